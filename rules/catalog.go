@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Catalog cuts the target of the reviews into scopes.
+type Catalog struct {
+	ID      string  `json:"catalog_id"`
+	Target  string  `json:"target"`
+	Version string  `json:"version"`
+	Scopes  []Scope `json:"scopes"`
+}
+
+// A Scope is a part of the target that one run reviews.
+type Scope struct {
+	ID       string   `json:"scope_id"`
+	Kind     Kind     `json:"kind"`
+	Selector string   `json:"selector"`
+	Checks   []string `json:"checks"`
+	Interval int      `json:"max_interval_days"` // at least 1
+	Churn    Churn    `json:"churn"`
+}
+
+// Kind says what a scope is a part of.
+type Kind string
+
+// The kinds of scope.
+const (
+	RepoPath     Kind = "repo_path"
+	DocsPage     Kind = "docs_page"
+	SitePage     Kind = "site_page"
+	VideoSegment Kind = "video_segment"
+)
+
+// Churn says how change to a scope is measured.
+type Churn struct {
+	Measure string  `json:"measure"`
+	Cap     float64 `json:"cap"` // the amount that earns a full point in the rotation; above 0
+}
+
+// Touched returns the ids of the scopes that hold any of the files.
+func (c *Catalog) Touched(config Config, files []string) []string {
+	var ids []string
+	for _, scope := range c.Scopes {
+		selector := config.Selector(scope)
+		for _, file := range files {
+			if Selects(selector, file) {
+				ids = append(ids, scope.ID)
+				break
+			}
+		}
+	}
+	return ids
+}
+
+var literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+// Selects reports whether a selector, which is a doublestar pattern, matches a
+// file. "dir" also means "dir/**". Brackets are tried both as a character class
+// and literally, for folders such as app/[id].
+func Selects(selector, file string) bool {
+	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	if selector == "" || file == ".." || strings.HasPrefix(file, "../") {
+		return false
+	}
+	selector = path.Clean(selector)
+	matches := func(pattern string) bool {
+		// A malformed pattern matches nothing, which is all that the error says.
+		itself, _ := doublestar.Match(pattern, file)
+		below, _ := doublestar.Match(path.Join(pattern, "**"), file)
+		return itself || below
+	}
+	return matches(selector) || strings.Contains(selector, "[") && matches(literalBrackets.Replace(selector))
+}

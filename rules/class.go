@@ -1,0 +1,118 @@
+package rules
+
+// Class is what a run made of a finding.
+type Class string
+
+// The seven classes of a diff, and the two of a finding that a decision keeps
+// out of it.
+const (
+	New             Class = "new"
+	Reopened        Class = "reopened"
+	StillOpen       Class = "still_open"
+	GoneUnverified  Class = "gone_unverified"
+	GoneUnexplained Class = "gone_unexplained"
+	NotChecked      Class = "not_checked"
+	Fixed           Class = "fixed"
+
+	DecidedSeen   Class = "decided_seen"
+	DecidedUnseen Class = "decided_unseen" // in the evidence only: a run does not list it
+)
+
+// Classes returns the classes of a diff, those that most need a reader first.
+func Classes() [7]Class {
+	return [...]Class{New, Reopened, StillOpen, GoneUnverified, GoneUnexplained, NotChecked, Fixed}
+}
+
+// Present reports whether the finding is open and the run saw it.
+func (c Class) Present() bool { return c == New || c == Reopened || c == StillOpen }
+
+// Gone reports whether the run looked for the finding and missed it, without
+// proof of a fix.
+func (c Class) Gone() bool { return c == GoneUnverified || c == GoneUnexplained }
+
+// Open reports whether the finding is open after the run.
+func (c Class) Open() bool { return c.Present() || c.Gone() || c == NotChecked }
+
+// FollowUp returns the verb that a finding of this class calls for, or "".
+func (c Class) FollowUp() string {
+	switch c {
+	case New:
+		return "findings-to-fixes.record-finding"
+	case Reopened:
+		return "findings-to-fixes.triage"
+	case StillOpen:
+		return "findings-to-fixes.propose-fix"
+	case GoneUnverified:
+		return "findings-to-fixes.verify-fix"
+	case GoneUnexplained:
+		return "findings-to-fixes.reproduce"
+	default:
+		return ""
+	}
+}
+
+// ByClass holds one value for each class of a diff.
+type ByClass[T any] struct {
+	New             T `json:"new"`
+	StillOpen       T `json:"still_open"`
+	Fixed           T `json:"fixed"`
+	GoneUnverified  T `json:"gone_unverified"`
+	GoneUnexplained T `json:"gone_unexplained"`
+	NotChecked      T `json:"not_checked"`
+	Reopened        T `json:"reopened"`
+}
+
+// Of returns the field of a class, or nil if a diff has no such class.
+func (b *ByClass[T]) Of(class Class) *T {
+	switch class {
+	case New:
+		return &b.New
+	case StillOpen:
+		return &b.StillOpen
+	case Fixed:
+		return &b.Fixed
+	case GoneUnverified:
+		return &b.GoneUnverified
+	case GoneUnexplained:
+		return &b.GoneUnexplained
+	case NotChecked:
+		return &b.NotChecked
+	case Reopened:
+		return &b.Reopened
+	default:
+		return nil
+	}
+}
+
+// Counts is the number of findings in each class of a diff.
+type Counts ByClass[int]
+
+// Of returns the count of one of the [Classes].
+func (c Counts) Of(class Class) int { return *(*ByClass[int])(&c).Of(class) }
+
+// Carried returns how many of the findings are not new.
+func (c Counts) Carried() int { return c.Open().Total() + c.Fixed - c.New }
+
+// Open returns the findings that stay open, which is all but the fixed.
+func (c Counts) Open() Open {
+	return Open{
+		Present:         c.New + c.StillOpen + c.Reopened,
+		GoneUnconfirmed: c.GoneUnverified + c.GoneUnexplained,
+		NotChecked:      c.NotChecked,
+	}
+}
+
+// Open counts open findings in their three parts.
+type Open struct {
+	Present         int `json:"present"`
+	GoneUnconfirmed int `json:"gone_unconfirmed"`
+	NotChecked      int `json:"not_checked"`
+}
+
+// Total returns the sum of the parts.
+func (o Open) Total() int { return o.Present + o.GoneUnconfirmed + o.NotChecked }
+
+// Plus returns the sum of two counts, part by part.
+func (o Open) Plus(p Open) Open {
+	return Open{o.Present + p.Present, o.GoneUnconfirmed + p.GoneUnconfirmed, o.NotChecked + p.NotChecked}
+}

@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+)
+
+// Sort puts each finding of the evidence in its class, and returns the run's
+// diff and its decided_seen. A finding that is not seen is fixed only if its
+// check ran unchanged, a fix is on record, and someone else verified that fix.
+func (e *Evidence) Sort() (diff Diff, decidedSeen []Row) {
+	var run Run
+	for _, f := range e.gather() {
+		if class := f.class(); class != DecidedUnseen {
+			list := run.List(class)
+			*list = append(*list, f.row(class))
+		}
+	}
+	return run.Diff, run.DecidedSeen
+}
+
+// facts is all that the evidence says of one finding.
+type facts struct {
+	fingerprint  string
+	seen         bool
+	open         *OpenFinding
+	looked       bool // its check ran, unchanged
+	closure      *Closure
+	fix          *FixClaim
+	verification *VerificationClaim
+}
+
+// gather returns the facts of each finding that is seen now or was open before.
+func (e *Evidence) gather() []facts {
+	all := make([]facts, 0, len(e.PreviousOpen))
+	index := make(map[string]int, len(e.PreviousOpen))
+	add := func(fingerprint string) *facts {
+		i, ok := index[fingerprint]
+		if !ok {
+			i, all = len(all), append(all, facts{fingerprint: fingerprint})
+			index[fingerprint] = i
+		}
+		return &all[i]
+	}
+	for _, check := range slices.Sorted(maps.Keys(e.SeenNow)) {
+		for _, fingerprint := range e.SeenNow[check] {
+			add(fingerprint).seen = true
+		}
+	}
+	if e.PreviousRun == nil {
+		return all
+	}
+	for i, open := range e.PreviousOpen {
+		f := add(open.Fingerprint)
+		f.open = &e.PreviousOpen[i]
+		f.looked = slices.Contains(e.ChecksRun, open.Check) && !slices.Contains(e.ChecksChanged, open.Check)
+	}
+	for i, closure := range e.ClosedBefore {
+		if at, ok := index[closure.Fingerprint]; ok {
+			all[at].closure = &e.ClosedBefore[i]
+		}
+	}
+	for i, fix := range e.Fixes {
+		if at, ok := index[fix.Fingerprint]; ok {
+			all[at].fix = &e.Fixes[i]
+		}
+	}
+	for i, verification := range e.Verifications {
+		if at, ok := index[verification.Fingerprint]; ok && verification.VerifiedBy.Independent() {
+			all[at].verification = &e.Verifications[i]
+		}
+	}
+	return all
+}
+
+// class is the diff rule: the first case that fits decides.
+func (f facts) class() Class {
+	closed, verified := f.closure != nil, f.fix != nil && f.verification != nil
+	switch {
+	case f.seen && closed && f.closure.Reason != Resolved:
+		return DecidedSeen
+	case f.seen && (closed || f.open != nil && verified):
+		return Reopened
+	case f.seen && f.open != nil:
+		return StillOpen
+	case f.seen:
+		return New
+	case closed:
+		return DecidedUnseen
+	case !f.looked:
+		return NotChecked
+	case verified:
+		return Fixed
+	case f.fix != nil:
+		return GoneUnverified
+	default:
+		return GoneUnexplained
+	}
+}
+
+func (f facts) row(class Class) Row {
+	row := Row{Fingerprint: f.fingerprint}
+	switch class {
+	case New, StillOpen:
+		row.FindingRef = FindingID(f.fingerprint)
+	case Reopened:
+		row.ProposedVerb = class.FollowUp()
+		if f.closure != nil {
+			row.ClosedRef = f.closure.ClosedRef
+		} else {
+			row.ClosedRef = f.verification.VerificationRef
+		}
+	case GoneUnverified:
+		row.FixRef, row.ProposedVerb = f.fix.FixRef, class.FollowUp()
+	case GoneUnexplained:
+		row.ProposedVerb = class.FollowUp()
+	case NotChecked:
+		row.Check = f.open.Check
+	case Fixed:
+		row.FixRef, row.VerificationRef, row.VerifiedBy = f.fix.FixRef, f.verification.VerificationRef, f.verification.VerifiedBy
+	case DecidedSeen, DecidedUnseen:
+		row.DecisionRef = f.closure.ClosedRef
+	}
+	return row
+}

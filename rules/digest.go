@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// OwnStore is the store of the pins that rota writes.
+const OwnStore = "rota"
+
+// A Pin names one exact version of a catalog or of the log.
+type Pin struct {
+	Store   string `json:"store"`
+	Key     string `json:"key"`
+	Version int    `json:"version"`
+	SHA256  string `json:"value_sha256"`
+}
+
+// Digest returns the hex SHA-256 of a record's RFC 8785 form. A value that has
+// no JSON form, such as NaN, gives "", which no pin holds.
+func Digest(record any) string {
+	text, err := canonical(record)
+	if err != nil {
+		return ""
+	}
+	return hexSum(text)
+}
+
+// IsDigest reports whether s is 64 lowercase hex digits.
+func IsDigest(s string) bool {
+	for _, c := range []byte(s) {
+		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+			return false
+		}
+	}
+	return len(s) == 2*sha256.Size
+}
+
+func hexSum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func canonical(record any) (jsontext.Value, error) {
+	text, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, err
+	}
+	value := jsontext.Value(text)
+	err = value.Canonicalize()
+	return value, err
+}
+
+// A LogPinner gives the pin of a log as it grows, hashing each entry once. The
+// zero LogPinner stands at the empty log.
+type LogPinner struct {
+	open    hash.Cloner // the array so far, without its closing bracket
+	entries int
+}
+
+// Add appends an entry.
+func (p *LogPinner) Add(entry Entry) {
+	separator := ","
+	if p.entries == 0 {
+		p.open, separator = sha256.New().(hash.Cloner), "["
+	}
+	text, _ := canonical(entry) // Strings and integers always have a JSON form.
+	p.open.Write(append([]byte(separator), text...))
+	p.entries++
+}
+
+// Pin returns the log_ref that names the entries added so far.
+func (p *LogPinner) Pin() Pin {
+	pin := Pin{Store: OwnStore, Key: "log", Version: p.entries + 1, SHA256: hexSum([]byte("[]"))}
+	if p.entries > 0 {
+		closed, _ := p.open.Clone() // SHA-256 can always be cloned.
+		closed.Write([]byte("]"))
+		pin.SHA256 = hex.EncodeToString(closed.Sum(nil))
+	}
+	return pin
+}

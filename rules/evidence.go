@@ -1,0 +1,115 @@
+package rules
+
+import "cmp"
+
+// Evidence is what a run's diff was sorted from.
+type Evidence struct {
+	ScopeID       string              `json:"scope_id"`
+	PreviousRun   *string             `json:"previous_run"` // nil in a scope's first run
+	ChecksRun     []string            `json:"checks_run"`
+	ChecksNotRun  []CheckNotRun       `json:"checks_not_run"`
+	ChecksChanged []string            `json:"checks_changed"`
+	ChecksPartial []string            `json:"checks_partial,omitempty"`
+	CheckVersions map[string]string   `json:"check_versions,omitempty"`
+	PreviousOpen  []OpenFinding       `json:"previous_open"`
+	ClosedBefore  []Closure           `json:"closed_before"`
+	SeenNow       map[string][]string `json:"seen_now"` // check → fingerprints
+	Fixes         []FixClaim          `json:"fixes"`
+	Verifications []VerificationClaim `json:"verifications"`
+	Details       map[string]Details  `json:"details,omitempty"` // by fingerprint
+}
+
+// An OpenFinding was open before the run.
+type OpenFinding struct {
+	Fingerprint string `json:"fingerprint"`
+	Check       string `json:"check"` // the one that last reported it
+}
+
+// A Closure is a finding that was closed before the run.
+type Closure struct {
+	Fingerprint string `json:"fingerprint"`
+	ClosedRef   string `json:"closed_ref"`
+	Reason      Reason `json:"reason"`
+}
+
+// Reason says why a finding was closed.
+type Reason string
+
+// The reasons for closing a finding.
+const (
+	Resolved      Reason = "resolved" // only in evidence: an earlier run found it fixed
+	WontFix       Reason = "wont_fix"
+	Duplicate     Reason = "duplicate"
+	FalsePositive Reason = "false_positive" // only in the ledger
+)
+
+// InEvidence returns a decision's reason as evidence writes it.
+func (r Reason) InEvidence() Reason {
+	if r == FalsePositive {
+		return WontFix
+	}
+	return r
+}
+
+// A FixClaim says that a fix is on record.
+type FixClaim struct {
+	Fingerprint string `json:"fingerprint"`
+	FixRef      string `json:"fix_ref"`
+}
+
+// A VerificationClaim says that someone verified a fix.
+type VerificationClaim struct {
+	Fingerprint     string   `json:"fingerprint"`
+	VerificationRef string   `json:"verification_ref"`
+	VerifiedBy      Verifier `json:"verified_by"`
+}
+
+// Verifier says who verified a fix.
+type Verifier string
+
+// The verifiers whose word counts.
+const (
+	ByDifferentWorker Verifier = "different_worker"
+	ByPerson          Verifier = "person"
+)
+
+// Independent reports whether v is someone other than the fixer.
+func (v Verifier) Independent() bool { return v == ByDifferentWorker || v == ByPerson }
+
+// Severity is how much a finding matters, from P0 down to P3.
+type Severity string
+
+// The severities of a finding.
+const (
+	P0 Severity = "P0"
+	P1 Severity = "P1"
+	P2 Severity = "P2"
+	P3 Severity = "P3"
+)
+
+// High reports whether an open finding of this severity raises its scope's score.
+func (s Severity) High() bool { return s == P0 || s == P1 }
+
+// Details describe a finding to a reader. Any of them may be missing.
+type Details struct {
+	Severity Severity `json:"severity,omitzero"`
+	Title    string   `json:"title,omitzero"`
+	Rule     string   `json:"rule,omitzero"`
+	Path     string   `json:"path,omitzero"`
+	Line     int      `json:"line,omitzero"`
+}
+
+// Updated returns d with whatever later evidence says instead. A new path
+// never keeps the old line.
+func (d Details) Updated(later Details) Details {
+	if later.Path != "" && later.Path != d.Path {
+		d.Path, d.Line = later.Path, 0
+	}
+	return Details{
+		Severity: cmp.Or(later.Severity, d.Severity),
+		Title:    cmp.Or(later.Title, d.Title),
+		Rule:     cmp.Or(later.Rule, d.Rule),
+		Path:     d.Path,
+		Line:     cmp.Or(later.Line, d.Line),
+	}
+}

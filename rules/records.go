@@ -1,0 +1,73 @@
+package rules
+
+import "iter"
+
+// Records is a workspace as it was read, sound or not. A reader fills it in and
+// the audit takes it from there, so neither knows of the other.
+type Records struct {
+	Catalog  File[Catalog]
+	Schedule File[Schedule]
+	Log      File[Log]
+	Config   File[Config]
+
+	Pins            []File[Catalog]
+	Approvals       []File[Approval]
+	Picks           []File[Pick]
+	SelfReviews     []File[SelfReview]
+	CoverageReviews []File[CoverageReview]
+	Ledger          []File[Line] // one for each line
+	Pages           []File[Page]
+
+	// RunNames are the names, less their endings, of the run and evidence files.
+	RunNames []string
+	// Runs reads the files of each name in turn. They are streamed because
+	// together they are most of a workspace.
+	Runs func(names []string) iter.Seq2[RunFiles, error]
+	// Locate returns the line of each field in a file, or of the nearest thing
+	// around it that is there. It may be nil.
+	Locate func(path string, fields []string) []int
+}
+
+// RunFiles are the files that share a run's name. Either may be absent.
+type RunFiles struct {
+	Run      File[Run]
+	Evidence File[Evidence]
+}
+
+// A File is one record, and what its reader found wrong with it. The zero File
+// is absent.
+type File[T any] struct {
+	Path   string // slash-separated, from the workspace
+	Line   int    // for a record that is one line of its file
+	Record *T     // as much as could be read; nil if it does not parse
+
+	Faults []Fault  // where it breaks its format
+	Excess []Fault  // where it passes a maximum that only the pack sets
+	Twins  []string // other files that spell the same name
+}
+
+// Present reports whether there is such a file.
+func (f File[T]) Present() bool { return f.Path != "" }
+
+// Sound returns the record if it fits its format, and otherwise nil.
+func (f File[T]) Sound() *T {
+	if len(f.Faults) > 0 {
+		return nil
+	}
+	return f.Record
+}
+
+// A Fault is a place where a file breaks its format.
+type Fault struct {
+	Field   string // such as diff.new[0].fingerprint; empty for the whole file
+	Line    int
+	Message string
+	Strays  []string // the strings there that found no place in the record
+}
+
+// A Page is one of the team's own Markdown pages.
+type Page struct {
+	Name     string `json:"-"` // slash-separated, below content/, without its ending
+	Title    string `json:"title"`
+	Markdown string `json:"-"`
+}

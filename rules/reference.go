@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+)
+
+// Words yields the words of a reference: its longest runs of id characters,
+// less trailing dots.
+func Words(reference string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range strings.FieldsFuncSeq(reference, endsWord) {
+			if word = strings.TrimRight(word, "."); word != "" && !yield(word) {
+				return
+			}
+		}
+	}
+}
+
+func endsWord(r rune) bool {
+	inID := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '_' || r == '-'
+	return !inID
+}
+
+// Names reports whether a free-text reference names the record with this id.
+func Names(reference, id string) bool {
+	id = strings.TrimRight(id, ".")
+	for word := range Words(reference) {
+		if word == id {
+			return true
+		}
+	}
+	return false
+}
+
+// CompareIDs orders record ids so that serial numbers count up: shorter ids
+// first, then bytewise.
+func CompareIDs(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+}
+
+// FindingID returns the short, stable id of the finding with this fingerprint.
+func FindingID(fingerprint string) string {
+	return "F-" + hexSum([]byte(fingerprint))[:12]
+}

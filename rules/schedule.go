@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// DefaultScopesPerWindow is the size of a pick when there is no schedule.
+const DefaultScopesPerWindow = 3
+
+// NotActivated is the only activation that a schedule may have.
+const NotActivated = "not_activated"
+
+// A Schedule proposes how often to review, and how much each time. Only an
+// [Approval] lets anything run on it.
+type Schedule struct {
+	ID              string    `json:"schedule_id"`
+	Catalog         Pin       `json:"catalog_ref"`
+	Activation      string    `json:"activation"`
+	ActivationPath  string    `json:"activation_path"`
+	Cadence         Cadence   `json:"cadence"`
+	ScopesPerWindow int       `json:"scopes_per_window"`
+	PerWindow       Allowance `json:"per_window"`
+	Enqueues        []string  `json:"enqueues"`
+	Start           *Time     `json:"start"`
+	Stop            *Time     `json:"stop"`
+	ApprovalNeeded  bool      `json:"approval_needed"`
+	MissedWindows   string    `json:"missed_windows"`
+	EnqueueIdentity string    `json:"enqueue_identity"`
+}
+
+// Cadence is the length of a window and the time of day at which it opens.
+type Cadence struct {
+	Every string `json:"every"`  // ISO 8601 days or weeks, such as P3D or P1W
+	AtUTC string `json:"at_utc"` // such as 06:00
+}
+
+// Allowance is what one window may spend.
+type Allowance struct {
+	MaxRuntimeSeconds int  `json:"max_runtime_seconds"`
+	MaxModelCalls     *int `json:"max_model_calls"`
+	MaxOutstanding    int  `json:"max_outstanding"`
+}
+
+// Days returns the length of a window, or 0 if Every is malformed.
+func (c Cadence) Days() int {
+	n, _ := strconv.Atoi(strings.Trim(c.Every, "PDW"))
+	if strings.HasSuffix(c.Every, "W") {
+		return 7 * n
+	}
+	return n
+}
+
+// Capacity sets what the intervals ask of each window against what the
+// schedule gives it.
+type Capacity struct {
+	Needed    float64 `json:"needed_per_window"` // to one place
+	PerWindow int     `json:"per_window"`
+}
+
+// Capacity sums cadence ÷ interval over the scopes.
+func (s *Schedule) Capacity(scopes []Scope) Capacity {
+	needed := new(big.Rat)
+	for _, scope := range scopes {
+		needed.Add(needed, big.NewRat(int64(s.Cadence.Days()), int64(scope.Interval)))
+	}
+	return Capacity{Needed: roundHalfUp(needed, 1), PerWindow: s.ScopesPerWindow}
+}
+
+// KeepsUp reports whether a window has room for the scopes that come due.
+func (c Capacity) KeepsUp() bool { return c.Needed <= float64(c.PerWindow) }
