@@ -1,0 +1,132 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/rota/rota/generator/workspace/internal/decode"
+	"github.com/rota/rota/rules"
+)
+
+// A reader opens one workspace. It keeps its first error, so that Open reads as
+// a list of what a workspace holds.
+type reader struct {
+	dir  string
+	root *os.Root
+	err  error
+}
+
+func (r *reader) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// A folder lists the record files of one directory.
+type folder struct {
+	*reader
+	files map[string][]string // name without its ending → paths in the workspace
+}
+
+func (f folder) names() []string { return slices.SortedFunc(maps.Keys(f.files), rules.CompareIDs) }
+
+// list returns the records in dir, which need not exist.
+func (r *reader) list(dir string) folder {
+	f := folder{r, map[string][]string{}}
+	for _, file := range r.filesIn(dir, ".json", ".yaml", ".yml") {
+		name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		f.files[name] = append(f.files[name], file)
+	}
+	return f
+}
+
+func (r *reader) filesIn(dir string, endings ...string) []string {
+	entries, err := fs.ReadDir(r.root.FS(), dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.fail(r.describe(dir, err))
+	}
+	var files []string
+	for _, entry := range entries {
+		if !entry.IsDir() && !hidden(entry.Name()) && slices.Contains(endings, ending(entry.Name())) {
+			files = append(files, path.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
+
+// hidden covers the lock and resource files that editors and macOS leave
+// beside a record under its own ending.
+func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
+
+func ending(file string) string { return strings.ToLower(path.Ext(file)) }
+
+func syntaxOf(file string) decode.Syntax {
+	if e := ending(file); e == ".yaml" || e == ".yml" {
+		return decode.YAML
+	}
+	return decode.JSON
+}
+
+func sizeLimit(file string) int64 {
+	if syntaxOf(file) == decode.YAML || ending(file) == ".md" {
+		return decode.MaxYAMLBytes
+	}
+	return decode.MaxJSONBytes
+}
+
+// content returns the bytes of a file in the workspace.
+func (r *reader) content(file string) ([]byte, error) {
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	f, err := r.root.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	return slurp(f, sizeLimit(file))
+}
+
+// slurp reads and closes f.
+func slurp(f *os.File, limit int64) ([]byte, error) {
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, decode.TooLarge(limit)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if n, err := content.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+		return nil, err
+	} else if n > limit {
+		return nil, decode.TooLarge(limit)
+	}
+	return content.Bytes(), nil
+}
+
+func (r *reader) describe(file string, err error) error {
+	return describe(filepath.Join(r.dir, filepath.FromSlash(file)), err)
+}
+
+// describe names the file in an error, once and as the user would type it.
+func describe(file string, err error) error {
+	if limit, ok := errors.AsType[*decode.LimitError](err); ok {
+		if limit.Line > 0 {
+			file = fmt.Sprintf("%s:%d", file, limit.Line)
+		}
+		return fmt.Errorf("%s: the file %w", file, err)
+	}
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", file, err)
+}

@@ -1,0 +1,32 @@
+package decode
+
+import "fmt"
+
+// The limits on input, all far above real use.
+const (
+	MaxJSONBytes  = 128 << 20
+	MaxYAMLBytes  = 8 << 20 // a YAML tree takes some fifty times its text
+	maxDepth      = 64
+	maxAliasBytes = 16 << 20
+)
+
+// A LimitError refuses input that is past a stated limit.
+type LimitError struct {
+	Line  int // 0 for the whole file
+	Limit string
+}
+
+func (e *LimitError) Error() string { return "is past the limit of " + e.Limit }
+
+// TooLarge refuses a file of more than limit bytes.
+func TooLarge(limit int64) error {
+	return &LimitError{Limit: fmt.Sprintf("%d MiB for a file of its kind", limit>>20)}
+}
+
+func tooDeep(line int) error {
+	return &LimitError{line, fmt.Sprintf("%d levels of nesting", maxDepth)}
+}
+
+func tooManyAliases(line int) error {
+	return &LimitError{line, fmt.Sprintf("%d MiB of text repeated by YAML aliases", maxAliasBytes>>20)}
+}

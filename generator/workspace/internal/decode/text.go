@@ -1,0 +1,46 @@
+package decode
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text returns a file's content as UTF-8, obeying a byte order mark. Its error
+// is for [Unreadable].
+func Text(content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		line := firstLine(text, func(l []byte) bool { return !utf8.Valid(l) || bytes.IndexByte(l, 0) >= 0 })
+		return nil, &textError{line, "is not UTF-8 text; save it as UTF-8"}
+	}
+	return text, nil
+}
+
+// RecordText is [Text] for a record, which cannot hold the marks of an
+// unfinished git merge.
+func RecordText(content []byte) ([]byte, error) {
+	text, err := Text(content)
+	marker := []byte("<<<<<<< ")
+	if err == nil && bytes.Contains(text, marker) {
+		if line := firstLine(text, func(l []byte) bool { return bytes.HasPrefix(l, marker) }); line > 0 {
+			return nil, &textError{line, "has git's conflict markers; finish the merge"}
+		}
+	}
+	return text, err
+}
+
+func firstLine(text []byte, fits func([]byte) bool) int {
+	n := 0
+	for line := range bytes.Lines(text) {
+		if n++; fits(line) {
+			return n
+		}
+	}
+	return 0
+}

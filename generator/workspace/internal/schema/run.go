@@ -1,0 +1,83 @@
+package schema
+
+import "github.com/rota/rota/rules"
+
+// Run is the format of runs/.
+var Run = &Format{Name: "run", Doc: "One review of one scope, sorted against the run before.", Schema: object(
+	field("run_id", recordID, "Also the name of the file."),
+	field("scope_id", scopeID, ""),
+	field("scope_ref", pin, "The catalog that defined the scope."),
+	field("target_version", text(120), `Exactly what was reviewed, such as "commit 4b825dc".`),
+	field("trigger", trigger, ""),
+	optional("approval_ref", reference, "Names the approval of a scheduled run."),
+	optional("requested_by", text(120), "Who asked for a manual run."),
+	field("first_run", boolean, "Whether the scope had no run before."),
+	field("previous_run_ref", Schema{Type: String, MaxLength: 200}.orNull(), "Names the scope's run before."),
+	field("checks_run", list(object(
+		field("check", checkName, ""),
+		field("result", result, ""),
+		field("output_sha256", digest, ""),
+	), 20).nonEmpty(), ""),
+	checksNotRun,
+	field("checks_changed", list(checkName, 20), "Checks that cannot be compared with their last run, and so close nothing."),
+	field("diff", object(
+		field("new", rows(40, findingRef), "Seen for the first time."),
+		field("still_open", rows(80, findingRef), "Open before, and seen again."),
+		field("fixed", rows(40, fixRef,
+			field("verification_ref", reference, ""),
+			field("verified_by", oneOf(rules.ByDifferentWorker, rules.ByPerson), ""),
+		), "Not seen, with a fix that someone else verified."),
+		field("gone_unverified", rows(40, fixRef, proposedVerb), "Not seen, with a fix that nobody verified."),
+		field("gone_unexplained", rows(40, proposedVerb), "Not seen, with no fix."),
+		field("not_checked", rows(40, field("check", checkName, "")), "Its check did not run, or changed."),
+		field("reopened", rows(40, field("closed_ref", reference, ""), proposedVerb), "Seen again after a verified fix."),
+	), ""),
+	field("decided_seen", rows(40, field("decision_ref", reference, "")), "Seen, but closed by a decision."),
+	field("carried", count(0, 1e5), "How many findings of the diff are not new."),
+	field("reviewed_by", text(120), ""),
+	field("reviewed_at", instant, ""),
+)}
+
+var (
+	findingRef   = field("finding_ref", reference, "")
+	fixRef       = field("fix_ref", reference, "")
+	proposedVerb = field("proposed_verb", verb, "")
+)
+
+func rows(packMax float64, fields ...Field) Schema {
+	return list(object(append([]Field{field("fingerprint", fingerprint, "")}, fields...)...), packMax)
+}
+
+// Evidence is the format of evidence/.
+var Evidence = &Format{Name: "evidence", Doc: "What a run's diff was sorted from.", Schema: openObject(
+	field("scope_id", scopeID, ""),
+	field("previous_run", anyText.orNull(), "Names the scope's run before; null in its first."),
+	field("checks_run", list(checkName, 0), ""),
+	field("checks_not_run", list(openObject(field("check", checkName, ""), field("reason", someText, "")), 0), ""),
+	field("checks_changed", list(checkName, 0), ""),
+	optional("checks_partial", list(checkName, 0), "Checks whose report was incomplete. They are in checks_changed too."),
+	optional("check_versions", keyed(anyText), "By check."),
+	field("previous_open", claims(field("check", checkName, "The check that last reported it.")),
+		"What was open before, or is again because its decision lapsed."),
+	field("closed_before", claims(
+		field("closed_ref", someText, ""),
+		field("reason", oneOf(rules.Resolved, rules.WontFix, rules.Duplicate), ""),
+	), "The closed among the findings seen now or open before."),
+	field("seen_now", keyed(list(fingerprint, 0)), "The fingerprints that each check reported."),
+	field("fixes", claims(field("fix_ref", someText, "")), ""),
+	field("verifications", claims(
+		field("verification_ref", someText, ""),
+		field("verified_by", someText, "Only different_worker and person count."),
+	), ""),
+	optional("details", keyed(openObject(
+		optional("severity", severity.orNull(), ""),
+		optional("title", anyText.orNull(), ""),
+		optional("rule", anyText.orNull(), ""),
+		optional("path", anyText.orNull(), ""),
+		optional("line", count(0, 0).orNull(), ""),
+	)), "By fingerprint."),
+)}
+
+func claims(fields ...Field) Schema {
+	return list(openObject(append([]Field{field("fingerprint", fingerprint, "")}, fields...)...), 0)
+}

@@ -1,0 +1,127 @@
+// Package schema describes the format of each record. One description serves
+// twice: the reader checks files against it, and it prints as a JSON Schema for
+// editors. It touches nothing.
+package schema
+
+import (
+	"math"
+	"regexp"
+	"sync"
+)
+
+// Type is a JSON type, named as JSON Schema names it.
+type Type string
+
+// The types of a value.
+const (
+	Object  Type = "object"
+	Array   Type = "array"
+	String  Type = "string"
+	Integer Type = "integer"
+	Number  Type = "number"
+	Boolean Type = "boolean"
+)
+
+// A Schema is the values that one place in a record allows.
+type Schema struct {
+	Type     Type
+	Nullable bool
+
+	NonEmpty  bool // of a string or an array
+	MaxLength int  // in characters; 0 for any
+	Pattern   *Pattern
+	Enum      []string
+	Reserved  []string // strings that are refused
+
+	Always *bool // the one value of a boolean
+
+	Min, Max float64
+	PackMax  float64 // the pack's maximum or maxItems, where rota lifts it
+
+	Items *Schema // of an array, or the values of an object with free keys
+
+	Fields []Field
+	Open   bool   // unknown fields are ignored
+	Tag    string // the field whose value says which variant an object is
+}
+
+// A Field is a member of an object.
+type Field struct {
+	Name string
+	Doc  string
+	Schema
+	Optional bool
+	Variant  string // if set, the field belongs only to objects with this tag
+}
+
+// A Pattern constrains a string.
+type Pattern struct {
+	Expr  string            // for editors
+	Match func(string) bool // for the reader; nil if the Go type checks the text itself
+	Want  string            // completes "must be"
+}
+
+func matching(expr, want string) Schema {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	match := func(s string) bool { return compiled().MatchString(s) }
+	return Schema{Type: String, Pattern: &Pattern{expr, match, want}}
+}
+
+func text(maxLength int) Schema { return Schema{Type: String, NonEmpty: true, MaxLength: maxLength} }
+
+func oneOf[T ~string](values ...T) Schema {
+	s := Schema{Type: String}
+	for _, v := range values {
+		s.Enum = append(s.Enum, string(v))
+	}
+	return s
+}
+
+func always(value bool) Schema { return Schema{Type: Boolean, Always: &value} }
+
+func between(low, high float64) Schema { return Schema{Type: Integer, Min: low, Max: high} }
+
+// count is a whole number with no maximum but that of an int on any platform.
+func count(low, packMax float64) Schema {
+	return Schema{Type: Integer, Min: low, Max: math.MaxInt32, PackMax: packMax}
+}
+
+func amount(packMax float64) Schema {
+	return Schema{Type: Number, Max: math.MaxFloat64, PackMax: packMax}
+}
+
+func list(items Schema, packMax float64) Schema {
+	return Schema{Type: Array, Items: &items, PackMax: packMax}
+}
+
+func keyed(values Schema) Schema { return Schema{Type: Object, Items: &values} }
+
+func object(fields ...Field) Schema { return Schema{Type: Object, Fields: fields} }
+
+func openObject(fields ...Field) Schema { return Schema{Type: Object, Fields: fields, Open: true} }
+
+func (s Schema) orNull() Schema {
+	s.Nullable = true
+	return s
+}
+
+func (s Schema) nonEmpty() Schema {
+	s.NonEmpty = true
+	return s
+}
+
+func (s Schema) taggedBy(field string) Schema {
+	s.Tag = field
+	return s
+}
+
+func field(name string, s Schema, doc string) Field { return Field{Name: name, Schema: s, Doc: doc} }
+
+func optional(name string, s Schema, doc string) Field {
+	return Field{Name: name, Schema: s, Doc: doc, Optional: true}
+}
+
+func only[T ~string](variant T, f Field) Field {
+	f.Variant = string(variant)
+	return f
+}

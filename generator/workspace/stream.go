@@ -1,0 +1,74 @@
+package workspace
+
+import (
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/rota/rota/rules"
+)
+
+type runStream struct{ runs, evidence folder }
+
+func (s runStream) read(names []string) iter.Seq2[rules.RunFiles, error] {
+	return inOrder(names, func(name string) (files rules.RunFiles, err error) {
+		if files.Run, err = read(s.runs, name, runs); err == nil {
+			files.Evidence, err = read(s.evidence, name, evidence)
+		}
+		return files, err
+	})
+}
+
+// inOrder loads the names on all cores and yields the results in the order of
+// the names, up to the first error. It reads only a few batches ahead, so
+// memory does not grow with the log.
+func inOrder[T any](names []string, load func(name string) (T, error)) iter.Seq2[T, error] {
+	const batchSize = 16 // enough that handing a batch over costs little beside loading it
+	type batch struct {
+		loaded []T
+		err    error
+		done   chan struct{}
+	}
+	return func(yield func(T, error) bool) {
+		var workers sync.WaitGroup
+		ahead, stop := make(chan *batch, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
+		defer workers.Wait()
+		defer close(stop)
+
+		workers.Go(func() {
+			defer close(ahead)
+			for chunk := range slices.Chunk(names, batchSize) {
+				b := &batch{done: make(chan struct{})}
+				select {
+				case ahead <- b:
+				case <-stop:
+					return
+				}
+				workers.Go(func() {
+					defer close(b.done)
+					for _, name := range chunk {
+						var value T
+						if value, b.err = load(name); b.err != nil {
+							return
+						}
+						b.loaded = append(b.loaded, value)
+					}
+				})
+			}
+		})
+
+		for b := range ahead {
+			<-b.done
+			for _, value := range b.loaded {
+				if !yield(value, nil) {
+					return
+				}
+			}
+			if b.err != nil {
+				yield(*new(T), b.err)
+				return
+			}
+		}
+	}
+}
