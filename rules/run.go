@@ -88,15 +88,22 @@ func (r *Run) List(class Class) *[]Row {
 	return (*ByClass[[]Row])(&r.Diff).Of(class)
 }
 
-// Rows yields every row of the run with its class, in the order of [Classes]
-// and then the decided ones.
-func (r *Run) Rows() iter.Seq2[Class, *Row] {
-	return func(yield func(Class, *Row) bool) {
+// A Listing is a row with its place in a run.
+type Listing struct {
+	*Row
+	Class Class
+	Index int // in the list of its class
+}
+
+// Rows yields every row of the run, in the order of [Classes] and then the
+// decided ones.
+func (r *Run) Rows() iter.Seq[Listing] {
+	return func(yield func(Listing) bool) {
 		classes := Classes()
 		for _, class := range append(classes[:], DecidedSeen) {
 			rows := *r.List(class)
 			for i := range rows {
-				if !yield(class, &rows[i]) {
+				if !yield(Listing{&rows[i], class, i}) {
 					return
 				}
 			}

@@ -1,0 +1,85 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+var approvalCovers = rule[*entry]{
+	Rule{"approval-covers", Block, "The approval that a scheduled run names is on file and covers it. A decline that the run does not name only warns, as does an entry with no run file that nothing covers."},
+	func(p *pass, e *entry) {
+		approvals, t := p.History.approvals, e.ReviewedAt.UTC()
+		covers := func(a *rules.Approval) bool { return a.Covers(e.ScopeID, t) }
+		switch {
+		case e.Trigger != rules.Scheduled:
+			p.decide(notApplied)
+			return
+		case p.approvalsFaulty, e.Run == nil && slices.ContainsFunc(approvals, covers):
+			p.decide(cannotTell)
+			return
+		case e.Run == nil:
+			p.reportAs(Warn, p.inLog(e), "is the scheduled run %s, which no approval on file covers; add the approval that it ran under", e.RunID)
+			return
+		}
+
+		at, named := spotOf(e.file).at("approval_ref"), p.History.ApprovalsNamed(e.Run.ApprovalRef)
+		switch inForce := rules.InForce(approvals, t); {
+		case len(named) == 0:
+			p.report(at, "is %q, which names nothing in approvals/; add the approval that this run had", e.Run.ApprovalRef)
+		case !slices.ContainsFunc(named, covers):
+			p.report(at, "names %s, which %s; a scheduled run needs an approval that covers it", named[0].ID, whyNot(named[0], e.ScopeID, t))
+		case inForce.Decision == rules.Declined:
+			p.reportAs(Warn, at, "passes over %s, which declined the schedule before this run; stop the job, or approve again", inForce.ID)
+		}
+	},
+}
+
+// whyNot says why an approval does not cover a scope at t.
+func whyNot(a *rules.Approval, scopeID string, t time.Time) string {
+	switch {
+	case a.Decision == rules.Declined:
+		return "declined the schedule"
+	case a.DecidedAt.UTC().After(t):
+		return "was not decided until " + a.DecidedAt.String()
+	case a.Refuses(t) == rules.ApprovalExpired:
+		return "expired at " + a.Expires.String()
+	}
+	return "does not list " + quoted([]string{scopeID})
+}
+
+var approvalCurrent = rule[*rules.Approval]{
+	Rule{"approval-current", Warn, "The approval in force has 14 days left, and matches today's schedule and catalog where it holds their digests."},
+	func(p *pass, inForce *rules.Approval) {
+		const notice = 14
+		h := p.History
+		if inForce == nil || inForce.Decision == rules.Declined {
+			p.decide(notApplied)
+			return
+		}
+		i := slices.IndexFunc(p.records.Approvals, func(f rules.File[rules.Approval]) bool { return f.Record == inForce })
+		at := spotOf(p.records.Approvals[i])
+		if inForce.Refuses(h.asOf) == rules.ApprovalExpired {
+			p.report(at.at("expires"), "is %s, which has passed (approval_expired, new_approval_needed); have a person approve the schedule again", inForce.Expires)
+		} else if rules.Days(h.asOf, inForce.Expires.End()) < notice {
+			p.report(at.at("expires"), "is %s, under %d days away; have a person approve the schedule again", inForce.Expires, notice)
+		}
+		if changed := inForce.Outdated(h.schedule, h.catalog); changed != nil {
+			p.report(at.at("plan_ref"), "is of an earlier %s (new_approval_needed); have a person approve the change", strings.Join(changed, " and "))
+		}
+	},
+}
+
+var scheduleIsProposal = rule[rules.File[rules.Schedule]]{
+	Rule{"schedule-is-proposal", Block, "The schedule is not_activated and says that it needs approval. Only an approval lets it run."},
+	func(p *pass, f rules.File[rules.Schedule]) {
+		if f.Record.Activation != rules.NotActivated {
+			p.report(spotOf(f).at("activation"), "must be not_activated; to start a schedule, record a person's approval")
+		}
+		if !f.Record.ApprovalNeeded {
+			p.report(spotOf(f).at("approval_needed"), "must be true; to start a schedule, record a person's approval")
+		}
+	},
+}

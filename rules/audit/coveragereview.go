@@ -1,0 +1,78 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+var countsRecompute = rule[*Audited[rules.CoverageReview]]{
+	Rule{"counts-recompute", Block, "A coverage review's lists follow from the log and the runs of its window. Unproven if one of those has no run file."},
+	func(p *pass, file *Audited[rules.CoverageReview]) {
+		h, review, at := p.History, file.Record, spot{file: file.File}
+		window := review.Window
+		if window.From.UTC().After(window.To.UTC()) {
+			p.report(at.at("window"), "runs backwards, from %s to %s; swap its ends", window.From, window.To)
+			return
+		}
+		n := min(h.entriesNamed(review.Log, window.To.End()), h.entriesBy(window.To.End()))
+		if i := slices.IndexFunc(h.within(window, n), func(r *Review) bool { return r.Run == nil }); i >= 0 {
+			p.reportAs(Unproven, at.at("window"), "holds %s, which has no run file to recompute the lists from", h.within(window, n)[i].RunID)
+			return
+		}
+
+		catalog := &pinned{Catalog: h.catalog}
+		if n > 0 && h.reviews[n-1].Run != nil {
+			catalog = p.resolve(at, "window", h.reviews[n-1].Run.Catalog)
+		} else if p.records.Log.Present() {
+			catalog = p.resolve(at, "window", h.log.Catalog)
+		}
+		if catalog == nil {
+			return
+		}
+
+		got, want := review.Gaps, h.gaps(catalog.Catalog, window, n)
+		same := func(field string, got, want []string) { p.sameList(at.at("%s", field), sorted(got), sorted(want)) }
+		missed := func(m rules.MissedCheck) string { return fmt.Sprintf("%s: %d of %d", m.Check, m.NotRun, m.Runs) }
+		back := func(r rules.Recurrence) string { return fmt.Sprintf("%s: %d", r.Fingerprint, r.Reopened) }
+		same("never_reviewed", got.NeverReviewed, want.NeverReviewed)
+		same("overdue_twice", got.OverdueTwice, want.OverdueTwice)
+		same("checks_never_failing", got.NeverFailing, want.NeverFailing)
+		same("checks_often_not_run", mapped(got.OftenNotRun, missed), mapped(want.OftenNotRun, missed))
+		same("recurring", mapped(got.Recurring, back), mapped(want.Recurring, back))
+	},
+}
+
+// Gaps is the coverage review of a window, by today's catalog. It counts checks
+// and findings only in the runs that have a file.
+func (h *History) Gaps(window rules.Window) rules.Gaps {
+	return h.gaps(h.catalog, window, h.entriesBy(window.To.End()))
+}
+
+// Within returns the reviews of a window, in log order.
+func (h *History) Within(window rules.Window) []*Review {
+	return h.within(window, h.entriesBy(window.To.End()))
+}
+
+func (h *History) within(window rules.Window, n int) []*Review {
+	return h.reviews[min(h.entriesBy(window.From.UTC().Add(-1)), n):n]
+}
+
+// gaps reviews a window as the first n entries show it, without reading the
+// entries before it.
+func (h *History) gaps(catalog *rules.Catalog, window rules.Window, n int) rules.Gaps {
+	reviews := h.within(window, n)
+	var entries []rules.Entry
+	for _, last := range h.latestAmong(n-len(reviews), catalog) {
+		entries = append(entries, *last)
+	}
+	var runs []*rules.Run
+	for _, review := range reviews {
+		entries = append(entries, *review.Entry)
+		if review.Run != nil {
+			runs = append(runs, review.Run)
+		}
+	}
+	return catalog.Gaps(window, entries, runs)
+}

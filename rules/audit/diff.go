@@ -1,0 +1,110 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+var diffRecomputes = rule[*entry]{
+	Rule{"diff-recomputes", Block, "A run's evidence agrees with it on scope, previous run and checks, and sorts into its rows. A check with findings did not pass. One with a partial report, or a new version, is in checks_changed. An open finding keeps the check that last reported it."},
+	func(p *pass, e *entry) {
+		switch {
+		case !e.evidenceFile.Present():
+			p.reportAs(Unproven, spotOf(e.file).at("diff"), "has no evidence to recompute it from; add evidence/%s.json if you have it", e.RunID)
+		case e.evidence == nil:
+			p.decide(cannotTell)
+		default:
+			p.sameSubject(e)
+			p.checksHonest(e)
+			p.sameRows(e)
+		}
+	},
+}
+
+// sameSubject holds the evidence to being this run's.
+func (p *pass) sameSubject(e *entry) {
+	run, evidence, at := e.Run, e.evidence, spotOf(e.evidenceFile)
+	if evidence.ScopeID != run.ScopeID {
+		p.report(at.at("scope_id"), "is %q, but the run has %q"+restore, evidence.ScopeID, run.ScopeID)
+	}
+	got, want := orEmpty(evidence.PreviousRun), orEmpty(run.PreviousRunRef)
+	same := got == want || rules.Names(want, got) || e.Previous != nil && rules.Names(got, e.Previous.RunID)
+	if !same || (evidence.PreviousRun == nil) != run.FirstRun {
+		p.report(at.at("previous_run"), "is %q, but the run has %q and first_run %t"+restore, got, want, run.FirstRun)
+	}
+	agree := func(field string, got, want []string) {
+		if !sameSet(got, want) {
+			p.report(at.at("%s", field), "is %s, but the run has %s"+restore, quoted(got), quoted(want))
+		}
+	}
+	missed := func(c rules.CheckNotRun) string { return c.Check }
+	agree("checks_run", evidence.ChecksRun, mapped(run.ChecksRun, func(c rules.CheckRun) string { return c.Check }))
+	agree("checks_not_run", mapped(evidence.ChecksNotRun, missed), mapped(run.ChecksNotRun, missed))
+	agree("checks_changed", evidence.ChecksChanged, run.ChecksChanged)
+}
+
+// checksHonest closes the ways to make a check seem to have looked when it did not.
+func (p *pass) checksHonest(e *entry) {
+	run, evidence, inRun, inEvidence := e.Run, e.evidence, spotOf(e.file), spotOf(e.evidenceFile)
+	for i, c := range run.ChecksRun {
+		if n := len(evidence.SeenNow[c.Check]); n > 0 && c.Result == rules.Pass {
+			p.report(inRun.at("checks_run[%d].result", i), "is pass, but the evidence has findings from %q"+restore, c.Check)
+		}
+		version, given := evidence.CheckVersions[c.Check]
+		if last, known := e.Scope.versions[c.Check]; given && known && version != last && !slices.Contains(run.ChecksChanged, c.Check) {
+			p.report(inRun.at("checks_changed"), "must list %q, which went from version %q to %q", c.Check, last, version)
+		}
+	}
+	for _, check := range slices.Sorted(maps.Keys(evidence.SeenNow)) {
+		if len(evidence.SeenNow[check]) > 0 && !slices.Contains(evidence.ChecksRun, check) {
+			p.report(inEvidence.at("seen_now.%s", check), "has findings from a check that is not in checks_run"+restore)
+		}
+	}
+	for _, check := range evidence.ChecksPartial {
+		if slices.Contains(evidence.ChecksRun, check) && !slices.Contains(run.ChecksChanged, check) {
+			p.report(inRun.at("checks_changed"), "must list %q, whose partial report can close nothing", check)
+		}
+	}
+	for i, open := range evidence.PreviousOpen {
+		f := e.Scope.findings[open.Fingerprint]
+		if f != nil && f.unbroken() && len(f.checks) > 0 && !slices.Contains(f.checks, open.Check) {
+			p.report(inEvidence.at("previous_open[%d].check", i), "is %q, but %q last reported this finding"+restore, open.Check, f.checks[0])
+		}
+	}
+}
+
+func (p *pass) sameRows(e *entry) {
+	var sorted rules.Run
+	sorted.Diff, sorted.DecidedSeen = e.evidence.Sort()
+	at, matched := spotOf(e.file), 0
+	for want := range sorted.Rows() {
+		got, listed := e.rows[want.Fingerprint]
+		switch {
+		case !listed:
+			p.report(at.at("diff"), "lacks %q, which the evidence sorts as %s"+restore, want.Fingerprint, want.Class)
+			continue
+		case got.Class != want.Class:
+			p.report(at.row(got.Class, got.Index), "is %q, which the evidence sorts as %s"+restore, want.Fingerprint, want.Class)
+		default:
+			want.FindingRef, want.ClosedRef = got.FindingRef, got.ClosedRef // free text
+			wanted := fieldsOf(want.Row)
+			for i, g := range fieldsOf(got.Row) {
+				if g != wanted[i] {
+					p.report(at.row(got.Class, got.Index).at("%s", g.field), "is %q, but the evidence gives %q"+restore, g.text, wanted[i].text)
+				}
+			}
+		}
+		matched++
+	}
+	if matched == len(e.rows) {
+		return
+	}
+	want := rowsOf(&sorted)
+	for got := range e.Run.Rows() {
+		if _, ok := want[got.Fingerprint]; !ok {
+			p.report(at.row(got.Class, got.Index), "is %q, which the evidence neither saw nor had open"+restore, got.Fingerprint)
+		}
+	}
+}

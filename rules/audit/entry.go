@@ -1,0 +1,66 @@
+package audit
+
+import "github.com/rota/rota/rules"
+
+// An entry is a review on its way into the history. It lives only while the
+// rules look at it, and takes the evidence with it.
+type entry struct {
+	*Review
+	file         runFile
+	evidenceFile rules.File[rules.Evidence]
+	evidence     *rules.Evidence // nil if absent or faulty
+
+	owed     []*Finding               // left open before, or given back by a lapsed decision
+	rows     map[string]rules.Listing // these three by fingerprint
+	closed   map[string]rules.Closure
+	verified map[string]string // the reference of a verification that counts
+}
+
+// open prepares the log's entry at an index, and changes nothing that a rule reads.
+func (h *History) open(index int, files rules.RunFiles) *entry {
+	logged := &h.log.Entries[index]
+	scope := h.scopeByID[logged.ScopeID]
+	if scope == nil {
+		scope = h.addScope(rules.Scope{ID: logged.ScopeID}, true)
+	}
+	e := &entry{
+		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Sound(), index: index},
+		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Sound(),
+		owed: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
+	}
+	t := e.ReviewedAt.UTC()
+	for _, f := range scope.waived {
+		if decision := h.ledger[f.Fingerprint].By(t).Decision(); decision != nil && decision.Lapsed(t) {
+			e.owed = append(e.owed, f)
+		}
+	}
+	for _, f := range e.owed {
+		f.owedTo = e.Review
+	}
+	if e.Run != nil {
+		e.rows = rowsOf(e.Run)
+	}
+	if e.evidence != nil {
+		for _, closure := range e.evidence.ClosedBefore {
+			e.closed[closure.Fingerprint] = closure
+		}
+		for _, claim := range e.evidence.Verifications {
+			if claim.VerifiedBy.Independent() {
+				e.verified[claim.Fingerprint] = claim.VerificationRef
+			}
+		}
+	}
+	return e
+}
+
+func rowsOf(run *rules.Run) map[string]rules.Listing {
+	rows := make(map[string]rules.Listing, run.Diff.Counts().Carried()+len(run.Diff.New)+len(run.DecidedSeen))
+	for row := range run.Rows() {
+		rows[row.Fingerprint] = row
+	}
+	return rows
+}
+
+// ownStore reports whether the run's fixes and decisions belong in this
+// workspace's ledger.
+func (e *entry) ownStore() bool { return e.Run.Catalog.Store == rules.OwnStore }

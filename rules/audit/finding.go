@@ -1,0 +1,43 @@
+package audit
+
+import "github.com/rota/rota/rules"
+
+// A Finding is one fingerprint's life in one scope.
+type Finding struct {
+	ID          string
+	Fingerprint string
+	Scope       *Scope
+	Steps       []*Step // oldest first; never empty
+
+	checks []string // those that last reported it, if the evidence says
+	owedTo *Review  // the last run that had to account for it
+}
+
+// A Step is what one run made of one finding.
+type Step struct {
+	Finding *Finding
+	Review  *Review
+	Class   rules.Class
+	Row     *rules.Row
+	Check   string         // that last reported it; "" if no evidence says
+	Details *rules.Details // as known by then; shared until they change
+}
+
+// Last returns the finding's latest step.
+func (f *Finding) Last() *Step { return f.Steps[len(f.Steps)-1] }
+
+// Open reports whether the scope's last run left the finding open.
+func (f *Finding) Open() bool { return f.Last().Class.Open() && !f.Untraced() }
+
+// Untraced reports whether the finding was open when last listed, and later
+// runs left no proof of what became of it. It is not thereby fixed.
+func (f *Finding) Untraced() bool { return f.Last().Class.Open() && f.Last().Review != f.Scope.Last() }
+
+// Baseline reports whether the scope's first run found it.
+func (f *Finding) Baseline() bool { return f.Steps[0].Review.Baseline() }
+
+// unbroken reports whether every run since the finding's last step has a file,
+// so that nothing can have happened to it unseen.
+func (f *Finding) unbroken() bool {
+	return f.Scope.gap == nil || f.Scope.gap.index < f.Last().Review.index
+}

@@ -1,0 +1,164 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+// fold adds an entry to the history. It takes the run at its word: if a rule
+// did not, the history is never handed out.
+func (h *History) fold(e *entry) {
+	review, scope := e.Review, e.Scope
+	if review.Previous != nil {
+		review.Previous.Next = review
+	}
+	h.reviews, scope.Reviews = append(h.reviews, review), append(scope.Reviews, review)
+	if e.evidence != nil {
+		review.PartialChecks = e.evidence.ChecksPartial
+	}
+	e.foldVersions()
+	if e.Run == nil {
+		// Anything may have happened in that run, a lapse included.
+		scope.gap, scope.waived = review, nil
+		return
+	}
+
+	// Findings point into Steps, so it must never have to grow.
+	review.Steps = make([]Step, 0, e.Run.Diff.Counts().Carried()+len(e.Run.Diff.New)+len(e.Run.DecidedSeen)+len(e.closed))
+	for row := range e.Run.Rows() {
+		h.step(e, row.Class, row.Row)
+	}
+	if e.evidence != nil {
+		h.foldClosures(e)
+		e.foldChecks()
+	}
+	h.foldWaivers(e)
+}
+
+var noDetails = new(rules.Details)
+
+func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
+	f := e.Scope.findings[row.Fingerprint]
+	step := Step{Review: e.Review, Class: class, Row: row, Check: row.Check, Details: noDetails}
+	var last *Step
+	if f == nil {
+		f = &Finding{ID: rules.FindingID(row.Fingerprint), Fingerprint: row.Fingerprint, Scope: e.Scope}
+		h.findings, e.Scope.findings[row.Fingerprint] = append(h.findings, f), f
+	} else {
+		last = f.Last()
+		step.Details, step.Check = last.Details, cmp.Or(row.Check, last.Check)
+	}
+	if e.evidence != nil {
+		if details := step.Details.Updated(e.evidence.Details[row.Fingerprint]); details != *step.Details {
+			step.Details = new(details)
+		}
+	}
+	if class.Present() || class == rules.DecidedSeen {
+		f.checks = f.checks[:0]
+		h.spend(e, class, row, last)
+	}
+	step.Finding = f
+	e.Steps = append(e.Steps, step)
+	f.Steps = append(f.Steps, &e.Steps[len(e.Steps)-1])
+}
+
+// spend retires the verified fix, if there was one, of a finding that is seen.
+func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step) {
+	wasFixed := last != nil && last.Class == rules.Fixed
+	if !wasFixed && class != rules.Reopened {
+		return
+	}
+	lines := h.ledger[row.Fingerprint]
+	failed := []*rules.Line{lines.Named(rules.Fix, row.ClosedRef)}
+	if wasFixed {
+		failed = append(failed, lines.Named(rules.Fix, last.Row.FixRef))
+	}
+	for _, reference := range []string{row.ClosedRef, e.verified[row.Fingerprint]} {
+		if verification := lines.Named(rules.Verification, reference); verification != nil {
+			failed = append(failed, lines.Named(rules.Fix, verification.Fix))
+		}
+	}
+	// Whatever the run says, a fix that stood verified before it has failed too.
+	if fix, verification := lines.By(e.ReviewedAt.UTC().Add(-1)).Fix(h.isSpent); verification != nil {
+		failed = append(failed, fix)
+	}
+	for _, fix := range failed {
+		if fix == nil {
+			continue
+		}
+		for _, line := range lines.SpentWith(fix) {
+			if !h.isSpent(line) {
+				h.spent[line] = e.Review
+			}
+		}
+	}
+}
+
+func (h *History) isSpent(line *rules.Line) bool { return h.spent[line] != nil }
+
+// foldClosures gives a step to each open finding that a decision closed unseen.
+func (h *History) foldClosures(e *entry) {
+	closeUnseen := func(fingerprint string) {
+		closure, closed := e.closed[fingerprint]
+		f := e.Scope.findings[fingerprint]
+		if closed && closure.Reason != rules.Resolved && (f == nil || f.Last().Review != e.Review) {
+			h.step(e, rules.DecidedUnseen, &rules.Row{Fingerprint: fingerprint, DecisionRef: closure.ClosedRef})
+		}
+	}
+	if len(e.closed) == 0 {
+		return
+	}
+	for _, f := range e.owed {
+		closeUnseen(f.Fingerprint)
+	}
+	for _, open := range e.evidence.PreviousOpen {
+		closeUnseen(open.Fingerprint)
+	}
+}
+
+// foldChecks notes which checks reported each finding.
+func (e *entry) foldChecks() {
+	for _, check := range e.evidence.ChecksRun {
+		for _, fingerprint := range e.evidence.SeenNow[check] {
+			if f := e.Scope.findings[fingerprint]; f != nil {
+				f.checks = append(f.checks, check)
+				f.Last().Check = f.checks[0]
+			}
+		}
+	}
+	for _, open := range e.evidence.PreviousOpen {
+		if f := e.Scope.findings[open.Fingerprint]; f != nil && len(f.checks) == 0 {
+			f.Last().Check = open.Check
+		}
+	}
+}
+
+// foldVersions keeps each check's last version, and forgets one that may have
+// changed unrecorded.
+func (e *entry) foldVersions() {
+	if e.evidence == nil {
+		clear(e.Scope.versions)
+		return
+	}
+	for _, check := range e.evidence.ChecksRun {
+		if version, given := e.evidence.CheckVersions[check]; given {
+			e.Scope.versions[check] = version
+		} else if slices.Contains(e.evidence.ChecksChanged, check) {
+			delete(e.Scope.versions, check)
+		}
+	}
+}
+
+// foldWaivers keeps the list of the scope's findings that a lapse can give back.
+func (h *History) foldWaivers(e *entry) {
+	scope := e.Scope
+	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.Last().Review == e.Review || f.owedTo == e.Review })
+	for _, step := range e.Steps {
+		canLapse := func(l *rules.Line) bool { return !l.Until.IsZero() }
+		if step.Row.DecisionRef != "" && slices.ContainsFunc(h.ledger[step.Finding.Fingerprint], canLapse) {
+			scope.waived = append(scope.waived, step.Finding)
+		}
+	}
+}

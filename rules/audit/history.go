@@ -1,0 +1,154 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+// A History is an audited workspace as it stood at one time: each scope and
+// each finding, run by run. It is safe for concurrent use. What its methods
+// return is shared, and must not be changed.
+type History struct {
+	asOf     time.Time
+	catalog  *rules.Catalog
+	schedule *rules.Schedule
+	config   rules.Config
+	log      *rules.Log
+	logged   map[string]bool    // run ids
+	pins     map[string]*pinned // by digest
+	ledger   rules.Ledger
+	spent    map[*rules.Line]*Review // and the run that spent it
+
+	approvals       []*rules.Approval
+	picks           []*Audited[rules.Pick]
+	selfReviews     []*Audited[rules.SelfReview]
+	coverageReviews []*Audited[rules.CoverageReview]
+	pages           []*rules.Page
+
+	scopes    []*Scope
+	scopeByID map[string]*Scope
+	reviews   []*Review
+	findings  []*Finding
+
+	tallies  []Tally
+	problems []Problem
+}
+
+// Audited is a record with what the audit left unproven or warned of in it.
+type Audited[T any] struct {
+	Record   *T
+	File     string
+	Problems []Problem
+}
+
+// pinned is a version of the catalog.
+type pinned struct {
+	*rules.Catalog
+	scopes map[string]*rules.Scope
+}
+
+// AsOf returns the time that the history stands at.
+func (h *History) AsOf() time.Time { return h.asOf }
+
+// Catalog returns today's catalog.
+func (h *History) Catalog() *rules.Catalog { return h.catalog }
+
+// Pinned returns the catalog that a pin resolves to, or nil.
+func (h *History) Pinned(pin rules.Pin) *rules.Catalog {
+	if p := h.pins[pin.SHA256]; p != nil {
+		return p.Catalog
+	}
+	return nil
+}
+
+// Schedule returns the schedule, or nil.
+func (h *History) Schedule() *rules.Schedule { return h.schedule }
+
+// Config returns rota.yaml, which is zero if there is none.
+func (h *History) Config() rules.Config { return h.config }
+
+// Pages returns the team's own pages.
+func (h *History) Pages() []*rules.Page { return h.pages }
+
+// Approvals returns the approvals, oldest first.
+func (h *History) Approvals() []*rules.Approval { return h.approvals }
+
+// ApprovalsNamed returns the approvals that a reference names.
+func (h *History) ApprovalsNamed(reference string) []*rules.Approval {
+	return slices.DeleteFunc(slices.Clone(h.approvals), func(a *rules.Approval) bool { return !rules.Names(reference, a.ID) })
+}
+
+// Picks returns the picks, oldest first.
+func (h *History) Picks() []*Audited[rules.Pick] { return h.picks }
+
+// SelfReviews returns the self-reviews in the order of their files' names.
+func (h *History) SelfReviews() []*Audited[rules.SelfReview] { return h.selfReviews }
+
+// CoverageReviews returns the saved coverage reviews, by the end of their windows.
+func (h *History) CoverageReviews() []*Audited[rules.CoverageReview] { return h.coverageReviews }
+
+// Scopes returns the catalog's scopes in its order, then the retired ones.
+func (h *History) Scopes() []*Scope { return h.scopes }
+
+// Scope returns the scope with this id, or nil.
+func (h *History) Scope(id string) *Scope { return h.scopeByID[id] }
+
+// Reviews returns the logged runs in log order.
+func (h *History) Reviews() []*Review { return h.reviews }
+
+// Findings returns the findings in the order that runs first listed them. A
+// fingerprint that several scopes report is a finding of each.
+func (h *History) Findings() []*Finding { return h.findings }
+
+// Latest returns the last entry of each of the catalog's scopes.
+func (h *History) Latest() rules.Latest { return h.latestAmong(len(h.reviews), h.catalog) }
+
+// Ledger returns a finding's ledger lines.
+func (h *History) Ledger(fingerprint string) rules.Lines { return h.ledger[fingerprint].By(h.asOf) }
+
+// SpentBy returns the run that spent a fix or a verification by seeing its
+// finding again, or nil.
+func (h *History) SpentBy(line *rules.Line) *Review {
+	if review := h.spent[line]; review != nil && review.index < len(h.reviews) {
+		return review
+	}
+	return nil
+}
+
+// Tallies returns how the records fared under each rule. They cover all the
+// records, even those later than the history.
+func (h *History) Tallies() []Tally { return h.tallies }
+
+// Problems returns all that the audit left unproven or warned of.
+func (h *History) Problems() []Problem { return h.problems }
+
+// entriesBy returns how many entries were reviewed by t.
+func (h *History) entriesBy(t time.Time) int {
+	return sort.Search(len(h.reviews), func(i int) bool { return h.reviews[i].ReviewedAt.UTC().After(t) })
+}
+
+// entriesNamed returns how many entries a log_ref stands for in a record of time t.
+func (h *History) entriesNamed(pin rules.Pin, t time.Time) int {
+	if pin.Store == rules.OwnStore {
+		return min(pin.Version-1, len(h.reviews))
+	}
+	return h.entriesBy(t)
+}
+
+// latestAmong returns each scope's last entry among the log's first n. It
+// searches, so that no record costs a scan of the log.
+func (h *History) latestAmong(n int, catalog *rules.Catalog) rules.Latest {
+	latest := make(rules.Latest, len(catalog.Scopes))
+	for _, s := range catalog.Scopes {
+		if scope := h.scopeByID[s.ID]; scope != nil {
+			if i, _ := slices.BinarySearchFunc(scope.Reviews, n, func(r *Review, n int) int { return cmp.Compare(r.index, n) }); i > 0 {
+				latest[s.ID] = scope.Reviews[i-1].Entry
+			}
+		}
+	}
+	return latest
+}

@@ -1,0 +1,132 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+var logInOrder = rule[*entry]{
+	Rule{"log-in-order", Block, "Entries never go back in time, and the log's as_of is not before the last of them."},
+	func(p *pass, e *entry) {
+		log, at := p.History.log, e.ReviewedAt.UTC()
+		if e.index > 0 {
+			if before := log.Entries[e.index-1]; at.Before(before.ReviewedAt.UTC()) {
+				p.report(p.inLog(e).at("reviewed_at"), "is %s, before %s at %s"+restore, e.ReviewedAt, before.RunID, before.ReviewedAt)
+			}
+		}
+		if e.index == len(log.Entries)-1 && log.AsOf.UTC().Before(at) {
+			p.report(spotOf(p.records.Log).at("as_of"), "is %s, before the last entry at %s; set it to that time or later", log.AsOf, e.ReviewedAt)
+		}
+	},
+}
+
+func (a *auditor) inLog(e *entry) spot { return spotOf(a.records.Log).at("entries[%d]", e.index) }
+
+var scopeKnown = rule[*entry]{
+	Rule{"scope-known", Warn, "An entry's scope is in the catalog. Otherwise the site shows it as retired."},
+	func(p *pass, e *entry) {
+		switch {
+		case !e.Scope.Retired:
+		case e.Previous == nil:
+			p.report(p.inLog(e).at("scope_id"), "is %q, which the catalog lacks; it is shown as retired unless you put it back", e.ScopeID)
+		default:
+			p.decide(warned) // Once for each scope is enough to say.
+		}
+	},
+}
+
+var coverageRecomputes = rule[rules.File[rules.Log]]{
+	Rule{"coverage-recomputes", Block, "The log's coverage and open_findings follow from its entries and its pinned catalog."},
+	func(p *pass, file rules.File[rules.Log]) {
+		log, at := file.Record, spotOf(file)
+		catalog := p.resolve(at, "catalog_ref", log.Catalog)
+		if catalog == nil {
+			return
+		}
+		latest := rules.LatestOf(log.Entries)
+		got, want := log.Coverage, catalog.Coverage(latest, log.AsOf.UTC())
+		equal(p, at.at("coverage.scopes_total"), got.Total, want.Total)
+		equal(p, at.at("coverage.reviewed_within_interval"), got.Fresh, want.Fresh)
+		p.sameList(at.at("coverage.never_reviewed"), got.NeverReviewed, want.NeverReviewed)
+		p.sameList(at.at("coverage.overdue"), got.Overdue, want.Overdue)
+		equal(p, at.at("open_findings"), log.OpenFindings, catalog.Open(latest).Total())
+	},
+}
+
+var runFilePresent = rule[*entry]{
+	Rule{"run-file-present", Unproven, "An entry has its run file."},
+	func(p *pass, e *entry) {
+		if !e.file.Present() {
+			p.report(p.inLog(e), "has no run file to prove its counts; add runs/%s.json if you have it", e.RunID)
+		}
+	},
+}
+
+type namedRun struct {
+	file   runFile
+	name   string
+	logged bool
+}
+
+var runLogged = rule[namedRun]{
+	Rule{"run-logged", Warn, "A run file has its entry. A run that is not in the log counts for nothing, and fails a strict audit."},
+	func(p *pass, r namedRun) {
+		switch run := r.file.Record; {
+		case r.logged:
+		case run != nil && run.ID != r.name:
+			p.report(spotOf(r.file).at("run_id"), "is %q, but the log finds a run by the name of its file; rename the file, or delete it", run.ID)
+		default:
+			p.report(spotOf(r.file), "is not in the log, so it counts for nothing; restore its entry, or delete it")
+		}
+	},
+}
+
+// A logClaim is a record's log_ref, and the true pins of the lengths that
+// records name.
+type logClaim struct {
+	record spot
+	pin    rules.Pin
+	truth  map[int]rules.Pin // by version
+}
+
+var logPinHolds = rule[logClaim]{
+	Rule{"log-pin-holds", Block, "A log_ref in the rota store matches the entries that it names, so the log was not edited under a pick or a coverage review."},
+	func(p *pass, c logClaim) {
+		switch truth, reached := c.truth[c.pin.Version]; {
+		case c.pin.Store != rules.OwnStore:
+			p.decide(notApplied)
+		case !reached:
+			p.report(c.record.at("log_ref.version"), "names %d entries, but the log has %d"+restore, c.pin.Version-1, len(p.History.log.Entries))
+		case truth.SHA256 != c.pin.SHA256:
+			p.report(c.record.at("log_ref.value_sha256"), "does not match the log's first %d entries, so one of them or this pin was edited"+restore, c.pin.Version-1)
+		}
+	},
+}
+
+// logPins hashes the log once, as far as any record names it.
+func (h *History) logPins() map[int]rules.Pin {
+	var versions []int
+	want := func(pin rules.Pin) {
+		if pin.Store == rules.OwnStore && pin.Version-1 <= len(h.log.Entries) {
+			versions = append(versions, pin.Version)
+		}
+	}
+	for _, pick := range h.picks {
+		want(pick.Record.Log)
+	}
+	for _, review := range h.coverageReviews {
+		want(review.Record.Log)
+	}
+	slices.Sort(versions)
+
+	pins, hashed := map[int]rules.Pin{}, 0
+	var pinner rules.LogPinner
+	for _, version := range versions {
+		for ; hashed < version-1; hashed++ {
+			pinner.Add(h.log.Entries[hashed])
+		}
+		pins[version] = pinner.Pin()
+	}
+	return pins
+}

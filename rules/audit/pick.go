@@ -1,0 +1,174 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+var ranksRecompute = rule[*Audited[rules.Pick]]{
+	Rule{"ranks-recompute", Block, "A pick's candidates and picked scopes follow from its catalog, its log and its own churn and open_high."},
+	func(p *pass, file *Audited[rules.Pick]) {
+		h, pick, at := p.History, file.Record, spot{file: file.File}
+		catalog := p.resolve(at, "catalog_ref", pick.Catalog)
+		if catalog == nil {
+			return
+		}
+		index, pressure := make(map[string]int, len(pick.Candidates)), make(map[string]rules.Pressure, len(pick.Candidates))
+		for i, c := range pick.Candidates {
+			if _, repeated := index[c.ScopeID]; repeated || catalog.scopes[c.ScopeID] == nil {
+				p.report(at.at("candidates[%d].scope_id", i), "is %q, which is listed twice or is not in the pinned catalog"+restore, c.ScopeID)
+			}
+			index[c.ScopeID], pressure[c.ScopeID] = i, c.Pressure()
+		}
+
+		t := pick.AsOf.UTC()
+		ranking := catalog.Rank(h.latestAmong(h.entriesNamed(pick.Log, t), catalog.Catalog), pressure, t)
+		for _, want := range ranking {
+			if i, listed := index[want.ScopeID]; !listed {
+				p.report(at.at("candidates"), "lacks %q, and a pick ranks every scope"+restore, want.ScopeID)
+			} else if got, want := figuresOf(pick.Candidates[i]), figuresOf(want); !got.agrees(want) {
+				got.report(p, at.at("candidates[%d]", i), want)
+			}
+		}
+		if !p.approvalsFaulty {
+			picked, _ := rules.Choose(ranking, pick.ScopesPerWindow, rules.InForce(h.approvals, t), t)
+			p.sameList(at.at("picked"), pick.Picked, picked)
+		}
+	},
+}
+
+// figures are what the rotation computes for a candidate, in comparable form.
+type figures struct {
+	lastReviewed    nullable[time.Time]
+	days            nullable[int]
+	overdue, urgent bool
+	score           nullable[float64]
+	rank            int
+}
+
+func figuresOf(c rules.Candidate) figures {
+	f := figures{days: nullableOf(c.DaysSince), overdue: c.Overdue, urgent: c.Urgent, score: nullableOf(c.Score), rank: c.Rank}
+	if c.LastReviewed != nil {
+		f.lastReviewed = nullable[time.Time]{c.LastReviewed.UTC(), true}
+	}
+	return f
+}
+
+// excusing lets an urgent scope leave out its score, which does not rank it.
+func (f figures) excusing(want figures) figures {
+	if want.urgent && !f.score.set {
+		f.score = want.score
+	}
+	return f
+}
+
+func (f figures) agrees(want figures) bool { return f.excusing(want) == want }
+
+func (f figures) report(p *pass, at spot, want figures) {
+	f = f.excusing(want)
+	equal(p, at.at("last_reviewed"), f.lastReviewed, want.lastReviewed)
+	equal(p, at.at("days_since"), f.days, want.days)
+	equal(p, at.at("overdue"), f.overdue, want.overdue)
+	equal(p, at.at("urgent"), f.urgent, want.urgent)
+	equal(p, at.at("score"), f.score, want.score)
+	equal(p, at.at("rank"), f.rank, want.rank)
+}
+
+type nullable[T comparable] struct {
+	value T
+	set   bool
+}
+
+func nullableOf[T comparable](p *T) nullable[T] {
+	if p == nil {
+		return nullable[T]{}
+	}
+	return nullable[T]{*p, true}
+}
+
+func (n nullable[T]) String() string {
+	if !n.set {
+		return "null"
+	}
+	return fmt.Sprint(n.value)
+}
+
+var withinApproval = rule[*Audited[rules.Pick]]{
+	Rule{"within-approval", Block, "A pick keeps to the approval in force and to its own scopes_per_window. Unproven when no approval is that early."},
+	func(p *pass, file *Audited[rules.Pick]) {
+		pick, at, t := file.Record, spot{file: file.File}, file.Record.AsOf.UTC()
+		if len(pick.Picked) > pick.ScopesPerWindow {
+			p.report(at.at("picked"), "has %d scopes, but scopes_per_window is %d"+restore, len(pick.Picked), pick.ScopesPerWindow)
+		}
+		switch inForce := rules.InForce(p.History.approvals, t); {
+		case p.approvalsFaulty:
+			p.decide(cannotTell)
+		case inForce == nil:
+			p.reportAs(Unproven, at.at("as_of"), "is %s, before any approval on file; add the one that this pick had", pick.AsOf)
+		default:
+			for i, id := range pick.Picked {
+				if !inForce.Covers(id, t) {
+					p.report(at.at("picked[%d]", i), "is outside %s, which %s; a pick needs an approval that covers it", inForce.ID, whyNot(inForce, id, t))
+				}
+			}
+		}
+	},
+}
+
+// turns knows which pick each scheduled entry followed.
+type turns struct {
+	pickOf    []*rules.Pick       // by entry
+	vacancies map[*rules.Pick]int // picked scopes that logged nothing, less the stand-ins so far
+}
+
+func (a *auditor) turns() *turns {
+	if a.History == nil {
+		return nil
+	}
+	h := a.History
+	t := &turns{make([]*rules.Pick, len(h.log.Entries)), map[*rules.Pick]int{}}
+	var latest *rules.Pick
+	var waiting []string
+	upcoming := h.picks
+	for i, entry := range h.log.Entries {
+		for len(upcoming) > 0 && precedes(upcoming[0].Record, i, entry) {
+			latest, upcoming = upcoming[0].Record, upcoming[1:]
+			waiting = slices.Clone(latest.Picked)
+		}
+		if latest != nil && entry.Trigger == rules.Scheduled {
+			waiting = slices.DeleteFunc(waiting, func(id string) bool { return id == entry.ScopeID })
+			t.pickOf[i], t.vacancies[latest] = latest, len(waiting)
+		}
+	}
+	return t
+}
+
+// precedes reports whether a pick came before the entry at an index. Within
+// one instant, the pick's own log_ref decides.
+func precedes(pick *rules.Pick, index int, entry rules.Entry) bool {
+	order := pick.AsOf.UTC().Compare(entry.ReviewedAt.UTC())
+	return order < 0 || order == 0 && (pick.Log.Store != rules.OwnStore || pick.Log.Version-1 <= index)
+}
+
+type turn struct {
+	*entry
+	*turns
+}
+
+var runWasPicked = rule[turn]{
+	Rule{"run-was-picked", Warn, "A scheduled run's scope is in the latest pick before it, or stands in for a picked scope that logged nothing."},
+	func(p *pass, t turn) {
+		switch pick := t.pickOf[t.index]; {
+		case pick == nil:
+			p.decide(notApplied)
+		case slices.Contains(pick.Picked, t.ScopeID):
+		case t.vacancies[pick] > 0:
+			t.vacancies[pick]--
+		default:
+			p.report(p.inLog(t.entry), "is the scheduled run %s of %q, which %s did not pick; record a run out of turn as manual", t.RunID, t.ScopeID, pick.ID)
+		}
+	},
+}

@@ -1,0 +1,33 @@
+package audit
+
+import "slices"
+
+// Severity says what a problem does to a build.
+type Severity string
+
+// The severities of a problem.
+const (
+	Block    Severity = "block"    // the records contradict the rules; the build fails
+	Warn     Severity = "warn"     // worth a look
+	Unproven Severity = "unproven" // what the rule needs is not on file; never a pass
+)
+
+// A Problem is one thing that a rule found.
+type Problem struct {
+	Rule     string
+	Severity Severity
+	File     string // slash-separated, from the workspace
+	Line     int    // 0 if there is none
+	Message  string
+}
+
+// Fails reports whether the problem fails an audit. A strict audit also fails
+// on what is unproven, and on a run that the log does not name.
+func (p Problem) Fails(strict bool) bool {
+	return p.Severity == Block || strict && (p.Severity == Unproven || p.Rule == runLogged.ID)
+}
+
+// Passes reports whether none of the problems fails an audit.
+func Passes(problems []Problem, strict bool) bool {
+	return !slices.ContainsFunc(problems, func(p Problem) bool { return p.Fails(strict) })
+}

@@ -1,0 +1,85 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+// A Scope is a scope and all that its runs found.
+type Scope struct {
+	rules.Scope           // only the id, if it is retired
+	Retired     bool      // the log has it and the catalog does not
+	Reviews     []*Review // oldest first
+
+	findings map[string]*Finding // by fingerprint
+	waived   []*Finding          // closed by decisions that can lapse
+	versions map[string]string   // each check's, when it last gave one
+	gap      *Review             // the last that has no run file
+}
+
+// Last returns the scope's last review, or nil.
+func (s *Scope) Last() *Review {
+	if len(s.Reviews) == 0 {
+		return nil
+	}
+	return s.Reviews[len(s.Reviews)-1]
+}
+
+// Partial reports whether the scope's last run missed a check or had a partial report.
+func (s *Scope) Partial() bool { return s.Last() != nil && s.Last().Partial() }
+
+// Open counts what the scope's last run left open.
+func (s *Scope) Open() rules.Open {
+	if s.Last() == nil {
+		return rules.Open{}
+	}
+	return s.Last().Counts.Open()
+}
+
+// OpenFindings lists what the scope's last run left open. It lists none if that
+// run has no file, whatever [Scope.Open] counts.
+func (s *Scope) OpenFindings() []*Finding {
+	if s.Last() == nil {
+		return nil
+	}
+	var open []*Finding
+	for _, step := range s.Last().Steps {
+		if step.Class.Open() {
+			open = append(open, step.Finding)
+		}
+	}
+	return open
+}
+
+// A Review is a logged run.
+type Review struct {
+	*rules.Entry
+	Scope          *Scope
+	Previous, Next *Review    // of the same scope
+	Run            *rules.Run // nil if the entry has no run file
+	PartialChecks  []string   // those whose report was incomplete
+	Steps          []Step     // the findings that it lists or closes
+	Problems       []Problem  // what the audit left unproven or warned of
+
+	index int // in the log
+}
+
+// Partial reports whether the run missed a check or had a partial report.
+func (r *Review) Partial() bool {
+	return r.Run != nil && len(r.Run.ChecksNotRun) > 0 || len(r.PartialChecks) > 0
+}
+
+// Baseline reports whether this is the scope's first run, whose findings were
+// there before anyone looked.
+func (r *Review) Baseline() bool {
+	if r.Run != nil {
+		return r.Run.FirstRun
+	}
+	return r.Previous == nil && r.Counts.Carried() == 0
+}
+
+// Proven reports whether the audit had all that it needs to prove the run.
+func (r *Review) Proven() bool {
+	return !slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Severity == Unproven })
+}

@@ -1,0 +1,39 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
+
+var neverSelfApproved = rule[rules.File[rules.SelfReview]]{
+	Rule{"never-self-approved", Block, "A self-review approves nothing, and is handed to someone."},
+	func(p *pass, f rules.File[rules.SelfReview]) {
+		if f.Record.SelfApproval {
+			p.report(spotOf(f).at("self_approval"), "is true, but nobody approves their own change; hand it to someone else")
+		}
+		if blank(f.Record.HandedTo) {
+			p.report(spotOf(f).at("handed_to"), "is not given; say who reviews the change next")
+		}
+	},
+}
+
+var ownFindingsRecorded = rule[rules.File[rules.SelfReview]]{
+	Rule{"own-findings-recorded", Block, "A self-review with a failed check has a finding."},
+	func(p *pass, f rules.File[rules.SelfReview]) {
+		i := slices.IndexFunc(f.Record.ChecksRun, func(c rules.OwnCheck) bool { return c.Result == rules.Fail })
+		if i >= 0 && len(f.Record.OwnFindings) == 0 {
+			p.report(spotOf(f).at("own_findings"), "is empty, but %q failed; record what it found, even if the change mends it", f.Record.ChecksRun[i].Check)
+		}
+	},
+}
+
+var scopesRecompute = rule[*Audited[rules.SelfReview]]{
+	Rule{"scopes-recompute", Warn, "A self-review's scopes_touched are the scopes of today's catalog whose selectors match its changed_paths."},
+	func(p *pass, file *Audited[rules.SelfReview]) {
+		got, want := file.Record.ScopesTouched, p.History.catalog.Touched(p.History.config, file.Record.ChangedPaths)
+		if !sameSet(got, want) {
+			p.report(spot{file: file.File}.at("scopes_touched"), "is %s, but today's catalog gives %s; see that their checks ran on the change", quoted(got), quoted(want))
+		}
+	},
+}
