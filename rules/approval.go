@@ -74,6 +74,9 @@ func (a *Approval) Covers(scopeID string, t time.Time) bool {
 	return a.Refuses(t) == "" && slices.Contains(a.Scopes, scopeID)
 }
 
+// EndsSoon reports whether a has under 14 days left at t.
+func (a *Approval) EndsSoon(t time.Time) bool { return Days(t, a.Expires.End()) < 14 }
+
 // Outdated lists which of "schedule" and "catalog" differ from the digests in
 // PlanRef, written "schedule DIGEST catalog DIGEST". A part that has no digest
 // there is not compared. The schedule may be nil.

@@ -11,8 +11,8 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/generator/workspace/internal/decode"
 	"github.com/rota/rota/generator/workspace/internal/schema"
@@ -34,6 +34,7 @@ var (
 	picks           = decode.For[rules.Pick](schema.Pick)
 	selfReviews     = decode.For[rules.SelfReview](schema.SelfReview)
 	coverageReviews = decode.For[rules.CoverageReview](schema.CoverageReview)
+	churn           = decode.For[map[string]float64](schema.Churn)
 	frontMatter     = decode.For[rules.Page](schema.FrontMatter)
 )
 
@@ -78,22 +79,13 @@ func Open(dir string) (*rules.Records, error) {
 	return records, nil
 }
 
-// ReadRun reads a run file that stands alone. Its Path is the path as given,
-// and locate is for [rules.Records.Locate].
-func ReadRun(path string) (file rules.File[rules.Run], locate func(path string, fields []string) []int, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return file, nil, err
-	}
-	content, err := slurp(f, sizeLimit(path))
-	if err == nil {
-		file, err = parse(content, path, runs)
-	}
-	if err != nil {
-		return file, nil, describe(path, err)
-	}
-	file.Path = filepath.ToSlash(path)
-	return file, func(_ string, fields []string) []int { return locateIn(content, path, fields) }, nil
+var folders = []string{"approvals", "picks", "runs", "evidence", "ledger", "pins", "self-reviews", "coverage-reviews", contentDir}
+
+// Reads reports whether [Open] looks into the folder at this slash-separated
+// path in a workspace, "." being the workspace itself.
+func Reads(dir string) bool {
+	top, _, _ := strings.Cut(dir, "/")
+	return dir == "." || slices.Contains(folders, top)
 }
 
 // Formats returns the names that [Schema] takes.

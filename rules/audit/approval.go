@@ -53,7 +53,6 @@ func whyNot(a *rules.Approval, scopeID string, t time.Time) string {
 var approvalCurrent = rule[*rules.Approval]{
 	Rule{"approval-current", Warn, "The approval in force has 14 days left, and matches today's schedule and catalog where it holds their digests."},
 	func(p *pass, inForce *rules.Approval) {
-		const notice = 14
 		h := p.History
 		if inForce == nil || inForce.Decision == rules.Declined {
 			p.decide(notApplied)
@@ -63,8 +62,8 @@ var approvalCurrent = rule[*rules.Approval]{
 		at := spotOf(p.records.Approvals[i])
 		if inForce.Refuses(h.asOf) == rules.ApprovalExpired {
 			p.report(at.at("expires"), "is %s, which has passed (approval_expired, new_approval_needed); have a person approve the schedule again", inForce.Expires)
-		} else if rules.Days(h.asOf, inForce.Expires.End()) < notice {
-			p.report(at.at("expires"), "is %s, under %d days away; have a person approve the schedule again", inForce.Expires, notice)
+		} else if inForce.EndsSoon(h.asOf) {
+			p.report(at.at("expires"), "is %s, under 14 days away; have a person approve the schedule again", inForce.Expires)
 		}
 		if changed := inForce.Outdated(h.schedule, h.catalog); changed != nil {
 			p.report(at.at("plan_ref"), "is of an earlier %s (new_approval_needed); have a person approve the change", strings.Join(changed, " and "))

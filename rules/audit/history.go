@@ -97,6 +97,29 @@ func (h *History) Scopes() []*Scope { return h.scopes }
 // Scope returns the scope with this id, or nil.
 func (h *History) Scope(id string) *Scope { return h.scopeByID[id] }
 
+// State returns how a scope stands against its interval, or "" if it is retired.
+func (h *History) State(s *Scope) rules.State {
+	switch {
+	case s.Retired:
+		return ""
+	case s.Last() == nil:
+		return rules.NeverReviewed
+	}
+	return s.State(s.Last().Entry, h.asOf)
+}
+
+// Lapsed returns the decision that had closed a finding and has since lapsed, or
+// nil. The scope's next run counts such a finding as open again.
+func (h *History) Lapsed(f *Finding) *rules.Line {
+	if f.Last().Row.DecisionRef == "" {
+		return nil
+	}
+	if decision := h.Ledger(f.Fingerprint).Decision(); decision != nil && decision.Lapsed(h.asOf) {
+		return decision
+	}
+	return nil
+}
+
 // Reviews returns the logged runs in log order.
 func (h *History) Reviews() []*Review { return h.reviews }
 

@@ -35,6 +35,9 @@ var FrontMatter = &Format{Name: "front matter", Handwritten: true, Schema: openO
 	optional("title", anyText.orNull(), ""),
 )}
 
+// Churn is the format of the file that --churn names.
+var Churn = &Format{Name: "churn", Schema: keyed(amount(0))}
+
 var (
 	webAddress = matching(`^(https?://[^/\s]+(/\S*)?)?$`, "an address that starts with https:// or http://")
 	words      = list(anyText, 0)

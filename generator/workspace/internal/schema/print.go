@@ -10,9 +10,8 @@ import (
 
 // JSONSchema returns the format as a self-contained JSON Schema, draft 2020-12.
 func (f *Format) JSONSchema() ([]byte, error) {
-	root := f.Schema
-	root.Fields = slices.Concat([]Field{optional("$schema", anyText, "For editors; rota ignores it.")}, root.Fields)
-	doc := describe(root, f.Doc)
+	doc := describe(f.Schema, f.Doc)
+	doc.Properties = slices.Insert(doc.Properties, 0, property{"$schema", &document{Description: "For editors; rota ignores it."}})
 	doc.Dialect, doc.Title = "https://json-schema.org/draft/2020-12/schema", "rota "+f.Name
 	text, err := json.Marshal(doc, jsontext.WithIndent("  "))
 	return append(text, '\n'), err

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rota/rota/cmd/rota/internal/churn"
+	"github.com/rota/rota/cmd/rota/internal/problem"
+	"github.com/rota/rota/generator"
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/rules/audit"
+)
+
+type buildFlags struct {
+	auditFlags
+	out, churn string
+}
+
+func buildCommand(dir *string) *cobra.Command {
+	flags := &buildFlags{auditFlags: auditFlags{dir: dir}}
+	cmd := &cobra.Command{
+		Use:   "build",
+		Short: "Audit the workspace, then build its site",
+		Long: `Build audits the workspace and writes its site. If a rule blocks, it prints every
+problem and leaves the output folder as it was.
+
+The output folder may hold other files. Build overwrites and removes only its own.`,
+		Example: `  rota build
+  rota build -C reviews --out public --as-of log --strict`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("build takes no argument; if %q is the workspace, write -C before it", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+	}
+	flags.addTo(cmd)
+	cmd.Flags().StringVar(&flags.out, "out", "site", "write the site into `DIR`")
+	cmd.Flags().StringVar(&flags.churn, "churn", "", "take each scope's churn from `FILE`, which maps scope ids to numbers (default from git)")
+	return cmd
+}
+
+func (f *buildFlags) run(cmd *cobra.Command) error {
+	if err := keepApart(*f.dir, f.out); err != nil {
+		return err
+	}
+	var given map[string]float64
+	if f.churn != "" {
+		var err error
+		if given, err = workspace.ReadChurn(f.churn); err != nil {
+			return err
+		}
+	}
+	history, problems, err := f.audit(audit.Options{})
+	if err != nil {
+		return err
+	}
+	report := problem.Report{Dir: *f.dir, Problems: problems, Strict: f.strict}
+	if !report.OK() {
+		if err := report.Text(cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+		return violation{fmt.Errorf("%s; %s is as it was", report.Summary(), f.out)}
+	}
+	if len(problems) > 0 {
+		cmd.PrintErrf("rota: %s; see audit.html, or run rota check\n", report.Summary())
+	}
+	for _, id := range slices.Sorted(maps.Keys(given)) {
+		if history.Scope(id) == nil {
+			cmd.PrintErrf("rota: %s gives churn for %q, which is not a scope\n", f.churn, id)
+		}
+	}
+
+	result, err := generator.Build(history, f.out, generator.Options{Churn: churn.Measure(cmd.Context(), history, *f.dir, given)})
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d files, %d written, %d removed.\n",
+		filepath.Join(f.out, "index.html"), result.Files, result.Written, result.Removed)
+	return err
+}

@@ -1,0 +1,93 @@
+// Package generator builds the static site of an audited history. It runs no
+// command, writes no record, and makes the same bytes from the same history.
+package generator
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+
+	"github.com/rota/rota/generator/internal/badge"
+	"github.com/rota/rota/generator/internal/export"
+	"github.com/rota/rota/generator/internal/page"
+	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/generator/internal/publish"
+	"github.com/rota/rota/rules/audit"
+	"github.com/rota/rota/static"
+)
+
+// Options adjust a build.
+type Options struct {
+	// Churn is how much each scope has changed since its last run, by scope id.
+	// See [audit.History.NextPick] for a scope that it lacks.
+	Churn map[string]float64
+}
+
+// A Result says what a build did.
+type Result struct {
+	Files   int // in the site
+	Written int // those that were new or had changed
+	Removed int // those of an earlier build that the site no longer has
+}
+
+// RunPath returns the path of a run's page within a site.
+func RunPath(runID string) string { return permalink.Run(runID) }
+
+// Build writes the site into the folder out. It overwrites and removes only
+// what an earlier build wrote there, and refuses a folder where it would have
+// to do otherwise.
+func Build(h *audit.History, out string, options Options) (Result, error) {
+	if h == nil {
+		return Result{}, errors.New("there is no history to build: the audit blocked")
+	}
+	for id, churn := range options.Churn {
+		if churn < 0 || math.IsNaN(churn) || math.IsInf(churn, 0) {
+			return Result{}, fmt.Errorf("the churn of %q is %v, but must be a number of at least 0", id, churn)
+		}
+	}
+	files, err := assets()
+	if err != nil {
+		return Result{}, err
+	}
+	next := h.NextPick(options.Churn)
+	files = append(files, badges(h)...)
+	files = append(files,
+		publish.File{Path: permalink.Status, Render: func(b *bytes.Buffer) error { return export.Status(b, h, next) }},
+		publish.File{Path: permalink.Feed, Render: func(b *bytes.Buffer) error { return export.Feed(b, h) }},
+	)
+	if files, err = page.Append(files, h, next); err != nil {
+		return Result{}, err
+	}
+
+	result, err := publish.Write(out, files)
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot write the site to %s: %w", out, err)
+	}
+	return Result{Files: len(files), Written: result.Written, Removed: result.Removed}, nil
+}
+
+func assets() (files []publish.File, err error) {
+	err = fs.WalkDir(static.FS, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := static.FS.ReadFile(path)
+		files = append(files, publish.Static(path, content))
+		return err
+	})
+	return files, err
+}
+
+func badges(h *audit.History) (files []publish.File) {
+	add := func(path string, b badge.Badge) {
+		files = append(files, publish.File{Path: path + ".svg", Render: b.SVG}, publish.File{Path: path + ".json", Render: b.JSON})
+	}
+	add(permalink.CoverageBadge, badge.Coverage(h))
+	add(permalink.FindingsBadge, badge.Findings(h))
+	for _, scope := range h.Scopes() {
+		add(permalink.ScopeBadge(scope.ID), badge.Scope(h, scope))
+	}
+	return files
+}

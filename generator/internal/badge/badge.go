@@ -1,0 +1,101 @@
+// Package badge computes a history's badges, and draws each as SVG and as a
+// shields.io endpoint.
+package badge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A Badge is a label and a coloured message.
+type Badge struct {
+	Label, Message string
+	Color          Color
+}
+
+// Color is one of the names that shields.io knows.
+type Color string
+
+// The colours of a badge.
+const (
+	Green  Color = "green"
+	Yellow Color = "yellow"
+	Orange Color = "orange"
+	Red    Color = "red"
+	Grey   Color = "lightgrey"
+)
+
+// Coverage is green only when every scope is fresh and none is partial.
+func Coverage(h *audit.History) Badge {
+	states, partial := map[rules.State]int{}, 0
+	for _, scope := range h.Scopes() {
+		if scope.Retired {
+			continue
+		}
+		states[h.State(scope)]++
+		if scope.Partial() {
+			partial++
+		}
+	}
+	total := len(h.Catalog().Scopes)
+	b := Badge{Label: "review coverage", Message: fmt.Sprintf("%d/%d fresh", states[rules.Fresh], total)}
+	if partial > 0 {
+		b.Message += fmt.Sprintf(", %d partial", partial)
+	}
+	switch {
+	case states[rules.NeverReviewed] == total:
+		b.Color = Grey
+	case states[rules.Urgent] > 0:
+		b.Color = Red
+	case states[rules.Fresh] < total:
+		b.Color = Orange
+	case partial > 0:
+		b.Color = Yellow
+	default:
+		b.Color = Green
+	}
+	return b
+}
+
+// Findings is green only when nothing is open and coverage is green too: a
+// scope that nobody looked at has no findings either.
+func Findings(h *audit.History) Badge {
+	open := h.Catalog().Open(h.Latest())
+	b := Badge{Label: "open findings", Message: fmt.Sprint(open.Total()), Color: Yellow}
+	switch {
+	case open.Total() > 0:
+		b.Message += fmt.Sprintf(": %d present, %d gone unconfirmed, %d not checked", open.Present, open.GoneUnconfirmed, open.NotChecked)
+		if open.Present > 0 {
+			b.Color = Orange
+		}
+	case Coverage(h).Color == Green:
+		b.Color = Green
+	default:
+		b.Message, b.Color = "0, review incomplete", Grey
+	}
+	return b
+}
+
+// Scope is green only when the scope is fresh and not partial.
+func Scope(h *audit.History, scope *audit.Scope) Badge {
+	state := h.State(scope)
+	b := Badge{Label: scope.ID, Message: strings.ReplaceAll(string(state), "_", " "), Color: stateColor[state]}
+	if scope.Retired {
+		b.Message, b.Color = "retired", Grey
+	}
+	if scope.Partial() {
+		b.Message += ", partial"
+		if b.Color == Green {
+			b.Color = Yellow
+		}
+	}
+	if scope.Last() != nil {
+		b.Message += fmt.Sprintf(", %d open", scope.Open().Total())
+	}
+	return b
+}
+
+var stateColor = map[rules.State]Color{rules.Fresh: Green, rules.Overdue: Orange, rules.Urgent: Red, rules.NeverReviewed: Grey}

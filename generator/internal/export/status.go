@@ -1,0 +1,78 @@
+// Package export writes the files of a site that are for programs: status.json
+// and the Atom feed.
+package export
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+type status struct {
+	Format       int             `json:"format"`
+	AsOf         rules.Time      `json:"as_of"`
+	OpenFindings int             `json:"open_findings"`
+	Open         rules.Open      `json:"open"`
+	RetiredOpen  int             `json:"retired_open_findings"`
+	Coverage     rules.Coverage  `json:"coverage"`
+	Capacity     *rules.Capacity `json:"capacity"`
+	NextPick     nextPick        `json:"next_pick"`
+	Scopes       []scopeStatus   `json:"scopes"`
+}
+
+type nextPick struct {
+	Candidates []rules.Candidate `json:"candidates"`
+	Picked     []string          `json:"picked"`
+	Blocked    *rules.Refusal    `json:"blocked"`
+}
+
+type scopeStatus struct {
+	ID           string      `json:"scope_id"`
+	State        rules.State `json:"state"`
+	Partial      bool        `json:"partial"`
+	OpenFindings int         `json:"open_findings"`
+	LastRun      *string     `json:"last_run"`
+	Page         string      `json:"page"`
+	Badge        string      `json:"badge"`
+}
+
+// Status writes status.json.
+func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick) error {
+	catalog, latest := h.Catalog(), h.Latest()
+	s := status{
+		Format:   1,
+		AsOf:     rules.At(h.AsOf()),
+		Open:     catalog.Open(latest),
+		Coverage: catalog.Coverage(latest, h.AsOf()),
+		NextPick: nextPick{Candidates: next.Candidates, Picked: next.Picked},
+	}
+	s.OpenFindings = s.Open.Total()
+	if next.Blocked != "" {
+		s.NextPick.Blocked = &next.Blocked
+	}
+	if schedule := h.Schedule(); schedule != nil {
+		s.Capacity = new(schedule.Capacity(catalog.Scopes))
+	}
+	for _, scope := range h.Scopes() {
+		if scope.Retired {
+			s.RetiredOpen += scope.Open().Total()
+			continue
+		}
+		row := scopeStatus{
+			ID: scope.ID, State: h.State(scope), Partial: scope.Partial(), OpenFindings: scope.Open().Total(),
+			Page: permalink.Scope(scope.ID), Badge: permalink.ScopeBadge(scope.ID) + ".svg",
+		}
+		if last := scope.Last(); last != nil {
+			row.LastRun = &last.RunID
+		}
+		s.Scopes = append(s.Scopes, row)
+	}
+	err := json.MarshalWrite(out, s, jsontext.WithIndent("  "), jsontext.EscapeForHTML(true))
+	out.WriteByte('\n')
+	return err
+}

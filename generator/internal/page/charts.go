@@ -1,0 +1,125 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/generator/internal/chart"
+	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+func keys(tags ...tag) []chart.Key {
+	all := make([]chart.Key, len(tags))
+	for i, t := range tags {
+		all[i] = chart.Key{Class: t.Key, Name: t.Text}
+	}
+	return all
+}
+
+// overTime samples the log at even steps back from the history's time. An
+// earlier point uses the catalog that its runs pinned, so that adding a scope
+// today does not rewrite the past.
+func (s *site) overTime() (coverage, findings chart.TimeSeries) {
+	h, reviews := s.h, s.h.Reviews()
+	if len(reviews) == 0 {
+		return coverage, findings
+	}
+	span, step := rules.Days(reviews[0].ReviewedAt.UTC(), h.AsOf()), 1
+	if span > 60 {
+		step = 7 * (span/(7*chart.MaxPoints) + 1)
+	}
+	states := []rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}
+	coverage = chart.TimeSeries{
+		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Note: "Scopes by state, " + words.Every(step) + ".",
+		Keys: keys(valueTag(states[0]), valueTag(states[1]), valueTag(states[2]), valueTag(states[3])),
+	}
+	findings = chart.TimeSeries{
+		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Note: "What each scope's last run left open, " + words.Every(step) + ".",
+		Keys: keys(presentTag, goneTag, notCheckedTag),
+	}
+
+	latest, catalog := rules.Latest{}, h.Catalog()
+	for back := span / step * step; back >= 0; back -= step {
+		t := h.AsOf()
+		if back > 0 {
+			t = rules.LastDays(1, t.AddDate(0, 0, -back)).To.End()
+		}
+		for ; len(reviews) > 0 && !reviews[0].ReviewedAt.UTC().After(t); reviews = reviews[1:] {
+			latest[reviews[0].ScopeID] = reviews[0].Entry
+			if run := reviews[0].Run; run != nil {
+				catalog = cmp.Or(h.Pinned(run.Catalog), catalog)
+			}
+		}
+		if back == 0 {
+			catalog = h.Catalog()
+		}
+		counts := make([]int, len(states))
+		for _, scope := range catalog.Scopes {
+			counts[slices.Index(states, scope.State(latest[scope.ID], t))]++
+		}
+		open := catalog.Open(latest)
+		coverage.Points = append(coverage.Points, chart.Point{Label: words.Date(t), Values: counts})
+		findings.Points = append(findings.Points, chart.Point{Label: words.Date(t), Values: []int{open.Present, open.GoneUnconfirmed, open.NotChecked}})
+	}
+	return coverage, findings
+}
+
+// stacked is the classes from the bottom of a column up: the steady ones first.
+var stacked = []rules.Class{rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked, rules.Fixed}
+
+func scopeHistory(scope *audit.Scope) chart.TimeSeries {
+	series := chart.TimeSeries{ID: "history", Title: "Findings, run by run", Axis: "Run", Note: "Each column is one run."}
+	reviews := scope.Reviews
+	if len(reviews) > chart.MaxPoints {
+		series.Note = fmt.Sprintf("The latest %d of %d runs. The table of runs has them all.", chart.MaxPoints, len(reviews))
+		reviews = reviews[len(reviews)-chart.MaxPoints:]
+	}
+	for _, class := range stacked {
+		series.Keys = append(series.Keys, keys(classTag(class))...)
+	}
+	for _, r := range reviews {
+		point := chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID}
+		for _, class := range stacked {
+			point.Values = append(point.Values, r.Counts.Of(class))
+		}
+		series.Points = append(series.Points, point)
+	}
+	return series
+}
+
+func (s *site) heatMap() *chart.Figure {
+	const mostWeeks = 52
+	if len(s.h.Reviews()) == 0 {
+		return nil
+	}
+	monday := func(t time.Time) time.Time { return t.AddDate(0, 0, -(int(t.Weekday())+6)%7) }
+	weeks := min(rules.Days(monday(s.h.Reviews()[0].ReviewedAt.UTC()), s.h.AsOf())/7+1, mostWeeks)
+	start := monday(s.h.AsOf()).AddDate(0, 0, -7*(weeks-1))
+
+	heat := chart.HeatMap{
+		ID: "weeks", Title: "Reviews by week", Unit: "open",
+		Note: "A square is a week, from Monday, in which the scope was reviewed. Its shade is the findings left open.",
+	}
+	for week := range weeks {
+		heat.Weeks = append(heat.Weeks, words.Date(start.AddDate(0, 0, 7*week)))
+	}
+	scopes := s.h.Scopes()[:len(s.h.Catalog().Scopes)]
+	if len(scopes) > chart.MaxScopes {
+		heat.Note += fmt.Sprintf(" It shows %d of %d scopes: those with the most open findings.", chart.MaxScopes, len(scopes))
+		scopes = slices.SortedStableFunc(slices.Values(scopes), func(a, b *audit.Scope) int { return b.Open().Total() - a.Open().Total() })[:chart.MaxScopes]
+	}
+	for _, scope := range scopes {
+		row := chart.HeatRow{Label: scope.ID, Counts: map[int]int{}}
+		for _, r := range scope.Reviews {
+			if days := rules.Days(start, r.ReviewedAt.UTC()); days >= 0 {
+				row.Counts[days/7] = r.Counts.Open().Total()
+			}
+		}
+		heat.Rows = append(heat.Rows, row)
+	}
+	return heat.Figure()
+}

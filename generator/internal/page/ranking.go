@@ -1,0 +1,161 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rota/rota/generator/internal/chart"
+	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/rules"
+)
+
+// A ranking is a recorded pick or the next one.
+type ranking struct {
+	candidates []rules.Candidate
+	picked     []string
+	catalog    *rules.Catalog // nil if its pin does not resolve
+
+	churnUnknown, openHighUnknown map[string]bool
+}
+
+// An entrant is a candidate with what explains its rank.
+type entrant struct {
+	*rules.Candidate
+	scope                         *rules.Scope // nil without the catalog
+	picked                        bool
+	churnUnknown, openHighUnknown bool
+}
+
+// entrants are in the order of their ranks.
+func (r ranking) entrants() []entrant {
+	scopes, picked := map[string]*rules.Scope{}, map[string]bool{}
+	if r.catalog != nil {
+		for i, scope := range r.catalog.Scopes {
+			scopes[scope.ID] = &r.catalog.Scopes[i]
+		}
+	}
+	for _, id := range r.picked {
+		picked[id] = true
+	}
+	entrants := make([]entrant, len(r.candidates))
+	for i, c := range r.candidates {
+		entrants[i] = entrant{&r.candidates[i], scopes[c.ScopeID], picked[c.ScopeID], r.churnUnknown[c.ScopeID], r.openHighUnknown[c.ScopeID]}
+	}
+	slices.SortStableFunc(entrants, func(a, b entrant) int { return a.Rank - b.Rank })
+	return entrants
+}
+
+// terms returns the parts of the score, if it has one that can be recomputed.
+func (e entrant) terms() (rules.Terms, bool) {
+	if e.scope == nil || e.DaysSince == nil {
+		return rules.Terms{}, false
+	}
+	return e.scope.Terms(*e.DaysSince, e.Pressure()), true
+}
+
+func (e entrant) score() string {
+	switch {
+	case e.DaysSince == nil:
+		return "never reviewed"
+	case e.scope == nil:
+		return "unproven"
+	}
+	return thousandths(e.scope.Score(*e.DaysSince, e.Pressure()))
+}
+
+func (e entrant) why() string {
+	switch {
+	case e.DaysSince == nil:
+		return "Never reviewed."
+	case e.scope == nil:
+		return words.Count(*e.DaysSince, "day") + " since its last review."
+	}
+	why := fmt.Sprintf("%s into an interval of %d", words.Count(*e.DaysSince, "day"), e.scope.Interval)
+	if e.Urgent {
+		return "Urgent: " + why + "."
+	}
+	parts := []string{why}
+	if e.Churn > 0 {
+		parts = append(parts, decimal(e.Churn)+" "+e.scope.Churn.Measure)
+	} else if e.churnUnknown {
+		parts = append(parts, "churn not measured")
+	}
+	if e.OpenHigh > 0 {
+		parts = append(parts, strconv.Itoa(e.OpenHigh)+" open P0 or P1")
+	}
+	return "Score " + e.score() + ": " + strings.Join(parts, ", ") + "."
+}
+
+type candidateRow struct {
+	Rank                 int
+	Scope                link
+	Tags                 []tag
+	Age, Churn, Findings term
+	Score                string
+}
+
+// A term is a part of a score, and what it was computed from.
+type term struct{ Value, From string }
+
+const notMeasured = "not measured"
+
+func (p *page) candidateRow(e entrant) any {
+	row := candidateRow{Rank: e.Rank, Scope: p.scopeLink(e.ScopeID), Score: e.score()}
+	if e.picked {
+		row.Tags = append(row.Tags, tag{"picked", "Picked"})
+	}
+	if e.Urgent {
+		row.Tags = append(row.Tags, valueTag(rules.Urgent))
+	} else if e.Overdue {
+		row.Tags = append(row.Tags, valueTag(rules.Overdue))
+	}
+	row.Churn.From, row.Findings.From = decimal(e.Churn), strconv.Itoa(e.OpenHigh)+" open"
+	if terms, ok := e.terms(); ok {
+		row.Age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + words.Count(e.scope.Interval, "day")}
+		row.Churn = term{thousandths(terms.Churn), row.Churn.From + " of " + decimal(e.scope.Churn.Cap)}
+		row.Findings.Value = thousandths(terms.Findings)
+	} else if e.DaysSince != nil {
+		row.Age.From = words.Count(*e.DaysSince, "day")
+	}
+	if e.churnUnknown {
+		row.Churn.From = notMeasured
+	}
+	if e.openHighUnknown {
+		row.Findings.From = notMeasured
+	}
+	return row
+}
+
+type rankingFigure struct {
+	*chart.Figure
+	Table table
+}
+
+func (p *page) rankingFigure(r ranking) func() rankingFigure {
+	entrants := r.entrants()
+	rows := paginate(p, listing[entrant]{name: "ranking", title: "Ranking", items: entrants, first: inOrder[entrant], row: p.candidateRow})
+	return func() rankingFigure {
+		bars := chart.Bars{
+			ID: "terms", Title: "The terms of each score",
+			Note: "Scopes never reviewed come first, then the urgent, then the rest by score. Picked scopes are in bold.",
+			Keys: keys(tag{"age", "Days ÷ interval"}, tag{"churn", "Churn ÷ cap"}, tag{"high", "Open P0 and P1"}),
+		}
+		if len(entrants) > chart.MaxScopes {
+			bars.Note += fmt.Sprintf(" It shows the first %d of %d scopes.", chart.MaxScopes, len(entrants))
+		}
+		for _, e := range entrants[:min(len(entrants), chart.MaxScopes)] {
+			bar := chart.Bar{Label: e.ScopeID, Total: e.score(), Marked: e.picked}
+			if terms, ok := e.terms(); ok {
+				bar.Parts = []float64{terms.Age, terms.Churn, terms.Findings}
+			}
+			bars.Rows = append(bars.Rows, bar)
+		}
+		return rankingFigure{bars.Figure(), rows}
+	}
+}
+
+func thousandths(f float64) string { return strconv.FormatFloat(f, 'f', 3, 64) }
+
+func decimal(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }

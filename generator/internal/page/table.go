@@ -1,0 +1,134 @@
+package page
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+
+	"github.com/rota/rota/generator/internal/permalink"
+)
+
+// pageRows is the most rows that a table has on one page.
+const pageRows = 500
+
+// A listing describes a table. Its templates are NAME-head and NAME-row.
+type listing[T any] struct {
+	name  string
+	title string
+	empty string // said in place of a table with no rows
+	items []T    // oldest first, so that a full numbered page never changes
+	// first orders the rows on the table's own page. If nil, the newest come first.
+	first func(a, b T) int
+	row   func(T) any
+	// written, if set, stands in for row and its template.
+	written func(T) (template.HTML, error)
+}
+
+// inOrder is the order of a table that is already as its reader wants it.
+func inOrder[T any](T, T) int { return 0 }
+
+// A table renders itself when its template calls it.
+type table func() (template.HTML, error)
+
+type tableData struct {
+	Title      string
+	Head, Rows template.HTML
+	Note       string
+	Pages      []link
+}
+
+type numberedPage struct {
+	Heading        string
+	Back           link
+	Previous, Next link
+	Table          table
+}
+
+// paginate plans a table on a page, and the numbered pages that hold all of it
+// if it is too long for one.
+func paginate[T any](p *page, l listing[T]) table {
+	pages := 0
+	if len(l.items) > pageRows {
+		pages = (len(l.items) + pageRows - 1) / pageRows
+	}
+	numbered := func(n int, text string) link {
+		if n < 1 || n > pages {
+			return link{}
+		}
+		return p.link(permalink.Numbered(p.path, l.name, n), text)
+	}
+	for n := 1; n <= pages; n++ {
+		from, to := (n-1)*pageRows, min(n*pageRows, len(l.items))
+		heading := fmt.Sprintf("%s, page %d", l.title, n)
+		p.page(permalink.Numbered(p.path, l.name, n), p.section, heading+" · "+p.title).add("numbered", func() (any, error) {
+			rows := func() (template.HTML, error) {
+				return l.render(p, l.items[from:to], tableData{Note: fmt.Sprintf("Rows %d to %d.", from+1, to)})
+			}
+			return numberedPage{heading, p.link(p.path, p.title), numbered(n-1, "Previous page"), numbered(n+1, "Next page"), rows}, nil
+		})
+	}
+
+	return func() (template.HTML, error) {
+		if len(l.items) == 0 {
+			return p.render("empty", l.empty)
+		}
+		var data tableData
+		if pages > 0 {
+			data.Note = fmt.Sprintf("%d of %d rows. All of them, from the first:", pageRows, len(l.items))
+		}
+		for n := 1; n <= pages; n++ {
+			data.Pages = append(data.Pages, numbered(n, strconv.Itoa(n)))
+		}
+		return l.render(p, l.top(), data)
+	}
+}
+
+func (l listing[T]) top() []T {
+	if l.first == nil {
+		newest := slices.Clone(l.items[max(len(l.items)-pageRows, 0):])
+		slices.Reverse(newest)
+		return newest
+	}
+	// Sorting indexes moves less, and lets the older row win a tie.
+	order := make([]int, len(l.items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(l.first(l.items[i], l.items[j]), i-j) })
+	top := make([]T, min(len(order), pageRows))
+	for i := range top {
+		top[i] = l.items[order[i]]
+	}
+	return top
+}
+
+func (l listing[T]) render(p *page, items []T, data tableData) (html template.HTML, err error) {
+	data.Title = l.title
+	if data.Head, err = p.render(l.name+"-head", nil); err != nil {
+		return "", err
+	}
+	row := l.name + "-row"
+	data.Rows, err = p.fragment(func(b *bytes.Buffer) error {
+		for _, item := range items {
+			if l.written == nil {
+				err = p.templates.ExecuteTemplate(b, row, l.row(item))
+			} else if html, err = l.written(item); err == nil {
+				b.WriteString(string(html))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return p.render("table", data)
+}
+
+// asIs is the row of a listing whose items are already what the template wants.
+func asIs[T any](item T) any { return item }

@@ -1,0 +1,94 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// An event is a line of a finding's timeline: a ledger line, or else
+// consecutive runs that gave the finding one class.
+type event struct {
+	line   *rules.Line
+	steps  []*audit.Step
+	shared bool // more than one scope reports the finding
+}
+
+func (e event) at() time.Time {
+	if e.line != nil {
+		return e.line.At.UTC()
+	}
+	return e.steps[0].Review.ReviewedAt.UTC()
+}
+
+func (s *site) timeline(lives []*audit.Finding) []event {
+	var events []event
+	// Ledger lines go first, so that within an instant they come before the run that uses them.
+	for _, line := range s.h.Ledger(lives[0].Fingerprint) {
+		events = append(events, event{line: line})
+	}
+	for _, f := range lives {
+		for steps := f.Steps; len(steps) > 0; {
+			n := 1
+			for n < len(steps) && steps[n].Class == steps[0].Class && steps[n].Review.Previous == steps[n-1].Review {
+				n++
+			}
+			events, steps = append(events, event{steps: steps[:n], shared: len(lives) > 1}), steps[n:]
+		}
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return a.at().Compare(b.at()) })
+	return events
+}
+
+type eventRow struct {
+	From, To    string // dates
+	What        tag
+	First, Last link // runs
+	Runs        string
+	Line        string // its id
+	Note        string
+	SpentBy     link
+}
+
+func (p *page) eventRow(e event) any {
+	row := eventRow{From: words.Date(e.at())}
+	if line := e.line; line != nil {
+		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
+		row.SpentBy = p.runLink(p.h.SpentBy(line))
+		return row
+	}
+	first, last := e.steps[0], e.steps[len(e.steps)-1]
+	row.What, row.First, row.Note = provenTag(last.Class, last.Review), p.runLink(first.Review), noteOf(last)
+	if len(e.steps) > 1 {
+		row.To, row.Last, row.Runs = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review), words.Count(len(e.steps), "run")
+	}
+	if first.Review.Baseline() {
+		row.Note = cmp.Or(row.Note, "Part of the scope's baseline")
+	}
+	if e.shared {
+		row.Note = strings.TrimSuffix("In "+first.Review.ScopeID+". "+row.Note, " ")
+	}
+	return row
+}
+
+var lineNames = map[rules.LineType]string{rules.Fix: "Fix recorded", rules.Verification: "Verification", rules.Decision: "Decision"}
+
+func lineNote(line *rules.Line) string {
+	switch line.Type {
+	case rules.Fix:
+		return line.Ref + ", by " + line.By
+	case rules.Verification:
+		return "Of " + line.Fix + ", by " + line.By + " as a " + string(line.Role)
+	default:
+		note := words.Name(line.Reason) + ", by " + line.By
+		if !line.Until.IsZero() {
+			note += ", until " + words.Date(line.Until.End())
+		}
+		return note + ": " + line.Note
+	}
+}

@@ -1,0 +1,72 @@
+// Package permalink names the files of a site. People link to these paths, so
+// they never change.
+package permalink
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// The pages and files that every site has.
+const (
+	Home     = "index.html"
+	Scopes   = "scopes.html"
+	Runs     = "runs.html"
+	Findings = "findings.html"
+	Picks    = "picks.html"
+	Schedule = "schedule.html"
+	Checks   = "checks.html"
+	Audit    = "audit.html"
+	Pages    = "pages.html"
+	Feed     = "feed.xml"
+	Status   = "status.json"
+
+	// A badge's path takes the ending .svg or .json.
+	CoverageBadge = "badges/coverage"
+	FindingsBadge = "badges/findings"
+)
+
+// Scope returns the page of a scope.
+func Scope(id string) string { return "scopes/" + slug(id) + ".html" }
+
+// ScopeBadge returns a scope's badge, less its ending.
+func ScopeBadge(id string) string { return "badges/scopes/" + slug(id) }
+
+// Run returns the page of a run. Like the other record ids, its id is a safe
+// file name by its schema.
+func Run(id string) string { return "runs/" + id + ".html" }
+
+// Finding returns the page of a finding.
+func Finding(id string) string { return "findings/" + id + ".html" }
+
+// Pick returns the page of a pick.
+func Pick(id string) string { return "picks/" + id + ".html" }
+
+// SelfReview returns the page of a self-review.
+func SelfReview(id string) string { return "self-reviews/" + id + ".html" }
+
+// CoverageReview returns the page of a coverage review.
+func CoverageReview(id string) string { return "coverage-reviews/" + id + ".html" }
+
+// Page returns the page of a Markdown file, named as below content/.
+func Page(name string) string { return "pages/" + name + ".html" }
+
+// Numbered returns the nth page of a long table. It lies beside the page that
+// the table belongs to, and no id can clash with it, as none holds a tilde.
+func Numbered(page, table string, n int) string {
+	return fmt.Sprintf("%s~%s-%d.html", strings.TrimSuffix(page, ".html"), table, n)
+}
+
+// Escape returns a path as the relative URL that leads to it.
+func Escape(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+
+// slug is the id's lowercase ASCII words and six hex digits of its SHA-256.
+func slug(id string) string {
+	words := strings.FieldsFunc(id, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
+	})
+	sum := sha256.Sum256([]byte(id))
+	return strings.ToLower(strings.Join(append(words, fmt.Sprintf("%x", sum[:3])), "-"))
+}

@@ -1,0 +1,155 @@
+// Package publish writes a site into a folder that may hold other people's
+// files. It overwrites and removes only what its manifest says that it wrote.
+package publish
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A File is one file of a site. Its content is made only as it is written, so
+// that a site is never whole in memory.
+type File struct {
+	Path   string // slash-separated
+	Render func(*bytes.Buffer) error
+}
+
+// Static returns a file whose content is known already.
+func Static(path string, content []byte) File {
+	return File{path, func(b *bytes.Buffer) error {
+		b.Write(content)
+		return nil
+	}}
+}
+
+// A Result counts what a build did to the folder.
+type Result struct{ Written, Removed int }
+
+// Write makes dir hold the files, rendering them on all cores. It leaves alone
+// a file whose content is the same, and changes nothing if a stranger's file is
+// in the way.
+func Write(dir string, files []File) (Result, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return Result{}, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	defer root.Close()
+
+	wanted := make([]string, len(files))
+	for i, file := range files {
+		wanted[i] = file.Path
+	}
+	out, err := survey(root, wanted)
+	if err != nil {
+		return Result{}, err
+	}
+	defer out.close()
+
+	// The manifest claims each file before it exists and lets go of it only
+	// once it is gone, so the next build can mend one that is killed anywhere.
+	if err := out.claim(slices.Concat(wanted, out.stale)); err != nil {
+		return Result{}, err
+	}
+	written, err := out.writeAll(files)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := out.removeStale(); err != nil {
+		return Result{}, err
+	}
+	return Result{written, len(out.stale)}, out.claim(wanted)
+}
+
+func (o *output) writeAll(files []File) (int, error) {
+	for _, file := range files {
+		if err := o.makeFolder(path.Dir(file.Path)); err != nil {
+			return 0, err
+		}
+	}
+	var next, written atomic.Int64
+	var workers errgroup.Group
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() error {
+			defer next.Store(int64(len(files))) // A worker that fails stops the rest.
+			var content bytes.Buffer
+			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
+				content.Reset()
+				changed, err := o.write(files[i], &content)
+				if err != nil {
+					return fmt.Errorf("%s: %w", files[i].Path, err)
+				}
+				if changed {
+					written.Add(1)
+				}
+			}
+			return nil
+		})
+	}
+	err := workers.Wait()
+	return int(written.Load()), err
+}
+
+func (o *output) write(file File, content *bytes.Buffer) (changed bool, err error) {
+	if err := file.Render(content); err != nil {
+		return false, err
+	}
+	folder, name := o.folders[path.Dir(file.Path)], path.Base(file.Path)
+	if _, exists := o.existing[file.Path]; !exists {
+		return true, create(folder, name, content.Bytes())
+	}
+	if old, err := folder.ReadFile(name); err == nil && bytes.Equal(old, content.Bytes()) {
+		return false, nil
+	}
+	return true, replace(folder, name, content.Bytes())
+}
+
+func create(folder *os.Root, name string, content []byte) error {
+	f, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	return errors.Join(err, f.Close())
+}
+
+const tempSuffix = ".rota-tmp"
+
+// replace never writes into the old file, which a reader may have open or
+// another folder may share by a hard link.
+func replace(folder *os.Root, name string, content []byte) error {
+	temp := name + tempSuffix
+	if err := folder.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := create(folder, temp, content); err != nil {
+		return errors.Join(err, folder.Remove(temp))
+	}
+	return folder.Rename(temp, name)
+}
+
+func (o *output) removeStale() error {
+	for _, file := range o.stale {
+		if err := o.root.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for _, file := range o.stale {
+		// Removing a folder fails unless it is empty, which is just what is wanted.
+		for dir := path.Dir(file); dir != "." && o.folders[dir] == nil && o.root.Remove(dir) == nil; {
+			dir = path.Dir(dir)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package publish
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// An output is the folder of a site, as found before writing.
+type output struct {
+	root     *os.Root
+	manifest []byte
+	existing map[string]fs.FileMode // of every entry in the folders that matter
+	listed   map[string]bool        // those folders
+	stale    []string               // ours, and no longer wanted
+	folders  map[string]*os.Root    // those that hold a wanted file, once made
+}
+
+// survey looks at the folder, and refuses it if a wanted path is someone else's.
+func survey(root *os.Root, wanted []string) (*output, error) {
+	o := &output{root: root, existing: map[string]fs.FileMode{".": fs.ModeDir}, listed: map[string]bool{}, folders: map[string]*os.Root{}}
+	ours, err := o.readManifest()
+	if err != nil {
+		return nil, err
+	}
+	isWanted := make(map[string]bool, len(wanted))
+	for _, file := range wanted {
+		if isWanted[file] {
+			return nil, fmt.Errorf("two sources would both be published as %s; rename one", file)
+		}
+		isWanted[file] = true
+		if err := o.list(path.Dir(file)); err != nil {
+			return nil, err
+		}
+		if mode, exists := o.existing[file]; exists && (!ours[file] || !mode.IsRegular()) {
+			return nil, inTheWay(file)
+		}
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if mode, exists := o.existing[dir]; exists && !mode.IsDir() {
+				return nil, inTheWay(dir)
+			}
+		}
+	}
+	for file := range ours {
+		if err := o.list(path.Dir(file)); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(o.existing)) {
+		if o.existing[file].IsRegular() && !isWanted[file] && ours[strings.TrimSuffix(file, tempSuffix)] {
+			o.stale = append(o.stale, file)
+		}
+	}
+	return o, nil
+}
+
+func inTheWay(file string) error {
+	return fmt.Errorf("%s is in the way, and rota did not write it; move it, or build into another folder", file)
+}
+
+// list notes what is in dir, if real folders and no link lead to it.
+func (o *output) list(dir string) error {
+	if o.listed[dir] {
+		return nil
+	}
+	o.listed[dir] = true
+	if err := o.list(path.Dir(dir)); err != nil || !o.existing[dir].IsDir() {
+		return err
+	}
+	entries, err := fs.ReadDir(o.root.FS(), dir)
+	for _, entry := range entries {
+		o.existing[path.Join(dir, entry.Name())] = entry.Type()
+	}
+	return err
+}
+
+func (o *output) makeFolder(dir string) (err error) {
+	if o.folders[dir] != nil {
+		return nil
+	}
+	if err := o.root.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	folder, err := o.root.OpenRoot(dir)
+	if err == nil {
+		o.folders[dir] = folder
+	}
+	return err
+}
+
+func (o *output) close() {
+	for _, folder := range o.folders {
+		folder.Close()
+	}
+}

@@ -1,0 +1,10 @@
+// Package static holds the files that every site has as they are.
+package static
+
+import "embed"
+
+// FS holds assets/. ECharts is in assets/echarts/ only if make fetched it
+// before the binary was built.
+//
+//go:embed assets
+var FS embed.FS
