@@ -29,7 +29,7 @@
       color: Array.from(figure.querySelectorAll(".legend li"), (key) => variable(key, "--k")),
       legend: { textStyle: { color: ink }, pageTextStyle: { color: muted }, itemWidth: 11, itemHeight: 11 },
       tooltip: { backgroundColor: card, borderColor: line, textStyle: { color: ink }, confine: true },
-      dataZoom: [{ height: 16, bottom: 10, showDetail: false, showDataShadow: false, brushSelect: false, borderColor: line }],
+      dataZoom: [{ borderColor: line }],
       xAxis: [axis],
       yAxis: [axis],
     };
@@ -46,7 +46,10 @@
     figure.classList.add("upgraded");
 
     const chart = echarts.init(host, null, { renderer: "svg" });
-    chart.setOption(JSON.parse(options.textContent ?? ""));
+    /** @type {{dataZoom: object[]}} */
+    const option = JSON.parse(options.textContent ?? "");
+    Object.assign(option.dataZoom[0], { height: 16, bottom: 10, showDetail: false, showDataShadow: false, brushSelect: false });
+    chart.setOption(option);
     const restyle = () => chart.setOption(theme(figure));
     restyle();
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -77,8 +76,10 @@ func (p *page) findingConcerns() []concern {
 	}
 	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
 	to := func(f *audit.Finding) link {
-		l := p.findingLink(f.Last())
-		l.Text = cmp.Or(place(f.Last().Details.Path, f.Last().Details.Line), l.Text)
+		l, d := p.findingLink(f.Last()), f.Last().Details
+		if d.Rule != "" && d.Path != "" { // shorter than a title, and tells twins apart
+			l.Text = d.Rule + " in " + place(d.Path, d.Line)
+		}
 		return l
 	}
 	concerns := []concern{

@@ -34,11 +34,11 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 	}
 	states := []rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}
 	coverage = chart.TimeSeries{
-		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Note: "Scopes by state, " + words.Every(step) + ".",
+		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Note: "Scopes by state, sampled " + words.Every(step) + ".",
 		Keys: keys(valueTag(states[0]), valueTag(states[1]), valueTag(states[2]), valueTag(states[3])),
 	}
 	findings = chart.TimeSeries{
-		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Note: "What each scope's last run left open, " + words.Every(step) + ".",
+		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
 		Keys: keys(presentTag, goneTag, notCheckedTag),
 	}
 

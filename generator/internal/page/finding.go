@@ -24,7 +24,7 @@ type findingsPage struct {
 type findingRow struct {
 	Class     tag
 	Finding   summary
-	Scope     link
+	Scope     *link
 	FirstSeen string
 }
 
@@ -57,7 +57,7 @@ func (p *page) findingsTable(title, empty string, findings []*audit.Finding) tab
 	return paginate(p, listing[*audit.Finding]{
 		name: "findings", title: title, empty: empty, items: findings, first: p.mostPressing,
 		row: func(f *audit.Finding) any {
-			return findingRow{p.statusTag(f), p.summaryOf(f.Last()), p.scopeLink(f.Scope.ID), words.Date(f.Steps[0].Review.ReviewedAt.UTC())}
+			return findingRow{p.statusTag(f), p.summaryOf(f.Last()), p.scopeCell(f.Scope.ID), words.Date(f.Steps[0].Review.ReviewedAt.UTC())}
 		},
 	})
 }

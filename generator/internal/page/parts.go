@@ -26,6 +26,14 @@ func (p *page) scopeLink(id string) link {
 	return link{Text: id}
 }
 
+// scopeCell is a row's scope, or nil on that scope's own page.
+func (p *page) scopeCell(id string) *link {
+	if p.ofScope {
+		return nil
+	}
+	return new(p.scopeLink(id))
+}
+
 func (p *page) runLink(r *audit.Review) link {
 	if r == nil {
 		return link{}

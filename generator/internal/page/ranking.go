@@ -72,7 +72,7 @@ func (e entrant) why() string {
 	case e.scope == nil:
 		return words.Count(*e.DaysSince, "day") + " since its last review."
 	}
-	why := fmt.Sprintf("%s into an interval of %d", words.Count(*e.DaysSince, "day"), e.scope.Interval)
+	why := fmt.Sprintf("%s against an interval of %d", words.Count(*e.DaysSince, "day"), e.scope.Interval)
 	if e.Urgent {
 		return "Urgent: " + why + "."
 	}
@@ -85,7 +85,7 @@ func (e entrant) why() string {
 	if e.OpenHigh > 0 {
 		parts = append(parts, strconv.Itoa(e.OpenHigh)+" open P0 or P1")
 	}
-	return "Score " + e.score() + ": " + strings.Join(parts, ", ") + "."
+	return "Score " + e.score() + ": " + strings.Join(parts, "; ") + "."
 }
 
 type candidateRow struct {

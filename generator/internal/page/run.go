@@ -18,11 +18,12 @@ type runsPage struct {
 }
 
 type runRow struct {
-	Run, Scope             link
-	Date                   string
-	Tags                   []tag
-	New, Reopened, Fixed   string
-	Present, Gone, Skipped string
+	Run                       link
+	Scope                     *link
+	Date                      string
+	Tags                      []tag
+	New, Reopened, Fixed      string
+	Present, Gone, NotChecked string
 }
 
 func (s *site) addRuns() {
@@ -38,9 +39,9 @@ func (p *page) runsTable(title string, reviews []*audit.Review) table {
 	return paginate(p, listing[*audit.Review]{name: "runs", title: title, empty: "There has been no run.", items: reviews, row: func(r *audit.Review) any {
 		open := r.Counts.Open()
 		return runRow{
-			Run: p.runLink(r), Scope: p.scopeLink(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
+			Run: p.runLink(r), Scope: p.scopeCell(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
 			New: orDash(r.Counts.New), Reopened: orDash(r.Counts.Reopened), Fixed: orDash(r.Counts.Fixed),
-			Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), Skipped: orDash(open.NotChecked),
+			Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), NotChecked: orDash(open.NotChecked),
 		}
 	}})
 }

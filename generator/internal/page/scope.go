@@ -58,7 +58,7 @@ func (p *page) scopeRow(scope *audit.Scope) any {
 }
 
 type scopePage struct {
-	ID       string
+	ID, AsOf string
 	Tags     []tag
 	Standing string
 	Facts    []fact
@@ -71,7 +71,7 @@ type scopePage struct {
 
 func (s *site) addScope(scope *audit.Scope) {
 	p := s.page(s.scopePaths[scope.ID], permalink.Scopes, scope.ID)
-	p.charts = len(scope.Reviews) > 0
+	p.ofScope, p.charts = true, len(scope.Reviews) > 0
 
 	none := "Nothing is open."
 	if last := scope.Last(); last == nil {
@@ -94,7 +94,7 @@ func (s *site) addScope(scope *audit.Scope) {
 		history, err := scopeHistory(scope).Figure()
 		config := s.h.Config().Scopes[scope.ID]
 		page := scopePage{
-			ID: scope.ID, Tags: s.stateTags(scope), Standing: s.standing(scope), Open: partsOf(scope.Open()),
+			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Standing: s.standing(scope), Open: partsOf(scope.Open()),
 			Badge:   p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
 			History: history, Checks: checks, Findings: findings, Runs: runs,
 			Facts: facts(
@@ -114,12 +114,12 @@ func churnWords(scope *audit.Scope) string {
 }
 
 func (s *site) standing(scope *audit.Scope) string {
-	asOf, last := words.Date(s.h.AsOf()), scope.Last()
+	last := scope.Last()
 	switch {
 	case scope.Retired:
 		return "The catalog no longer has this scope, so the site's totals leave it out."
 	case last == nil:
-		return "As of " + asOf + " it has had no run, so it leads the rotation. Its interval is " + words.Count(scope.Interval, "day") + "."
+		return "It has had no run, so it leads the rotation. Its interval is " + words.Count(scope.Interval, "day") + "."
 	}
 	at := last.ReviewedAt.UTC()
 	due := words.Date(at.AddDate(0, 0, scope.Interval))
@@ -127,7 +127,7 @@ func (s *site) standing(scope *audit.Scope) string {
 	if s.h.State(scope) != rules.Fresh {
 		tense = " was due by "
 	}
-	return "As of " + asOf + ", it was last reviewed " + words.Ago(rules.Days(at, s.h.AsOf())) + ". With an interval of " +
+	return "Last reviewed " + words.Ago(rules.Days(at, s.h.AsOf())) + ". With an interval of " +
 		words.Count(scope.Interval, "day") + ", the next review" + tense + due + "."
 }
 

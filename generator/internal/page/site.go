@@ -73,6 +73,7 @@ type page struct {
 	section string // the path of its entry in the navigation
 	title   string
 	root    string // leads from the page to the top of the site
+	ofScope bool   // it is one scope's, so its tables need no column for that
 	charts  bool   // it has a time series
 }
 

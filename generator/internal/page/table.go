@@ -33,6 +33,8 @@ func inOrder[T any](T, T) int { return 0 }
 // A table renders itself when its template calls it.
 type table func() (template.HTML, error)
 
+type headData struct{ ScopeColumn bool }
+
 type tableData struct {
 	Title      string
 	Head, Rows template.HTML
@@ -107,7 +109,7 @@ func (l listing[T]) top() []T {
 
 func (l listing[T]) render(p *page, items []T, data tableData) (html template.HTML, err error) {
 	data.Title = l.title
-	if data.Head, err = p.render(l.name+"-head", nil); err != nil {
+	if data.Head, err = p.render(l.name+"-head", headData{ScopeColumn: !p.ofScope}); err != nil {
 		return "", err
 	}
 	row := l.name + "-row"

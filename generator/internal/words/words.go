@@ -60,9 +60,9 @@ func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " 
 // Ago writes a number of days in the past.
 func Ago(days int) string {
 	if days == 0 {
-		return "the same day"
+		return "today"
 	}
-	return Count(days, "day") + " before"
+	return Count(days, "day") + " ago"
 }
 
 // Every writes a cadence.

@@ -1,0 +1,121 @@
+package sample_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/sample"
+	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/rules"
+)
+
+// The example's YAML and Markdown are edited in place. Its other records come from here.
+func TestExampleIsCurrent(t *testing.T) {
+	dir := testenv.Root(t, "testdata", "example")
+	files := example(t, dir).Files()
+	for _, edited := range []string{"catalog.json", "schedule.json", "rota.yaml"} {
+		delete(files, edited)
+	}
+	for file := range testenv.Files(t, dir) {
+		if strings.HasPrefix(path.Ext(file), ".json") && files[file] == nil {
+			if !testenv.Updating() || os.Remove(filepath.Join(dir, file)) != nil {
+				t.Errorf("%s is no longer generated; run make generate", file)
+			}
+		}
+	}
+	for file, content := range files {
+		testenv.Golden(t, filepath.Join(dir, file), content)
+	}
+}
+
+func example(t *testing.T, dir string) *sample.Workspace {
+	t.Helper()
+	edited, err := workspace.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := sample.New(sample.Start.AddDate(0, 0, -7*26), 0, *edited.Catalog.Sound())
+	w.Schedule, w.Config = edited.Schedule.Sound(), edited.Config.Sound()
+	if want := rules.Digest(w.Catalog); w.Schedule.Catalog.SHA256 != want {
+		t.Errorf("schedule.yaml should pin the catalog %s", want)
+	}
+
+	r := sample.Rotate(w, seed)
+	r.Invent, r.Typical = tidewatchFault, 5
+	for week := 1; week <= 52; week++ {
+		if week%26 == 1 {
+			w.Approve(7 * 34)
+		}
+		if week >= 16 && week <= 18 { // The job is down over the new year.
+			w.Wait(7)
+			continue
+		}
+		r.Window()
+		if week%13 == 0 {
+			w.ReviewCoverage(91)
+		}
+	}
+	w.ReviewOwnChange("branch retry-station-fetch", "lint", "repo:importer/ignored-error/4be1c07a", "importer/fetch.go", "docs/stations.md")
+	w.ReviewOwnChange("branch alerts-by-text", "tests", "repo:api/failing-test/91d3f2e8", "api/alerts.go", "api/alerts_test.go")
+	return w
+}
+
+// The seed is one that leaves every open class open at the end.
+const seed = 8
+
+var faults = map[string][]rules.Details{
+	"lint": {
+		{Severity: rules.P2, Rule: "ignored-error", Title: "The error from Close is ignored"},
+		{Severity: rules.P2, Rule: "local-time", Title: "A tide time is built in the server's own zone"},
+		{Severity: rules.P3, Rule: "unused", Title: "A parameter is never used"},
+		{Severity: rules.P3, Rule: "complexity", Title: "A function has more than 20 branches"},
+	},
+	"security": {
+		{Severity: rules.P0, Rule: "sql-concat", Title: "A query is built from a harbour's name"},
+		{Severity: rules.P2, Rule: "no-timeout", Title: "An HTTP client has no timeout"},
+		{Severity: rules.P2, Rule: "unbounded-read", Title: "A request body is read without a limit"},
+		{Severity: rules.P3, Rule: "file-mode", Title: "A cache file is readable by everyone"},
+	},
+	"tests": {
+		{Severity: rules.P1, Rule: "failing-test", Title: "High water is an hour out when the clocks change"},
+		{Severity: rules.P2, Rule: "failing-test", Title: "Heights below chart datum lose their sign"},
+		{Severity: rules.P2, Rule: "flaky-test", Title: "The station cache test passes only on a second try"},
+	},
+	"links": {
+		{Severity: rules.P2, Rule: "dead-link", Title: "A link leads to a retired station"},
+		{Severity: rules.P3, Rule: "dead-anchor", Title: "A link names a heading that was reworded"},
+	},
+	"spelling": {{Severity: rules.P3, Rule: "spelling", Title: `"Harbor" and "harbour" are mixed`}},
+	"accessibility": {
+		{Severity: rules.P1, Rule: "keyboard", Title: "The date picker cannot be left by keyboard"},
+		{Severity: rules.P2, Rule: "contrast", Title: "Low-water labels have a contrast of 2.9 to 1"},
+		{Severity: rules.P2, Rule: "image-alt", Title: "The tide curve has no text alternative"},
+		{Severity: rules.P3, Rule: "heading-order", Title: "A heading skips a level"},
+	},
+	"design-review": {
+		{Severity: rules.P2, Rule: "feedback", Title: "Saving an alert shows no confirmation"},
+		{Severity: rules.P3, Rule: "units", Title: "Metres and feet appear in one form"},
+	},
+	"captions": {
+		{Severity: rules.P2, Rule: "caption-sync", Title: "A caption trails the voice by over a second"},
+		{Severity: rules.P3, Rule: "caption-length", Title: "A caption runs to three lines"},
+	},
+	"loudness": {{Severity: rules.P3, Rule: "loudness", Title: "The music is louder than the voice"}},
+}
+
+func tidewatchFault(scope rules.Scope, check string, chance *rand.Rand) sample.Finding {
+	details := faults[check][chance.IntN(len(faults[check]))]
+	names := map[rules.Kind][]string{
+		rules.RepoPath: {"station.go", "harmonics.go", "cache.go", "fetch.go", "alerts.go"},
+		rules.DocsPage: {"stations.md", "datums.md", "start.md"},
+	}[scope.Kind]
+	if names != nil {
+		details.Path, details.Line = path.Join(path.Dir(scope.Selector), names[chance.IntN(len(names))]), 10+chance.IntN(240)
+	}
+	return sample.Finding{Check: check, Details: details}
+}

@@ -1,0 +1,84 @@
+package sample
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rota/rota/rules"
+)
+
+// Files returns the workspace as JSON files, by path.
+func (w *Workspace) Files() map[string][]byte {
+	files := map[string][]byte{}
+	add := func(name string, record any) { files[name+".json"] = line(record, jsontext.WithIndent("  ")) }
+	add("catalog", w.Catalog)
+	add("log", w.Log)
+	if w.Schedule != nil {
+		add("schedule", w.Schedule)
+	}
+	if w.Config != nil {
+		files["rota.yaml"] = line(w.Config, jsontext.WithIndent("  ")) // JSON is YAML.
+	}
+	for _, pin := range w.Pins {
+		add("pins/"+rules.Digest(pin), pin)
+	}
+	for _, approval := range w.Approvals {
+		add("approvals/"+approval.ID, approval)
+	}
+	for _, pick := range w.Picks {
+		add("picks/"+pick.ID, pick)
+	}
+	for name, run := range w.Runs {
+		add("runs/"+name, run)
+	}
+	for name, evidence := range w.Evidence {
+		add("evidence/"+name, evidence)
+	}
+	for _, review := range w.SelfReviews {
+		add("self-reviews/"+review.ID, review)
+	}
+	for _, review := range w.CoverageReviews {
+		add("coverage-reviews/"+review.ID, review)
+	}
+	for _, l := range w.Ledger {
+		files["ledger.jsonl"] = append(files["ledger.jsonl"], line(l)...)
+	}
+	return files
+}
+
+func line(record any, options ...json.Options) []byte {
+	text, err := json.Marshal(record, append(options, json.Deterministic(true))...)
+	if err != nil {
+		panic(err) // An invented record always has a JSON form.
+	}
+	return append(text, '\n')
+}
+
+// Forge does what a careful forger would after editing evidence: it sorts the
+// run again, and mends the log's counts and totals and every pin of the log.
+func (w *Workspace) Forge(runID string) {
+	Sort(w.Runs[runID], w.Evidence[runID])
+	w.Mend()
+}
+
+// Mend makes the log, and the pins of it, agree with the run files.
+func (w *Workspace) Mend() {
+	var pinner rules.LogPinner
+	pins := []rules.Pin{pinner.Pin()}
+	for i, entry := range w.Log.Entries {
+		if run := w.Runs[entry.RunID]; run != nil {
+			run.Carried = run.Diff.Counts().Carried()
+			w.Log.Entries[i] = run.Entry()
+		}
+		pinner.Add(w.Log.Entries[i])
+		pins = append(pins, pinner.Pin())
+	}
+	for _, pick := range w.Picks {
+		pick.Log = pins[pick.Log.Version-1]
+	}
+	for _, review := range w.CoverageReviews {
+		review.Log = pins[review.Log.Version-1]
+	}
+	w.latest = rules.LatestOf(w.Log.Entries)
+	w.total()
+}

@@ -1,0 +1,178 @@
+package sample
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+// A Finding is something that a check reports.
+type Finding struct {
+	Check, Fingerprint string
+	rules.Details
+}
+
+// A Report is what the checks of one run said.
+type Report struct {
+	Seen     []Finding
+	NotRun   map[string]string // check → why
+	Partial  []string
+	Versions map[string]string // by check; "1.0" if absent
+	Manual   bool
+	Version  string // of the target; an invented commit if empty
+}
+
+type scopeState struct {
+	lastRun  *string
+	tracked  []*tracked
+	index    map[string]*tracked
+	versions map[string]string
+}
+
+type tracked struct {
+	Finding
+	class   rules.Class
+	fixedIn string
+}
+
+func (w *Workspace) scope(id string) *scopeState {
+	if w.scopes[id] == nil {
+		w.scopes[id] = &scopeState{index: map[string]*tracked{}, versions: map[string]string{}}
+	}
+	return w.scopes[id]
+}
+
+func (s *scopeState) openHigh() (n int) {
+	for _, f := range s.tracked {
+		if f.class.Open() && f.Severity.High() {
+			n++
+		}
+	}
+	return n
+}
+
+// Run records a run of a scope, with its evidence and its entry.
+func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
+	w.Now = w.Now.Add(time.Minute).Truncate(time.Minute)
+	state, id := w.scope(scopeID), fmt.Sprint("RR-", len(w.Log.Entries)+1)
+	run := &rules.Run{
+		ID: id, ScopeID: scopeID, Catalog: w.catalogPin, Trigger: rules.Manual, RequestedBy: "project owner",
+		TargetVersion: cmp.Or(report.Version, "commit "+rules.Digest(w.Now.Format(time.DateOnly))[:40]),
+		FirstRun:      state.lastRun == nil, PreviousRunRef: state.lastRun, ReviewedBy: "review job", ReviewedAt: rules.At(w.Now),
+	}
+	if !report.Manual {
+		run.Trigger, run.RequestedBy, run.ApprovalRef = rules.Scheduled, "", "approval "+rules.InForce(w.Approvals, w.Now).ID
+	}
+	evidence := w.checked(run, report)
+	w.recall(state, evidence)
+	Sort(run, evidence)
+	w.remember(state, run, evidence, report)
+
+	entry := run.Entry()
+	w.Runs[id], w.Evidence[id], w.latest[scopeID] = run, evidence, &entry
+	w.Log.Entries = append(w.Log.Entries, entry)
+	w.logPinner.Add(entry)
+	w.total()
+	return run
+}
+
+// Sort makes a run's rows those of its evidence.
+func Sort(run *rules.Run, evidence *rules.Evidence) {
+	run.Diff, run.DecidedSeen = evidence.Sort()
+	run.Carried = run.Diff.Counts().Carried()
+}
+
+// checked fills in the run's checks, and starts its evidence with what they saw.
+func (w *Workspace) checked(run *rules.Run, report Report) *rules.Evidence {
+	state := w.scope(run.ScopeID)
+	e := &rules.Evidence{
+		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial,
+		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{},
+	}
+	for _, f := range report.Seen {
+		if report.NotRun[f.Check] == "" {
+			e.SeenNow[f.Check], e.Details[f.Fingerprint] = append(e.SeenNow[f.Check], f.Fingerprint), f.Details
+		}
+	}
+	i := slices.IndexFunc(w.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == run.ScopeID })
+	for _, check := range w.Catalog.Scopes[i].Checks {
+		if why := report.NotRun[check]; why != "" {
+			run.ChecksNotRun = append(run.ChecksNotRun, rules.CheckNotRun{Check: check, Reason: why})
+			continue
+		}
+		ran := rules.CheckRun{Check: check, Result: rules.Pass, OutputSHA256: rules.Digest(e.SeenNow[check])}
+		if len(e.SeenNow[check]) > 0 {
+			ran.Result = rules.Fail
+		}
+		version := cmp.Or(report.Versions[check], "1.0")
+		if cmp.Or(state.versions[check], version) != version || slices.Contains(report.Partial, check) {
+			run.ChecksChanged = append(run.ChecksChanged, check)
+		}
+		run.ChecksRun, e.ChecksRun = append(run.ChecksRun, ran), append(e.ChecksRun, check)
+		state.versions[check], e.CheckVersions[check] = version, version
+	}
+	e.ChecksNotRun, e.ChecksChanged = slices.Clone(run.ChecksNotRun), slices.Clone(run.ChecksChanged)
+	return e
+}
+
+// recall adds to the evidence what earlier runs and the ledger say.
+func (w *Workspace) recall(state *scopeState, e *rules.Evidence) {
+	for _, f := range state.tracked {
+		_, seen := e.Details[f.Fingerprint]
+		if f.class == rules.Fixed {
+			if seen {
+				e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: "fixed in " + f.fixedIn, Reason: rules.Resolved})
+			}
+			continue
+		}
+		lines := w.lines[f.Fingerprint]
+		decision := lines.Decision()
+		decided := decision != nil && !decision.Lapsed(w.Now)
+		if f.class.Open() || !decided {
+			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: f.Fingerprint, Check: f.Check})
+		}
+		if decided {
+			if seen || f.class.Open() {
+				ref := decision.ID + ": " + decision.Note
+				e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: ref, Reason: decision.Reason.InEvidence()})
+			}
+			f.class = rules.DecidedUnseen
+			continue
+		}
+		fix, verification := lines.Fix(func(l *rules.Line) bool { return w.spent[l] })
+		if fix != nil {
+			e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: fix.ID + ", " + fix.Ref})
+		}
+		if verification != nil {
+			e.Verifications = append(e.Verifications, rules.VerificationClaim{
+				Fingerprint: f.Fingerprint, VerificationRef: verification.ID, VerifiedBy: verification.Role.Verifier(),
+			})
+		}
+	}
+}
+
+func (w *Workspace) remember(state *scopeState, run *rules.Run, e *rules.Evidence, report Report) {
+	state.lastRun = new(run.ID)
+	for _, f := range report.Seen {
+		if _, seen := e.Details[f.Fingerprint]; !seen {
+			continue
+		}
+		if state.index[f.Fingerprint] == nil {
+			state.index[f.Fingerprint] = new(tracked)
+			state.tracked = append(state.tracked, state.index[f.Fingerprint])
+		}
+		state.index[f.Fingerprint].Finding = f
+	}
+	for row := range run.Rows() {
+		f := state.index[row.Fingerprint]
+		f.class, f.fixedIn = row.Class, run.ID
+		if row.Class == rules.Reopened {
+			for _, line := range w.lines[row.Fingerprint] {
+				w.spent[line] = true
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+// Package sample invents valid workspaces, for tests, benchmarks and the
+// example. It plays the part of a writer: it uses the pure rules and keeps its
+// own account of what is open, so it is also a second opinion on the audit.
+package sample
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+// A Workspace is records in memory. Its methods add to them as a sound writer
+// would; a test may then damage any of them.
+type Workspace struct {
+	Now time.Time
+
+	Catalog         rules.Catalog
+	Schedule        *rules.Schedule
+	Config          *rules.Config
+	Log             rules.Log
+	Pins            []rules.Catalog
+	Approvals       []*rules.Approval
+	Picks           []*rules.Pick
+	Runs            map[string]*rules.Run // these two by run id
+	Evidence        map[string]*rules.Evidence
+	Ledger          []*rules.Line
+	SelfReviews     []*rules.SelfReview
+	CoverageReviews []*rules.CoverageReview
+
+	catalogPin rules.Pin
+	logPinner  rules.LogPinner
+	latest     rules.Latest
+	scopes     map[string]*scopeState
+	lines      rules.Ledger
+	spent      map[*rules.Line]bool
+}
+
+// New returns a workspace with a weekly schedule and nothing logged.
+func New(start time.Time, scopesPerWindow int, catalog rules.Catalog) *Workspace {
+	w := &Workspace{
+		Now: start, Runs: map[string]*rules.Run{}, Evidence: map[string]*rules.Evidence{},
+		latest: rules.Latest{}, scopes: map[string]*scopeState{}, lines: rules.Ledger{}, spent: map[*rules.Line]bool{},
+	}
+	w.SetCatalog(catalog)
+	w.Schedule = &rules.Schedule{
+		ID: "RS-1", Catalog: w.catalogPin, Activation: rules.NotActivated, ActivationPath: "A weekly job.",
+		Cadence: rules.Cadence{Every: "P1W", AtUTC: "06:00"}, ScopesPerWindow: scopesPerWindow,
+		PerWindow: rules.Allowance{MaxRuntimeSeconds: 1800, MaxOutstanding: 1}, Enqueues: []string{"continuous-self-review.pick-scope"},
+		ApprovalNeeded: true, MissedWindows: "Skipped.", EnqueueIdentity: "The start of the window.",
+	}
+	return w
+}
+
+// Catalog returns a catalog of the scopes.
+func Catalog(scopes ...rules.Scope) rules.Catalog {
+	return rules.Catalog{ID: "SC-1", Target: "An invented project", Version: "1", Scopes: scopes}
+}
+
+// Folder returns the scope of a folder, with an interval of 14 days.
+func Folder(name string, checks ...string) rules.Scope {
+	return rules.Scope{
+		ID: "repo:" + name, Kind: rules.RepoPath, Selector: name, Checks: checks,
+		Interval: 14, Churn: rules.Churn{Measure: "changed lines", Cap: 200},
+	}
+}
+
+// SetCatalog replaces the catalog, and keeps the old one as a pin.
+func (w *Workspace) SetCatalog(catalog rules.Catalog) {
+	if w.Catalog.ID != "" {
+		w.Pins = append(w.Pins, w.Catalog)
+	}
+	w.Catalog = catalog
+	w.catalogPin = rules.Pin{Store: rules.OwnStore, Key: "catalog", Version: len(w.Pins) + 1, SHA256: rules.Digest(catalog)}
+	w.total()
+}
+
+// total brings the log's summary up to date.
+func (w *Workspace) total() {
+	w.Log.ID, w.Log.Catalog, w.Log.AsOf = "RL-1", w.catalogPin, rules.At(w.Now)
+	w.Log.Coverage, w.Log.OpenFindings = w.Catalog.Coverage(w.latest, w.Now), w.Catalog.Open(w.latest).Total()
+}
+
+// Wait moves the clock on.
+func (w *Workspace) Wait(days int) { w.Now = w.Now.AddDate(0, 0, days) }
+
+// Approve records an approval of every scope for some days.
+func (w *Workspace) Approve(days int) *rules.Approval {
+	a := &rules.Approval{
+		ID: fmt.Sprint("AP-", len(w.Approvals)+1), Decision: rules.Approved,
+		PlanRef:   "schedule " + rules.Digest(w.Schedule) + " catalog " + w.catalogPin.SHA256,
+		Allowance: "As the schedule proposes.", DecidedByRole: "project owner",
+		DecidedAt: rules.At(w.Now), Expires: rules.LastDays(1, w.Now.AddDate(0, 0, days)).To,
+	}
+	for _, scope := range w.Catalog.Scopes {
+		a.Scopes = append(a.Scopes, scope.ID)
+	}
+	w.Approvals = append(w.Approvals, a)
+	return a
+}
+
+// Pick records a pick, and returns the scopes that it took.
+func (w *Workspace) Pick(churn map[string]float64) []string {
+	pressure := map[string]rules.Pressure{}
+	for _, scope := range w.Catalog.Scopes {
+		pressure[scope.ID] = rules.Pressure{Churn: churn[scope.ID], OpenHigh: w.scope(scope.ID).openHigh()}
+	}
+	pick := &rules.Pick{
+		ID: fmt.Sprint("SP-", len(w.Picks)+1), Catalog: w.catalogPin, Log: w.logPinner.Pin(), AsOf: rules.At(w.Now),
+		ScopesPerWindow: w.Schedule.ScopesPerWindow, Candidates: w.Catalog.Rank(w.latest, pressure, w.Now),
+	}
+	pick.Picked, _ = rules.Choose(pick.Candidates, pick.ScopesPerWindow, rules.InForce(w.Approvals, w.Now), w.Now)
+	w.Picks = append(w.Picks, pick)
+	return pick.Picked
+}
+
+// ReviewCoverage records a coverage review of the last days.
+func (w *Workspace) ReviewCoverage(days int) {
+	var runs []*rules.Run
+	for _, entry := range w.Log.Entries {
+		runs = append(runs, w.Runs[entry.RunID])
+	}
+	window := rules.LastDays(days, w.Now)
+	gaps := w.Catalog.Gaps(window, w.Log.Entries, runs)
+	w.CoverageReviews = append(w.CoverageReviews, &rules.CoverageReview{
+		ID: fmt.Sprint("CR-", len(w.CoverageReviews)+1), Log: w.logPinner.Pin(), Window: window, Gaps: gaps, Proposals: gaps.Proposals(),
+	})
+}
+
+// ReviewOwnChange records a self-review in which one check found one thing.
+func (w *Workspace) ReviewOwnChange(change, check, fingerprint string, paths ...string) {
+	w.SelfReviews = append(w.SelfReviews, &rules.SelfReview{
+		ID: fmt.Sprint("SR-", len(w.SelfReviews)+1), Change: change, ChangedPaths: paths,
+		ScopesTouched: w.Catalog.Touched(*cmp.Or(w.Config, new(rules.Config)), paths),
+		ChecksRun:     []rules.OwnCheck{{Check: check, Result: rules.Fail, OutputRef: "the branch's CI log"}},
+		OwnFindings:   []rules.OwnFinding{{Fingerprint: fingerprint, FindingRef: rules.FindingID(fingerprint), FixedInChange: true}},
+		HandedTo:      "review worker",
+	})
+}

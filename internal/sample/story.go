@@ -1,0 +1,67 @@
+package sample
+
+import (
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+// Start is the Monday on which invented workspaces begin.
+var Start = time.Date(2026, 3, 2, 6, 0, 0, 0, time.UTC)
+
+// Lint returns findings of the check "lint", named by their fingerprints.
+func Lint(fingerprints ...string) []Finding {
+	findings := make([]Finding, len(fingerprints))
+	for i, fingerprint := range fingerprints {
+		details := rules.Details{Severity: rules.P2, Title: "The " + fingerprint + " finding", Rule: "L1", Path: "api/main.go", Line: 10}
+		findings[i] = Finding{"lint", fingerprint, details}
+	}
+	return findings
+}
+
+// Story returns a small workspace with every kind of record. Its findings are
+// named for what happens to them in repo:api:
+//
+//	            RR-1  RR-4          RR-5      RR-6
+//	kept        new   still open    still     still open
+//	mended      new   fixed
+//	claimed     new   unverified    unverif.  gone, unverified
+//	vanished    new   unexplained   unexpl.   gone, unexplained
+//	untested    new   not checked   still     still open
+//	waived      new   decided       -         gone, unexplained: the waiver lapsed
+//	regressed   new   fixed         reopened  gone, unexplained: the fix is spent
+//	late              new           still     still open
+//
+// RR-2 is of repo:web and RR-3 of page:/. RR-5 and RR-6 are manual.
+func Story() *Workspace {
+	home := rules.Scope{
+		ID: "page:/", Kind: rules.SitePage, Selector: "/", Checks: []string{"contrast"},
+		Interval: 30, Churn: rules.Churn{Measure: "changed renders", Cap: 1},
+	}
+	w := New(Start, 2, Catalog(Folder("api", "lint", "tests"), Folder("web", "lint"), home))
+	w.Config = &rules.Config{Format: 1, Title: "The story", Scopes: map[string]rules.ScopeConfig{"repo:api": {Owner: "api team"}}}
+	untested := Finding{"tests", "untested", rules.Details{Severity: rules.P1, Title: "A test fails"}}
+	w.Approve(200)
+
+	w.Pick(nil)
+	w.Run("repo:api", Report{Seen: append(Lint("kept", "mended", "claimed", "vanished", "waived", "regressed"), untested)})
+	w.Run("repo:web", Report{Seen: Lint("elsewhere")})
+	w.Verify(w.Fix("mended"), rules.Worker)
+	w.Verify(w.Fix("regressed"), rules.Person)
+	w.Fix("claimed")
+	w.Close("waived", rules.WontFix, "It goes with the old client.", 18)
+
+	w.Wait(7)
+	w.Pick(map[string]float64{"repo:api": 50, "repo:web": 10})
+	w.Run("page:/", Report{Version: "site build 7"})
+	w.Run("repo:api", Report{Seen: Lint("kept", "waived", "late"), NotRun: map[string]string{"tests": "The database did not start."}})
+
+	w.Wait(7)
+	w.Run("repo:api", Report{Manual: true, Seen: append(Lint("kept", "late", "regressed"), untested)})
+	w.ReviewCoverage(30)
+	w.ReviewOwnChange("branch tidy-errors", "lint", "slipped", "api/errors.go", "README.md")
+
+	w.Wait(7)
+	w.Run("repo:api", Report{Manual: true, Seen: append(Lint("kept", "late"), untested)})
+	return w
+}

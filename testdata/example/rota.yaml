@@ -1,0 +1,12 @@
+format: 1
+title: Tidewatch (an invented example)
+scopes:
+  repo:forecast: {owner: forecast team}
+  repo:api: {owner: platform team}
+  repo:importer: {owner: platform team}
+  repo:docs: {owner: docs team}
+  page:/: {owner: web team}
+  page:/harbours: {owner: web team}
+  page:/alerts: {owner: web team}
+  video:tour 0:00-0:40: {owner: docs team}
+  video:tour 0:40-1:30: {owner: docs team}
