@@ -17,7 +17,7 @@ var approvalCovers = rule[*entry]{
 		case e.Trigger != rules.Scheduled:
 			p.decide(notApplied)
 			return
-		case p.approvalsFaulty, e.Run == nil && slices.ContainsFunc(approvals, covers):
+		case p.approvalsFaulty, e.faulty, e.Run == nil && slices.ContainsFunc(approvals, covers):
 			p.decide(cannotTell)
 			return
 		case e.Run == nil:

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rota/rota/rules"
 )
@@ -17,9 +16,14 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 			return
 		}
 		n := min(h.entriesNamed(review.Log, window.To.End()), h.entriesBy(window.To.End()))
-		if i := slices.IndexFunc(h.within(window, n), func(r *Review) bool { return r.Run == nil }); i >= 0 {
-			p.reportAs(Unproven, at.at("window"), "holds %s, which has no run file to recompute the lists from", h.within(window, n)[i].RunID)
-			return
+		for _, r := range h.within(window, n) {
+			if r.faulty {
+				p.decide(cannotTell)
+				return
+			} else if r.Run == nil {
+				p.reportAs(Unproven, at.at("window"), "holds %s, which has no run file to recompute the lists from", r.RunID)
+				return
+			}
 		}
 
 		catalog := &pinned{Catalog: h.catalog}

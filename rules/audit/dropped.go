@@ -8,6 +8,8 @@ var nothingDropped = rule[*entry]{
 		switch at := spotOf(e.file); {
 		case e.Previous == nil && !e.Run.FirstRun:
 			p.reportAs(Unproven, at.at("diff"), "follows a run from before the log begins, so what that left open is unknown")
+		case e.Previous != nil && e.Previous.faulty:
+			p.decide(cannotTell)
 		case e.Previous != nil && e.Previous.Run == nil:
 			p.followsCountsOnly(e)
 		}

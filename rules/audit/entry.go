@@ -28,6 +28,7 @@ func (h *History) open(index int, files rules.RunFiles) *entry {
 		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Sound(),
 		owed: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
+	e.faulty = files.Run.Present() && e.Run == nil
 	t := e.ReviewedAt.UTC()
 	for _, f := range scope.waived {
 		if decision := h.ledger[f.Fingerprint].By(t).Decision(); decision != nil && decision.Lapsed(t) {
@@ -59,6 +60,14 @@ func rowsOf(run *rules.Run) map[string]rules.Listing {
 		rows[row.Fingerprint] = row
 	}
 	return rows
+}
+
+// fixedBefore returns a finding's last step, if that found it fixed.
+func (e *entry) fixedBefore(fingerprint string) *Step {
+	if f := e.Scope.findings[fingerprint]; f != nil && f.Last().Class == rules.Fixed {
+		return f.Last()
+	}
+	return nil
 }
 
 // ownStore reports whether the run's fixes and decisions belong in this

@@ -57,14 +57,15 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	}
 	if class.Present() || class == rules.DecidedSeen {
 		f.checks = f.checks[:0]
-		h.spend(e, class, row, last)
 	}
+	h.spend(e, class, row, last)
 	step.Finding = f
 	e.Steps = append(e.Steps, step)
 	f.Steps = append(f.Steps, &e.Steps[len(e.Steps)-1])
 }
 
-// spend retires the verified fix, if there was one, of a finding that is seen.
+// spend retires the verified fix of a finding that is reopened, or that is
+// listed in any way after it was fixed.
 func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step) {
 	wasFixed := last != nil && last.Class == rules.Fixed
 	if !wasFixed && class != rules.Reopened {

@@ -39,6 +39,10 @@ func (p *pass) rowsAreInLedger(e *entry) {
 			continue
 		}
 		fix := p.usable(e, at.at("fix_ref"), rules.Fix, row.Fingerprint, row.FixRef)
+		// A reopening would have spent it, even in a run whose file is missing.
+		if last := e.fixedBefore(row.Fingerprint); last != nil && fix != nil && rules.Names(last.Row.FixRef, fix.ID) {
+			p.report(at.at("fix_ref"), "names %s, which closed this finding once already, in %s; it needs a new fix", fix.ID, last.Review.RunID)
+		}
 		if row.Class == rules.Fixed {
 			p.verifies(e, at, rules.VerificationClaim{Fingerprint: row.Fingerprint, VerificationRef: row.VerificationRef, VerifiedBy: row.VerifiedBy}, fix)
 		}
@@ -127,9 +131,11 @@ var ledgerUsed = rule[*entry]{
 		}
 		t := e.ReviewedAt.UTC()
 		for _, open := range e.evidence.PreviousOpen {
+			if _, closed := e.closed[open.Fingerprint]; closed || e.verified[open.Fingerprint] != "" || e.fixedBefore(open.Fingerprint) != nil {
+				continue
+			}
 			// A line of the run's very instant may have been written just after it.
-			fix, verification := p.History.ledger[open.Fingerprint].By(t.Add(-1)).Fix(p.History.isSpent)
-			if _, closed := e.closed[open.Fingerprint]; verification != nil && !closed && e.verified[open.Fingerprint] == "" {
+			if fix, verification := p.History.ledger[open.Fingerprint].By(t.Add(-1)).Fix(p.History.isSpent); verification != nil {
 				p.report(spotOf(e.evidenceFile).at("verifications"), "leaves out %s, which verified %s of %q; the scope's next run should use it", verification.ID, fix.ID, open.Fingerprint)
 			}
 		}

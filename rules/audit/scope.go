@@ -62,7 +62,8 @@ type Review struct {
 	Steps          []Step     // the findings that it lists or closes
 	Problems       []Problem  // what the audit left unproven or warned of
 
-	index int // in the log
+	index  int  // in the log
+	faulty bool // its file breaks its format, which blocks already
 }
 
 // Partial reports whether the run missed a check or had a partial report.

@@ -1,0 +1,114 @@
+package audit_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/sample"
+	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+func open(t *testing.T, dir string) *rules.Records {
+	t.Helper()
+	records, err := workspace.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+func run(t *testing.T, records *rules.Records, options audit.Options) (*audit.History, []audit.Problem) {
+	t.Helper()
+	history, problems, err := audit.Run(records, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if (history != nil) != audit.Passes(problems, false) {
+		t.Fatalf("there must be a history exactly when nothing blocks: %v", problems)
+	}
+	return history, problems
+}
+
+func auditOf(t *testing.T, w *sample.Workspace, options audit.Options) (*audit.History, []audit.Problem) {
+	t.Helper()
+	return run(t, open(t, testenv.Dir(t, w.Files())), options)
+}
+
+// verdicts lists each rule that spoke once, as "rule" if it blocked and
+// otherwise as "rule:severity".
+func verdicts(problems []audit.Problem) string {
+	var all []string
+	for _, p := range problems {
+		all = append(all, strings.TrimSuffix(p.Rule+":"+string(p.Severity), ":block"))
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), " ")
+}
+
+func TestTheStoryIsSoundAndEveryRuleProvesSomeOfIt(t *testing.T) {
+	w := sample.Story()
+	history, problems := auditOf(t, w, audit.Options{Since: open(t, testenv.Dir(t, w.Files())), StrictPack: true})
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	for _, tally := range history.Tallies() {
+		if tally.Proved == 0 || tally.Unproven+tally.Warned > 0 {
+			t.Errorf("%s: %d proved, %d unproven, %d warned", tally.ID, tally.Proved, tally.Unproven, tally.Warned)
+		}
+	}
+}
+
+func TestSimulatedRotationsPassStrictly(t *testing.T) {
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			w := sample.Large(seed, 2+int(seed), 2, 120).Workspace
+			w.ReviewCoverage(200)
+			history, problems := auditOf(t, w, audit.Options{})
+			if len(problems) > 0 {
+				t.Fatal(problems)
+			}
+			open := 0
+			for _, f := range history.Findings() {
+				if f.Open() {
+					open++
+				}
+			}
+			if open != w.Log.OpenFindings {
+				t.Errorf("the history has %d open findings, and the log %d", open, w.Log.OpenFindings)
+			}
+		})
+	}
+}
+
+func TestRuleReferenceIsCurrent(t *testing.T) {
+	var b strings.Builder
+	b.WriteString(`<!-- Generated from rules/audit by "make generate". -->
+
+# Audit rules
+
+A problem has one of three severities.
+
+| Severity | Means | Fails the audit |
+|---|---|---|
+| block | The records contradict the rules. | always |
+| unproven | What the rule needs is not on file: a run file, evidence, a pinned catalog or an early enough approval. It is never shown as a pass. | with ` + "`--strict`" + ` |
+| warn | Worth a look. | only ` + "`run-logged`, with `--strict`" + ` |
+
+The tables give the worst that each rule reports, and what holds when it passes. [Formats](formats.md) defines the
+records, and [How figures are computed](figures.md) the coverage, rotation and diff that the rules recompute.
+`)
+	for i, rule := range audit.Rules() {
+		heading := map[bool]string{i == 0: "Loop checks\n\nEach sees one run, and is reported even when that run breaks its schema.", rule.ID == "schema": "Rules across records"}[true]
+		if heading != "" {
+			fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | Holds when |\n|---|---|---|\n", heading)
+		}
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", rule.ID, rule.Severity, rule.Doc)
+	}
+	testenv.Golden(t, testenv.Root(t, "docs", "rules.md"), []byte(b.String()))
+}

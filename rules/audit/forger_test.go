@@ -1,0 +1,198 @@
+package audit_test
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rota/rota/internal/sample"
+	"github.com/rota/rota/rules"
+)
+
+// forging edits the last run's evidence, and mends the run, its counts and the
+// log to match, so that only a rule across records can tell.
+func forging(edit func(w *story, e *rules.Evidence)) func(*story) {
+	return func(w *story) {
+		edit(w, w.Evidence["RR-6"])
+		w.Forge("RR-6")
+	}
+}
+
+func claimFixed(e *rules.Evidence, fingerprint, fix, verification string, by rules.Verifier) {
+	e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: fingerprint, FixRef: fix})
+	e.Verifications = append(e.Verifications, rules.VerificationClaim{Fingerprint: fingerprint, VerificationRef: verification, VerifiedBy: by})
+}
+
+// backdated has the last run call "vanished" fixed, on ledger lines that the
+// forger wrote with valid ids.
+func backdated(edit func(fix, verification *rules.Line)) func(*story) {
+	return forging(func(w *story, e *rules.Evidence) {
+		before := rules.At(w.Now.Add(-time.Hour))
+		fix := rules.Line{Type: rules.Fix, Fingerprint: "vanished", At: before, By: "fix worker", Ref: "commit abc"}
+		verification := rules.Line{Type: rules.Verification, Fingerprint: "vanished", At: before, By: "another", Role: rules.Worker}
+		edit(&fix, &verification)
+		fixID := w.Record(fix).ID
+		if verification.Fix == "" {
+			verification.Fix = fixID
+		}
+		claimFixed(e, "vanished", fixID, w.Record(verification).ID, rules.ByDifferentWorker)
+	})
+}
+
+func forget(e *rules.Evidence, fingerprint string) {
+	e.PreviousOpen = slices.DeleteFunc(e.PreviousOpen, func(f rules.OpenFinding) bool { return f.Fingerprint == fingerprint })
+}
+
+func closeAs(e *rules.Evidence, fingerprint, ref string, reason rules.Reason) {
+	e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: fingerprint, ClosedRef: ref, Reason: reason})
+}
+
+var inventedFix = forging(func(_ *story, e *rules.Evidence) {
+	claimFixed(e, "vanished", "FX-0123456789", "VF-0123456789", rules.ByPerson)
+})
+
+var spentFix = forging(func(w *story, e *rules.Evidence) {
+	claimFixed(e, "regressed", line(w, rules.Fix, "regressed").ID, line(w, rules.Verification, "regressed").ID, rules.ByPerson)
+})
+
+var ledgerDamage = []damage{
+	{name: "a true fix and verification", records: backdated(func(_, _ *rules.Line) {})},
+	{name: "a vanished finding moved to fixed", want: "ledger-agrees", says: "no such fix", records: inventedFix},
+	{name: "the same, with the evidence deleted", want: "ledger-agrees diff-recomputes:unproven", records: inventedFix, files: removing("evidence/RR-6.json")},
+	{
+		name: "the same, in another store", want: "ledger-agrees:unproven",
+		records: func(w *story) { inventedFix(w); w.Runs["RR-6"].Catalog.Store = "elsewhere" },
+	},
+	{
+		name: "another finding's fix", want: "ledger-agrees", says: "no such fix",
+		records: forging(func(w *story, e *rules.Evidence) {
+			claimFixed(e, "vanished", line(w, rules.Fix, "mended").ID, line(w, rules.Verification, "mended").ID, rules.ByDifferentWorker)
+		}),
+	},
+	{name: "a fix that a reopening spent", want: "ledger-agrees", says: "spent when RR-5", records: spentFix},
+	{
+		name: "the same, with the reopening run deleted", says: "once already", records: spentFix, files: removing("runs/RR-5.json"),
+		want: "ledger-agrees run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
+	},
+	{
+		name: "a second fix from before the reopening", want: "ledger-agrees", says: "spent when RR-5",
+		records: forging(func(w *story, e *rules.Evidence) {
+			before := rules.At(w.Runs["RR-5"].ReviewedAt.UTC().Add(-time.Hour))
+			fix := w.Record(rules.Line{Type: rules.Fix, Fingerprint: "regressed", At: before, By: "one", Ref: "again"})
+			verification := w.Record(rules.Line{Type: rules.Verification, Fingerprint: "regressed", At: before, By: "two", Role: rules.Person, Fix: fix.ID})
+			claimFixed(e, "regressed", fix.ID, verification.ID, rules.ByPerson)
+		}),
+	},
+	{name: "the fixer verifies", want: "ledger-agrees", says: "distinct_reviewer_required", records: backdated(func(_, v *rules.Line) { v.By = "Fix Worker" })},
+	{name: "another role than the row says", want: "ledger-agrees", says: "made by a person", records: backdated(func(_, v *rules.Line) { v.Role = rules.Person })},
+	{name: "a verification of another fix", want: "ledger-agrees", says: "and not FX-", records: backdated(func(_, v *rules.Line) { v.Fix = "FX-other" })},
+	{
+		name: "verified before it was fixed", want: "ledger-agrees", says: "earlier than the fix",
+		records: backdated(func(_, v *rules.Line) { v.At = rules.At(sample.Start) }),
+	},
+	{
+		name: "verified after the run", want: "ledger-agrees", says: "after this run",
+		records: backdated(func(_, v *rules.Line) { v.At = rules.At(v.At.UTC().AddDate(0, 0, 1)) }),
+	},
+	{
+		name: "an open finding closed as resolved", want: "ledger-agrees", says: "no run found",
+		records: forging(func(_ *story, e *rules.Evidence) { closeAs(e, "vanished", "fixed in RR-5", rules.Resolved) }),
+	},
+	{
+		name: "an invented decision", want: "ledger-agrees", says: "no such decision",
+		records: forging(func(_ *story, e *rules.Evidence) { closeAs(e, "vanished", "DC-0123456789", rules.WontFix) }),
+	},
+	{
+		name: "a lapsed decision", want: "ledger-agrees", says: "lapsed",
+		records: forging(func(w *story, e *rules.Evidence) {
+			closeAs(e, "waived", line(w, rules.Decision, "waived").ID, rules.WontFix)
+		}),
+	},
+	{name: "a decision's reason changed", want: "ledger-agrees", records: func(w *story) { w.Evidence["RR-4"].ClosedBefore[0].Reason = rules.Duplicate }},
+	{
+		name: "a renewed waiver keeps its finding closed",
+		records: forging(func(w *story, e *rules.Evidence) {
+			w.Record(rules.Line{Type: rules.Decision, Fingerprint: "waived", At: w.Runs["RR-5"].ReviewedAt, By: "owner", Reason: rules.FalsePositive, Note: "For good."})
+			forget(e, "waived")
+		}),
+	},
+	{name: "a ledger line edited", want: "ledger-id-holds", records: func(w *story) { line(w, rules.Decision, "waived").Note = "Reworded." }},
+	{
+		name: "one id for two lines", want: "ledger-id-holds ids-unique",
+		files: func(f files) {
+			first, _, _ := strings.Cut(string(f["ledger.jsonl"]), "\n")
+			f["ledger/edited.jsonl"] = []byte(strings.Replace(first, "commit", "change", 1))
+		},
+	},
+	{
+		name: "a verified fix left unused", want: "ledger-used:warn",
+		records: func(w *story) {
+			fix, before := line(w, rules.Fix, "claimed"), rules.At(w.Now.Add(-time.Hour))
+			w.Record(rules.Line{Type: rules.Verification, Fingerprint: "claimed", At: before, By: "another", Role: rules.Worker, Fix: fix.ID})
+		},
+	},
+}
+
+var evidenceDamage = []damage{
+	{name: "no evidence", want: "diff-recomputes:unproven", files: removing("evidence/RR-6.json")},
+	{name: "another scope's evidence", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].ScopeID = "repo:web" }},
+	{name: "evidence of another run before", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].PreviousRun = new("RR-4") }},
+	{name: "evidence of other checks", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-4"].ChecksNotRun = nil }},
+	{
+		name: "a sighting left out of the run", want: "diff-recomputes", says: `lacks "unlisted"`,
+		records: func(w *story) { w.Evidence["RR-6"].SeenNow["lint"] = []string{"kept", "late", "unlisted"} },
+	},
+	{
+		name: "a row in the wrong class", want: "diff-recomputes", says: "sorts as gone_unexplained",
+		records: func(w *story) { w.Evidence["RR-6"].SeenNow["lint"] = []string{"kept"} },
+	},
+	{
+		name: "a row with no evidence for it", want: "diff-recomputes", says: "neither saw",
+		records: func(w *story) { w.Evidence["RR-2"].SeenNow = nil },
+	},
+	{name: "the wrong follow-up", want: "diff-recomputes", records: func(w *story) { w.Runs["RR-6"].Diff.GoneUnexplained[0].ProposedVerb = "ignore" }},
+	{
+		name: "free text and order may differ",
+		records: func(w *story) {
+			diff := w.Runs["RR-5"].Diff
+			diff.StillOpen[0].FindingRef, diff.Reopened[0].ClosedRef = "ticket 7", "the spring clean-up"
+			slices.Reverse(diff.StillOpen)
+		},
+	},
+	{name: "a pass with findings", want: "diff-recomputes", says: "is pass", records: func(w *story) { w.Runs["RR-6"].ChecksRun[0].Result = rules.Pass }},
+	{name: "a new version passed off as the old", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].CheckVersions["lint"] = "2.0" }},
+	{name: "a partial report that closes", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].ChecksPartial = []string{"lint"} }},
+	{
+		name: "a finding moved to a check that ran", want: "diff-recomputes", says: `"tests" last reported`,
+		records: func(w *story) {
+			open := w.Evidence["RR-4"].PreviousOpen
+			open[len(open)-1].Check = "lint"
+			w.Forge("RR-4")
+		},
+	},
+	{name: "a finding dropped", want: "nothing-dropped", says: "RR-5 left open", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished") })},
+	{name: "a lapsed waiver not given back", want: "nothing-dropped", says: "lapsed", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "waived") })},
+	{name: "an old finding called new", want: "nothing-dropped", says: "not new", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "kept") })},
+	{
+		name: "a finding dropped, and the evidence deleted", want: "nothing-dropped diff-recomputes:unproven",
+		records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished") }), files: removing("evidence/RR-6.json"),
+	},
+	{
+		name: "findings dropped, and the run before deleted", says: "accounts for 5 of the 6",
+		want:    "nothing-dropped run-file-present:unproven counts-recompute:unproven",
+		records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished"); forget(e, "waived") }), files: removing("runs/RR-5.json"),
+	},
+	{
+		name: "a new finding passed off as old", want: "nothing-dropped", says: "did not leave open",
+		records: forging(func(_ *story, e *rules.Evidence) {
+			e.PreviousOpen, e.SeenNow["lint"] = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "fresh", Check: "lint"}), append(e.SeenNow["lint"], "fresh")
+		}),
+	},
+	{
+		name: "one fix counted twice", want: "nothing-dropped ledger-agrees", says: "only as reopened",
+		records: forging(func(w *story, e *rules.Evidence) {
+			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "mended", Check: "lint"})
+			claimFixed(e, "mended", line(w, rules.Fix, "mended").ID, line(w, rules.Verification, "mended").ID, rules.ByDifferentWorker)
+		}),
+	},
+}
