@@ -1,0 +1,48 @@
+package chart_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/rota/rota/generator/internal/chart"
+	"github.com/rota/rota/internal/testenv"
+)
+
+var keys = []chart.Key{{Class: "a", Name: "First"}, {Class: "b", Name: "Second"}}
+
+func TestGoldenDrawings(t *testing.T) {
+	series, err := chart.TimeSeries{Title: "Series", Keys: keys, Points: []chart.Point{
+		{Label: "Monday", Values: []int{3, 0}}, {Label: "Tuesday", Values: []int{4, 3}},
+	}}.Figure()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, figure := range map[string]*chart.Figure{
+		"series": series,
+		"heat":   chart.HeatMap{Title: "Heat", Unit: "open", Weeks: []string{"w1", "w2", "w3"}, Rows: []chart.HeatRow{{Label: "a<b", Counts: map[int]int{0: 0, 2: 10}}}}.Figure(),
+		"bars":   chart.Bars{Title: "Bars", Keys: keys, Rows: []chart.Bar{{Label: "a", Total: "2", Marked: true, Parts: []float64{1.5, 0.5}}, {Label: "b", Total: "none"}}}.Figure(),
+	} {
+		testenv.Golden(t, "testdata/"+name+".svg", []byte(strings.ReplaceAll(string(figure.SVG), "><", ">\n<")+"\n"))
+	}
+}
+
+func TestOptionsKeepALabelAsText(t *testing.T) {
+	for _, label := range []string{"</script>", "<!--<script>", "__f__run()__f__", `"quoted"`} {
+		figure, err := chart.TimeSeries{Keys: []chart.Key{{Name: label}}, Points: []chart.Point{{Label: label, Values: []int{0}}}}.Figure()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var options struct {
+			XAxis    []struct{ Data []string }
+			Series   []struct{ Name string }
+			DataZoom []struct{ Type string }
+		}
+		if err := json.Unmarshal([]byte(figure.Options), &options); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(string(figure.Options), "<") || options.XAxis[0].Data[0] != label || options.Series[0].Name != label || len(options.DataZoom) != 1 {
+			t.Errorf("%s became %s", label, figure.Options)
+		}
+	}
+}
