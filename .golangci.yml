@@ -38,6 +38,7 @@ linters:
         - G301 # a site is public, so the umask decides its modes
         - G302
         - G306
+        - G404 # chance in tests and samples is seeded, so that it repeats
         - G304 # reading the files that a user names is the job
     nolintlint:
       require-explanation: true

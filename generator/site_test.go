@@ -3,6 +3,7 @@ package generator_test
 import (
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,8 +54,8 @@ func buildDir(t *testing.T, dir string, options audit.Options) *site {
 func build(t *testing.T, w *sample.Workspace, extra ...string) *site {
 	t.Helper()
 	files := w.Files()
-	for i := 0; i < len(extra); i += 2 {
-		files[extra[i]] = []byte(extra[i+1])
+	for pair := range slices.Chunk(extra, 2) {
+		files[pair[0]] = []byte(pair[1])
 	}
 	return buildDir(t, testenv.Dir(t, files), audit.Options{})
 }

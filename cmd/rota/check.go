@@ -96,7 +96,7 @@ func (f *checkFlags) checkSince(ctx context.Context, options audit.Options) ([]a
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(past)
+	defer os.RemoveAll(past) //nolint:errcheck // A leftover temporary folder changes no result.
 	if err := git.In(*f.dir).Export(ctx, f.since, past, workspace.Reads); err != nil {
 		return nil, fmt.Errorf("--since %q: %w", f.since, err)
 	}

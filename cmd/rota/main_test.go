@@ -138,7 +138,7 @@ func TestTheInstalledBinaryWorksAlone(t *testing.T) {
 	}
 	run := func(dir, program string, args ...string) {
 		t.Helper()
-		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd := exec.CommandContext(t.Context(), program, args...) //nolint:gosec // The test names both.
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOBIN="+bin, "CGO_ENABLED=0")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", cmd.Args, err, out)

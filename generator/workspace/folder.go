@@ -96,7 +96,7 @@ func (r *reader) content(file string) ([]byte, error) {
 
 // slurp reads and closes f.
 func slurp(f *os.File, limit int64) ([]byte, error) {
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // It was only read.
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err

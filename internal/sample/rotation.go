@@ -37,7 +37,7 @@ type fault struct {
 // Rotate returns a rotation on the workspace.
 func Rotate(w *Workspace, seed uint64) *Rotation {
 	return &Rotation{
-		Workspace: w, Typical: 10, Invent: plainFault, chance: rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // It must repeat.
+		Workspace: w, Typical: 10, Invent: plainFault, chance: rand.New(rand.NewPCG(seed, 0)),
 		faults: map[string][]*fault{}, churn: map[string]float64{}, versions: map[string]string{},
 	}
 }

@@ -64,10 +64,10 @@ func TestTheStoryIsSoundAndEveryRuleProvesSomeOfIt(t *testing.T) {
 }
 
 func TestSimulatedRotationsPassStrictly(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed, scopes := range map[uint64]int{1: 2, 2: 2, 3: 3, 4: 5, 5: 8, 6: 13} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			w := sample.Large(seed, 2+int(seed), 2, 120).Workspace
+			w := sample.Large(seed, scopes, 2, 120).Workspace
 			w.ReviewCoverage(200)
 			history, problems := auditOf(t, w, audit.Options{})
 			if len(problems) > 0 {

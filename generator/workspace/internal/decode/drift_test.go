@@ -30,6 +30,7 @@ type subject struct {
 func subjectOf[T any](format *schema.Format, records ...[]byte) subject {
 	decoder := decode.For[T](format)
 	return subject{format: format, records: records, validate: func(t *testing.T, text []byte) (faults, excess []rules.Fault) {
+		t.Helper()
 		file, err := decoder.Decode(text, decode.JSON, 1)
 		if err != nil {
 			t.Fatal(err)
