@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"errors"
 	"html/template"
 	"net/url"
 	"path"
@@ -27,7 +28,7 @@ type pagesPage struct{ Pages table }
 // addContent plans the guide, the team's own pages and their index.
 func (s *site) addContent() {
 	text, err := content.FS.ReadFile(guideName + ".md")
-	s.err = err
+	s.err = errors.Join(s.err, err)
 	guide := &rules.Page{Name: guideName, Markdown: string(text)}
 	// A team's page keeps its name, and the guide gives way.
 	for slices.ContainsFunc(s.h.Pages(), func(p *rules.Page) bool { return strings.EqualFold(p.Name, guide.Name) }) {

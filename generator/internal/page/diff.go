@@ -2,9 +2,7 @@ package page
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
-	"sync/atomic"
 
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -27,58 +25,24 @@ func provenTag(class rules.Class, r *audit.Review) tag {
 // A summary is a finding as a table shows it.
 type summary struct {
 	link
-	ID, Fingerprint string
-	Severity        rules.Severity
-	Rule, Place     string
-	Baseline        bool
+	Fingerprint string
+	Severity    rules.Severity
+	Rule, Place string
+	Baseline    bool
 }
 
 func (p *page) summaryOf(step *audit.Step) summary {
 	f, d := step.Finding, step.Details
-	return summary{p.findingLink(step), f.ID, f.Fingerprint, d.Severity, cmp.Or(d.Rule, step.Check), place(d.Path, d.Line), f.Baseline()}
+	return summary{p.findingLink(step), f.Fingerprint, d.Severity, cmp.Or(d.Rule, step.Check), place(d.Path, d.Line), f.Baseline()}
 }
 
-type diffRow struct {
-	Class   tag
-	Finding summary
-	Note    string
-}
-
-// A rowCache holds the last row written for a finding. Most findings are listed
-// alike run after run, and runs are written in order, so one is enough.
-type rowCache = atomic.Pointer[writtenRow]
-
-type writtenRow struct {
-	key  rowKey
-	html template.HTML
-}
-
-// rowKey is all that can differ between two rows of one finding.
-type rowKey struct {
-	class   tag
-	details *rules.Details
-	check   string
-	row     rules.Row
-}
-
-func newRowCaches(h *audit.History) map[*audit.Finding]*rowCache {
-	caches := make(map[*audit.Finding]*rowCache, len(h.Findings()))
-	for _, f := range h.Findings() {
-		caches[f] = new(rowCache)
+func (p *page) diffRow(step audit.Step) []piece {
+	return []piece{
+		{"diff-open", step.Finding.ID},
+		{"tag-cell", provenTag(step.Class, step.Review)},
+		{"summary", p.summaryOf(&step)},
+		{"diff-close", noteOf(&step)},
 	}
-	return caches
-}
-
-func (p *page) diffRow(step audit.Step) (template.HTML, error) {
-	cache, key := p.lastRows[step.Finding], rowKey{provenTag(step.Class, step.Review), step.Details, step.Check, *step.Row}
-	if last := cache.Load(); last != nil && last.key == key {
-		return last.html, nil
-	}
-	html, err := p.render("diff-row", diffRow{key.class, p.summaryOf(&step), noteOf(&step)})
-	if err == nil {
-		cache.Store(&writtenRow{key, html})
-	}
-	return html, err
 }
 
 // noteOf is what a run's row says beyond its class.

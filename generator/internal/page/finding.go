@@ -116,7 +116,7 @@ func (s *site) addFinding(lives []*audit.Finding) {
 	}).Last()
 	f, details := latest.Finding, latest.Details
 	p := s.page(permalink.Finding(f.ID), permalink.Findings, cmp.Or(details.Title, f.Fingerprint))
-	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: s.timeline(lives), row: p.eventRow})
+	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: s.timeline(lives), pieces: p.eventRow})
 
 	p.add("finding", func() (any, error) {
 		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Facts: facts(

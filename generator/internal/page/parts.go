@@ -2,8 +2,8 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
@@ -166,7 +166,7 @@ func place(path string, line int) string {
 	if path == "" || line == 0 {
 		return path
 	}
-	return fmt.Sprintf("%s:%d", path, line)
+	return path + ":" + strconv.Itoa(line)
 }
 
 // A fact is a line of a page's description list. One with no text is left out.

@@ -88,12 +88,11 @@ func (e entrant) why() string {
 	return "Score " + e.score() + ": " + strings.Join(parts, "; ") + "."
 }
 
-type candidateRow struct {
-	Rank                 int
-	Scope                link
-	Tags                 []tag
-	Age, Churn, Findings term
-	Score                string
+// A standing is a scope's cell in a ranking.
+type standing struct {
+	Scope  link
+	Picked bool
+	State  tag // if it is overdue
 }
 
 // A term is a part of a score, and what it was computed from.
@@ -101,31 +100,28 @@ type term struct{ Value, From string }
 
 const notMeasured = "not measured"
 
-func (p *page) candidateRow(e entrant) any {
-	row := candidateRow{Rank: e.Rank, Scope: p.scopeLink(e.ScopeID), Score: e.score()}
-	if e.picked {
-		row.Tags = append(row.Tags, tag{"picked", "Picked"})
-	}
+func (p *page) candidateRow(e entrant) []piece {
+	who := standing{Scope: p.scopeLink(e.ScopeID), Picked: e.picked}
 	if e.Urgent {
-		row.Tags = append(row.Tags, valueTag(rules.Urgent))
+		who.State = valueTag(rules.Urgent)
 	} else if e.Overdue {
-		row.Tags = append(row.Tags, valueTag(rules.Overdue))
+		who.State = valueTag(rules.Overdue)
 	}
-	row.Churn.From, row.Findings.From = decimal(e.Churn), strconv.Itoa(e.OpenHigh)+" open"
+	age, churn, high := term{}, term{From: decimal(e.Churn)}, term{From: strconv.Itoa(e.OpenHigh) + " open"}
 	if terms, ok := e.terms(); ok {
-		row.Age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + words.Count(e.scope.Interval, "day")}
-		row.Churn = term{thousandths(terms.Churn), row.Churn.From + " of " + decimal(e.scope.Churn.Cap)}
-		row.Findings.Value = thousandths(terms.Findings)
+		age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + words.Count(e.scope.Interval, "day")}
+		churn = term{thousandths(terms.Churn), churn.From + " of " + decimal(e.scope.Churn.Cap)}
+		high.Value = thousandths(terms.Findings)
 	} else if e.DaysSince != nil {
-		row.Age.From = words.Count(*e.DaysSince, "day")
+		age.From = words.Count(*e.DaysSince, "day")
 	}
 	if e.churnUnknown {
-		row.Churn.From = notMeasured
+		churn.From = notMeasured
 	}
 	if e.openHighUnknown {
-		row.Findings.From = notMeasured
+		high.From = notMeasured
 	}
-	return row
+	return []piece{{"ranking-open", e.Rank}, {"standing", who}, {"term", age}, {"term", churn}, {"term", high}, {"ranking-close", e.score()}}
 }
 
 type rankingFigure struct {
@@ -135,7 +131,7 @@ type rankingFigure struct {
 
 func (p *page) rankingFigure(r ranking) func() rankingFigure {
 	entrants := r.entrants()
-	rows := paginate(p, listing[entrant]{name: "ranking", title: "Ranking", items: entrants, first: inOrder[entrant], row: p.candidateRow})
+	rows := paginate(p, listing[entrant]{name: "ranking", title: "Ranking", items: entrants, first: inOrder[entrant], pieces: p.candidateRow})
 	return func() rankingFigure {
 		bars := chart.Bars{
 			ID: "terms", Title: "The terms of each score",

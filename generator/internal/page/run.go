@@ -98,14 +98,14 @@ func (s *site) addRun(r *audit.Review) {
 	}
 	doubts := p.doubts(r.Problems)
 	findings := paginate(p, listing[audit.Step]{
-		name: "diff", title: "Findings", empty: noFindings, items: r.Steps, written: p.diffRow,
+		name: "diff", title: "Findings", empty: noFindings, items: r.Steps, pieces: p.diffRow,
 		first: func(a, b audit.Step) int { return byClassAndSeverity(&a, &b) },
 	})
 	checks := paginate(p, listing[string]{
 		name: "run-checks", title: "Checks", empty: noChecks, items: checksListed(r.Run), first: inOrder[string],
-		row: func(check string) any {
+		pieces: func(check string) []piece {
 			outcome, _ := outcomeOf(r, check)
-			return outcome
+			return []piece{{"run-checks-row", outcome}}
 		},
 	})
 

@@ -33,20 +33,19 @@ type site struct {
 	findings   map[string][]*audit.Finding // by id
 	hasECharts bool
 	frames     map[frameKey]*frame
-	lastRows   map[*audit.Finding]*rowCache
+	pieces     pieces
 }
 
 // Append adds every page of the site to its other files.
 func Append(files []publish.File, h *audit.History, next audit.NextPick) ([]publish.File, error) {
-	set, err := template.ParseFS(templates.FS, "*.html")
-	if err != nil {
-		return nil, err
-	}
 	_, noECharts := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
-		h: h, next: next, templates: set, files: files,
+		h: h, next: next, files: files,
 		title: words.SiteTitle(h), scopePaths: map[string]string{}, hasECharts: noECharts == nil,
-		findings: map[string][]*audit.Finding{}, frames: map[frameKey]*frame{}, lastRows: newRowCaches(h),
+		findings: map[string][]*audit.Finding{}, frames: map[frameKey]*frame{},
+	}
+	if s.templates, s.err = template.New("").Funcs(template.FuncMap{"once": s.once}).ParseFS(templates.FS, "*.html"); s.err != nil {
+		return nil, s.err
 	}
 	for _, scope := range h.Scopes() {
 		s.scopePaths[scope.ID] = permalink.Scope(scope.ID)

@@ -14,7 +14,7 @@ import (
 // pageRows is the most rows that a table has on one page.
 const pageRows = 500
 
-// A listing describes a table. Its templates are NAME-head and NAME-row.
+// A listing describes a table. Its templates are NAME-head and, for row, NAME-row.
 type listing[T any] struct {
 	name  string
 	title string
@@ -23,8 +23,8 @@ type listing[T any] struct {
 	// first orders the rows on the table's own page. If nil, the newest come first.
 	first func(a, b T) int
 	row   func(T) any
-	// written, if set, stands in for row and its template.
-	written func(T) (template.HTML, error)
+	// pieces stands in for row where rows, or parts of them, repeat across pages.
+	pieces func(T) []piece
 }
 
 // inOrder is the order of a table that is already as its reader wants it.
@@ -107,18 +107,18 @@ func (l listing[T]) top() []T {
 	return top
 }
 
-func (l listing[T]) render(p *page, items []T, data tableData) (html template.HTML, err error) {
+func (l listing[T]) render(p *page, items []T, data tableData) (_ template.HTML, err error) {
 	data.Title = l.title
-	if data.Head, err = p.render(l.name+"-head", headData{ScopeColumn: !p.ofScope}); err != nil {
+	if data.Head, err = p.once(l.name+"-head", headData{ScopeColumn: !p.ofScope}); err != nil {
 		return "", err
 	}
 	row := l.name + "-row"
 	data.Rows, err = p.fragment(func(b *bytes.Buffer) error {
 		for _, item := range items {
-			if l.written == nil {
+			if l.pieces != nil {
+				err = p.join(b, l.pieces(item))
+			} else {
 				err = p.templates.ExecuteTemplate(b, row, l.row(item))
-			} else if html, err = l.written(item); err == nil {
-				b.WriteString(string(html))
 			}
 			if err != nil {
 				return err

@@ -55,7 +55,10 @@ type eventRow struct {
 	SpentBy     link
 }
 
-func (p *page) eventRow(e event) any {
+// eventRow repeats, for a run treats many findings alike.
+func (p *page) eventRow(e event) []piece { return []piece{{"timeline-row", p.describe(e)}} }
+
+func (p *page) describe(e event) eventRow {
 	row := eventRow{From: words.Date(e.at())}
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
