@@ -22,7 +22,7 @@ func TestPagesOfTheStory(t *testing.T) {
 	s.has("index.html", "#open", "8", "Present 4", "Gone, unconfirmed 4", "Not checked 0")
 	s.has("index.html", "#recent", "New 1", "Reopened 1", "Fixed 2", "Baseline 8")
 	s.has("index.html", "#attention", "1 scope past the interval: repo:web", "1 serious finding present: A test fails", "4 findings stopped appearing")
-	s.has("index.html", "#next-pick", "repo:web Score 1.550: 21 days against an interval of 14; 10 changed lines.", "churn not measured; 1 open P0 or P1")
+	s.has("index.html", "#next-pick", "repo:web Score 1.550 from 21 days against an interval of 14; changed lines: 10.", "churn not measured; 1 open P0 or P1")
 
 	s.has("scopes.html", "#scopes tbody tr:first-child", "repo:web Overdue RR-2 21 days 14 days 1 0 0")
 	s.has(api, ".lead, #about", "due by 2026-04-06", "api team")
@@ -96,6 +96,9 @@ func TestTheUnprovenIsNeverShownAsAPass(t *testing.T) {
 	s.has("audit.html", "#ledger-agrees", "Unproven 4 2 0")
 	s.has("audit.html", "#fixed-verified", "Unproven 5 1 0")
 	s.has("index.html", "#attention, #recent", "could not prove 2 points", "Fixed 0", "Fixed, unproven 2")
+	if !strings.Contains(s.files["badges/coverage.json"], "1 unproven") || !strings.Contains(s.files[permalink.ScopeBadge("repo:api")+".json"], "fresh, unproven") {
+		t.Error("a badge passes over an unproven run")
+	}
 	s.has("runs/RR-6.html", ".lead, #findings", "Unproven", "no run file")
 	s.has("findings.html", ".notice", "lacks 7 open findings")
 	s.has(findingPage("kept"), ".lead", "Untraced", "Nothing shows that it was fixed")

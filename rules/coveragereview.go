@@ -134,7 +134,7 @@ func (g Gaps) Proposals() []Proposal {
 		propose("findings-to-fixes.record-finding", "Repair %s, which missed %d of %d runs.", missed.Check, missed.NotRun, missed.Runs)
 	}
 	for _, back := range g.Recurring {
-		propose("findings-to-fixes.review-patterns", "Add a guard against %s, which came back after a fix.", back.Fingerprint)
+		propose("findings-to-fixes.review-patterns", "Add a guard against %s (%s), which came back after a fix.", back.Fingerprint, FindingID(back.Fingerprint))
 	}
 	for _, check := range g.NeverFailing {
 		propose("checks-of-checks.validate-checks", "Plant a fault to show that %s can fail.", check)

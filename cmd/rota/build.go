@@ -70,11 +70,8 @@ func (f *buildFlags) run(cmd *cobra.Command) error {
 	if len(problems) > 0 {
 		cmd.PrintErrf("rota: %s; see audit.html, or run rota check\n", report.Summary())
 	}
-	for _, id := range slices.Sorted(maps.Keys(given)) {
-		if history.Scope(id) == nil {
-			cmd.PrintErrf("rota: %s gives churn for %q, which is not a scope\n", f.churn, id)
-		}
-	}
+	noteStrangers(cmd, history, f.churn, given)
+	noteStrangers(cmd, history, "rota.yaml", history.Config().Scopes)
 
 	result, err := generator.Build(history, f.out, generator.Options{Churn: churn.Measure(cmd.Context(), history, *f.dir, given)})
 	if err != nil {
@@ -83,4 +80,13 @@ func (f *buildFlags) run(cmd *cobra.Command) error {
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d files, %d written, %d removed.\n",
 		filepath.Join(f.out, "index.html"), result.Files, result.Written, result.Removed)
 	return err
+}
+
+// noteStrangers points out a mistyped scope id, whose value would go unused.
+func noteStrangers[T any](cmd *cobra.Command, history *audit.History, file string, byScope map[string]T) {
+	for _, id := range slices.Sorted(maps.Keys(byScope)) {
+		if history.Scope(id) == nil {
+			cmd.PrintErrf("rota: %s names %q, which is not a scope\n", file, id)
+		}
+	}
 }

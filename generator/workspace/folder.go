@@ -57,7 +57,7 @@ func (r *reader) filesIn(dir string, endings ...string) []string {
 	}
 	var files []string
 	for _, entry := range entries {
-		if !entry.IsDir() && !hidden(entry.Name()) && slices.Contains(endings, ending(entry.Name())) {
+		if !hidden(entry.Name()) && slices.Contains(endings, ending(entry.Name())) {
 			files = append(files, path.Join(dir, entry.Name()))
 		}
 	}

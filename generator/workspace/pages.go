@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -51,7 +50,6 @@ func (r *reader) page(file string) (rules.File[rules.Page], error) {
 	if err != nil {
 		return decode.Unreadable[rules.Page](err), nil
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	if block := frontMatterBlock.FindSubmatch(text); block != nil {
 		if page, err = frontMatter.Decode(block[1], decode.YAML, 2); err != nil || page.Record == nil {
 			return page, err

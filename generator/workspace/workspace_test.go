@@ -73,7 +73,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	}
 	for name, clean := range map[string]string{"catalog.json": catalogJSON, "catalog.yaml": catalogYAML} {
 		crlf := edited(clean, "\n", "\r\n")
-		ways[name] = append(ways[name], clean, crlf, "\ufeff"+clean, strings.TrimSpace(clean), utf16(crlf, unicode.LittleEndian), utf16(clean, unicode.BigEndian))
+		ways[name] = append(ways[name], clean, crlf, edited(clean, "\n", "\r"), "\ufeff"+clean, strings.TrimSpace(clean), utf16(crlf, unicode.LittleEndian), utf16(clean, unicode.BigEndian))
 	}
 	for name, texts := range ways {
 		for _, text := range texts {
@@ -90,7 +90,7 @@ func TestYAMLKeepsTheTextOfDatesAndDigests(t *testing.T) {
 		"catalog.yaml": catalogYAML,
 		"approvals/a.yml": "approval_id: 7\nplan_ref: " + digits + "\ndecision: Approved\nscope: [no]\nallowance: none\nchanges:\n" +
 			"decided_by_role: owner\ndecided_at: 2026-03-09 14:30:00+02:00\nexpires: 2026-12-31\n",
-		"rota.yaml": "# Nothing yet.\n",
+		"rota.yaml": "# Nothing yet.\ntitle:\nchecks:\n",
 	})
 	a := records.Approvals[0].Sound()
 	if a == nil || a.PlanRef != digits || a.DecidedAt.String() != "2026-03-09 14:30:00+02:00" || a.Expires.End().Hour() != 23 || records.Config.Sound() == nil {
@@ -137,6 +137,8 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		{yaml("Tides é", strings.Repeat("é", 201)), []string{"2: target has 201 characters; shorten it to 200"}},
 		{yaml("selector: api", "selector: **/*.go"), []string{"7: is not valid YAML: did not find expected alphabetic or numeric character; quote a value that starts with *"}},
 		{yaml("Tides é", "Tides: the sequel"), []string{"2: is not valid YAML: mapping values are not allowed"}},
+		{yaml("catalog_id: ", "catalog_id:\u00a0"), []string{`2: is not valid YAML: mapping values are not allowed in this context; check the indentation, and quote a value that holds ": "; line 1 has a no-break space`}},
+		{json(`{"catalog_id"`, "```json\n"+`{"catalog_id"`), []string{"1: is not valid JSON: invalid character '`' at start of value; remove the Markdown fence"}},
 		{yaml("Tides é", "{{name}}"), []string{"2: has a key that is not text"}},
 		{[2]string{"catalog.yaml", catalogYAML + "---\na: b\n"}, []string{"11: has a second YAML document"}},
 	} {
@@ -253,6 +255,13 @@ func TestNoLinkLeadsOutside(t *testing.T) {
 		if _, err := workspace.Open(dir); err == nil || !strings.Contains(err.Error(), filepath.FromSlash(link)) {
 			t.Errorf("%s: got %v", link, err)
 		}
+	}
+}
+
+func TestAFolderInPlaceOfARecordIsNotAnAbsentRecord(t *testing.T) {
+	_, err := workspace.Open(testenv.Dir(t, map[string]string{"catalog.yaml": catalogYAML, "log.json/x": ""}))
+	if err == nil || !strings.Contains(err.Error(), "log.json") {
+		t.Error(err)
 	}
 }
 

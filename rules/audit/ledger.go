@@ -92,7 +92,7 @@ func (p *pass) usable(e *entry, at spot, typ rules.LineType, fingerprint, refere
 	t := e.ReviewedAt.UTC()
 	switch line := p.History.ledger[fingerprint].Named(typ, reference); {
 	case line == nil:
-		p.report(at, "is %q, but the ledger has no such %s of %q; a run may use only what is on record", reference, typ, fingerprint)
+		p.report(at, "is %q, but the ledger has no such %s of %q; restore the ledger from git if it lost that line, or else the run", reference, typ, fingerprint)
 	case line.At.UTC().After(t):
 		p.report(at, "names %s, which was not recorded until %s, after this run"+restore, line.ID, line.At)
 	case p.History.spent[line] != nil:

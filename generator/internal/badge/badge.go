@@ -30,7 +30,7 @@ const (
 
 // Coverage is green only when every scope is fresh and none is partial.
 func Coverage(h *audit.History) Badge {
-	states, partial := map[rules.State]int{}, 0
+	states, partial, unproven := map[rules.State]int{}, 0, 0
 	for _, scope := range h.Scopes() {
 		if scope.Retired {
 			continue
@@ -39,11 +39,17 @@ func Coverage(h *audit.History) Badge {
 		if scope.Partial() {
 			partial++
 		}
+		if isUnproven(scope) {
+			unproven++
+		}
 	}
 	total := len(h.Catalog().Scopes)
 	b := Badge{Label: "review coverage", Message: fmt.Sprintf("%d/%d fresh", states[rules.Fresh], total)}
 	if partial > 0 {
 		b.Message += fmt.Sprintf(", %d partial", partial)
+	}
+	if unproven > 0 {
+		b.Message += fmt.Sprintf(", %d unproven", unproven)
 	}
 	switch {
 	case states[rules.NeverReviewed] == total:
@@ -92,10 +98,15 @@ func Scope(h *audit.History, scope *audit.Scope) Badge {
 			b.Color = Yellow
 		}
 	}
+	if isUnproven(scope) {
+		b.Message += ", unproven"
+	}
 	if scope.Last() != nil {
 		b.Message += fmt.Sprintf(", %d open", scope.Open().Total())
 	}
 	return b
 }
+
+func isUnproven(scope *audit.Scope) bool { return scope.Last() != nil && !scope.Last().Proven() }
 
 var stateColor = map[rules.State]Color{rules.Fresh: Green, rules.Overdue: Orange, rules.Urgent: Red, rules.NeverReviewed: Grey}

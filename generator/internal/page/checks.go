@@ -113,7 +113,7 @@ func gapsOf(g rules.Gaps) (gaps []gap) {
 		gaps = append(gaps, gap{Kind: tag{"partial", "Often not run"}, Subject: link{Text: m.Check}, Detail: fmt.Sprintf("It missed %d of %d runs.", m.NotRun, m.Runs)})
 	}
 	for _, r := range g.Recurring {
-		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, fingerprint: r.Fingerprint, Detail: "It was reopened " + words.Count(r.Reopened, "time") + "."})
+		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, fingerprint: r.Fingerprint, Detail: "It was reopened " + words.Either(r.Reopened, "once", words.Count(r.Reopened, "time")) + "."})
 	}
 	for _, check := range g.NeverFailing {
 		gaps = append(gaps, gap{Kind: tag{"not_run", "Never failing"}, Subject: link{Text: check}, Detail: "It ran and never failed, so it may be unable to."})

@@ -78,14 +78,14 @@ func (e entrant) why() string {
 	}
 	parts := []string{why}
 	if e.Churn > 0 {
-		parts = append(parts, decimal(e.Churn)+" "+e.scope.Churn.Measure)
+		parts = append(parts, e.scope.Churn.Measure+": "+decimal(e.Churn))
 	} else if e.churnUnknown {
 		parts = append(parts, "churn not measured")
 	}
 	if e.OpenHigh > 0 {
 		parts = append(parts, strconv.Itoa(e.OpenHigh)+" open P0 or P1")
 	}
-	return "Score " + e.score() + ": " + strings.Join(parts, "; ") + "."
+	return "Score " + e.score() + " from " + strings.Join(parts, "; ") + "."
 }
 
 // A standing is a scope's cell in a ranking.

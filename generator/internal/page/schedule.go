@@ -74,20 +74,21 @@ func proposalFacts(s *rules.Schedule) []fact {
 	}
 	return facts(
 		said("Schedule", s.ID), said("A window opens", words.Every(s.Cadence.Days())+" at "+s.Cadence.AtUTC+" UTC"),
-		said("Scopes a window", strconv.Itoa(s.ScopesPerWindow)), said("A window may spend", allowance),
+		said("Scopes a window", strconv.Itoa(s.ScopesPerWindow)), said("Allowance", allowance),
 		said("Start", when(s.Start)), said("Stop", when(s.Stop)),
 		said("Missed windows", s.MissedWindows), said("Run by", s.ActivationPath),
 	)
 }
 
 func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
-	byInterval := map[int][]rules.Scope{}
+	byInterval := map[int]int{}
 	for _, scope := range s.h.Catalog().Scopes {
-		byInterval[scope.Interval] = append(byInterval[scope.Interval], scope)
+		byInterval[scope.Interval]++
 	}
 	for _, interval := range slices.Sorted(maps.Keys(byInterval)) {
-		scopes := byInterval[interval]
-		rows = append(rows, intervalRow{words.Count(interval, "day"), len(scopes), fmt.Sprintf("%.1f", schedule.Capacity(scopes).Needed)})
+		n := byInterval[interval]
+		needed := float64(n*schedule.Cadence.Days()) / float64(interval)
+		rows = append(rows, intervalRow{words.Count(interval, "day"), n, fmt.Sprintf("%.2f", needed)})
 	}
 	return rows
 }

@@ -45,6 +45,7 @@ func (d Decoder[T]) Decode(text []byte, syntax Syntax, firstLine int) (rules.Fil
 	if fault, ok := errors.AsType[*textError](err); ok {
 		file, err = Unreadable[T](fault), nil
 		file.Faults[0].Line += firstLine - 1
+		file.Faults[0].Message += pasted(text, firstLine)
 	}
 	return file, err
 }

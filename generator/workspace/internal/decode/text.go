@@ -2,18 +2,25 @@ package decode
 
 import (
 	"bytes"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Text returns a file's content as UTF-8, obeying a byte order mark. Its error
-// is for [Unreadable].
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Text returns a file's content as UTF-8, obeying a byte order mark, with every
+// line ended by a line feed. Its error is for [Unreadable].
 func Text(content []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.ContainsRune(text, '\r') {
+		text = []byte(lineEnds.Replace(string(text)))
 	}
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		line := firstLine(text, func(l []byte) bool { return !utf8.Valid(l) || bytes.IndexByte(l, 0) >= 0 })
@@ -33,6 +40,18 @@ func RecordText(content []byte) ([]byte, error) {
 		}
 	}
 	return text, err
+}
+
+// pasted names what copying from a web page or a chat left in text that does
+// not parse, where the parser's own message would point elsewhere.
+func pasted(text []byte, from int) string {
+	if bytes.HasPrefix(text, []byte("```")) {
+		return "; remove the Markdown fence around the record"
+	}
+	if line := firstLine(text, func(l []byte) bool { return bytes.ContainsRune(l, '\u00a0') }); line > 0 {
+		return "; line " + strconv.Itoa(from+line-1) + " has a no-break space, which is not a space to the parser"
+	}
+	return ""
 }
 
 func firstLine(text []byte, fits func([]byte) bool) int {

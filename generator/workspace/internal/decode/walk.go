@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -198,9 +199,11 @@ func (w *walker) unknown(b *binding) error {
 
 // complete faults the fields that an object lacks, and those of another variant.
 func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int) {
-	var variant string
+	variant, known := "", false // If it is not, the tag's own fault says all.
 	if b.Tag != "" {
-		variant = v.FieldByIndex(b.fields[b.byName[b.Tag]].index).String()
+		tag := b.fields[b.byName[b.Tag]]
+		variant = v.FieldByIndex(tag.index).String()
+		known = slices.Contains(tag.Enum, variant)
 	}
 	for i, f := range b.fields {
 		belongs := f.Variant == "" || f.Variant == variant
@@ -208,7 +211,7 @@ func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int
 		switch {
 		case belongs && !f.Optional && !given.has(i):
 			w.fault(start, "is missing; add it")
-		case !belongs && given.has(i):
+		case !belongs && given.has(i) && known:
 			w.fault(start, "belongs only where %s is %s", b.Tag, f.Variant)
 		}
 		w.leave()

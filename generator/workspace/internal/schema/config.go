@@ -3,12 +3,12 @@ package schema
 // Config is the format of rota.yaml.
 var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owners and check commands.", Handwritten: true, Schema: object(
 	optional("format", between(1, 1), "The version of this format."),
-	optional("title", anyText, "The site's title."),
-	optional("repo_url", webAddress, "Where the repository is browsed."),
-	optional("base_url", webAddress, "Where the site is published. It makes the feed's links absolute."),
+	optional("title", anyText.orNull(), "The site's title."),
+	optional("repo_url", webAddress.orNull(), "Where the repository is browsed."),
+	optional("base_url", webAddress.orNull(), "Where the site is published. It makes the feed's links absolute."),
 	optional("scopes", keyed(object(
-		optional("owner", anyText, "Who acts on the scope's findings."),
-		optional("files", anyText, "A glob of the scope's files, where its selector is not one."),
+		optional("owner", anyText.orNull(), "Who acts on the scope's findings."),
+		optional("files", anyText.orNull(), "A glob of the scope's files, where its selector is not one."),
 	)), "By scope id."),
 	optional("checks", keyed(object(
 		optional("use", someText, "A preset that fills in the other keys."),
