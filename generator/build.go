@@ -36,8 +36,8 @@ type Result struct {
 func RunPath(runID string) string { return permalink.Run(runID) }
 
 // Build writes the site into the folder out. It overwrites and removes only
-// what an earlier build wrote there, and refuses a folder where it would have
-// to do otherwise.
+// what an earlier build wrote there, and fails if someone else's file is in the
+// way.
 func Build(h *audit.History, out string, options Options) (Result, error) {
 	if h == nil {
 		return Result{}, errors.New("there is no history to build: the audit blocked")

@@ -120,7 +120,7 @@ func TestAPartialScopeIsNeverGreen(t *testing.T) {
 
 func TestChartsHaveTheirNumbersBesideThem(t *testing.T) {
 	s, api := build(t, sample.Story()), permalink.Scope("repo:api")
-	s.has("index.html", "#coverage-over-time tbody tr", "2026-03-02 2 0 0 1", "2026-03-16 3 0 0 0", "2026-03-17 2 1 0 0")
+	s.has("index.html", "#coverage-over-time tbody tr", "2026-03-02 2 0 0 0 1", "2026-03-09 2 1 0 0 0", "2026-03-16 3 0 0 0 0", "2026-03-17 2 0 1 0 0")
 	s.has("index.html", "#findings-over-time tbody tr", "2026-03-09 3 2 1", "2026-03-23 4 4 0")
 	s.has(api, "#history tbody tr", "2026-03-09 RR-4 1 1 0 1 1 1 2")
 	s.has("scopes.html", "#weeks tr", "Scope 2026-03-02 2026-03-09 2026-03-16 2026-03-23", "repo:api 7 5 6 7")

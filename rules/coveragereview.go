@@ -38,13 +38,13 @@ func (w Window) Holds(t time.Time) bool { return !t.Before(w.From.UTC()) && !t.A
 // checks and fingerprints in bytewise order.
 type Gaps struct {
 	NeverReviewed []string      `json:"never_reviewed"`
-	OverdueTwice  []string      `json:"overdue_twice"`        // urgent at any time in the window
+	OverdueTwice  []string      `json:"overdue_twice"`        // was urgent at some point of it
 	NeverFailing  []string      `json:"checks_never_failing"` // ran, and never failed
 	OftenNotRun   []MissedCheck `json:"checks_often_not_run"`
 	Recurring     []Recurrence  `json:"recurring"`
 }
 
-// A MissedCheck missed at least two, and at least half, of the runs that list it.
+// A MissedCheck failed to run twice or more, and no less often than it ran.
 type MissedCheck struct {
 	Check  string `json:"check"`
 	NotRun int    `json:"not_run"`

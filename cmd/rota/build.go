@@ -26,7 +26,7 @@ func buildCommand(dir *string) *cobra.Command {
 		Use:   "build",
 		Short: "Audit the workspace, then build its site",
 		Long: `Build audits the workspace and writes its site. If a rule blocks, it prints every
-problem and leaves the output folder as it was.
+problem and writes nothing.
 
 The output folder may hold other files. Build overwrites and removes only its own.`,
 		Example: `  rota build

@@ -29,7 +29,7 @@ func checkCommand(dir *string) *cobra.Command {
 	flags := &checkFlags{auditFlags: auditFlags{dir: dir}}
 	cmd := &cobra.Command{
 		Use:   "check [RUN_FILE...]",
-		Short: "Audit the workspace, or only the run files named",
+		Short: "Audit the workspace, or single run files",
 		Long: `Check recomputes each record from the others and prints where they disagree.
 
 A problem blocks, warns, or is unproven because a record that its rule needs is

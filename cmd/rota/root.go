@@ -26,7 +26,7 @@ func execute(args []string, stdout, stderr io.Writer) int {
 Every figure is recomputed from the records, any violation fails the build,
 and a finding that is merely gone is never called fixed.
 
-It exits 0 when done, 1 on a violation, and 2 when it could not run.`,
+Exit codes: 0 done, 1 the records break a rule, 2 it could not run.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -15,7 +15,7 @@ type kept struct {
 }
 
 var appendOnly = rule[kept]{
-	Rule{"append-only", Block, "With --since REF: no entry, ledger line, run, evidence, pick or approval of that commit was changed or removed. Records are compared as read, so layout, syntax and ignored keys do not count."},
+	Rule{"append-only", Block, "Applied only with --since REF. All that the commit had of the log, the ledger, runs, evidence, picks and approvals is still there, unaltered. Records are compared as read, so layout, syntax and ignored keys do not count."},
 	func(p *pass, k kept) {
 		switch {
 		case k.removed:

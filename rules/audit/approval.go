@@ -9,7 +9,7 @@ import (
 )
 
 var approvalCovers = rule[*entry]{
-	Rule{"approval-covers", Block, "The approval that a scheduled run names is on file and covers it. A decline that the run does not name only warns, as does an entry with no run file that nothing covers."},
+	Rule{"approval-covers", Block, "A scheduled run cites an approval that exists, lists its scope and was valid then. Two cases only warn: a person had declined since, or the run has no file and no approval fits its entry."},
 	func(p *pass, e *entry) {
 		approvals, t := p.History.approvals, e.ReviewedAt.UTC()
 		covers := func(a *rules.Approval) bool { return a.Covers(e.ScopeID, t) }
@@ -51,7 +51,7 @@ func whyNot(a *rules.Approval, scopeID string, t time.Time) string {
 }
 
 var approvalCurrent = rule[*rules.Approval]{
-	Rule{"approval-current", Warn, "The approval in force has 14 days left, and matches today's schedule and catalog where it holds their digests."},
+	Rule{"approval-current", Warn, "Nobody needs to approve again yet: the expiry is 14 days off or more, and any digests in plan_ref are those of the present schedule and catalog."},
 	func(p *pass, inForce *rules.Approval) {
 		h := p.History
 		if inForce == nil || inForce.Decision == rules.Declined {
@@ -72,7 +72,7 @@ var approvalCurrent = rule[*rules.Approval]{
 }
 
 var scheduleIsProposal = rule[rules.File[rules.Schedule]]{
-	Rule{"schedule-is-proposal", Block, "The schedule is not_activated and says that it needs approval. Only an approval lets it run."},
+	Rule{"schedule-is-proposal", Block, "A schedule does not switch itself on: its activation stays not_activated, and approval_needed stays true."},
 	func(p *pass, f rules.File[rules.Schedule]) {
 		if f.Record.Activation != rules.NotActivated {
 			p.report(spotOf(f).at("activation"), "must be not_activated; to start a schedule, record a person's approval")

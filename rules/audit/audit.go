@@ -2,7 +2,7 @@
 // disagree. The same forward pass over the log folds it into a [History], which
 // is the one account of what is open that everything else reads.
 //
-// It touches no file, process, network or clock.
+// Like package rules, it does no I/O and never reads the time.
 package audit
 
 import (

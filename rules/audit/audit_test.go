@@ -96,9 +96,9 @@ A problem has one of three severities.
 
 | Severity | Means | Fails the audit |
 |---|---|---|
-| block | The records contradict the rules. | always |
-| unproven | What the rule needs is not on file: a run file, evidence, a pinned catalog or an early enough approval. It is never shown as a pass. | with ` + "`--strict`" + ` |
-| warn | Worth a look. | only ` + "`run-logged`, with `--strict`" + ` |
+| block | The records cannot all be true. | always |
+| unproven | The rule cannot decide, for want of a run file, evidence, a pinned catalog or an early enough approval. The site marks it, and never as a pass. | with ` + "`--strict`" + ` |
+| warn | Nothing is false, but someone should act. | only ` + "`run-logged`, with `--strict`" + ` |
 
 The tables give the worst that each rule reports, and what holds when it passes. [Formats](formats.md) defines the
 records, and [How figures are computed](figures.md) the coverage, rotation and diff that the rules recompute.

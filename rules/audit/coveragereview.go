@@ -7,7 +7,7 @@ import (
 )
 
 var countsRecompute = rule[*Audited[rules.CoverageReview]]{
-	Rule{"counts-recompute", Block, "A coverage review's lists follow from the log and the runs of its window. Unproven if one of those has no run file."},
+	Rule{"counts-recompute", Block, "Reviewing the same window again gives a coverage review's lists. Unproven if a run of that window has no file."},
 	func(p *pass, file *Audited[rules.CoverageReview]) {
 		h, review, at := p.History, file.Record, spot{file: file.File}
 		window := review.Window

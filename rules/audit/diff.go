@@ -8,7 +8,7 @@ import (
 )
 
 var diffRecomputes = rule[*entry]{
-	Rule{"diff-recomputes", Block, "A run's evidence agrees with it on scope, previous run and checks, and sorts into its rows. A check with findings did not pass. One with a partial report, or a new version, is in checks_changed. An open finding keeps the check that last reported it."},
+	Rule{"diff-recomputes", Block, "Sorting the evidence again gives the run's rows, and both name the same scope, run before and checks. No check passes while reporting findings, or closes any with a partial report or a new version. No finding is handed to a check that did not report it."},
 	func(p *pass, e *entry) {
 		switch {
 		case !e.evidenceFile.Present():

@@ -3,7 +3,7 @@ package audit
 import "github.com/rota/rota/rules"
 
 var nothingDropped = rule[*entry]{
-	Rule{"nothing-dropped", Block, "What the scope's previous run left open, or a lapsed decision gave back, is in this run or closed in its evidence, and nothing else is carried. A finding that an earlier run listed is not new, and a fixed one comes back only as reopened."},
+	Rule{"nothing-dropped", Block, "Open findings are handed from run to run, those of lapsed decisions included: each is listed again or closed in the evidence, and none is made up. A known finding never returns as new, nor a fixed one as anything but reopened."},
 	func(p *pass, e *entry) {
 		switch at := spotOf(e.file); {
 		case e.Previous == nil && !e.Run.FirstRun:

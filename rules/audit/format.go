@@ -12,7 +12,7 @@ type faultyFile struct {
 }
 
 var schema = rule[faultyFile]{
-	Rule{"schema", Block, "A file parses and fits its format: no unknown, repeated or missing field, and no value of the wrong type."},
+	Rule{"schema", Block, "Each file can be read as its kind of record, with every field that it needs, none that it should not have, and values of the right type."},
 	func(p *pass, file faultyFile) {
 		report := func(faults []rules.Fault) {
 			for _, fault := range faults {
@@ -49,7 +49,7 @@ type clash struct {
 }
 
 var idsUnique = rule[clash]{
-	Rule{"ids-unique", Block, "Scope ids are unique. Record ids are unique within their kind, ignoring case, and no record is both JSON and YAML."},
+	Rule{"ids-unique", Block, "No two scopes share an id. Nor do two records of one kind, even by a difference of case, or by one being JSON and the other YAML."},
 	func(p *pass, c clash) {
 		if c.first != "" {
 			p.report(c.at, "repeats %s; remove one of them, or give it an id of its own", c.first)

@@ -3,7 +3,7 @@ package audit
 import "github.com/rota/rota/rules"
 
 var ledgerIDHolds = rule[rules.File[rules.Line]]{
-	Rule{"ledger-id-holds", Block, "A ledger line's id recomputes from the rest of the line."},
+	Rule{"ledger-id-holds", Block, "Hashing a ledger line gives the id that it bears, so it was not edited."},
 	func(p *pass, f rules.File[rules.Line]) {
 		if want := f.Record.WantID(); f.Record.ID != want {
 			p.report(spotOf(f).at("id"), "is %q, but the line gives %s; lines are never edited, so restore it and add a new one", f.Record.ID, want)
@@ -12,7 +12,7 @@ var ledgerIDHolds = rule[rules.File[rules.Line]]{
 }
 
 var ledgerAgrees = rule[*entry]{
-	Rule{"ledger-agrees", Block, "Each fix, verification and decision that a run uses is in the ledger, for that finding, by the run's time, and neither spent nor lapsed. A verification is of the row's fix, not earlier than it, in the role that verified_by says, and not by the fixer. What was open is not closed as resolved. Unproven in a run pinned to a store other than rota."},
+	Rule{"ledger-agrees", Block, "The ledger backs whatever a run says of fixes, verifications and decisions: the line exists, concerns that finding, predates the run and still counts. The verifier is not the fixer, has the role claimed, and checked that very fix after it was made. Nothing open is passed off as resolved. Unproven when the run's scope_ref is in another store."},
 	func(p *pass, e *entry) {
 		switch {
 		case !e.ownStore():
@@ -123,7 +123,7 @@ func (p *pass) verifies(e *entry, row spot, claim rules.VerificationClaim, fix *
 }
 
 var ledgerUsed = rule[*entry]{
-	Rule{"ledger-used", Warn, "A run's evidence leaves out no verified fix that the ledger had by then."},
+	Rule{"ledger-used", Warn, "A fix that was verified before a run made it into that run's evidence."},
 	func(p *pass, e *entry) {
 		if e.evidence == nil || !e.ownStore() {
 			p.decide(cannotTell) // diff-recomputes or ledger-agrees has said why.

@@ -7,7 +7,7 @@ import (
 )
 
 var logInOrder = rule[*entry]{
-	Rule{"log-in-order", Block, "Entries never go back in time, and the log's as_of is not before the last of them."},
+	Rule{"log-in-order", Block, "Time only moves forward along the log, up to its as_of."},
 	func(p *pass, e *entry) {
 		log, at := p.History.log, e.ReviewedAt.UTC()
 		if e.index > 0 {
@@ -24,7 +24,7 @@ var logInOrder = rule[*entry]{
 func (a *auditor) inLog(e *entry) spot { return spotOf(a.records.Log).at("entries[%d]", e.index) }
 
 var scopeKnown = rule[*entry]{
-	Rule{"scope-known", Warn, "An entry's scope is in the catalog. Otherwise the site shows it as retired."},
+	Rule{"scope-known", Warn, "The catalog still has every scope that was reviewed. One that it lost appears as retired."},
 	func(p *pass, e *entry) {
 		switch {
 		case !e.Scope.Retired:
@@ -37,7 +37,7 @@ var scopeKnown = rule[*entry]{
 }
 
 var coverageRecomputes = rule[rules.File[rules.Log]]{
-	Rule{"coverage-recomputes", Block, "The log's coverage and open_findings follow from its entries and its pinned catalog."},
+	Rule{"coverage-recomputes", Block, "Counting the entries again, against the catalog that the log pins, gives the log's coverage and open_findings."},
 	func(p *pass, file rules.File[rules.Log]) {
 		log, at := file.Record, spotOf(file)
 		catalog := p.resolve(at, "catalog_ref", log.Catalog)
@@ -55,7 +55,7 @@ var coverageRecomputes = rule[rules.File[rules.Log]]{
 }
 
 var runFilePresent = rule[*entry]{
-	Rule{"run-file-present", Unproven, "An entry has its run file."},
+	Rule{"run-file-present", Unproven, "Behind each entry there is a file in runs/ to back it."},
 	func(p *pass, e *entry) {
 		if !e.file.Present() {
 			p.report(p.inLog(e), "has no run file to prove its counts; add runs/%s.json if you have it", e.RunID)
@@ -70,7 +70,7 @@ type namedRun struct {
 }
 
 var runLogged = rule[namedRun]{
-	Rule{"run-logged", Warn, "A run file has its entry. A run that is not in the log counts for nothing, and fails a strict audit."},
+	Rule{"run-logged", Warn, "The log names every file in runs/. One that it does not is left off the site, and fails a strict audit."},
 	func(p *pass, r namedRun) {
 		switch run := r.file.Record; {
 		case r.logged:
@@ -91,7 +91,7 @@ type logClaim struct {
 }
 
 var logPinHolds = rule[logClaim]{
-	Rule{"log-pin-holds", Block, "A log_ref in the rota store matches the entries that it names, so the log was not edited under a pick or a coverage review."},
+	Rule{"log-pin-holds", Block, "The part of the log that a pick or a coverage review pinned, in the rota store, still hashes to that pin."},
 	func(p *pass, c logClaim) {
 		switch truth, reached := c.truth[c.pin.Version]; {
 		case c.pin.Store != rules.OwnStore:

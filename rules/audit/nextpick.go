@@ -14,7 +14,7 @@ type NextPick struct {
 
 // NextPick ranks the catalog's scopes. Churn is by scope id; for a scope that it
 // lacks, the latest pick's figure serves if the scope was not reviewed since.
-// Open P0 and P1 findings come from their details, or else from that pick.
+// That pick also stands in where no evidence gives severities.
 func (h *History) NextPick(churn map[string]float64) NextPick {
 	earlier, pickedAfter := map[string]rules.Pressure{}, 0
 	if len(h.picks) > 0 {

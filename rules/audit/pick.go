@@ -9,7 +9,7 @@ import (
 )
 
 var ranksRecompute = rule[*Audited[rules.Pick]]{
-	Rule{"ranks-recompute", Block, "A pick's candidates and picked scopes follow from its catalog, its log and its own churn and open_high."},
+	Rule{"ranks-recompute", Block, "Running the rotation again, on what the pick pins and with the pressures that it records, gives the same ranking and the same choice."},
 	func(p *pass, file *Audited[rules.Pick]) {
 		h, pick, at := p.History, file.Record, spot{file: file.File}
 		catalog := p.resolve(at, "catalog_ref", pick.Catalog)
@@ -97,7 +97,7 @@ func (n nullable[T]) String() string {
 }
 
 var withinApproval = rule[*Audited[rules.Pick]]{
-	Rule{"within-approval", Block, "A pick keeps to the approval in force and to its own scopes_per_window. Unproven when no approval is that early."},
+	Rule{"within-approval", Block, "A pick takes no more scopes than it has room for, and only those that a person then allowed. Unproven if it predates every approval."},
 	func(p *pass, file *Audited[rules.Pick]) {
 		pick, at, t := file.Record, spot{file: file.File}, file.Record.AsOf.UTC()
 		if len(pick.Picked) > pick.ScopesPerWindow {
@@ -159,7 +159,7 @@ type turn struct {
 }
 
 var runWasPicked = rule[turn]{
-	Rule{"run-was-picked", Warn, "A scheduled run's scope is in the latest pick before it, or stands in for a picked scope that logged nothing."},
+	Rule{"run-was-picked", Warn, "Scheduled runs follow the pick that preceded them. Each picked scope that never ran lets one other take its turn."},
 	func(p *pass, t turn) {
 		switch pick := t.pickOf[t.index]; {
 		case pick == nil:

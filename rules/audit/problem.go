@@ -7,9 +7,9 @@ type Severity string
 
 // The severities of a problem.
 const (
-	Block    Severity = "block"    // the records contradict the rules; the build fails
-	Warn     Severity = "warn"     // worth a look
-	Unproven Severity = "unproven" // what the rule needs is not on file; never a pass
+	Block    Severity = "block"    // no site is built
+	Warn     Severity = "warn"     // the site is built, and says so
+	Unproven Severity = "unproven" // a record that would decide is missing; never a pass
 )
 
 // A Problem is one thing that a rule found.

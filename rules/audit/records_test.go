@@ -121,14 +121,14 @@ var approvalDamage = []damage{
 		records: func(w *story) { w.Approvals[0].Scopes = w.Approvals[0].Scopes[:2] },
 	},
 	{
-		name: "a decline that the run does not name", want: "approval-covers:warn",
+		name: "a run that passes over a later decline", want: "approval-covers:warn",
 		records: func(w *story) {
 			decline := w.Approve(100)
 			decline.Decision, decline.DecidedAt = rules.Declined, w.Runs["RR-4"].ReviewedAt
 		},
 	},
 	{
-		name: "an entry with no run file that nothing covers", files: removing("runs/RR-7.json"),
+		name: "a bare entry long after the expiry", files: removing("runs/RR-7.json"),
 		want: "approval-covers:warn approval-current:warn run-file-present:unproven",
 		records: func(w *story) {
 			w.Wait(300)

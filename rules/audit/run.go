@@ -7,16 +7,16 @@ import (
 )
 
 var carriedRecomputes = rule[runFile]{
-	Rule{"carried-recomputes", Block, "A run's carried count is its diff less its new findings."},
+	Rule{"carried-recomputes", Block, "Adding up the rows that are not new gives the run's carried."},
 	func(p *pass, f runFile) {
 		if want := f.Record.Diff.Counts().Carried(); f.Record.Carried != want {
-			p.report(spotOf(f).at("carried"), "is %d, but the diff carries %d"+restore, f.Record.Carried, want)
+			p.report(spotOf(f).at("carried"), "is %d, but the rows that are not new number %d"+restore, f.Record.Carried, want)
 		}
 	},
 }
 
 var oneClassEach = rule[runFile]{
-	Rule{"one-class-each", Block, "A run lists a fingerprint once."},
+	Rule{"one-class-each", Block, "No finding has two rows in one run."},
 	func(p *pass, f runFile) {
 		classes := make(map[string]rules.Class, f.Record.Diff.Counts().Carried()+len(f.Record.Diff.New))
 		for row := range f.Record.Rows() {
@@ -29,7 +29,7 @@ var oneClassEach = rule[runFile]{
 }
 
 var countsMatch = rule[*entry]{
-	Rule{"counts-match", Block, "An entry's scope, time, version, trigger and counts are those of its run."},
+	Rule{"counts-match", Block, "The log summarises each run faithfully: the same id, scope, time, version, trigger and counts."},
 	func(p *pass, e *entry) {
 		got, want := *e.Entry, e.Run.Entry()
 		if got == want {
@@ -54,7 +54,7 @@ var countsMatch = rule[*entry]{
 }
 
 var previousRunMatches = rule[*entry]{
-	Rule{"previous-run-matches", Block, "A run's first_run and previous_run_ref agree with its scope's previous entry. Unproven where the log begins in the middle of a scope's history."},
+	Rule{"previous-run-matches", Block, "Each run is compared with the one that the log has before it for its scope, and only the earliest calls itself first. Unproven if that comparison reaches back before the log."},
 	func(p *pass, e *entry) {
 		at, ref := spotOf(e.file), orEmpty(e.Run.PreviousRunRef)
 		switch {
@@ -74,7 +74,7 @@ var previousRunMatches = rule[*entry]{
 }
 
 var checksAccounted = rule[*entry]{
-	Rule{"checks-accounted", Block, "Each check of the pinned scope is listed once, as run or as not run."},
+	Rule{"checks-accounted", Block, "No check that the scope had at the time is left unmentioned, or mentioned twice."},
 	func(p *pass, e *entry) {
 		at := spotOf(e.file)
 		catalog := p.resolve(at, "scope_ref", e.Run.Catalog)

@@ -26,7 +26,7 @@ func (s *Scope) Last() *Review {
 	return s.Reviews[len(s.Reviews)-1]
 }
 
-// Partial reports whether the scope's last run missed a check or had a partial report.
+// Partial reports whether the scope's last run was partial.
 func (s *Scope) Partial() bool { return s.Last() != nil && s.Last().Partial() }
 
 // Open counts what the scope's last run left open.
@@ -66,7 +66,7 @@ type Review struct {
 	faulty bool // its file breaks its format, which blocks already
 }
 
-// Partial reports whether the run missed a check or had a partial report.
+// Partial reports whether any of the run's checks did not run, or not in full.
 func (r *Review) Partial() bool {
 	return r.Run != nil && len(r.Run.ChecksNotRun) > 0 || len(r.PartialChecks) > 0
 }

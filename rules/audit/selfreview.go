@@ -19,7 +19,7 @@ var neverSelfApproved = rule[rules.File[rules.SelfReview]]{
 }
 
 var ownFindingsRecorded = rule[rules.File[rules.SelfReview]]{
-	Rule{"own-findings-recorded", Block, "A self-review with a failed check has a finding."},
+	Rule{"own-findings-recorded", Block, "When a check fails on an author's own change, the self-review records what was found."},
 	func(p *pass, f rules.File[rules.SelfReview]) {
 		i := slices.IndexFunc(f.Record.ChecksRun, func(c rules.OwnCheck) bool { return c.Result == rules.Fail })
 		if i >= 0 && len(f.Record.OwnFindings) == 0 {
@@ -29,7 +29,7 @@ var ownFindingsRecorded = rule[rules.File[rules.SelfReview]]{
 }
 
 var scopesRecompute = rule[*Audited[rules.SelfReview]]{
-	Rule{"scopes-recompute", Warn, "A self-review's scopes_touched are the scopes of today's catalog whose selectors match its changed_paths."},
+	Rule{"scopes-recompute", Warn, "Matching a self-review's changed_paths against today's catalog gives its scopes_touched."},
 	func(p *pass, file *Audited[rules.SelfReview]) {
 		got, want := file.Record.ScopesTouched, p.History.catalog.Touched(p.History.config, file.Record.ChangedPaths)
 		if !sameSet(got, want) {

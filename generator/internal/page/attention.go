@@ -56,7 +56,7 @@ func (p *page) scopeConcerns() (concerns []concern) {
 	add(valueTag(rules.Urgent), "waiting over twice the interval", inState(rules.Urgent))
 	add(valueTag(rules.Overdue), "past the interval", inState(rules.Overdue))
 	add(valueTag(rules.NeverReviewed), "with no run", inState(rules.NeverReviewed))
-	add(partialTag, "whose last run missed a check or had a partial report", func(s *audit.Scope) bool { return !s.Retired && s.Partial() })
+	add(partialTag, "last reviewed with a check missing or incomplete", func(s *audit.Scope) bool { return !s.Retired && s.Partial() })
 	add(tag{"retired", "Retired"}, "out of the catalog with findings left open, which the totals omit", func(s *audit.Scope) bool {
 		return s.Retired && s.Open().Total() > 0
 	})

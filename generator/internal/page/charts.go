@@ -32,24 +32,24 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 	if span > 60 {
 		step = 7 * (span/(7*chart.MaxPoints) + 1)
 	}
-	states := []rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}
+	states := []tag{valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed)}
 	coverage = chart.TimeSeries{
 		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Note: "Scopes by state, sampled " + words.Every(step) + ".",
-		Keys: keys(valueTag(states[0]), valueTag(states[1]), valueTag(states[2]), valueTag(states[3])),
+		Keys: keys(states...),
 	}
 	findings = chart.TimeSeries{
 		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
 		Keys: keys(presentTag, goneTag, notCheckedTag),
 	}
 
-	latest, catalog := rules.Latest{}, h.Catalog()
+	latest, partial, catalog := rules.Latest{}, map[string]bool{}, h.Catalog()
 	for back := span / step * step; back >= 0; back -= step {
 		t := h.AsOf()
 		if back > 0 {
 			t = rules.LastDays(1, t.AddDate(0, 0, -back)).To.End()
 		}
 		for ; len(reviews) > 0 && !reviews[0].ReviewedAt.UTC().After(t); reviews = reviews[1:] {
-			latest[reviews[0].ScopeID] = reviews[0].Entry
+			latest[reviews[0].ScopeID], partial[reviews[0].ScopeID] = reviews[0].Entry, reviews[0].Partial()
 			if run := reviews[0].Run; run != nil {
 				catalog = cmp.Or(h.Pinned(run.Catalog), catalog)
 			}
@@ -59,7 +59,7 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 		}
 		counts := make([]int, len(states))
 		for _, scope := range catalog.Scopes {
-			counts[slices.Index(states, scope.State(latest[scope.ID], t))]++
+			counts[slices.Index(states, stateTag(scope.State(latest[scope.ID], t), partial[scope.ID]))]++
 		}
 		open := catalog.Open(latest)
 		coverage.Points = append(coverage.Points, chart.Point{Label: words.Date(t), Values: counts})

@@ -72,24 +72,29 @@ func firstLinks[T any](most int, items []T, to func(T) link) links {
 type tag struct{ Key, Text string }
 
 var (
-	partialTag  = tag{"partial", "Partial"}
-	unprovenTag = tag{"unproven", "Unproven"}
+	partialTag         = tag{"partial", "Partial"}
+	freshButPartialTag = tag{"partial", "Fresh, but partial"}
+	unprovenTag        = tag{"unproven", "Unproven"}
 )
 
 func classTag(class rules.Class) tag { return tag{string(class), words.Class(class)} }
 
 func valueTag[T ~string](value T) tag { return tag{string(value), words.Name(value)} }
 
-// stateTags never show a partial scope as plainly fresh.
-func (s *site) stateTags(scope *audit.Scope) []tag {
-	state := valueTag(s.h.State(scope))
-	switch {
-	case scope.Retired:
-		state = tag{"retired", "Retired"}
-	case scope.Partial() && s.h.State(scope) == rules.Fresh:
-		return []tag{{partialTag.Key, "Fresh, but partial"}}
+// stateTag never shows a partial scope as plainly fresh.
+func stateTag(state rules.State, partial bool) tag {
+	if state == rules.Fresh && partial {
+		return freshButPartialTag
 	}
-	if scope.Partial() {
+	return valueTag(state)
+}
+
+func (s *site) stateTags(scope *audit.Scope) []tag {
+	state := stateTag(s.h.State(scope), scope.Partial())
+	if scope.Retired {
+		state = tag{"retired", "Retired"}
+	}
+	if scope.Partial() && state != freshButPartialTag {
 		return []tag{state, partialTag}
 	}
 	return []tag{state}

@@ -83,7 +83,7 @@ type followUp struct {
 
 var followUps = map[rules.Class]string{
 	rules.New:             "Record each as a finding.",
-	rules.Reopened:        "Find out why the fix did not hold, and add a guard.",
+	rules.Reopened:        "Find out how it came back, and guard against that.",
 	rules.StillOpen:       "Propose a fix, or have a person decide to leave it.",
 	rules.GoneUnverified:  "Have someone other than the fixer verify the fix.",
 	rules.GoneUnexplained: "Try to reproduce it. If it was fixed, record the fix and have it verified.",

@@ -21,7 +21,7 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 		optional("exit_codes", list(count(0, 0), 0), "The exit codes of a real run."),
 		optional("broken_rules", words, "Rules whose findings mean that the tool failed."),
 		optional("broken_output", words, "Regular expressions for output that means the same."),
-		optional("expect_output", words, "Regular expressions that a real run always prints."),
+		optional("expect_output", words, "Regular expressions for output whose absence means the same."),
 		optional("no_tests_ok", boolean, "Whether an empty JUnit report is a clean one."),
 		optional("setup", words, "A command that prepares a fresh checkout."),
 		optional("timeout", someText, "Such as 10m."),

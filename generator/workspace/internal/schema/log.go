@@ -34,7 +34,7 @@ func counts() Schema {
 
 // Ledger is the format of one line of ledger.jsonl or ledger/.
 var Ledger = &Format{Name: "ledger", Doc: "One line of the ledger: a fix, a verification or a decision.", Schema: object(
-	field("id", someText, "FX-, VF- or DC-, and the first 10 hex digits of the digest of the rest of the line."),
+	field("id", someText, "FX-, VF- or DC-, then the digest of the line's other fields, cut to 10 digits."),
 	field("type", oneOf(rules.Fix, rules.Verification, rules.Decision), ""),
 	field("fingerprint", fingerprint, ""),
 	field("at", instant, ""),

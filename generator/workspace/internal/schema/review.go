@@ -23,13 +23,13 @@ var CoverageReview = &Format{Name: "coverage-review", Doc: "What the loop missed
 	field("log_ref", pin, "The entries that it read."),
 	field("window", object(field("from", date, ""), field("to", date, "")), "Both dates are included."),
 	field("never_reviewed", list(scopeID, 1000), ""),
-	field("overdue_twice", list(scopeID, 1000), "Scopes that were urgent at any time in the window."),
+	field("overdue_twice", list(scopeID, 1000), "Scopes that were urgent at some point of the window."),
 	field("checks_never_failing", list(checkName, 200), ""),
 	field("checks_often_not_run", list(object(
 		field("check", checkName, ""),
 		field("not_run", count(0, 1e6), ""),
 		field("runs", count(0, 1e6), ""),
-	), 200), "Checks that missed at least two, and at least half, of their runs."),
+	), 200), "Checks that failed to run twice or more, and no less often than they ran."),
 	field("recurring", rows(200, field("reopened", count(1, 1000), "")), "Findings that were reopened."),
 	field("proposals", list(object(field("what", text(300), ""), field("verb", verb, "")), 10), ""),
 )}
