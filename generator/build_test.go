@@ -161,6 +161,15 @@ func TestBadgesAreGreenOnlyWhenAllIsReviewedInFull(t *testing.T) {
 			t.Errorf("%s: %s", step.what, diff)
 		}
 	}
+
+	// With nothing open, the findings badge still asks why not.
+	w.Close("f", rules.WontFix, "For now.", 3)
+	last := w.Run("repo:a", sample.Report{Manual: true})
+	got := []string{colors(w, 3)[1], colors(w, 4)[1]}
+	delete(w.Evidence, last.ID)
+	if diff := cmp.Diff([]string{"green", "yellow", "lightgrey"}, append(got, colors(w, 3)[1])); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestARetiredScopeIsCountedApart(t *testing.T) {
@@ -169,6 +178,7 @@ func TestARetiredScopeIsCountedApart(t *testing.T) {
 	s := build(t, w)
 	s.sound()
 	s.has(permalink.Scope("repo:api"), ".lead", "Retired")
+	s.has("findings.html", "tbody tr:nth-child(2)", "repo:api retired, so not in the totals")
 	s.has("index.html", "#attention", "1 scope out of the catalog")
 	var status struct {
 		Open    int `json:"open_findings"`

@@ -124,6 +124,14 @@ func (ls Lines) Decision() *Line {
 	return ls.last(func(l *Line) bool { return l.Type == Decision })
 }
 
+// Lapsed returns the decision that wins at t if it has lapsed by then, or nil.
+func (ls Lines) Lapsed(t time.Time) *Line {
+	if decision := ls.By(t).Decision(); decision != nil && decision.Lapsed(t) {
+		return decision
+	}
+	return nil
+}
+
 // Fix returns the winning fix among those not spent, and the winning
 // verification of it. Either may be nil.
 func (ls Lines) Fix(spent func(*Line) bool) (fix, verification *Line) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -59,7 +58,7 @@ func (f *checkFlags) run(cmd *cobra.Command, files []string) (err error) {
 		report.Problems, err = checkRunFiles(files, options)
 	case since:
 		report.Dir = *f.dir
-		report.Problems, err = f.checkSince(cmd.Context(), options)
+		report.Problems, err = f.checkSince(cmd, options)
 	default:
 		report.Dir = *f.dir
 		_, report.Problems, err = f.audit(options)
@@ -91,17 +90,19 @@ func checkRunFiles(paths []string, options audit.Options) (problems []audit.Prob
 	return problems, nil
 }
 
-func (f *checkFlags) checkSince(ctx context.Context, options audit.Options) ([]audit.Problem, error) {
+func (f *checkFlags) checkSince(cmd *cobra.Command, options audit.Options) ([]audit.Problem, error) {
 	past, err := os.MkdirTemp("", "rota-since-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(past) //nolint:errcheck // A leftover temporary folder changes no result.
-	if err := git.In(*f.dir).Export(ctx, f.since, past, workspace.Reads); err != nil {
+	if err := git.In(*f.dir).Export(cmd.Context(), f.since, past, workspace.Reads); err != nil {
 		return nil, fmt.Errorf("--since %q: %w", f.since, err)
 	}
-	// A commit from before the workspace has no record to keep.
-	if options.Since, err = workspace.Open(past); err != nil && !errors.Is(err, workspace.ErrNoCatalog) {
+	// The change that adds the workspace must be able to pass.
+	if options.Since, err = workspace.Open(past); errors.Is(err, workspace.ErrNoCatalog) {
+		cmd.PrintErrf("rota: %s has no workspace at %s, so append-only compared nothing\n", f.since, *f.dir)
+	} else if err != nil {
 		return nil, fmt.Errorf("--since %q: %w", f.since, err)
 	}
 	options.SinceName = f.since

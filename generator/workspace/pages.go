@@ -38,7 +38,8 @@ func (r *reader) pages() []rules.File[rules.Page] {
 	return pages
 }
 
-var frontMatterBlock = regexp.MustCompile(`(?ms)\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?`)
+// A blank line after the dashes makes them a rule across the page instead.
+var frontMatterBlock = regexp.MustCompile(`(?ms)\A---[ \t]*\n(|[^\n].*?)^(?:---|\.\.\.)[ \t]*$\n?`)
 
 func (r *reader) page(file string) (rules.File[rules.Page], error) {
 	page := rules.File[rules.Page]{Record: new(rules.Page)}

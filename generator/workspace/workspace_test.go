@@ -176,14 +176,14 @@ func TestPages(t *testing.T) {
 		"catalog.yaml":         catalogYAML,
 		"content/a/b.md":       "\ufeff---\r\ntitle: 1.10\r\ntags: [x]\r\n---\r\nBody\r\n",
 		"content/bad.md":       "---\ntags: x\ntitle: [a]\n---\n",
-		"content/rule.md":      "---\nNo front matter.",
+		"content/rule.md":      "---\n\nNo front matter.\n\n---\n",
 		"content/.drafts/c.md": "", "content/logo.png": "",
 	})
 	var got []string
 	for _, page := range records.Pages {
 		got = append(got, fmt.Sprintf("%q %s", *page.Record, describe(page.Faults)))
 	}
-	want := []string{`{"a/b" "1.10" "Body\n"} `, `{"bad" "" ""} 3: title must be text, not a list`, `{"rule" "" "---\nNo front matter."} `}
+	want := []string{`{"a/b" "1.10" "Body\n"} `, `{"bad" "" ""} 3: title must be text, not a list`, `{"rule" "" "---\n\nNo front matter.\n\n---\n"} `}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

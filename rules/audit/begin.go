@@ -59,7 +59,7 @@ func (a *auditor) begin() *History {
 }
 
 func (h *History) addScope(definition rules.Scope, retired bool) *Scope {
-	scope := &Scope{Scope: definition, Retired: retired, findings: map[string]*Finding{}, versions: map[string]string{}}
+	scope := &Scope{Scope: definition, Retired: retired, findings: map[string]*Finding{}, versions: map[string]recollection[string]{}}
 	h.scopes, h.scopeByID[scope.ID] = append(h.scopes, scope), scope
 	return scope
 }

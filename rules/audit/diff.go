@@ -18,6 +18,7 @@ var diffRecomputes = rule[*entry]{
 		default:
 			p.sameSubject(e)
 			p.checksHonest(e)
+			p.sameReporters(e)
 			p.sameRows(e)
 		}
 	},
@@ -53,8 +54,8 @@ func (p *pass) checksHonest(e *entry) {
 			p.report(inRun.at("checks_run[%d].result", i), "is pass, but the evidence has findings from %q"+restore, c.Check)
 		}
 		version, given := evidence.CheckVersions[c.Check]
-		if last, known := e.Scope.versions[c.Check]; given && known && version != last && !slices.Contains(run.ChecksChanged, c.Check) {
-			p.report(inRun.at("checks_changed"), "must list %q, which went from version %q to %q", c.Check, last, version)
+		if last, known := e.Scope.versions[c.Check]; given && known && version != last.value && !slices.Contains(run.ChecksChanged, c.Check) {
+			p.reportAs(last.severity(), inRun.at("checks_changed"), "should list %q, which went from version %q to %q", c.Check, last.value, version)
 		}
 	}
 	for _, check := range slices.Sorted(maps.Keys(evidence.SeenNow)) {
@@ -67,10 +68,21 @@ func (p *pass) checksHonest(e *entry) {
 			p.report(inRun.at("checks_changed"), "must list %q, whose partial report can close nothing", check)
 		}
 	}
-	for i, open := range evidence.PreviousOpen {
+}
+
+// sameReporters stops a finding from being moved to a check that ran.
+func (p *pass) sameReporters(e *entry) {
+	allLooked := len(e.Run.ChecksNotRun)+len(e.Run.ChecksChanged) == 0
+	for i, open := range e.evidence.PreviousOpen {
 		f := e.Scope.findings[open.Fingerprint]
-		if f != nil && f.unbroken() && len(f.checks) > 0 && !slices.Contains(f.checks, open.Check) {
-			p.report(inEvidence.at("previous_open[%d].check", i), "is %q, but %q last reported this finding"+restore, open.Check, f.checks[0])
+		if f == nil || slices.Contains(f.checks.value, open.Check) {
+			continue
+		}
+		at := spotOf(e.evidenceFile).at("previous_open[%d].check", i)
+		if last := f.reporters(); last.value != nil {
+			p.reportAs(last.severity(), at, "is %q, but on record %q last reported this finding"+restore, open.Check, last.value[0])
+		} else if !allLooked && e.rows[open.Fingerprint].Class == rules.Fixed {
+			p.reportAs(Unproven, at, "is %q, but no evidence shows that this check reported the finding, and not one that could not look", open.Check)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (p *pass) listedIsOwed(e *entry) {
 		case row.Class == rules.New, row.Class == rules.Reopened, row.Class == rules.DecidedSeen:
 		case f != nil && f.unbroken() && f.Last().Class == rules.Fixed:
 			p.report(spotOf(e.file).row(row.Class, row.Index), "is %q, which %s found fixed, so it can come back only as reopened"+restore, row.Fingerprint, f.Last().Review.RunID)
-		case f == nil && e.Previous != nil && e.Previous.Run != nil && p.History.ledger[row.Fingerprint].Decision() == nil:
+		case f == nil && e.Previous != nil && e.Previous.Run != nil && p.History.ledger[row.Fingerprint].Lapsed(e.ReviewedAt.UTC()) == nil:
 			p.report(spotOf(e.file).row(row.Class, row.Index), "carries %q, which %s did not leave open"+restore, row.Fingerprint, e.Previous.RunID)
 		}
 	}

@@ -1,6 +1,10 @@
 package audit
 
-import "github.com/rota/rota/rules"
+import (
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
 
 // An entry is a review on its way into the history. It lives only while the
 // rules look at it, and takes the evidence with it.
@@ -29,9 +33,8 @@ func (h *History) open(index int, files rules.RunFiles) *entry {
 		owed: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
 	e.faulty = files.Run.Present() && e.Run == nil
-	t := e.ReviewedAt.UTC()
 	for _, f := range scope.waived {
-		if decision := h.ledger[f.Fingerprint].By(t).Decision(); decision != nil && decision.Lapsed(t) {
+		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
 			e.owed = append(e.owed, f)
 		}
 	}
@@ -68,6 +71,19 @@ func (e *entry) fixedBefore(fingerprint string) *Step {
 		return f.Last()
 	}
 	return nil
+}
+
+// mayBeResolved reports whether an earlier run can have found a finding fixed,
+// and left it so.
+func (e *entry) mayBeResolved(fingerprint string) bool {
+	f := e.Scope.findings[fingerprint]
+	switch {
+	case f != nil && f.owedTo == e.Review:
+		return false
+	case !e.Scope.whole():
+		return true
+	}
+	return f != nil && slices.ContainsFunc(f.Steps, func(s *Step) bool { return s.Class == rules.Fixed })
 }
 
 // ownStore reports whether the run's fixes and decisions belong in this

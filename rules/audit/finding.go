@@ -9,8 +9,8 @@ type Finding struct {
 	Scope       *Scope
 	Steps       []*Step // oldest first; never empty
 
-	checks []string // those that last reported it, if the evidence says
-	owedTo *Review  // the last run that had to account for it
+	checks recollection[[]string] // those that last reported it
+	owedTo *Review                // the last run that had to account for it
 }
 
 // A Step is what one run made of one finding.

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rota/rota/rules"
@@ -16,7 +15,7 @@ func (h *History) fold(e *entry) {
 	}
 	h.reviews, scope.Reviews = append(h.reviews, review), append(scope.Reviews, review)
 	if e.evidence != nil {
-		review.PartialChecks = e.evidence.ChecksPartial
+		review.PartialChecks, review.missedCheck = e.evidence.ChecksPartial, len(e.evidence.ChecksNotRun) > 0
 	}
 	e.foldVersions()
 	if e.Run == nil {
@@ -32,8 +31,8 @@ func (h *History) fold(e *entry) {
 	}
 	if e.evidence != nil {
 		h.foldClosures(e)
-		e.foldChecks()
 	}
+	e.foldChecks()
 	h.foldWaivers(e)
 }
 
@@ -41,22 +40,19 @@ var noDetails = new(rules.Details)
 
 func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	f := e.Scope.findings[row.Fingerprint]
-	step := Step{Review: e.Review, Class: class, Row: row, Check: row.Check, Details: noDetails}
+	step := Step{Review: e.Review, Class: class, Row: row, Details: noDetails}
 	var last *Step
 	if f == nil {
 		f = &Finding{ID: rules.FindingID(row.Fingerprint), Fingerprint: row.Fingerprint, Scope: e.Scope}
 		h.findings, e.Scope.findings[row.Fingerprint] = append(h.findings, f), f
 	} else {
-		last = f.Last()
-		step.Details, step.Check = last.Details, cmp.Or(row.Check, last.Check)
+		last, f.checks = f.Last(), f.reporters()
+		step.Details, step.Check = last.Details, last.Check
 	}
 	if e.evidence != nil {
 		if details := step.Details.Updated(e.evidence.Details[row.Fingerprint]); details != *step.Details {
 			step.Details = new(details)
 		}
-	}
-	if class.Present() || class == rules.DecidedSeen {
-		f.checks = f.checks[:0]
 	}
 	h.spend(e, class, row, last)
 	step.Finding = f
@@ -81,14 +77,11 @@ func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step)
 			failed = append(failed, lines.Named(rules.Fix, verification.Fix))
 		}
 	}
-	// Whatever the run says, a fix that stood verified before it has failed too.
-	if fix, verification := lines.By(e.ReviewedAt.UTC().Add(-1)).Fix(h.isSpent); verification != nil {
-		failed = append(failed, fix)
+	failed = slices.DeleteFunc(failed, func(l *rules.Line) bool { return l == nil })
+	if fix, verification := lines.By(e.ReviewedAt.UTC().Add(-1)).Fix(h.isSpent); len(failed) == 0 && verification != nil {
+		failed = append(failed, fix) // The run does not say which fix failed, so it is the one that stood.
 	}
 	for _, fix := range failed {
-		if fix == nil {
-			continue
-		}
 		for _, line := range lines.SpentWith(fix) {
 			if !h.isSpent(line) {
 				h.spent[line] = e.Review
@@ -116,39 +109,6 @@ func (h *History) foldClosures(e *entry) {
 	}
 	for _, open := range e.evidence.PreviousOpen {
 		closeUnseen(open.Fingerprint)
-	}
-}
-
-// foldChecks notes which checks reported each finding.
-func (e *entry) foldChecks() {
-	for _, check := range e.evidence.ChecksRun {
-		for _, fingerprint := range e.evidence.SeenNow[check] {
-			if f := e.Scope.findings[fingerprint]; f != nil {
-				f.checks = append(f.checks, check)
-				f.Last().Check = f.checks[0]
-			}
-		}
-	}
-	for _, open := range e.evidence.PreviousOpen {
-		if f := e.Scope.findings[open.Fingerprint]; f != nil && len(f.checks) == 0 {
-			f.Last().Check = open.Check
-		}
-	}
-}
-
-// foldVersions keeps each check's last version, and forgets one that may have
-// changed unrecorded.
-func (e *entry) foldVersions() {
-	if e.evidence == nil {
-		clear(e.Scope.versions)
-		return
-	}
-	for _, check := range e.evidence.ChecksRun {
-		if version, given := e.evidence.CheckVersions[check]; given {
-			e.Scope.versions[check] = version
-		} else if slices.Contains(e.evidence.ChecksChanged, check) {
-			delete(e.Scope.versions, check)
-		}
 	}
 }
 

@@ -43,6 +43,10 @@ func forget(e *rules.Evidence, fingerprint string) {
 	e.PreviousOpen = slices.DeleteFunc(e.PreviousOpen, func(f rules.OpenFinding) bool { return f.Fingerprint == fingerprint })
 }
 
+func moveToLint(e *rules.Evidence) {
+	e.PreviousOpen[slices.IndexFunc(e.PreviousOpen, func(f rules.OpenFinding) bool { return f.Fingerprint == "untested" })].Check = "lint"
+}
+
 func closeAs(e *rules.Evidence, fingerprint, ref string, reason rules.Reason) {
 	e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: fingerprint, ClosedRef: ref, Reason: reason})
 }
@@ -72,15 +76,32 @@ var ledgerDamage = []damage{
 	{name: "a fix that a reopening spent", want: "ledger-agrees", says: "spent when RR-5", records: spentFix},
 	{
 		name: "the same, with the reopening run deleted", says: "once already", records: spentFix, files: removing("runs/RR-5.json"),
-		want: "ledger-agrees run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
+		want: "ledger-agrees ledger-agrees:unproven run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
 	},
 	{
-		name: "a second fix from before the reopening", want: "ledger-agrees", says: "spent when RR-5",
+		name: "a fix that a run with no file may have spent", says: "RR-5 may have spent", files: removing("runs/RR-5.json"),
+		want:    "ledger-agrees:unproven run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
+		records: backdated(func(fix, v *rules.Line) { fix.At = rules.At(sample.Start.AddDate(0, 0, 10)); v.At = fix.At }),
+	},
+	{
+		name: "a reopening of what was never fixed", want: "ledger-agrees", says: "no run found",
+		records: forging(func(_ *story, e *rules.Evidence) {
+			e.SeenNow["lint"] = append(e.SeenNow["lint"], "fresh")
+			closeAs(e, "fresh", "fixed long ago", rules.Resolved)
+		}),
+	},
+	{
+		name: "a fix that a later one replaced", want: "ledger-used:warn", says: "is a later fix",
+		records: func(w *story) {
+			w.Record(rules.Line{Type: rules.Fix, Fingerprint: "vanished", At: rules.At(w.Now.Add(-time.Minute)), By: "one", Ref: "again"})
+			backdated(func(_, _ *rules.Line) {})(w)
+		},
+	},
+	{
+		name: "a decision that a later one replaced", want: "ledger-used:warn", says: "has lapsed",
 		records: forging(func(w *story, e *rules.Evidence) {
-			before := rules.At(w.Runs["RR-5"].ReviewedAt.UTC().Add(-time.Hour))
-			fix := w.Record(rules.Line{Type: rules.Fix, Fingerprint: "regressed", At: before, By: "one", Ref: "again"})
-			verification := w.Record(rules.Line{Type: rules.Verification, Fingerprint: "regressed", At: before, By: "two", Role: rules.Person, Fix: fix.ID})
-			claimFixed(e, "regressed", fix.ID, verification.ID, rules.ByPerson)
+			old := w.Record(rules.Line{Type: rules.Decision, Fingerprint: "waived", At: rules.At(sample.Start), By: "owner", Reason: rules.WontFix, Note: "For good."})
+			closeAs(e, "waived", old.ID, rules.WontFix)
 		}),
 	},
 	{name: "the fixer verifies", want: "ledger-agrees", says: "distinct_reviewer_required", records: backdated(func(_, v *rules.Line) { v.By = "Fix Worker" })},
@@ -164,11 +185,38 @@ var evidenceDamage = []damage{
 	{name: "a partial report that closes", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].ChecksPartial = []string{"lint"} }},
 	{
 		name: "a finding moved to a check that ran", want: "diff-recomputes", says: `"tests" last reported`,
+		records: func(w *story) { moveToLint(w.Evidence["RR-4"]); w.Forge("RR-4") },
+	},
+	{
+		name: "the same, known only from a row that was not checked", want: "diff-recomputes diff-recomputes:unproven", says: `"tests" last reported`,
+		records: func(w *story) { moveToLint(w.Evidence["RR-5"]) }, files: removing("evidence/RR-1.json"),
+	},
+	{
+		name: "a finding may have changed checks in a run with no file", says: `"tests" last reported`, files: removing("runs/RR-5.json"),
+		want: "diff-recomputes:unproven run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
 		records: func(w *story) {
-			open := w.Evidence["RR-4"].PreviousOpen
-			open[len(open)-1].Check = "lint"
-			w.Forge("RR-4")
+			w.Evidence["RR-6"].SeenNow["tests"] = nil
+			w.Run("repo:api", sample.Report{Manual: true})
+			for _, id := range []string{"RR-6", "RR-7"} {
+				moveToLint(w.Evidence[id])
+				w.Forge(id)
+			}
 		},
+	},
+	{
+		name: "fixed in a partial run, with no evidence of its check", want: "diff-recomputes:unproven", says: "no evidence shows",
+		files: removing("evidence/RR-1.json"),
+	},
+	{
+		name: "a version may have changed in a run with no evidence", want: "diff-recomputes:unproven", says: `to "2.0"`,
+		records: func(w *story) { w.Evidence["RR-6"].CheckVersions["lint"] = "2.0" }, files: removing("evidence/RR-5.json"),
+	},
+	{
+		name: "a finding made up behind a decision that holds", want: "nothing-dropped", says: "did not leave open",
+		records: forging(func(w *story, e *rules.Evidence) {
+			w.Close("made-up", rules.WontFix, "Later.", 0)
+			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "made-up", Check: "lint"})
+		}),
 	},
 	{name: "a finding dropped", want: "nothing-dropped", says: "RR-5 left open", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished") })},
 	{name: "a lapsed waiver not given back", want: "nothing-dropped", says: "lapsed", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "waived") })},

@@ -114,10 +114,7 @@ func (h *History) Lapsed(f *Finding) *rules.Line {
 	if f.Last().Row.DecisionRef == "" {
 		return nil
 	}
-	if decision := h.Ledger(f.Fingerprint).Decision(); decision != nil && decision.Lapsed(h.asOf) {
-		return decision
-	}
-	return nil
+	return h.ledger[f.Fingerprint].Lapsed(h.asOf)
 }
 
 // Reviews returns the logged runs in log order.

@@ -90,6 +90,9 @@ func TestAFindingLostInARunWithNoFileIsNotFixed(t *testing.T) {
 	if f := finding(h, "mended"); !f.Untraced() || f.Open() || f.Last().Class == rules.Fixed {
 		t.Errorf("mended is %s, untraced %t", f.Last().Class, f.Untraced())
 	}
+	if !h.Reviews()[3].Partial() {
+		t.Error("the evidence on file says that RR-4 missed a check")
+	}
 	for _, tally := range h.Tallies() {
 		if slices.Contains([]string{"fixed-verified", "ledger-agrees", "counts-match"}, tally.ID) && (tally.Unproven != 1 || tally.Proved != 5) {
 			t.Errorf("%+v", tally)

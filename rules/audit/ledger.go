@@ -71,7 +71,7 @@ func (p *pass) evidenceIsInLedger(e *entry) {
 	for i, closure := range e.evidence.ClosedBefore {
 		at := at.at("closed_before[%d]", i)
 		if closure.Reason == rules.Resolved {
-			if f := e.Scope.findings[closure.Fingerprint]; f != nil && f.owedTo == e.Review {
+			if !e.mayBeResolved(closure.Fingerprint) {
 				p.report(at.at("reason"), "is resolved, but no run found %q fixed"+restore, closure.Fingerprint)
 			}
 			continue
@@ -112,7 +112,11 @@ func (p *pass) verifies(e *entry, row spot, claim rules.VerificationClaim, fix *
 	case line == nil:
 	case line.Role.Verifier() != claim.VerifiedBy:
 		p.report(row.at("verified_by"), "is %s, but %s was made by a %s"+restore, claim.VerifiedBy, line.ID, line.Role)
-	case fix == nil, line.Verifies(fix):
+	case fix == nil:
+	case line.Verifies(fix):
+		if gap := e.Scope.unseenSince(line.At); gap != nil && !gap.faulty {
+			p.reportAs(Unproven, at, "names %s, which %s may have spent; add that run's file if you have it", line.ID, gap.RunID)
+		}
 	case line.Fix != fix.ID:
 		p.report(at, "names %s, which verifies %q and not %s; have this fix verified", line.ID, line.Fix, fix.ID)
 	case fix.RefusesVerifier(line.By) != "":
@@ -120,24 +124,4 @@ func (p *pass) verifies(e *entry, row spot, claim rules.VerificationClaim, fix *
 	default:
 		p.report(at, "names %s, which is earlier than the fix %s; have the fix verified again", line.ID, fix.ID)
 	}
-}
-
-var ledgerUsed = rule[*entry]{
-	Rule{"ledger-used", Warn, "A fix that was verified before a run made it into that run's evidence."},
-	func(p *pass, e *entry) {
-		if e.evidence == nil || !e.ownStore() {
-			p.decide(cannotTell) // diff-recomputes or ledger-agrees has said why.
-			return
-		}
-		t := e.ReviewedAt.UTC()
-		for _, open := range e.evidence.PreviousOpen {
-			if _, closed := e.closed[open.Fingerprint]; closed || e.verified[open.Fingerprint] != "" || e.fixedBefore(open.Fingerprint) != nil {
-				continue
-			}
-			// A line of the run's very instant may have been written just after it.
-			if fix, verification := p.History.ledger[open.Fingerprint].By(t.Add(-1)).Fix(p.History.isSpent); verification != nil {
-				p.report(spotOf(e.evidenceFile).at("verifications"), "leaves out %s, which verified %s of %q; the scope's next run should use it", verification.ID, fix.ID, open.Fingerprint)
-			}
-		}
-	},
 }

@@ -105,6 +105,15 @@ var runDamage = []damage{
 		},
 	},
 	{
+		name: "a check of no scope, both run and not run", want: "checks-accounted", says: "a second time",
+		records: func(w *story) {
+			r, e := w.Runs["RR-6"], w.Evidence["RR-6"]
+			r.ChecksRun, e.ChecksRun = append(r.ChecksRun, rules.CheckRun{Check: "old", Result: rules.Pass, OutputSHA256: rules.Digest("")}), append(e.ChecksRun, "old")
+			r.ChecksNotRun = []rules.CheckNotRun{{Check: "old", Reason: "Gone."}}
+			e.ChecksNotRun = r.ChecksNotRun
+		},
+	},
+	{
 		name: "a missed check left out", want: "checks-accounted",
 		records: func(w *story) { w.Runs["RR-4"].ChecksNotRun, w.Evidence["RR-4"].ChecksNotRun = nil, nil },
 	},
@@ -125,6 +134,14 @@ var approvalDamage = []damage{
 		records: func(w *story) {
 			decline := w.Approve(100)
 			decline.Decision, decline.DecidedAt = rules.Declined, w.Runs["RR-4"].ReviewedAt
+		},
+	},
+	{
+		name: "a run that names that decline too", want: "approval-covers",
+		records: func(w *story) {
+			decline := w.Approve(100)
+			decline.Decision, decline.DecidedAt = rules.Declined, w.Runs["RR-4"].ReviewedAt
+			w.Runs["RR-4"].ApprovalRef += " and AP-2"
 		},
 	},
 	{

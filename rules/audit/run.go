@@ -74,9 +74,22 @@ var previousRunMatches = rule[*entry]{
 }
 
 var checksAccounted = rule[*entry]{
-	Rule{"checks-accounted", Block, "No check that the scope had at the time is left unmentioned, or mentioned twice."},
+	Rule{"checks-accounted", Block, "No check that the scope had at the time is left unmentioned, and no check is mentioned twice."},
 	func(p *pass, e *entry) {
-		at := spotOf(e.file)
+		at, listed := spotOf(e.file), map[string]bool{}
+		list := func(field string, i int, check string) {
+			if listed[check] {
+				p.report(at.at("%s[%d]", field, i), "lists %q a second time; keep the one that is true", check)
+			}
+			listed[check] = true
+		}
+		for i, c := range e.Run.ChecksRun {
+			list("checks_run", i, c.Check)
+		}
+		for i, c := range e.Run.ChecksNotRun {
+			list("checks_not_run", i, c.Check)
+		}
+
 		catalog := p.resolve(at, "scope_ref", e.Run.Catalog)
 		if catalog == nil {
 			return
@@ -86,16 +99,9 @@ var checksAccounted = rule[*entry]{
 			p.report(at.at("scope_id"), "is %q, which the catalog that this run pins does not have"+restore, e.Run.ScopeID)
 			return
 		}
-		times := map[string]int{}
-		for _, c := range e.Run.ChecksRun {
-			times[c.Check]++
-		}
-		for _, c := range e.Run.ChecksNotRun {
-			times[c.Check]++
-		}
 		for _, check := range scope.Checks {
-			if n := times[check]; n != 1 {
-				p.report(at.at("checks_run"), "and checks_not_run list %q %d times; list it once, in one of them", check, n)
+			if !listed[check] {
+				p.report(at.at("checks_run"), "and checks_not_run both lack %q; list it in one of them", check)
 			}
 		}
 	},

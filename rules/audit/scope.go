@@ -12,10 +12,10 @@ type Scope struct {
 	Retired     bool      // the log has it and the catalog does not
 	Reviews     []*Review // oldest first
 
-	findings map[string]*Finding // by fingerprint
-	waived   []*Finding          // closed by decisions that can lapse
-	versions map[string]string   // each check's, when it last gave one
-	gap      *Review             // the last that has no run file
+	findings map[string]*Finding             // by fingerprint
+	waived   []*Finding                      // closed by decisions that can lapse
+	versions map[string]recollection[string] // each check's, when it last gave one
+	gap      *Review                         // the last that has no run file
 }
 
 // Last returns the scope's last review, or nil.
@@ -28,6 +28,17 @@ func (s *Scope) Last() *Review {
 
 // Partial reports whether the scope's last run was partial.
 func (s *Scope) Partial() bool { return s.Last() != nil && s.Last().Partial() }
+
+// whole reports whether the log has a file for every run that the scope ever had.
+func (s *Scope) whole() bool { return s.gap == nil && len(s.Reviews) > 0 && s.Reviews[0].Baseline() }
+
+// unseenSince returns the scope's last run with no file, if that was at t or later.
+func (s *Scope) unseenSince(t rules.Time) *Review {
+	if s.gap != nil && !s.gap.ReviewedAt.UTC().Before(t.UTC()) {
+		return s.gap
+	}
+	return nil
+}
 
 // Open counts what the scope's last run left open.
 func (s *Scope) Open() rules.Open {
@@ -62,13 +73,14 @@ type Review struct {
 	Steps          []Step     // the findings that it lists or closes
 	Problems       []Problem  // what the audit left unproven or warned of
 
-	index  int  // in the log
-	faulty bool // its file breaks its format, which blocks already
+	index       int  // in the log
+	missedCheck bool // its evidence says so, which counts even with no run file
+	faulty      bool // its file breaks its format, which blocks already
 }
 
 // Partial reports whether any of the run's checks did not run, or not in full.
 func (r *Review) Partial() bool {
-	return r.Run != nil && len(r.Run.ChecksNotRun) > 0 || len(r.PartialChecks) > 0
+	return r.Run != nil && len(r.Run.ChecksNotRun) > 0 || r.missedCheck || len(r.PartialChecks) > 0
 }
 
 // Baseline reports whether this is the scope's first run, whose findings were

@@ -4,6 +4,7 @@ package badge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rota/rota/rules"
@@ -66,7 +67,7 @@ func Coverage(h *audit.History) Badge {
 	return b
 }
 
-// Findings is green only when nothing is open and coverage is green too: a
+// Findings is green only when provably nothing is open, and coverage is green too: a
 // scope that nobody looked at has no findings either.
 func Findings(h *audit.History) Badge {
 	open := h.Catalog().Open(h.Latest())
@@ -77,10 +78,14 @@ func Findings(h *audit.History) Badge {
 		if open.Present > 0 {
 			b.Color = Orange
 		}
-	case Coverage(h).Color == Green:
-		b.Color = Green
-	default:
+	case Coverage(h).Color != Green:
 		b.Message, b.Color = "0, review incomplete", Grey
+	case slices.ContainsFunc(h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && h.Lapsed(f) != nil }):
+		b.Message = "0, but a decision has lapsed"
+	case slices.ContainsFunc(h.Scopes(), func(s *audit.Scope) bool { return !s.Retired && isUnproven(s) }):
+		b.Message, b.Color = "0, unproven", Grey
+	default:
+		b.Color = Green
 	}
 	return b
 }

@@ -25,6 +25,7 @@ type findingRow struct {
 	Class     tag
 	Finding   summary
 	Scope     *link
+	Retired   bool
 	FirstSeen string
 }
 
@@ -57,7 +58,7 @@ func (p *page) findingsTable(title, empty string, findings []*audit.Finding) tab
 	return paginate(p, listing[*audit.Finding]{
 		name: "findings", title: title, empty: empty, items: findings, first: p.mostPressing,
 		row: func(f *audit.Finding) any {
-			return findingRow{p.statusTag(f), p.summaryOf(f.Last()), p.scopeCell(f.Scope.ID), words.Date(f.Steps[0].Review.ReviewedAt.UTC())}
+			return findingRow{p.statusTag(f), p.summaryOf(f.Last()), p.scopeCell(f.Scope.ID), f.Scope.Retired, words.Date(f.Steps[0].Review.ReviewedAt.UTC())}
 		},
 	})
 }
@@ -68,7 +69,7 @@ func (s *site) mostPressing(a, b *audit.Finding) int {
 	const closed = 4
 	part := func(f *audit.Finding) int {
 		switch class := f.Last().Class; {
-		case f.Untraced(), s.h.Lapsed(f) != nil:
+		case f.Untraced(), s.h.Lapsed(f) != nil, f.Scope.Retired && class.Open():
 			return 3
 		case class.Present():
 			return 0

@@ -76,8 +76,8 @@ func (s *site) addScope(scope *audit.Scope) {
 	none := "Nothing is open."
 	if last := scope.Last(); last == nil {
 		none = "Nobody has looked yet."
-	} else if n := scope.Open().Total(); last.Run == nil && n > 0 {
-		none = last.RunID + " left " + words.Count(n, "finding") + " open, but has no run file to list them."
+	} else if last.Run == nil {
+		none = "The log says that " + last.RunID + " left " + words.Count(scope.Open().Total(), "finding") + " open, but there is no run file to show it."
 	}
 	open := scope.OpenFindings()
 	slices.SortStableFunc(open, func(a, b *audit.Finding) int {
