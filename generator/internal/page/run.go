@@ -18,13 +18,14 @@ type runsPage struct {
 }
 
 type runRow struct {
-	Run                       link
-	Scope                     *link
-	Date                      string
-	Tags                      []tag
-	New, Reopened, Fixed      string
-	Present, Gone, NotChecked string
+	Run    link
+	Scope  *link
+	Date   string
+	Tags   []tag
+	Counts runCounts
 }
+
+type runCounts struct{ New, Reopened, Fixed, Present, Gone, NotChecked string }
 
 func (s *site) addRuns() {
 	p := s.page(permalink.Runs, permalink.Runs, "Runs")
@@ -40,8 +41,10 @@ func (p *page) runsTable(title string, reviews []*audit.Review) table {
 		open := r.Counts.Open()
 		return runRow{
 			Run: p.runLink(r), Scope: p.scopeCell(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
-			New: orDash(r.Counts.New), Reopened: orDash(r.Counts.Reopened), Fixed: orDash(r.Counts.Fixed),
-			Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), NotChecked: orDash(open.NotChecked),
+			Counts: runCounts{
+				orDash(r.Counts.New), orDash(r.Counts.Reopened), orDash(r.Counts.Fixed),
+				orDash(open.Present), orDash(open.GoneUnconfirmed), orDash(open.NotChecked),
+			},
 		}
 	}})
 }
