@@ -70,7 +70,7 @@ func Open(dir string) (*rules.Records, error) {
 	records.Pages = r.pages()
 
 	stream := runStream{runs: r.list("runs"), evidence: r.list("evidence")}
-	names := slices.AppendSeq(stream.runs.names(), maps.Keys(stream.evidence.files))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(stream.runs.files)), maps.Keys(stream.evidence.files))
 	slices.SortFunc(names, rules.CompareIDs)
 	records.RunNames, records.Runs = slices.Compact(names), stream.read
 	if r.err != nil {

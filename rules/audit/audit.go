@@ -109,13 +109,11 @@ func (a *auditor) checkFiles() {
 // the log does not name.
 func (a *auditor) checkRuns(past *past) error {
 	var entries []rules.Entry
+	var logged map[string]bool
 	if a.History != nil {
-		entries = a.History.log.Entries
+		entries, logged = a.History.log.Entries, a.History.logged
 	}
-	names, logged := make([]string, 0, len(a.records.RunNames)), map[string]bool{}
-	for _, entry := range entries {
-		names, logged[entry.RunID] = append(names, entry.RunID), true
-	}
+	names := mapped(entries, func(e rules.Entry) string { return e.RunID })
 	for _, name := range a.records.RunNames {
 		if !logged[name] {
 			names = append(names, name)

@@ -15,7 +15,7 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 			p.report(at.at("window"), "runs backwards, from %s to %s; swap its ends", window.From, window.To)
 			return
 		}
-		n := min(h.entriesNamed(review.Log, window.To.End()), h.entriesBy(window.To.End()))
+		n := h.entriesReviewed(review)
 		for _, r := range h.within(window, n) {
 			if r.faulty {
 				p.decide(cannotTell)
@@ -46,6 +46,12 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 		same("checks_often_not_run", mapped(got.OftenNotRun, missed), mapped(want.OftenNotRun, missed))
 		same("recurring", mapped(got.Recurring, back), mapped(want.Recurring, back))
 	},
+}
+
+// entriesReviewed returns how many entries a coverage review stands on.
+func (h *History) entriesReviewed(review *rules.CoverageReview) int {
+	end := review.Window.To.End()
+	return min(h.entriesNamed(review.Log, end), h.entriesBy(end))
 }
 
 // Gaps is the coverage review of a window, by today's catalog. It counts checks

@@ -14,8 +14,7 @@ func (h *History) cut() {
 	h.approvals = slices.DeleteFunc(h.approvals, func(a *rules.Approval) bool { return later(a.DecidedAt) })
 	h.picks = slices.DeleteFunc(h.picks, func(p *Audited[rules.Pick]) bool { return later(p.Record.AsOf) })
 	h.coverageReviews = slices.DeleteFunc(h.coverageReviews, func(r *Audited[rules.CoverageReview]) bool {
-		end := r.Record.Window.To
-		return later(end) || min(h.entriesNamed(r.Record.Log, end.End()), h.entriesBy(end.End())) > n
+		return later(r.Record.Window.To) || h.entriesReviewed(r.Record) > n
 	})
 	if n == len(h.reviews) {
 		return

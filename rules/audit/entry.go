@@ -57,8 +57,12 @@ func (h *History) open(index int, files rules.RunFiles) *entry {
 	return e
 }
 
+func rowCount(run *rules.Run) int {
+	return run.Diff.Counts().Carried() + len(run.Diff.New) + len(run.DecidedSeen)
+}
+
 func rowsOf(run *rules.Run) map[string]rules.Listing {
-	rows := make(map[string]rules.Listing, run.Diff.Counts().Carried()+len(run.Diff.New)+len(run.DecidedSeen))
+	rows := make(map[string]rules.Listing, rowCount(run))
 	for row := range run.Rows() {
 		rows[row.Fingerprint] = row
 	}

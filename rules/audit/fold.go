@@ -25,7 +25,7 @@ func (h *History) fold(e *entry) {
 	}
 
 	// Findings point into Steps, so it must never have to grow.
-	review.Steps = make([]Step, 0, e.Run.Diff.Counts().Carried()+len(e.Run.Diff.New)+len(e.Run.DecidedSeen)+len(e.closed))
+	review.Steps = make([]Step, 0, rowCount(e.Run)+len(e.closed))
 	for row := range e.Run.Rows() {
 		h.step(e, row.Class, row.Row)
 	}

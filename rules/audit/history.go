@@ -94,6 +94,9 @@ func (h *History) CoverageReviews() []*Audited[rules.CoverageReview] { return h.
 // Scopes returns the catalog's scopes in its order, then the retired ones.
 func (h *History) Scopes() []*Scope { return h.scopes }
 
+// CatalogScopes returns the scopes that are not retired, in the catalog's order.
+func (h *History) CatalogScopes() []*Scope { return slices.Clip(h.scopes[:len(h.catalog.Scopes)]) }
+
 // Scope returns the scope with this id, or nil.
 func (h *History) Scope(id string) *Scope { return h.scopeByID[id] }
 
@@ -124,8 +127,11 @@ func (h *History) Reviews() []*Review { return h.reviews }
 // fingerprint that several scopes report is a finding of each.
 func (h *History) Findings() []*Finding { return h.findings }
 
-// Latest returns the last entry of each of the catalog's scopes.
-func (h *History) Latest() rules.Latest { return h.latestAmong(len(h.reviews), h.catalog) }
+// Coverage returns the coverage of the catalog.
+func (h *History) Coverage() rules.Coverage { return h.catalog.Coverage(h.latest(), h.asOf) }
+
+// Open counts what is open in the catalog's scopes.
+func (h *History) Open() rules.Open { return h.catalog.Open(h.latest()) }
 
 // Ledger returns a finding's ledger lines.
 func (h *History) Ledger(fingerprint string) rules.Lines { return h.ledger[fingerprint].By(h.asOf) }
@@ -158,6 +164,8 @@ func (h *History) entriesNamed(pin rules.Pin, t time.Time) int {
 	}
 	return h.entriesBy(t)
 }
+
+func (h *History) latest() rules.Latest { return h.latestAmong(len(h.reviews), h.catalog) }
 
 // latestAmong returns each scope's last entry among the log's first n. It
 // searches, so that no record costs a scan of the log.

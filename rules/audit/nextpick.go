@@ -27,15 +27,14 @@ func (h *History) NextPick(churn map[string]float64) NextPick {
 
 	next := NextPick{ChurnUnknown: map[string]bool{}, OpenHighUnknown: map[string]bool{}}
 	pressure := map[string]rules.Pressure{}
-	for _, s := range h.catalog.Scopes {
-		scope := h.scopeByID[s.ID]
+	for _, s := range h.CatalogScopes() {
 		p, inPick := earlier[s.ID]
 		if measured, ok := churn[s.ID]; ok {
 			p.Churn = measured
-		} else if !inPick || scope.Last() != nil && scope.Last().index >= pickedAfter {
+		} else if !inPick || s.Last() != nil && s.Last().index >= pickedAfter {
 			p.Churn, next.ChurnUnknown[s.ID] = 0, true
 		}
-		if counted, ok := scope.openHigh(); ok {
+		if counted, ok := s.openHigh(); ok {
 			p.OpenHigh = counted
 		} else if !inPick {
 			next.OpenHighUnknown[s.ID] = true
@@ -47,7 +46,7 @@ func (h *History) NextPick(churn map[string]float64) NextPick {
 	if h.schedule != nil {
 		size = h.schedule.ScopesPerWindow
 	}
-	next.Candidates = h.catalog.Rank(h.Latest(), pressure, h.asOf)
+	next.Candidates = h.catalog.Rank(h.latest(), pressure, h.asOf)
 	next.Picked, next.Blocked = rules.Choose(next.Candidates, size, rules.InForce(h.approvals, h.asOf), h.asOf)
 	return next
 }

@@ -27,10 +27,10 @@ var ranksRecompute = rule[*Audited[rules.Pick]]{
 		t := pick.AsOf.UTC()
 		ranking := catalog.Rank(h.latestAmong(h.entriesNamed(pick.Log, t), catalog.Catalog), pressure, t)
 		for _, want := range ranking {
-			if i, listed := index[want.ScopeID]; !listed {
+			if i, listed := index[want.ScopeID]; listed {
+				p.sameFigures(at, i, figuresOf(pick.Candidates[i]), figuresOf(want))
+			} else {
 				p.report(at.at("candidates"), "lacks %q, and a pick ranks every scope"+restore, want.ScopeID)
-			} else if got, want := figuresOf(pick.Candidates[i]), figuresOf(want); !got.agrees(want) {
-				got.report(p, at.at("candidates[%d]", i), want)
 			}
 		}
 		if !p.approvalsFaulty {
@@ -57,24 +57,21 @@ func figuresOf(c rules.Candidate) figures {
 	return f
 }
 
-// excusing lets an urgent scope leave out its score, which does not rank it.
-func (f figures) excusing(want figures) figures {
-	if want.urgent && !f.score.set {
-		f.score = want.score
+// sameFigures judges the pick's candidate at an index.
+func (p *pass) sameFigures(pick spot, index int, got, want figures) {
+	if want.urgent && !got.score.set {
+		got.score = want.score // It may be left out, for it does not rank an urgent scope.
 	}
-	return f
-}
-
-func (f figures) agrees(want figures) bool { return f.excusing(want) == want }
-
-func (f figures) report(p *pass, at spot, want figures) {
-	f = f.excusing(want)
-	equal(p, at.at("last_reviewed"), f.lastReviewed, want.lastReviewed)
-	equal(p, at.at("days_since"), f.days, want.days)
-	equal(p, at.at("overdue"), f.overdue, want.overdue)
-	equal(p, at.at("urgent"), f.urgent, want.urgent)
-	equal(p, at.at("score"), f.score, want.score)
-	equal(p, at.at("rank"), f.rank, want.rank)
+	if got == want {
+		return
+	}
+	at := pick.at("candidates[%d]", index)
+	equal(p, at.at("last_reviewed"), got.lastReviewed, want.lastReviewed)
+	equal(p, at.at("days_since"), got.days, want.days)
+	equal(p, at.at("overdue"), got.overdue, want.overdue)
+	equal(p, at.at("urgent"), got.urgent, want.urgent)
+	equal(p, at.at("score"), got.score, want.score)
+	equal(p, at.at("rank"), got.rank, want.rank)
 }
 
 type nullable[T comparable] struct {

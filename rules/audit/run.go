@@ -18,7 +18,7 @@ var carriedRecomputes = rule[runFile]{
 var oneClassEach = rule[runFile]{
 	Rule{"one-class-each", Block, "No finding has two rows in one run."},
 	func(p *pass, f runFile) {
-		classes := make(map[string]rules.Class, f.Record.Diff.Counts().Carried()+len(f.Record.Diff.New))
+		classes := make(map[string]rules.Class, rowCount(f.Record))
 		for row := range f.Record.Rows() {
 			if first, listed := classes[row.Fingerprint]; listed {
 				p.report(spotOf(f).row(row.Class, row.Index), "lists %q, which is already under %s"+restore, row.Fingerprint, first)

@@ -32,10 +32,7 @@ const (
 // Coverage is green only when every scope is fresh and none is partial.
 func Coverage(h *audit.History) Badge {
 	states, partial, unproven := map[rules.State]int{}, 0, 0
-	for _, scope := range h.Scopes() {
-		if scope.Retired {
-			continue
-		}
+	for _, scope := range h.CatalogScopes() {
 		states[h.State(scope)]++
 		if scope.Partial() {
 			partial++
@@ -67,10 +64,10 @@ func Coverage(h *audit.History) Badge {
 	return b
 }
 
-// Findings is green only when provably nothing is open, and coverage is green too: a
-// scope that nobody looked at has no findings either.
+// Findings is green only when provably nothing is open, and coverage is green
+// too: a scope that nobody looked at has no findings either.
 func Findings(h *audit.History) Badge {
-	open := h.Catalog().Open(h.Latest())
+	open := h.Open()
 	b := Badge{Label: "open findings", Message: fmt.Sprint(open.Total()), Color: Yellow}
 	switch {
 	case open.Total() > 0:
@@ -82,7 +79,7 @@ func Findings(h *audit.History) Badge {
 		b.Message, b.Color = "0, review incomplete", Grey
 	case slices.ContainsFunc(h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && h.Lapsed(f) != nil }):
 		b.Message = "0, but a decision has lapsed"
-	case slices.ContainsFunc(h.Scopes(), func(s *audit.Scope) bool { return !s.Retired && isUnproven(s) }):
+	case slices.ContainsFunc(h.CatalogScopes(), isUnproven):
 		b.Message, b.Color = "0, unproven", Grey
 	default:
 		b.Color = Green

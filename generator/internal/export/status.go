@@ -43,12 +43,11 @@ type scopeStatus struct {
 
 // Status writes status.json.
 func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick) error {
-	catalog, latest := h.Catalog(), h.Latest()
 	s := status{
 		Format:   1,
 		AsOf:     rules.At(h.AsOf()),
-		Open:     catalog.Open(latest),
-		Coverage: catalog.Coverage(latest, h.AsOf()),
+		Open:     h.Open(),
+		Coverage: h.Coverage(),
 		NextPick: nextPick{Candidates: next.Candidates, Picked: next.Picked},
 	}
 	s.OpenFindings = s.Open.Total()
@@ -56,7 +55,7 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick) error {
 		s.NextPick.Blocked = &next.Blocked
 	}
 	if schedule := h.Schedule(); schedule != nil {
-		s.Capacity = new(schedule.Capacity(catalog.Scopes))
+		s.Capacity = new(schedule.Capacity(h.Catalog().Scopes))
 	}
 	for _, scope := range h.Scopes() {
 		if scope.Retired {

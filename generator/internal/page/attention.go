@@ -86,7 +86,7 @@ func (p *page) findingConcerns() []concern {
 		{tag{"present", "P0 and P1"}, words.Count(len(high), "serious finding") + " present:", firstLinks(linksPerConcern, high, to)},
 		{lapsedTag, words.Count(len(lapsed), "finding") + " open again, the decision having lapsed:", firstLinks(linksPerConcern, lapsed, to)},
 	}
-	if gone := p.h.Catalog().Open(p.h.Latest()).GoneUnconfirmed; gone > 0 {
+	if gone := p.h.Open().GoneUnconfirmed; gone > 0 {
 		text := words.Count(gone, "finding") + " stopped appearing without a verified fix. Gone is not fixed, so " + words.Either(gone, "it stays", "they stay") + " open."
 		concerns = append(concerns, concern{goneTag, text, p.seeAlso(permalink.Findings, "See the findings")})
 	}

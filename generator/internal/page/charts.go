@@ -107,7 +107,7 @@ func (s *site) heatMap() *chart.Figure {
 	for week := range weeks {
 		heat.Weeks = append(heat.Weeks, words.Date(start.AddDate(0, 0, 7*week)))
 	}
-	scopes := s.h.Scopes()[:len(s.h.Catalog().Scopes)]
+	scopes := s.h.CatalogScopes()
 	if len(scopes) > chart.MaxScopes {
 		heat.Note += fmt.Sprintf(" It shows %d of %d scopes: those with the most open findings.", chart.MaxScopes, len(scopes))
 		scopes = slices.SortedStableFunc(slices.Values(scopes), func(a, b *audit.Scope) int { return b.Open().Total() - a.Open().Total() })[:chart.MaxScopes]

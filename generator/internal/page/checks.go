@@ -39,7 +39,8 @@ func (s *site) addChecks() {
 	window := rules.LastDays(recentDays, s.h.AsOf())
 	gaps := s.h.Gaps(window)
 	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, gaps.Proposals())}
-	if missing := len(s.h.Within(window)) - len(runsOf(s.h.Within(window))); missing > 0 {
+	recent := s.h.Within(window)
+	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
 		page.Unproven = words.Count(missing, "run")
 	}
 	page.Checks = paginate(p, listing[checkRow]{
@@ -49,7 +50,7 @@ func (s *site) addChecks() {
 		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None is on record.", items: s.h.CoverageReviews(),
 		row: func(file *audit.Audited[rules.CoverageReview]) any {
 			r := file.Record
-			return savedReviewRow{p.link(permalink.CoverageReview(r.ID), r.ID), windowWords(r.Window), len(gapsOf(r.Gaps)), auditTags(file.Problems)}
+			return savedReviewRow{p.link(permalink.CoverageReview(r.ID), r.ID), windowWords(r.Window), len(p.gapsOf(r.Gaps)), auditTags(file.Problems)}
 		},
 	})
 	p.add("checks", func() (any, error) { return page, nil })
@@ -98,22 +99,20 @@ type gap struct {
 	Kind    tag
 	Subject link
 	Detail  string
-
-	scopeID, fingerprint string
 }
 
-func gapsOf(g rules.Gaps) (gaps []gap) {
+func (p *page) gapsOf(g rules.Gaps) (gaps []gap) {
 	for _, id := range g.NeverReviewed {
-		gaps = append(gaps, gap{Kind: valueTag(rules.NeverReviewed), scopeID: id, Detail: "It has no entry in the log."})
+		gaps = append(gaps, gap{Kind: valueTag(rules.NeverReviewed), Subject: p.scopeLink(id), Detail: "It has no entry in the log."})
 	}
 	for _, id := range g.OverdueTwice {
-		gaps = append(gaps, gap{Kind: tag{"urgent", "Overdue twice"}, scopeID: id, Detail: "It waited over twice its interval."})
+		gaps = append(gaps, gap{Kind: tag{"urgent", "Overdue twice"}, Subject: p.scopeLink(id), Detail: "It waited over twice its interval."})
 	}
 	for _, m := range g.OftenNotRun {
 		gaps = append(gaps, gap{Kind: tag{"partial", "Often not run"}, Subject: link{Text: m.Check}, Detail: fmt.Sprintf("It missed %d of %d runs.", m.NotRun, m.Runs)})
 	}
 	for _, r := range g.Recurring {
-		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, fingerprint: r.Fingerprint, Detail: "It was reopened " + words.Either(r.Reopened, "once", words.Count(r.Reopened, "time")) + "."})
+		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, Subject: p.fingerprintLink(r.Fingerprint), Detail: "It was reopened " + words.Either(r.Reopened, "once", words.Count(r.Reopened, "time")) + "."})
 	}
 	for _, check := range g.NeverFailing {
 		gaps = append(gaps, gap{Kind: tag{"not_run", "Never failing"}, Subject: link{Text: check}, Detail: "It ran and never failed, so it may be unable to."})
@@ -124,15 +123,7 @@ func gapsOf(g rules.Gaps) (gaps []gap) {
 func (p *page) gapTables(g rules.Gaps, proposals []rules.Proposal) gapTables {
 	return gapTables{
 		Gaps: paginate(p, listing[gap]{
-			name: "gaps", title: "Gaps", empty: "It shows no gap.", items: gapsOf(g), first: inOrder[gap],
-			row: func(g gap) any {
-				if g.scopeID != "" {
-					g.Subject = p.scopeLink(g.scopeID)
-				} else if g.fingerprint != "" {
-					g.Subject = p.fingerprintLink(g.fingerprint)
-				}
-				return g
-			},
+			name: "gaps", title: "Gaps", empty: "It shows no gap.", items: p.gapsOf(g), first: inOrder[gap], row: asIs[gap],
 		}),
 		Proposals: paginate(p, listing[rules.Proposal]{
 			name: "proposals", title: "Proposals", empty: "There is nothing to propose.",

@@ -32,12 +32,12 @@ type findingRow struct {
 func (s *site) addFindings() {
 	p := s.page(permalink.Findings, permalink.Findings, "Findings")
 	page := findingsPage{
-		Open:     partsOf(s.h.Catalog().Open(s.h.Latest())),
+		Open:     partsOf(s.h.Open()),
 		Findings: p.findingsTable("Findings", "No run file lists a finding.", s.h.Findings()),
 	}
 	unlisted := 0
-	for _, scope := range s.h.Scopes() {
-		if last := scope.Last(); !scope.Retired && last != nil && last.Run == nil {
+	for _, scope := range s.h.CatalogScopes() {
+		if last := scope.Last(); last != nil && last.Run == nil {
 			unlisted += scope.Open().Total()
 		}
 	}
@@ -85,7 +85,7 @@ func (s *site) mostPressing(a, b *audit.Finding) int {
 	} else if part(a) == closed {
 		return b.Last().Review.ReviewedAt.UTC().Compare(a.Last().Review.ReviewedAt.UTC())
 	}
-	return cmp.Or(bySeverity(a.Last(), b.Last()), byClassAndSeverity(a.Last(), b.Last()))
+	return cmp.Or(bySeverity(a.Last(), b.Last()), classRank(a.Last().Class)-classRank(b.Last().Class))
 }
 
 func (s *site) statusTag(f *audit.Finding) tag {

@@ -3,13 +3,11 @@ package page
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 // recentDays is the window of the home page's activity and of the checks page.
@@ -43,12 +41,14 @@ func (s *site) addHome() {
 	h, reviews := s.h, s.h.Reviews()
 	runs := p.runsTable("Latest runs", reviews[max(len(reviews)-8, 0):])
 	p.add("home", func() (any, error) {
-		latest := h.Latest()
+		coverage, partial := h.Coverage(), s.partialScopes()
 		home := homePage{
-			AsOf:      words.Minute(h.AsOf()),
-			Coverage:  h.Catalog().Coverage(latest, h.AsOf()),
-			States:    s.stateFigures(),
-			Open:      partsOf(h.Catalog().Open(latest)),
+			AsOf:     words.Minute(h.AsOf()),
+			Coverage: coverage,
+			States: []figure{
+				{valueTag(rules.Overdue), len(coverage.Overdue)}, {valueTag(rules.NeverReviewed), len(coverage.NeverReviewed)}, {partialTag, partial},
+			},
+			Open:      partsOf(h.Open()),
 			Recent:    s.recentActivity(),
 			Attention: p.concerns(),
 			Next:      p.nextSummary(),
@@ -57,16 +57,16 @@ func (s *site) addHome() {
 		if s.title != h.Catalog().Target {
 			home.Target = h.Catalog().Target
 		}
-		home.Headline, home.Because = s.keepingUp(home.Coverage)
-		coverage, findings := s.overTime()
+		home.Headline, home.Because = s.keepingUp(coverage, partial)
+		states, findings := s.overTime()
 		var err1, err2 error
-		home.CoverageOver, err1 = coverage.Figure()
+		home.CoverageOver, err1 = states.Figure()
 		home.FindingsOver, err2 = findings.Figure()
 		return home, errors.Join(err1, err2)
 	})
 }
 
-func (s *site) keepingUp(coverage rules.Coverage) (headline, because string) {
+func (s *site) keepingUp(coverage rules.Coverage, partial int) (headline, because string) {
 	if len(s.h.Reviews()) == 0 {
 		return "Nothing has been reviewed yet", fmt.Sprintf("The catalog has %s, and the log has no run. The next pick says where to start.", words.Count(coverage.Total, "scope"))
 	}
@@ -78,12 +78,12 @@ func (s *site) keepingUp(coverage rules.Coverage) (headline, because string) {
 		capacity := schedule.Capacity(s.h.Catalog().Scopes)
 		because, roomy = because+capacitySentence(capacity), capacity.KeepsUp()
 	}
-	switch partial := slices.ContainsFunc(s.h.Scopes(), func(s *audit.Scope) bool { return !s.Retired && s.Partial() }); {
+	switch {
 	case coverage.Fresh < coverage.Total:
 		return "Reviews are behind", because
 	case !roomy:
 		return "Reviews are on time, but will fall behind", because
-	case partial:
+	case partial > 0:
 		return "Reviews are on time, but not complete", because
 	}
 	return "Reviews are keeping up", because
@@ -93,18 +93,13 @@ func capacitySentence(c rules.Capacity) string {
 	return fmt.Sprintf("The intervals need %.1f scopes a window, and the schedule gives %d.", c.Needed, c.PerWindow)
 }
 
-func (s *site) stateFigures() []figure {
-	states, partial := map[rules.State]int{}, 0
-	for _, scope := range s.h.Scopes() {
-		if states[s.h.State(scope)]++; scope.Partial() && !scope.Retired {
-			partial++
+func (s *site) partialScopes() (n int) {
+	for _, scope := range s.h.CatalogScopes() {
+		if scope.Partial() {
+			n++
 		}
 	}
-	return []figure{
-		{valueTag(rules.Overdue), states[rules.Overdue] + states[rules.Urgent]},
-		{valueTag(rules.NeverReviewed), states[rules.NeverReviewed]},
-		{partialTag, partial},
-	}
+	return n
 }
 
 // recentActivity does not count a baseline as new: those findings were there

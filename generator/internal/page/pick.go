@@ -25,7 +25,7 @@ type pickRow struct {
 
 func (s *site) addPicks() {
 	p := s.page(permalink.Picks, permalink.Picks, "Picks")
-	ranking := p.rankingFigure(s.nextRanking())
+	ranking := p.rankingFigure(s.nextEntrants)
 	picks := paginate(p, listing[*audit.Audited[rules.Pick]]{
 		name: "picks", title: "Recorded picks", empty: "No pick is on record.", items: s.h.Picks(),
 		row: func(file *audit.Audited[rules.Pick]) any {
@@ -51,12 +51,12 @@ type pickPage struct {
 func (s *site) addPick(file *audit.Audited[rules.Pick]) {
 	pick := file.Record
 	p := s.page(permalink.Pick(pick.ID), permalink.Picks, "Pick "+pick.ID)
-	r := ranking{candidates: pick.Candidates, picked: pick.Picked, catalog: s.h.Pinned(pick.Catalog)}
-	figure, doubts := p.rankingFigure(r), p.doubts(file.Problems)
+	entrants := entrantsOf(audit.NextPick{Candidates: pick.Candidates, Picked: pick.Picked}, s.h.Pinned(pick.Catalog))
+	figure, doubts := p.rankingFigure(entrants), p.doubts(file.Problems)
 	p.add("pick", func() (any, error) {
 		summary := "At " + words.Minute(pick.AsOf.UTC()) + " the rotation took " + words.Count(len(pick.Picked), "scope") +
 			" of " + strconv.Itoa(len(pick.Candidates)) + ", with room for " + strconv.Itoa(pick.ScopesPerWindow) + "."
-		return pickPage{pick.ID, auditTags(file.Problems), summary, p.summarise(r), figure, doubts}, nil
+		return pickPage{pick.ID, auditTags(file.Problems), summary, p.summarise(entrants), figure, doubts}, nil
 	})
 }
 
@@ -72,21 +72,17 @@ type reason struct {
 	Why   string
 }
 
-func (s *site) nextRanking() ranking {
-	return ranking{s.next.Candidates, s.next.Picked, s.h.Catalog(), s.next.ChurnUnknown, s.next.OpenHighUnknown}
-}
-
 func (p *page) nextSummary() nextSummary {
-	summary := p.summarise(p.nextRanking())
-	if p.next.Blocked != "" {
-		summary.Blocked = "Blocked (" + string(p.next.Blocked) + "). Until a person approves, this is only the top of the ranking."
+	summary := p.summarise(p.nextEntrants)
+	if p.nextBlocked != "" {
+		summary.Blocked = "Blocked (" + string(p.nextBlocked) + "). Until a person approves, this is only the top of the ranking."
 	}
 	return summary
 }
 
-func (p *page) summarise(r ranking) (summary nextSummary) {
+func (p *page) summarise(entrants []entrant) (summary nextSummary) {
 	const most = 10
-	for _, entrant := range r.entrants() {
+	for _, entrant := range entrants {
 		switch {
 		case !entrant.picked:
 		case len(summary.Scopes) == most:

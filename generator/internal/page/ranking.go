@@ -9,16 +9,8 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
-
-// A ranking is a recorded pick or the next one.
-type ranking struct {
-	candidates []rules.Candidate
-	picked     []string
-	catalog    *rules.Catalog // nil if its pin does not resolve
-
-	churnUnknown, openHighUnknown map[string]bool
-}
 
 // An entrant is a candidate with what explains its rank.
 type entrant struct {
@@ -28,20 +20,21 @@ type entrant struct {
 	churnUnknown, openHighUnknown bool
 }
 
-// entrants are in the order of their ranks.
-func (r ranking) entrants() []entrant {
+// entrantsOf returns a pick's candidates in the order of their ranks. The
+// catalog is nil if its pin does not resolve.
+func entrantsOf(pick audit.NextPick, catalog *rules.Catalog) []entrant {
 	scopes, picked := map[string]*rules.Scope{}, map[string]bool{}
-	if r.catalog != nil {
-		for i, scope := range r.catalog.Scopes {
-			scopes[scope.ID] = &r.catalog.Scopes[i]
+	if catalog != nil {
+		for i, scope := range catalog.Scopes {
+			scopes[scope.ID] = &catalog.Scopes[i]
 		}
 	}
-	for _, id := range r.picked {
+	for _, id := range pick.Picked {
 		picked[id] = true
 	}
-	entrants := make([]entrant, len(r.candidates))
-	for i, c := range r.candidates {
-		entrants[i] = entrant{&r.candidates[i], scopes[c.ScopeID], picked[c.ScopeID], r.churnUnknown[c.ScopeID], r.openHighUnknown[c.ScopeID]}
+	entrants := make([]entrant, len(pick.Candidates))
+	for i, c := range pick.Candidates {
+		entrants[i] = entrant{&pick.Candidates[i], scopes[c.ScopeID], picked[c.ScopeID], pick.ChurnUnknown[c.ScopeID], pick.OpenHighUnknown[c.ScopeID]}
 	}
 	slices.SortStableFunc(entrants, func(a, b entrant) int { return a.Rank - b.Rank })
 	return entrants
@@ -129,8 +122,7 @@ type rankingFigure struct {
 	Table table
 }
 
-func (p *page) rankingFigure(r ranking) func() rankingFigure {
-	entrants := r.entrants()
+func (p *page) rankingFigure(entrants []entrant) func() rankingFigure {
 	rows := paginate(p, listing[entrant]{name: "ranking", title: "Ranking", items: entrants, first: inOrder[entrant], pieces: p.candidateRow})
 	return func() rankingFigure {
 		bars := chart.Bars{

@@ -168,7 +168,7 @@ type outcome struct {
 
 var notRunTag = tag{"not_run", "Not run"}
 
-func outcomeOf(r *audit.Review, check string) (o outcome, listed bool) {
+func outcomeOf(r *audit.Review, check string) (o outcome, ran bool) {
 	o.Check = check
 	if r.Run == nil {
 		o.Result, o.Note = unprovenTag, r.RunID+" has no run file."
@@ -176,7 +176,7 @@ func outcomeOf(r *audit.Review, check string) (o outcome, listed bool) {
 	}
 	if i := slices.IndexFunc(r.Run.ChecksNotRun, func(c rules.CheckNotRun) bool { return c.Check == check }); i >= 0 {
 		o.Result, o.Note = notRunTag, r.Run.ChecksNotRun[i].Reason
-		return o, true
+		return o, false
 	}
 	i := slices.IndexFunc(r.Run.ChecksRun, func(c rules.CheckRun) bool { return c.Check == check })
 	if i < 0 {

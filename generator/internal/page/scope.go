@@ -36,7 +36,7 @@ func (s *site) addScopes() {
 		first: func(a, b *audit.Scope) int { return order[s.h.State(a)] - order[s.h.State(b)] },
 	})
 	p.add("scopes", func() (any, error) {
-		return scopesPage{words.Minute(s.h.AsOf()), s.h.Catalog().Coverage(s.h.Latest(), s.h.AsOf()), scopes, s.heatMap()}, nil
+		return scopesPage{words.Minute(s.h.AsOf()), s.h.Coverage(), scopes, s.heatMap()}, nil
 	})
 	for _, scope := range s.h.Scopes() {
 		s.addScope(scope)
@@ -146,11 +146,11 @@ func (p *page) scopeChecks(scope *audit.Scope) []scopeCheck {
 		row := &rows[i]
 		row.Check = check
 		for _, r := range slices.Backward(scope.Reviews) {
-			outcome, listed := outcomeOf(r, check)
+			outcome, ran := outcomeOf(r, check)
 			if r == scope.Last() {
 				row.Result, row.Note = outcome.Result, outcome.Note
 			}
-			if listed && outcome.Result != notRunTag {
+			if ran {
 				row.LastRan, row.Date = p.runLink(r), words.Date(r.ReviewedAt.UTC())
 				break
 			}

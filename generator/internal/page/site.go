@@ -14,6 +14,7 @@ import (
 	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 	"github.com/rota/rota/static"
 	"github.com/rota/rota/templates"
@@ -22,10 +23,12 @@ import (
 // A site is the plan of all pages.
 type site struct {
 	h         *audit.History
-	next      audit.NextPick
 	templates *template.Template
 	files     []publish.File
-	err       error // the first of planning
+	err       error // of planning
+
+	nextEntrants []entrant
+	nextBlocked  rules.Refusal
 
 	title      string
 	guide      string                      // the path of the page on how to read the site
@@ -40,7 +43,7 @@ type site struct {
 func Append(files []publish.File, h *audit.History, next audit.NextPick) ([]publish.File, error) {
 	_, noECharts := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
-		h: h, next: next, files: files,
+		h: h, files: files, nextEntrants: entrantsOf(next, h.Catalog()), nextBlocked: next.Blocked,
 		title: words.SiteTitle(h), scopePaths: map[string]string{}, hasECharts: noECharts == nil,
 		findings: map[string][]*audit.Finding{}, frames: map[frameKey]*frame{},
 	}

@@ -27,8 +27,8 @@ func Measure(ctx context.Context, h *audit.History, dir string, given map[string
 	churn := map[string]float64{}
 	maps.Copy(churn, given)
 	since := map[string][]*audit.Scope{} // by commit
-	for _, scope := range h.Scopes() {
-		if _, known := given[scope.ID]; known || scope.Retired || scope.Last() == nil || h.Config().Selector(scope.Scope) == "" {
+	for _, scope := range h.CatalogScopes() {
+		if _, known := given[scope.ID]; known || scope.Last() == nil || h.Config().Selector(scope.Scope) == "" {
 			continue
 		}
 		if match := commitVersion.FindStringSubmatch(scope.Last().TargetVersion); match != nil {
