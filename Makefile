@@ -34,7 +34,7 @@ bench: echarts $(HUGO)
 	go build -o .cache/bench/rota ./cmd/rota
 	go run ./scripts/bench -rota .cache/bench/rota -hugo $(HUGO) -rounds 7 hugo
 	go run ./scripts/bench -rota .cache/bench/rota -rounds 1 scale
-	go test -p 1 -run '^$$' -bench . -benchtime 10x ./cmd/...
+	go test -p 1 -run '^$$' -bench . -benchtime 10x ./internal/...
 
 .cache/hugo/bin/hugo:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/hugo" --override-channels --channel conda-forge hugo

@@ -13,8 +13,8 @@ import (
 	"github.com/rota/rota/generator/internal/badge"
 	"github.com/rota/rota/generator/internal/export"
 	"github.com/rota/rota/generator/internal/page"
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/publish"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules/audit"
 	"github.com/rota/rota/static"
 )

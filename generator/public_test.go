@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rota/rota/generator"
-	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"

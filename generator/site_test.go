@@ -10,8 +10,8 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/rota/rota/generator"
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/rules"
 )

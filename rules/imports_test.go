@@ -69,7 +69,7 @@ func TestImportsGoOneWay(t *testing.T) {
 		for _, imported := range importsOf(file) {
 			own, ours := strings.CutPrefix(imported, module)
 			inReader, ofReader := strings.HasPrefix(path, reader), strings.HasPrefix(own, reader)
-			if imported == "os/exec" || ours && (inReader && !ofReader && own != "rules" || !inReader && ofReader) {
+			if imported == "os/exec" || ours && (inReader && !ofReader && own != "rules" && !strings.HasPrefix(own, "internal/format") || !inReader && ofReader) {
 				t.Errorf("%s imports %s", path, imported)
 			}
 		}

@@ -10,9 +10,6 @@
 // Run "rota help" for the other commands.
 package main
 
-import "os"
+import "github.com/rota/rota/internal/cli"
 
-func main() {
-	paceCollector()
-	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
-}
+func main() { cli.Main() }

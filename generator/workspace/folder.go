@@ -15,7 +15,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
+	"github.com/rota/rota/internal/format/decode"
 	"github.com/rota/rota/rules"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
+	"github.com/rota/rota/internal/format/decode"
 	"github.com/rota/rota/rules"
 )
 

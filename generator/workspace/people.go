@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
-	"github.com/rota/rota/generator/workspace/internal/schema"
+	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format/schema"
 	"github.com/rota/rota/rules"
 )
 

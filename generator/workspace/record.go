@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
+	"github.com/rota/rota/internal/format/decode"
 	"github.com/rota/rota/rules"
 )
 

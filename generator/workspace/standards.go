@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
+	"github.com/rota/rota/internal/format/decode"
 	"github.com/rota/rota/rules"
 )
 

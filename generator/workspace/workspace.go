@@ -15,8 +15,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rota/rota/generator/workspace/internal/decode"
-	"github.com/rota/rota/generator/workspace/internal/schema"
+	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format/schema"
 	"github.com/rota/rota/rules"
 )
 

@@ -74,7 +74,7 @@ func (p platform) files(ctx context.Context, version string) ([]file, error) {
 	if p.os == "windows" {
 		name += ".exe"
 	}
-	if _, err := p.goTool(ctx, "build", "-trimpath", "-ldflags=-s -w -X main.release="+version, "-o", filepath.Join(work, name), command); err != nil {
+	if _, err := p.goTool(ctx, "build", "-trimpath", "-ldflags=-s -w -X github.com/rota/rota/internal/cli.release="+version, "-o", filepath.Join(work, name), command); err != nil {
 		return nil, err
 	}
 	binary, err1 := os.ReadFile(filepath.Join(work, name))

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gorilla/feeds"
 
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )

@@ -2,7 +2,7 @@ package page
 
 import (
 	"github.com/rota/rota/generator/internal/markdown"
-	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rota/rota/content"
 	"github.com/rota/rota/generator/internal/markdown"
-	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/rota/rota/generator/internal/permalink"
+	"github.com/rota/rota/internal/permalink"
 )
 
 // A frame is what surrounds a page's title and its content. Thousands of pages

@@ -3,8 +3,8 @@ package page
 import (
 	"slices"
 
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )

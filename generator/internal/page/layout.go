@@ -3,8 +3,8 @@ package page
 import (
 	"html/template"
 
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/render"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/templates"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/rota/rota/generator/internal/forge"
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )

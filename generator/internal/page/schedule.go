@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/rota/rota/generator/internal/forge"
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 	"github.com/rota/rota/static"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rota/rota/generator/internal/permalink"
 	"github.com/rota/rota/generator/internal/render"
+	"github.com/rota/rota/internal/permalink"
 )
 
 // The most rows that a table has on one page, and that each has where a page holds

@@ -1,0 +1,82 @@
+// Package builtin holds the checks that need nothing installed. They only read
+// files.
+package builtin
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rota/rota/internal/report"
+)
+
+// Input is what a check looks at. Paths are slash-separated from Dir, and sorted.
+type Input struct {
+	Dir     string
+	Files   []string
+	Tree    []string
+	Written func(path string) []time.Time // by line; may be nil
+	Now     time.Time
+}
+
+// A Check returns the findings in the text of one file.
+type Check func(in Input, path string, text []byte) []report.Finding
+
+// Named returns the built-in check of a name, or nil.
+func Named(name string) Check {
+	switch name {
+	case "todos":
+		return todos
+	case "links":
+		return links
+	}
+	return nil
+}
+
+// Run applies the check to each text file. One that cannot be read is the
+// report's failure.
+func (check Check) Run(ctx context.Context, in Input) (report.Report, error) {
+	var found report.Report
+	for _, path := range in.Files {
+		if ctx.Err() != nil {
+			return report.Report{}, context.Cause(ctx)
+		}
+		text, err := readText(filepath.Join(in.Dir, path))
+		if err != nil && found.Failure == "" {
+			found.Failure = err.Error()
+		}
+		found.Findings = append(found.Findings, check(in, path, text)...)
+	}
+	return found, nil
+}
+
+const maxFileBytes = 128 << 20
+
+// readText returns nothing for a binary file, a symbolic link or a submodule.
+func readText(path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+
+	const sniffed = 8000 // as git does
+	head, err := io.ReadAll(io.LimitReader(file, sniffed))
+	if err != nil || bytes.IndexByte(report.Text(head), 0) >= 0 {
+		return nil, err
+	}
+	if info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("%s is past the limit of %d MiB for a text file; leave it out with the check's files key", path, maxFileBytes>>20)
+	}
+	content := bytes.NewBuffer(head)
+	_, err = content.ReadFrom(file)
+	return report.Text(content.Bytes()), err
+}

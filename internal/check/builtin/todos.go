@@ -1,0 +1,106 @@
+package builtin
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rota/rota/internal/report"
+	"github.com/rota/rota/rules"
+)
+
+var (
+	marker = regexp.MustCompile(`\b(?:TODO|FIXME)\b`)
+	// What starts a comment. A lone sign must not be part of a word or an address.
+	opener = regexp.MustCompile(`(?:^|[^:/])//|/\*|<!--|\{[#-]|\(\*|(?:^|\s)(?:#|--|;|%)|^\s*(?:\*|"""|'''|\.\. |REM )`)
+	quoted = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\B'(?:[^'\\\\]|\\\\.)*'")
+	// Within a sentence, only "TODO:" and "TODO(name)" are more than a mention.
+	labelled = regexp.MustCompile(`^\w+(?::|\([^)]+\))`)
+	closer   = regexp.MustCompile(`\s*(?:\*/|-->|[#-]\}|\*\)|"""|''').*$`)
+)
+
+// todos finds TODO and FIXME comments. Both have one rule, so that turning one
+// into the other fixes nothing.
+func todos(in Input, file string, text []byte) []report.Finding {
+	if !hasMarker(text) {
+		return nil
+	}
+	prose := slices.Contains([]string{".md", ".markdown"}, path.Ext(file))
+	var findings []report.Finding
+	n := 0
+	for line := range bytes.Lines(text) {
+		const minified = 2000
+		if n++; len(line) > minified || !hasMarker(line) {
+			continue
+		}
+		if note := noteIn(strings.TrimSpace(string(line)), prose); note != "" {
+			severity := rules.P3
+			if strings.HasPrefix(note, "FIXME") {
+				severity = rules.P2
+			}
+			findings = append(findings, report.Finding{Title: note, Rule: "todo", Places: []report.Place{{Path: file, Line: n}}, Severity: severity})
+		}
+	}
+	if findings != nil && in.Written != nil {
+		written := in.Written(file)
+		for i, f := range findings {
+			if line := f.Places[0].Line; line <= len(written) {
+				findings[i].Title += age(written[line-1], in.Now)
+			}
+		}
+	}
+	return findings
+}
+
+func hasMarker(text []byte) bool {
+	return bytes.Contains(text, []byte("TODO")) || bytes.Contains(text, []byte("FIXME"))
+}
+
+// noteIn returns a line's comment from its marker on, or "".
+func noteIn(line string, prose bool) string {
+	comment, ok := commentIn(line, prose)
+	for _, m := range marker.FindAllStringIndex(comment, -1) {
+		before, note := comment[:m[0]], comment[m[0]:]
+		first := strings.Trim(before, " \t/*#!;%-@") == ""
+		label := labelled.MatchString(note)
+		if ok && (first || label && strings.HasSuffix(before, " ")) || before == "" && label {
+			return fmt.Sprintf("%.200s", closer.ReplaceAllString(note, ""))
+		}
+	}
+	return ""
+}
+
+// commentIn returns what follows the start of a comment, or else the whole line,
+// which may be within a comment that started above.
+func commentIn(line string, prose bool) (string, bool) {
+	code := line
+	if !strings.HasPrefix(line, `"""`) && !strings.HasPrefix(line, "'''") {
+		code = quoted.ReplaceAllStringFunc(line, func(s string) string { return strings.Repeat("_", len(s)) })
+	}
+	if prose { // where # and * start headings and lists
+		if i := strings.Index(code, "<!--"); i >= 0 {
+			return line[i+len("<!--"):], true
+		}
+	} else if m := opener.FindStringIndex(code); m != nil {
+		return line[m[1]:], true
+	}
+	return line, false
+}
+
+func age(written, now time.Time) string {
+	if written.IsZero() || now.IsZero() {
+		return ""
+	}
+	switch days := int(now.Sub(written).Hours() / 24); {
+	case days < 1:
+		return " (under a day old)"
+	case days == 1:
+		return " (1 day old)"
+	default:
+		return fmt.Sprintf(" (%d days old)", days)
+	}
+}

@@ -1,0 +1,152 @@
+// Package check runs a tool on a scope, and decides whether it really ran. It
+// starts the commands that rota.yaml names, never through a shell, and reads the
+// files below the folder that it is given.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rota/rota/internal/check/builtin"
+	"github.com/rota/rota/internal/report"
+	"github.com/rota/rota/rules"
+)
+
+// A Check is a catalog's check, ready to run. It is safe for concurrent use.
+type Check struct {
+	Name string
+
+	entry          entry
+	builtin        builtin.Check // nil for any other
+	timeout        time.Duration
+	broken, expect []*regexp.Regexp
+	configs        []configGlob
+	ranked         []string // the globs of entry.Severity, most specific first
+}
+
+// A Target is what a check is run on.
+type Target struct {
+	Dir      string   // absolute; commands run here
+	Cache    string   // a folder that outlives the run, and serves only this Dir; optional
+	Selector string   // the scope's, as in the catalog
+	Files    []string // the scope's, slash-separated from Dir and sorted; nil for a scope that is tied to no files
+	Tree     []string // every file below Dir, sorted
+
+	// Written returns when each line of a file was written, or zero where that
+	// is unknown. It may be nil.
+	Written func(path string) []time.Time
+	Now     time.Time
+
+	Everywhere bool      // a finding outside Files counts too
+	Transcript io.Writer // if not nil, it gets all that the commands print
+}
+
+func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 }
+
+// Resolve returns how to run a catalog's check: its entry in rota.yaml over its
+// preset. An entry with neither use nor run, or none, takes the preset or
+// built-in check of its name, if there is one.
+func Resolve(name string, config rules.Config) (*Check, error) {
+	c := &Check{Name: name}
+	if err := c.resolve(config.Checks[name]); err != nil {
+		return nil, fmt.Errorf("rota.yaml: checks.%s.%w", name, err)
+	}
+	return c, nil
+}
+
+func (c *Check) resolve(given rules.CheckConfig) (err error) {
+	if _, ok := presets()[c.Name]; ok && given.Use == "" && len(given.Run) == 0 {
+		given.Use = c.Name
+	}
+	base, ok := presets()[given.Use]
+	if !ok && given.Use != "" {
+		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(slices.Sorted(maps.Keys(presets())), ", "))
+	}
+	e := base.with(given)
+	c.entry = e
+	if len(e.Run) == 0 {
+		c.builtin = builtin.Named(e.Use)
+	}
+	if !report.Format(e.Format).Known() {
+		return fmt.Errorf("format: there is no format %q", e.Format)
+	}
+	if !doublestar.ValidatePattern(e.Files) {
+		return fmt.Errorf("files: %q is not a glob; close its brackets and braces", e.Files)
+	}
+	if c.timeout, err = time.ParseDuration(e.Timeout); err != nil || c.timeout <= 0 {
+		return fmt.Errorf("timeout: %q is not a length of time, such as 90s or 10m", e.Timeout)
+	}
+	if c.broken, err = compile("broken_output", e.BrokenOutput); err != nil {
+		return err
+	}
+	if c.expect, err = compile("expect_output", e.ExpectOutput); err != nil {
+		return err
+	}
+	if c.configs, err = configGlobs(e.Config); err != nil {
+		return fmt.Errorf("config: %w", err)
+	}
+	c.ranked = slices.SortedFunc(maps.Keys(e.Severity), func(a, b string) int {
+		return cmp.Or(len(strings.ReplaceAll(b, "*", ""))-len(strings.ReplaceAll(a, "*", "")), len(a)-len(b), cmp.Compare(a, b))
+	})
+	for _, glob := range c.ranked {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("severity: %q is not a glob; close its brackets and braces", glob)
+		}
+	}
+	for _, arg := range e.Run {
+		if arg != filesArg && arg != dirsArg && (strings.Contains(arg, filesArg) || strings.Contains(arg, dirsArg)) {
+			return fmt.Errorf("run: in %q, %s or %s must be an argument by itself", arg, filesArg, dirsArg)
+		}
+	}
+	if len(e.Run) > 0 && (e.Run[0] == "" || e.Run[0] == filesArg || e.Run[0] == dirsArg) {
+		return errors.New("run: must start with a program")
+	}
+	return nil
+}
+
+func compile(key string, patterns []string) ([]*regexp.Regexp, error) {
+	var compiled []*regexp.Regexp
+	for _, pattern := range patterns {
+		re, err := regexp.Compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+		compiled = append(compiled, re)
+	}
+	return compiled, nil
+}
+
+// Runnable reports whether the check has a command, or is built in.
+func (c *Check) Runnable() bool { return len(c.entry.Run) > 0 || c.builtin != nil }
+
+// Repeatable reports whether running the check again proves anything.
+func (c *Check) Repeatable() bool { return c.Runnable() && *c.entry.Repeatable }
+
+// ExitOnly reports whether the check has only its exit code to speak with.
+func (c *Check) ExitOnly() bool { return report.Format(c.entry.Format) == report.Exit }
+
+// Reads reports whether the check's files glob matches a path.
+func (c *Check) Reads(path string) bool {
+	skips := func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) }
+	return rules.Selects(c.entry.Files, path) && !slices.ContainsFunc(c.entry.Skip, skips)
+}
+
+// Takes reports whether a file gives the check something to run on. A test
+// runner reads all the source, but takes only the tests.
+func (c *Check) Takes(path string) bool {
+	return (c.entry.Only == "" || doublestar.MatchUnvalidated(c.entry.Only, path)) && c.Reads(path)
+}
+
+// Configures reports whether a file, or a section of it, configures the tool.
+func (c *Check) Configures(path string) bool {
+	return slices.ContainsFunc(c.configs, func(g configGlob) bool { return g.matches(path) })
+}

@@ -1,0 +1,141 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/rota/rota/internal/report"
+)
+
+// MaxOutput is the most that one command may print, or one report hold.
+const MaxOutput = 128 << 20
+
+var errTooLarge = fmt.Errorf("it is past the limit of %d MiB for a tool's output; make the scope smaller", MaxOutput>>20)
+
+// ErrNoTool is wrapped by the error for a program that is not installed.
+var ErrNoTool = errors.New("was not found; install it, or correct the command in rota.yaml")
+
+// A process is a command that has ended by itself.
+type process struct {
+	program        string
+	code           int    // -1 after a signal
+	state          string // such as "exit status 2"
+	stdout, stderr []byte // decoded
+}
+
+func (c *Check) execute(ctx context.Context, argv []string, dir, cache string) (process, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	cmd := exec.CommandContext(ctx, c.program(argv[0], dir), argv[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "NO_COLOR=1")
+	for _, variable := range c.entry.Env {
+		if cache != "" || !strings.Contains(variable, cacheArg) {
+			cmd.Env = append(cmd.Env, strings.ReplaceAll(variable, cacheArg, cache))
+		}
+	}
+	var printed atomic.Int64
+	stdout, stderr := &capture{total: &printed, stop: stop}, &capture{total: &printed, stop: stop}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.WaitDelay = 2 * time.Second // for a child that outlives the tool and holds its streams
+
+	err := runGroup(cmd)
+	switch {
+	case ctx.Err() != nil:
+		return process{}, fmt.Errorf("%s was stopped: %w", filepath.Base(argv[0]), context.Cause(ctx))
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return process{}, fmt.Errorf("%s %w", argv[0], ErrNoTool)
+	case cmd.ProcessState == nil:
+		return process{}, fmt.Errorf("%s could not start: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
+	}
+	return process{filepath.Base(argv[0]), cmd.ProcessState.ExitCode(), cmd.ProcessState.String(), stdout.text(), stderr.text()}, nil
+}
+
+// program prefers the project's own copy of a preset's tool.
+func (c *Check) program(name, dir string) string {
+	if c.entry.Bin != "" {
+		if own, err := exec.LookPath(filepath.Join(dir, c.entry.Bin, name)); err == nil {
+			return own
+		}
+	}
+	return name
+}
+
+// A capture keeps a stream, and stops its process at the limit.
+type capture struct {
+	chunks [][]byte // one growing buffer would take thrice the memory
+	total  *atomic.Int64
+	stop   context.CancelCauseFunc
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	if c.total.Add(int64(len(p))) > MaxOutput {
+		c.stop(errTooLarge)
+		return 0, errTooLarge
+	}
+	c.chunks = append(c.chunks, bytes.Clone(p))
+	return len(p), nil
+}
+
+func (c *capture) text() []byte { return report.Text(slices.Concat(c.chunks...)) }
+
+func readAll(r io.Reader) ([]byte, error) {
+	c := &capture{total: new(atomic.Int64), stop: func(error) {}}
+	if _, err := io.Copy(c, r); err != nil {
+		return nil, err
+	}
+	return c.text(), nil
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	return readAll(file)
+}
+
+// ending says how a process ended, in its own words if it had any.
+func (p process) ending() string {
+	ending := p.program + " ended with " + p.state
+	if words := p.lastWords(); words != "" {
+		return ending + ": " + words
+	}
+	return ending
+}
+
+// lastWords returns the line most likely to name the trouble: the first that
+// speaks of an error, else the last. A report on standard output has none.
+func (p process) lastWords() string {
+	text := bytes.TrimSpace(p.stderr)
+	if len(text) == 0 {
+		text = bytes.TrimSpace(p.stdout)
+	}
+	if len(text) == 0 || bytes.ContainsAny(text[:1], "{<") || bytes.HasPrefix(text, []byte("[]")) {
+		return ""
+	}
+	const tail = 16 << 10
+	lines := strings.Split(string(report.Plain(text[max(0, len(text)-tail):])), "\n")
+	for _, line := range lines {
+		if trouble.MatchString(line) {
+			return line
+		}
+	}
+	return lines[len(lines)-1]
+}
+
+var trouble = regexp.MustCompile(`(?i)(error|cause|fatal|panic)(:| msg=)|^no files`)

@@ -1,0 +1,172 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rota/rota/internal/check/builtin"
+	"github.com/rota/rota/internal/report"
+)
+
+var errNoFiles = errors.New("the scope's selector matches no file; correct it in the catalog")
+
+// Run runs the check on a target. If ctx ends, so does every process that the
+// check started.
+func (c *Check) Run(ctx context.Context, t Target) Outcome {
+	v := c.newVerdict(t)
+	if err := c.run(ctx, t, v); err != nil {
+		return v.notRun(err)
+	}
+	return v.outcome()
+}
+
+func (c *Check) run(ctx context.Context, t Target, v *verdict) error {
+	files := slices.DeleteFunc(slices.Clone(t.Files), func(path string) bool { return !c.Takes(path) })
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case !c.Runnable():
+		return fmt.Errorf("it has no command; supply its report with --from %s=FILE, or give it one in rota.yaml", c.Name)
+	case t.empty():
+		return errNoFiles
+	case t.Files != nil && len(files) == 0:
+		return nil
+	}
+	ctx, cancel := c.limit(ctx)
+	defer cancel()
+	temp, err := os.MkdirTemp("", "rota-check-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp) //nolint:errcheck // The outcome stands, whatever is left behind.
+	v.hide(temp, "{temp}")
+
+	// Neither cancels the other, so that the reason does not depend on which ends first.
+	var beside errgroup.Group
+	var tool, config string
+	beside.Go(func() (err error) {
+		if config, err = c.configDigest(t); err == nil {
+			tool, err = c.toolVersion(ctx, t.Dir, temp)
+		}
+		return err
+	})
+	if c.builtin != nil {
+		err = c.runBuiltin(ctx, t, files, v)
+	} else {
+		err = c.runTool(ctx, t, files, temp, v)
+	}
+	if err = cmp.Or(err, beside.Wait()); err != nil {
+		return err
+	}
+	v.setVersion(tool, config)
+	return nil
+}
+
+func (c *Check) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("timed out after %s; raise its timeout in rota.yaml", c.entry.Timeout))
+}
+
+func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, v *verdict) error {
+	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, Written: t.Written, Now: t.Now})
+	for _, f := range found.Findings {
+		fmt.Fprintln(v.output, f.Places[0].Path, f.Places[0].Line, f.Title)
+	}
+	v.add(found)
+	return err
+}
+
+func (c *Check) runTool(ctx context.Context, t Target, files []string, temp string, v *verdict) error {
+	toFile := slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, outputArg) })
+	for i, batch := range c.batches(files) {
+		output := filepath.Join(temp, "report"+strconv.Itoa(i))
+		argv := expand(c.entry.Run, batch, strings.NewReplacer(selectorArg, t.Selector, outputArg, output, tempArg, temp))
+		p, err := c.execute(ctx, argv, t.Dir, cmp.Or(t.Cache, temp))
+		if err != nil {
+			return err
+		}
+		content := p.stdout
+		if toFile {
+			if content, err = readFile(output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("its report: %w", err)
+			}
+		} else if c.entry.Stream == "stderr" {
+			content = p.stderr
+		}
+		base := ""
+		if c.entry.ByFolder && len(batch.dirs) == 1 {
+			base = batch.dirs[0]
+		}
+		v.judge(p, content, base)
+		v.transcribe(p.stderr, p.stdout)
+		if toFile {
+			v.transcribe(content)
+		}
+	}
+	v.expectOutput()
+	return nil
+}
+
+var crashWords = regexp.MustCompile(`(?im)^.{0,100}(not found|no such file|permission denied|traceback|exception|panic:|fatal|killed|segmentation fault|\berror:|usage:).{0,100}`)
+
+// Read judges a report that was made elsewhere. It runs no command.
+func (c *Check) Read(t Target, r io.Reader) Outcome {
+	v := c.newVerdict(t)
+	if t.empty() {
+		return v.notRun(errNoFiles)
+	}
+	content, err := readAll(r)
+	if err != nil {
+		return v.notRun(fmt.Errorf("its report: %w", err))
+	}
+	config, err := c.configDigest(t)
+	if err != nil {
+		return v.notRun(err)
+	}
+	v.output.Write(content)
+	found, err := c.parse(content)
+	if errors.Is(err, report.ErrEmpty) && report.Format(c.entry.Format) == report.Lines {
+		err = fmt.Errorf(`%w, as a crash would leave it; if the tool found nothing, write a line such as "ok"`, err)
+	}
+	if err != nil {
+		return v.notRun(err)
+	}
+	v.add(found)
+	v.fail(c.brokenOutput(content))
+	// With no exit code to go by, only its words tell a crash from a clean report.
+	if report.Format(c.entry.Format) == report.Lines && len(found.Findings) == 0 {
+		if crash := crashWords.Find(content); crash != nil {
+			v.fail("the report has no finding, and says: " + strings.TrimSpace(string(crash)))
+		}
+	}
+	v.setVersion("", config)
+	return v.outcome()
+}
+
+// Setup prepares a fresh checkout for the check, if it needs that.
+func (c *Check) Setup(ctx context.Context, dir string) error {
+	if len(c.entry.Setup) == 0 {
+		return nil
+	}
+	ctx, cancel := c.limit(ctx)
+	defer cancel()
+	p, err := c.execute(ctx, c.entry.Setup, dir, "")
+	if err == nil && p.code != 0 {
+		err = errors.New(c.newVerdict(Target{Dir: dir}).tidy(p.ending()))
+	}
+	if err != nil {
+		return fmt.Errorf("the setup of %s failed: %w", c.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+// Package churn measures from git how much each scope has changed since its
+// last run.
+package churn
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// Measure returns churn by scope id: what is given, and for the other scopes the
+// change from the commit of their last run to HEAD, in the folder that holds the
+// workspace dir. What git cannot tell is left out, to show as not measured.
+func Measure(ctx context.Context, h *audit.History, dir string, given map[string]float64) map[string]float64 {
+	churn := map[string]float64{}
+	maps.Copy(churn, given)
+	since := map[string][]*audit.Scope{} // by commit
+	for _, scope := range h.CatalogScopes() {
+		if _, known := given[scope.ID]; known || scope.Last() == nil || h.Config().Selector(scope.Scope) == "" {
+			continue
+		}
+		if commit := source.Version(scope.Last().TargetVersion).Commit(); commit != "" {
+			since[commit] = append(since[commit], scope)
+		}
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil || len(since) == 0 {
+		return churn
+	}
+	repo := git.In(filepath.Dir(dir))
+	head, err := repo.Commit(ctx, "HEAD")
+	if err != nil {
+		return churn
+	}
+
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for commit, scopes := range since {
+		group.Go(func() error {
+			changes, err := repo.Changes(ctx, commit, head)
+			if err != nil {
+				return err
+			}
+			for _, scope := range scopes {
+				n := amount(scope.Scope, h.Config().Selector(scope.Scope), changes, filepath.Base(dir)+"/")
+				mu.Lock()
+				churn[scope.ID] = float64(n)
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // A commit that this clone lacks leaves its scopes unmeasured.
+	return churn
+}
+
+// amount counts changed lines, or for a page or a video, changed files.
+func amount(scope rules.Scope, selector string, changes []git.Change, workspace string) (n int) {
+	for _, change := range changes {
+		switch {
+		case strings.HasPrefix(change.Path, workspace) || !rules.Selects(selector, change.Path):
+		case scope.Kind == rules.SitePage || scope.Kind == rules.VideoSegment:
+			n++
+		default:
+			n += change.Lines
+		}
+	}
+	return n
+}

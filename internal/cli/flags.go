@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/rules"
+)
+
+// A choice is a flag that takes one of a few words, in any case.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+// addChoice adds such a flag, with its completion. Its default is what value holds.
+func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
+	c := choice[T]{value, texts(options)}
+	cmd.Flags().Var(c, name, usage+": "+either(c.words))
+	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choice[T]) Type() string   { return "WORD" }
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Set(text string) error {
+	word, err := oneOf(text, c.words)
+	*c.value = T(word)
+	return err
+}
+
+func oneOf(text string, words []string) (string, error) {
+	i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(text)) })
+	if i < 0 {
+		return "", fmt.Errorf("it must be %s", either(words))
+	}
+	return words[i], nil
+}
+
+func texts[T ~string](values []T) []string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	return words
+}
+
+func either(words []string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// addFormat adds --format, which always has text and json.
+func addFormat(cmd *cobra.Command, format *show.Format, others ...show.Format) {
+	*format = show.Text
+	addChoice(cmd, format, "format", "print as `FORMAT`", append([]show.Format{show.Text, show.JSON}, others...)...)
+}
+
+// takeSeveral lets flags that may be repeated also be followed by several values,
+// as in "--lens security design". The id of a change is never one of those. Call it
+// once the command has its flags and its RunE.
+func takeSeveral(cmd *cobra.Command, names ...string) {
+	owners := map[int]pflag.Value{} // by how many arguments came before the flag
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		flag.Value = watched{flag.Value, func(v pflag.Value) { owners[cmd.Flags().NArg()] = v }}
+	}
+	validate, run := cmd.Args, cmd.RunE
+	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, args []string) error {
+		var owner pflag.Value
+		var rest []string
+		for i, arg := range args {
+			if owner = cmp.Or(owners[i], owner); owner == nil || strings.HasPrefix(strings.ToUpper(arg), "CH-") {
+				rest = append(rest, arg)
+			} else if err := owner.Set(arg); err != nil {
+				return fmt.Errorf("%q: %w", arg, err)
+			}
+		}
+		if err := validate(cmd, rest); err != nil {
+			return err
+		}
+		return run(cmd, rest)
+	}
+}
+
+// watched tells of each time that a flag is set.
+type watched struct {
+	pflag.Value
+	tell func(pflag.Value)
+}
+
+func (w watched) Set(text string) error {
+	w.tell(w.Value)
+	return w.Value.Set(text)
+}
+
+// A timeFlag is a date or a time, kept as it was spelled.
+type timeFlag struct{ rules.Time }
+
+func (t *timeFlag) Type() string { return "DATE" }
+
+func (t *timeFlag) Set(text string) error { return t.UnmarshalText([]byte(strings.TrimSpace(text))) }
+
+// needs returns an error for a text flag that is missing or blank.
+func needs(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("%s needs --%s; see %s --help", cmd.Name(), name, cmd.CommandPath())
+		}
+	}
+	return nil
+}
+
+// next tells what to do next. It goes to stderr, so that a result can be piped.
+func next(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrf("Next: "+format+"\n", args...)
+}

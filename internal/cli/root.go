@@ -1,0 +1,102 @@
+// Package cli is rota's command line. A command parses its flags, makes one call
+// and prints the result. No other package knows of cobra, the clock, rota's
+// environment variables or the terminal.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/problem"
+	"github.com/rota/rota/internal/store"
+)
+
+// The exit codes of every command.
+const (
+	exitDone      = 0
+	exitViolation = 1 // the records break a rule, or a rule blocks the command
+	exitCannotRun = 2
+)
+
+// A violation is an error of the records, and not of running the command.
+type violation struct{ error }
+
+// Main runs the command that the process was started with, and exits.
+func Main() {
+	paceCollector()
+	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "rota",
+		Short: "Review a repository on a rotation, and build a static site from the log",
+		Long: `rota reviews a repository, a site or a video on a rotation, and builds a static
+site from the log. Every figure is recomputed from the records, any violation
+fails the build, and a finding that is merely gone is never called fixed.
+
+Exit codes: 0 done, 1 a rule is broken or blocks the command, 2 it could not run.`,
+		Example: `  rota init
+  rota run --all
+  rota build`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	dir := root.PersistentFlags().StringP("dir", "C", ".review", "the workspace is in `DIR`")
+	must(root.MarkPersistentFlagDirname("dir"))
+	group := func(title string, commands ...func(dir *string) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			cmd := command(dir)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Reviewing:", initCommand, approveCommand, pickCommand, runCommand, selfReviewCommand, coverageCommand, proveCommand)
+	group("Findings:", showCommand, settleCommand, fixCommand, verifyCommand, closeCommand)
+	group("People's judgement:", changeCommand, signoffCommand, sampleCommand, incidentCommand)
+	group("The site:", checkCommand, buildCommand)
+	root.AddCommand(schemaCommand())
+	root.AddCommand(serveCommand(dir), versionCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	if err := root.Execute(); err != nil {
+		return fail(stderr, *dir, err)
+	}
+	return exitDone
+}
+
+// fail reports an error, and returns its exit code.
+func fail(stderr io.Writer, dir string, err error) int {
+	if faulty, ok := errors.AsType[*store.Faulty](err); ok {
+		report := problem.Report{Dir: dir, Problems: faulty.Problems}
+		_ = report.Text(stderr) // There is nowhere else to report to.
+		err = violation{fmt.Errorf("%s; mend the records first", report.Summary())}
+	}
+	if errors.Is(err, workspace.ErrNoCatalog) {
+		err = fmt.Errorf("%w; name the workspace with -C DIR, or make one with rota init", err)
+	}
+	fmt.Fprintln(stderr, "rota:", err)
+	_, broken := errors.AsType[violation](err)
+	if _, blocked := errors.AsType[*store.Blocked](err); broken || blocked {
+		return exitViolation
+	}
+	return exitCannotRun
+}
+
+// must is for the errors of cobra that only a misspelt flag name can cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rota/rota/internal/serve"
+)
+
+type serveFlags struct {
+	buildFlags
+	addr string
+}
+
+func serveCommand(dir *string) *cobra.Command {
+	flags := &serveFlags{buildFlags: buildFlags{auditFlags: auditFlags{dir: dir}}}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Show the site in a browser, and rebuild it as the workspace changes",
+		Long: `Serve builds the site into a temporary folder and serves it until interrupted.
+When a record changes it builds again, and open pages reload.
+
+If the audit fails, pages show its problems above the last good site.`,
+		Example: `  rota serve
+  rota serve --addr 127.0.0.1:9000 --public`,
+		Args: cobra.NoArgs,
+		RunE: flags.run,
+	}
+	flags.addTo(cmd)
+	cmd.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:7682", "listen on `HOST:PORT`; port 0 takes any that is free")
+	return cmd
+}
+
+func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", serve.Address(f.addr))
+	if err != nil {
+		return fmt.Errorf("%w; give --addr another HOST:PORT", err)
+	}
+	defer listener.Close() //nolint:errcheck // The server may have closed it.
+	if f.out, err = os.MkdirTemp("", "rota-serve-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(f.out) //nolint:errcheck // A leftover temporary folder changes no result.
+
+	// The watch starts first, so that it sees an edit made during the first build.
+	watch := serve.NewWatch(*f.dir, f.churn)
+	failure, err := f.rebuild(cmd)
+	if err != nil {
+		return err
+	}
+	server := serve.New(f.out)
+	server.Show(failure)
+	if !serve.Loopback(listener.Addr()) {
+		cmd.PrintErrf("rota: %s is not a loopback address, so anyone who can reach it can read the site\n", listener.Addr())
+	}
+	if _, err := fmt.Fprintf(cmd.OutOrStdout(), "Serving http://%s/ until you press Ctrl-C.\n", listener.Addr()); err != nil {
+		return err
+	}
+	return server.Run(ctx, listener, watch, func() *serve.Failure {
+		failure, err := f.rebuild(cmd)
+		if err != nil {
+			cmd.PrintErrln("rota:", err)
+			return f.failure("it could not be built", err.Error())
+		} else if failure == nil {
+			cmd.PrintErrln("rota: rebuilt at", time.Now().Format(time.TimeOnly))
+		}
+		return failure
+	})
+}
+
+// rebuild returns nil if the audit passed and the site was written.
+func (f *serveFlags) rebuild(cmd *cobra.Command) (*serve.Failure, error) {
+	report, _, err := f.build(cmd)
+	if err != nil || report.OK() {
+		return nil, err
+	}
+	cmd.PrintErrln("rota:", report.Summary())
+	var problems strings.Builder
+	err = report.Text(&problems)
+	return f.failure(report.Summary(), problems.String()), err
+}
+
+// failure keeps the details off a public site, for they can quote a finding.
+func (f *serveFlags) failure(summary, details string) *serve.Failure {
+	if f.public {
+		details = "The terminal has the details."
+	}
+	return &serve.Failure{Summary: summary, Details: strings.Split(strings.TrimSpace(details), "\n")}
+}

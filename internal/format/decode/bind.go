@@ -1,0 +1,67 @@
+package decode
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/rota/rota/internal/format/schema"
+)
+
+// A binding ties a schema to the Go type that holds its values.
+type binding struct {
+	*schema.Schema
+	items    *binding
+	fields   []boundField
+	byName   map[string]int // into fields
+	required fieldSet
+	empty    reflect.Value // of a list
+}
+
+// field returns the index of a field. Most records have them in order, so it tries a guess first.
+func (b *binding) field(name []byte, guess int) (int, bool) {
+	if guess < len(b.fields) && b.fields[guess].Name == string(name) {
+		return guess, true
+	}
+	i, known := b.byName[string(name)]
+	return i, known
+}
+
+type boundField struct {
+	*schema.Field
+	value *binding
+	index []int // in the struct
+}
+
+// bind panics if the type lacks a field of the schema: that is a mistake in
+// rota, and the first test to read such a record meets it.
+func bind(s *schema.Schema, t reflect.Type) *binding {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	b := &binding{Schema: s, byName: map[string]int{}}
+	if s.Type == schema.Array {
+		b.empty = reflect.MakeSlice(t, 0, 0)
+	}
+	if s.Items != nil {
+		b.items = bind(s.Items, t.Elem())
+	}
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		field := structField(t, f.Name)
+		b.fields = append(b.fields, boundField{f, bind(&f.Schema, field.Type), field.Index})
+		if b.byName[f.Name] = i; !f.Optional {
+			b.required |= 1 << i
+		}
+	}
+	return b
+}
+
+func structField(t reflect.Type, name string) reflect.StructField {
+	for _, field := range reflect.VisibleFields(t) {
+		if tagged, _, _ := strings.Cut(field.Tag.Get("json"), ","); tagged == name {
+			return field
+		}
+	}
+	panic(fmt.Sprintf("decode: %v has no field %q", t, name))
+}

@@ -1,0 +1,107 @@
+package decode
+
+import (
+	"encoding"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rota/rota/internal/format/schema"
+)
+
+var typeWords = map[schema.Type]string{
+	schema.Object: "an object of keys and values", schema.Array: "a list", schema.String: "text",
+	schema.Integer: "a whole number", schema.Number: "a number", schema.Boolean: "true or false",
+}
+
+var kindWords = map[jsontext.Kind]string{
+	'{': "an object", '[': "a list", '"': "text", '0': "a number", 't': "true", 'f': "false", 'n': "null",
+}
+
+func fits(kind jsontext.Kind, t schema.Type) bool {
+	switch t {
+	case schema.Object:
+		return kind == '{'
+	case schema.Array:
+		return kind == '['
+	case schema.String:
+		return kind == '"'
+	case schema.Boolean:
+		return kind == 't' || kind == 'f'
+	default:
+		return kind == '0'
+	}
+}
+
+// scalar stores a token of the right type even if its value is at fault, for
+// the rules that are reported beside the schema.
+func (w *walker) scalar(b *binding, v reflect.Value) error {
+	text, err := w.unquoted()
+	switch {
+	case err != nil:
+		return err
+	case b.Type == schema.String:
+		w.str(b, w.scratch.intern(text), v)
+	case b.Type == schema.Boolean:
+		if v.SetBool(text[0] == 't'); b.Always != nil && v.Bool() != *b.Always {
+			w.fault(w.here(), "must be %t", *b.Always)
+		}
+	default:
+		w.num(b, w.scratch.intern(text), v)
+	}
+	return nil
+}
+
+func (w *walker) str(b *binding, s string, v reflect.Value) {
+	if w.anyCase {
+		if i := slices.IndexFunc(b.Enum, func(e string) bool { return strings.EqualFold(e, s) }); i >= 0 {
+			s = b.Enum[i]
+		}
+	}
+	var unparsed error
+	if v.Kind() == reflect.String {
+		v.SetString(s)
+	} else {
+		unparsed = v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(s))
+	}
+	switch at := w.here(); {
+	case b.NonEmpty && s == "":
+		w.fault(at, "must not be empty")
+	case b.MaxLength > 0 && len(s) > b.MaxLength && utf8.RuneCountInString(s) > b.MaxLength:
+		w.fault(at, "has %d characters; shorten it to %d", utf8.RuneCountInString(s), b.MaxLength)
+	case b.Enum != nil && !slices.Contains(b.Enum, s):
+		w.fault(at, "is %.80q, but must be %s", s, strings.Join(b.Enum, " or "))
+	case slices.Contains(b.Reserved, s):
+		w.fault(at, "is %q, which a run would take for a result; choose another name", s)
+	case b.Pattern != nil && b.Pattern.Match != nil && !b.Pattern.Match(s):
+		w.fault(at, "is %.80q, but must be %s", s, b.Pattern.Want)
+	case unparsed != nil:
+		w.fault(at, "%v", unparsed)
+	}
+}
+
+func (w *walker) num(b *binding, text string, v reflect.Value) {
+	n, _ := strconv.ParseFloat(text, 64) // Out of range is ±Inf, which is out of bounds below.
+	switch at := w.here(); {
+	case b.Type == schema.Integer && n != math.Trunc(n):
+		w.fault(at, "is %.40s, but must be a whole number", text)
+	case b.Min == b.Max && n != b.Min:
+		w.fault(at, "is %.40s, but this version of rota reads only %s", text, number(b.Min))
+	case n < b.Min:
+		w.fault(at, "is %.40s, but must be at least %s", text, number(b.Min))
+	case n > b.Max:
+		w.fault(at, "is %.40s, but must be at most %s", text, number(b.Max))
+	case b.Type == schema.Integer:
+		v.SetInt(int64(n))
+	default:
+		v.SetFloat(n)
+	}
+	w.pastPack(w.here(), b, n, "is")
+}
+
+func number(n float64) string { return strconv.FormatFloat(n, 'g', 15, 64) }

@@ -1,0 +1,98 @@
+package show
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A Scope is a scope as it stands. In Markdown it is the brief for a person or a
+// model who is to review it.
+type Scope struct {
+	rules.Scope
+	Owner    string       `json:"owner,omitzero"`
+	State    rules.State  `json:"state"`
+	Partial  bool         `json:"partial"`
+	Open     rules.Open   `json:"open"`
+	LastRun  *rules.Entry `json:"last_run"`
+	Supplied []string     `json:"checks_supplied"` // those that have no command
+	Files    []string     `json:"files"`
+	Findings []Finding    `json:"findings"`
+}
+
+// ScopeOf returns a scope, less its Supplied and Files.
+func ScopeOf(h *audit.History, s *audit.Scope) Scope {
+	scope := Scope{
+		Scope: s.Scope, Owner: h.Config().Scopes[s.ID].Owner, State: cmp.Or(h.State(s), "retired"), Partial: s.Partial(), Open: s.Open(),
+		Findings: FindingsOf(h, ledger.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
+	}
+	if s.Last() != nil {
+		scope.LastRun = s.Last().Entry
+	}
+	return scope
+}
+
+// Print implements [View].
+func (s Scope) Print(p *Printer) {
+	state := Words(s.State)
+	if s.Partial {
+		state += ", but its last run was partial"
+	}
+	p.Heading("%s: %s; %s", s.ID, state, openParts(p, s.Open))
+	facts := [][]Own{
+		{"covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file"))},
+		{"checks", p.Sprintf("%s", strings.Join(s.Checks, ", "))},
+		{"interval", Count(s.Interval, "day")},
+	}
+	if s.Owner != "" {
+		facts = append(facts, []Own{"owner", p.Sprintf("%s", s.Owner)})
+	}
+	if last := s.LastRun; last != nil {
+		facts = append(facts, []Own{"last run", p.Sprintf("%s at %s, of %s", Own(last.RunID), last.ReviewedAt, last.TargetVersion)})
+	}
+	p.Rows(facts)
+	if len(s.Findings) > 0 {
+		p.Heading("Open findings")
+		p.Rows(rowsOf(p, s.Findings))
+	}
+	if p.markdown {
+		s.printBrief(p)
+	}
+}
+
+const reportExample = `{
+  "version": "checklist 1",
+  "findings": [
+    {"title": "What is wrong", "rule": "a-stable-name", "path": "from/the/top.txt", "line": 12, "severity": "P2"},
+    {"title": "An open finding that is still there", "fingerprint": "F-0123456789ab"}
+  ]
+}`
+
+func (s Scope) printBrief(p *Printer) {
+	if len(s.Files) > 0 {
+		p.Heading("Files")
+	}
+	var files [][]Own
+	for _, file := range s.Files {
+		files = append(files, []Own{p.Sprintf("%s", file)})
+	}
+	p.Rows(files)
+
+	p.Heading("What to hand back")
+	p.Line("Write one JSON report for each check that you carry out. List all that you find, the open findings that are " +
+		"still there included, with their ids as `fingerprint`. One that you leave out counts as gone, and not as fixed. " +
+		"Only `title` is required; `severity` runs from P0, the gravest, to P3. Change `version` when your way of reviewing changes.")
+	p.Code("json", reportExample)
+	command := []string{"rota run", escape.Word(s.ID)}
+	for _, check := range s.Supplied {
+		command = append(command, "--from", escape.Word(check+"=report.json"))
+	}
+	if len(s.Supplied) == 0 {
+		command = append(command, "--from CHECK=report.json")
+	}
+	p.Line("Record it with %s.", strings.Join(command, " "))
+}

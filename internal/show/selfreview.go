@@ -1,0 +1,80 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/selfreview"
+	"github.com/rota/rota/rules"
+)
+
+// A SelfReview is what a change adds.
+type SelfReview struct {
+	ID            string              `json:"self_review_id,omitzero"` // if it was recorded
+	Change        string              `json:"change"`
+	Base          string              `json:"base"`
+	ChangedPaths  []string            `json:"changed_paths"`
+	ScopesTouched []string            `json:"scopes_touched"`
+	ChecksRun     []rules.OwnCheck    `json:"checks_run"`
+	ChecksNotRun  []rules.CheckNotRun `json:"checks_not_run"`
+	Added         []Finding           `json:"findings"`
+	HandedTo      string              `json:"handed_to,omitzero"`
+}
+
+// SelfReviewOf returns a review with its record, saved or not.
+func SelfReviewOf(review *selfreview.Review, record *rules.SelfReview) SelfReview {
+	view := SelfReview{
+		ID: record.ID, Change: record.Change, Base: review.Base, ChangedPaths: review.Paths, ScopesTouched: review.Scopes,
+		ChecksRun: record.ChecksRun, ChecksNotRun: record.ChecksNotRun, HandedTo: record.HandedTo,
+	}
+	for _, added := range review.Added {
+		f := NewFinding(added.ScopeID, added.Fingerprint, rules.New, added.Details)
+		f.Check = added.Check
+		view.Added = append(view.Added, f)
+	}
+	sortFindings(view.Added)
+	return view
+}
+
+// Print implements [View].
+func (s SelfReview) Print(p *Printer) {
+	switch base := Own(s.Base[:12]); {
+	case len(s.ChangedPaths) == 0:
+		p.Line("Nothing has changed since commit %s.", base)
+	case len(s.ScopesTouched) == 0:
+		p.Line("%s changed since commit %s, in no scope, so no check ran.", Count(len(s.ChangedPaths), "file"), base)
+	default:
+		p.Heading("The change adds %s", Count(len(s.Added), "finding"))
+		p.Line("%s changed since commit %s, in %s.", Count(len(s.ChangedPaths), "file"), base, strings.Join(s.ScopesTouched, ", "))
+		p.Rows(rowsOf(p, s.Added))
+		p.Rows(notRunRows(p, s.ChecksNotRun))
+	}
+	if s.ID != "" {
+		p.Paragraph("Recorded as %s, and handed to %s. It approves nothing.", Own(s.ID), s.HandedTo)
+	}
+}
+
+// Annotate writes the review as GitHub Actions annotations: errors from the
+// severity failOn up, and otherwise warnings. Paths are below the folder dir.
+func (s SelfReview) Annotate(w io.Writer, dir string, failOn rules.Severity) error {
+	var out strings.Builder
+	for _, f := range s.Added {
+		level, file := "warning", ""
+		if f.Severity <= failOn {
+			level = "error"
+		}
+		if f.Path != "" {
+			file = path.Join(dir, f.Path)
+		}
+		out.WriteString(escape.Annotation(level, file, max(1, f.Line), fmt.Sprint(f.Severity, " ", cmp.Or(f.Rule, f.Check)), f.Title))
+	}
+	for _, missed := range s.ChecksNotRun {
+		out.WriteString(escape.Annotation("warning", "", 0, missed.Check+" did not run", missed.Reason))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}

@@ -1,0 +1,139 @@
+// Package show writes what the commands have to say: as text for a terminal, as
+// Markdown for a comment or a brief, or as JSON.
+package show
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rota/rota/internal/escape"
+)
+
+// Format is a way to write a view.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+)
+
+// A View is something to show. Its exported fields are its JSON.
+type View interface{ Print(*Printer) }
+
+// Write writes a view in a format.
+func Write(w io.Writer, format Format, view View) error {
+	out := bufio.NewWriter(w)
+	if format == JSON {
+		if err := json.MarshalWrite(out, view, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+	} else {
+		view.Print(&Printer{out: out, markdown: format == Markdown})
+	}
+	return out.Flush()
+}
+
+// A Printer lays out headings, lines and rows as text or as Markdown. Every
+// string that it formats is taken for a user's and escaped, unless it is [Own].
+type Printer struct {
+	out      *bufio.Writer
+	markdown bool
+	begun    bool
+}
+
+// Own is text that rota wrote, and that needs no escaping.
+type Own string
+
+// Sprintf formats a part of a line.
+func (p *Printer) Sprintf(format string, args ...any) Own {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		switch text, isText := arg.(string); {
+		case !isText:
+			safe[i] = arg
+		case p.markdown && text != "":
+			safe[i] = escape.Markdown(text)
+		default:
+			safe[i] = escape.Line(text)
+		}
+	}
+	return Own(fmt.Sprintf(format, safe...))
+}
+
+// Heading begins a section.
+func (p *Printer) Heading(format string, args ...any) {
+	if p.markdown {
+		p.Line("### "+format, args...)
+	} else {
+		p.Paragraph(format, args...)
+	}
+}
+
+// Paragraph writes a line with a blank one before it.
+func (p *Printer) Paragraph(format string, args ...any) {
+	if p.begun && !p.markdown {
+		fmt.Fprintln(p.out)
+	}
+	p.Line(format, args...)
+}
+
+// Line writes a line, which in Markdown is a paragraph.
+func (p *Printer) Line(format string, args ...any) {
+	if p.begun && p.markdown {
+		fmt.Fprintln(p.out)
+	}
+	p.begun = true
+	fmt.Fprintln(p.out, p.Sprintf(format, args...))
+}
+
+// Rows writes aligned columns, or in Markdown a list.
+func (p *Printer) Rows(rows [][]Own) {
+	if p.markdown && len(rows) > 0 {
+		fmt.Fprintln(p.out)
+	}
+	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
+	for _, row := range rows {
+		var cells []string
+		for _, cell := range row {
+			if cell != "" || !p.markdown {
+				cells = append(cells, string(cell))
+			}
+		}
+		if p.markdown {
+			fmt.Fprintln(p.out, "-", strings.Join(cells, " · "))
+		} else {
+			fmt.Fprintln(table, " ", strings.TrimRight(strings.Join(cells, "\v"), "\v"))
+		}
+	}
+	_ = table.Flush() // The buffer below keeps any error.
+}
+
+// Code writes a block that holds none of a user's text.
+func (p *Printer) Code(language, text Own) {
+	if p.markdown {
+		p.Line("```%s\n%s\n```", language, text)
+	} else {
+		p.Line("  %s", Own(strings.ReplaceAll(string(text), "\n", "\n  ")))
+	}
+}
+
+// Count writes a number with its noun, which takes an s in the plural.
+func Count(n int, noun string) Own {
+	if n != 1 {
+		noun += "s"
+	}
+	return Own(strconv.Itoa(n) + " " + noun)
+}
+
+// Words turns a value of the records, such as still_open, into words.
+func Words[T ~string](value T) Own { return Own(strings.ReplaceAll(string(value), "_", " ")) }
