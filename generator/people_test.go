@@ -20,10 +20,10 @@ import (
 func troubledPeople(text string) *sample.Workspace {
 	w := sample.Story().Judged()
 	w.Register.Reviewers[0].Name, w.Checklists["odd name"] = text, "Plain."
-	remarks := []rules.Remark{{Severity: rules.P1, Path: text, Line: 1, Text: text}}
+	remarks := []rules.ReviewFinding{{Severity: rules.P1, Path: text, Line: 1, Text: text}}
 	p := w.OpenChange(text, text, text, "web/a.js", "api/a.go", text)
-	w.ReviewChange(p, "by "+text, rules.ChangeReview{Verdict: rules.AskToMend, Lenses: []string{text}, Findings: remarks, Unverified: []string{text}})
-	w.SignOff("other@example.org", "other", "web/a.js", rules.Signoff{ScopeID: "repo:web", Verdict: rules.AskToMend, Findings: remarks})
+	w.ReviewChange(p, "by "+text, rules.ChangeReview{Verdict: rules.AskForCorrection, Lenses: []string{text}, Findings: remarks, Unverified: []string{text}})
+	w.SignOff("other@example.org", "other", "web/a.js", rules.Signoff{ScopeID: "repo:web", Verdict: rules.AskForCorrection, Findings: remarks})
 	w.SignOff(sample.Reviewer, sample.Reviewer, "api/next.go", rules.Signoff{ScopeID: "repo:api"})
 	sample.Add(w, &rules.Incident{Act: w.Act(text), ScopeID: "repo:web", Level: rules.S1, Note: text})
 	w.Wait(9)

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// An Act is how every record of someone's judgement begins. Each has a file of
+// An RecordHeader is how every record of someone's judgement begins. Each has a file of
 // its own and a digest for an id, so that branches never conflict.
-type Act struct {
+type RecordHeader struct {
 	ID   string `json:"id,omitzero"`
 	At   Time   `json:"at"`
 	Turn int    `json:"turn,omitzero"` // orders the acts of one second
@@ -16,40 +16,40 @@ type Act struct {
 }
 
 // Head returns the act itself, for the records that embed it.
-func (a *Act) Head() *Act { return a }
+func (a *RecordHeader) Head() *RecordHeader { return a }
 
 // After reports whether a comes later than b.
-func (a *Act) After(b *Act) bool { return CompareActs(a, b) > 0 }
+func (a *RecordHeader) After(b *RecordHeader) bool { return CompareHeaders(a, b) > 0 }
 
-// CompareActs orders acts, oldest first.
-func CompareActs(a, b *Act) int {
+// CompareHeaders orders acts, oldest first.
+func CompareHeaders(a, b *RecordHeader) int {
 	return cmp.Or(a.At.UTC().Compare(b.At.UTC()), cmp.Compare(a.Turn, b.Turn), strings.Compare(a.ID, b.ID))
 }
 
-// Acted is any record that begins with an [Act].
-type Acted interface {
-	Head() *Act
+// Record is any record that begins with a [RecordHeader].
+type Record interface {
+	Head() *RecordHeader
 	// WantID returns the id that the rest of the record gives it.
 	WantID() string
 	// Folder returns where a workspace keeps records of its kind.
 	Folder() string
 }
 
-// Acts are the files of those records, by kind.
-type Acts struct {
-	Packages        []File[Package]
+// GovernanceRecords are the files of those records, by kind.
+type GovernanceRecords struct {
+	Packages        []File[ChangeSubmission]
 	ChangeReviews   []File[ChangeReview]
 	ChangeDecisions []File[ChangeDecision]
 	Signoffs        []File[Signoff]
 	Draws           []File[Draw]
-	Assessments     []File[Assessment]
+	Assessments     []File[SampleJudgement]
 	Resumes         []File[Resume]
 	Incidents       []File[Incident]
 	Postmortems     []File[Postmortem]
 }
 
 // AllActs returns the files of every kind.
-func (a Acts) AllActs() []File[Acted] {
+func (a GovernanceRecords) AllActs() []File[Record] {
 	all := appendActs(nil, a.Packages)
 	all = appendActs(all, a.ChangeReviews)
 	all = appendActs(all, a.ChangeDecisions)
@@ -63,12 +63,12 @@ func (a Acts) AllActs() []File[Acted] {
 
 func appendActs[T any, P interface {
 	*T
-	Acted
-}](all []File[Acted], files []File[T]) []File[Acted] {
+	Record
+}](all []File[Record], files []File[T]) []File[Record] {
 	for _, f := range files {
-		file := File[Acted]{Path: f.Path, Faults: f.Faults, Twins: f.Twins}
+		file := File[Record]{Path: f.Path, Faults: f.Faults, Twins: f.Twins}
 		if f.Record != nil {
-			file.Record = new(Acted(P(f.Record)))
+			file.Record = new(Record(P(f.Record)))
 		}
 		all = append(all, file)
 	}

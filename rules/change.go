@@ -18,37 +18,37 @@ func Snapshot(files []FileChange) string {
 	return Digest(slices.SortedFunc(slices.Values(files), func(a, b FileChange) int { return cmp.Compare(a.Path, b.Path) }))
 }
 
-// A Remark is a finding in a change or a sign-off, which no run follows.
-type Remark struct {
+// A ReviewFinding is a finding in a change or a sign-off, which no run follows.
+type ReviewFinding struct {
 	Severity Severity `json:"severity"`
 	Path     string   `json:"path,omitzero"`
 	Line     int      `json:"line,omitzero"`
 	Text     string   `json:"text"`
 }
 
-// Grave reports whether any of the remarks is a P0 or a P1.
-func Grave(remarks []Remark) bool {
-	return slices.ContainsFunc(remarks, func(r Remark) bool { return r.Severity.High() })
+// HasSerious reports whether any of the remarks is a P0 or a P1.
+func HasSerious(remarks []ReviewFinding) bool {
+	return slices.ContainsFunc(remarks, func(r ReviewFinding) bool { return r.Severity.High() })
 }
 
 // A Survey is one state of a change, with its risk and its self-review.
 type Survey struct {
-	Snapshot string       `json:"snapshot"`
-	Files    []FileChange `json:"files"`
-	Scopes   []string     `json:"scopes"`
-	Risk     Risk         `json:"risk"`
-	Result   OwnResult    `json:"result"`
+	Snapshot string           `json:"snapshot"`
+	Files    []FileChange     `json:"files"`
+	Scopes   []string         `json:"scopes"`
+	Risk     Risk             `json:"risk"`
+	Result   SelfReviewResult `json:"result"`
 }
 
-// An OwnResult is what the checks made of a change.
-type OwnResult struct {
-	ChecksRun    []string      `json:"checks_run"`
-	ChecksNotRun []CheckNotRun `json:"checks_not_run"`
-	Added        []Remark      `json:"findings"`
+// An SelfReviewResult is what the checks made of a change.
+type SelfReviewResult struct {
+	ChecksRun    []string        `json:"checks_run"`
+	ChecksNotRun []CheckNotRun   `json:"checks_not_run"`
+	Added        []ReviewFinding `json:"findings"`
 }
 
-// A Package is a change as its author hands it in. The first gives the change its id.
-type Package struct {
+// A ChangeSubmission is a change as its author hands it in. The first gives the change its id.
+type ChangeSubmission struct {
 	Act
 	Change string     `json:"change,omitzero"` // "" in the first
 	Branch string     `json:"branch,omitzero"`
@@ -58,43 +58,45 @@ type Package struct {
 	Survey
 }
 
-// WantID implements [Acted].
-func (p Package) WantID() string {
+// WantID implements [Record].
+func (p ChangeSubmission) WantID() string {
 	if p.ID = ""; p.Change != "" {
 		return digestID("CP-", p)
 	}
 	return digestID("CH-", p)
 }
 
-// Folder implements [Acted].
-func (Package) Folder() string { return "changes" }
+// Folder implements [Record].
+func (ChangeSubmission) Folder() string { return "changes" }
 
-// An Opinion is a reviewer's verdict.
-type Opinion string
+// An ReviewVerdict is a reviewer's verdict.
+type ReviewVerdict string
 
 // The opinions. A sign-off gives one of the first two.
 const (
-	Approve     Opinion = "approved"
-	AskToMend   Opinion = "needs_correction"
-	AskForProof Opinion = "missing_evidence"
-	Unavailable Opinion = "unavailable"
+	Approve          ReviewVerdict = "approved"
+	AskForCorrection ReviewVerdict = "needs_correction"
+	AskForEvidence   ReviewVerdict = "missing_evidence"
+	Unavailable      ReviewVerdict = "unavailable"
 )
 
-// Opinions returns every opinion.
-func Opinions() []Opinion { return []Opinion{Approve, AskToMend, AskForProof, Unavailable} }
+// ReviewVerdicts returns every opinion.
+func ReviewVerdicts() []ReviewVerdict {
+	return []ReviewVerdict{Approve, AskForCorrection, AskForEvidence, Unavailable}
+}
 
 // A ChangeReview is someone's verdict on one snapshot of a change.
 type ChangeReview struct {
 	Act
-	Change     string    `json:"change"`
-	Snapshot   string    `json:"snapshot"`
-	Verdict    Opinion   `json:"verdict"`
-	Early      bool      `json:"early,omitzero"` // of the approach, and so never the final approval
-	Lenses     []string  `json:"lenses,omitempty"`
-	Findings   []Remark  `json:"findings,omitempty"`
-	Unverified []string  `json:"unverified,omitempty"`
-	Survey     *Survey   `json:"survey,omitzero"` // if no earlier record has that snapshot's
-	Signature  Signature `json:"signature,omitzero"`
+	Change     string          `json:"change"`
+	Snapshot   string          `json:"snapshot"`
+	Verdict    ReviewVerdict   `json:"verdict"`
+	Early      bool            `json:"early,omitzero"` // of the approach, and so never the final approval
+	Lenses     []string        `json:"lenses,omitempty"`
+	Findings   []ReviewFinding `json:"findings,omitempty"`
+	Unverified []string        `json:"unverified,omitempty"`
+	Survey     *Survey         `json:"survey,omitzero"` // if no earlier record has that snapshot's
+	Signature  Signature       `json:"signature,omitzero"`
 }
 
 // Digest returns what is signed.
@@ -103,20 +105,20 @@ func (r ChangeReview) Digest() string {
 	return Digest(r)
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (r ChangeReview) WantID() string { return "CV-" + r.Digest()[:10] }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (ChangeReview) Folder() string { return "change-reviews" }
 
 // Corrects reports whether the review sends the change back. Findings that are
 // all P2 or P3 do not.
 func (r ChangeReview) Corrects() bool {
-	return r.Verdict == AskToMend && (len(r.Findings) == 0 || Grave(r.Findings))
+	return r.Verdict == AskForCorrection && (len(r.Findings) == 0 || HasSerious(r.Findings))
 }
 
 // Approves reports whether the review is an approval.
-func (r ChangeReview) Approves() bool { return r.Verdict == Approve && !Grave(r.Findings) }
+func (r ChangeReview) Approves() bool { return r.Verdict == Approve && !HasSerious(r.Findings) }
 
 // A Route is what was decided of a change whose breaker tripped.
 type Route string
@@ -137,34 +139,34 @@ type ChangeDecision struct {
 	Note   string `json:"note"`
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (d ChangeDecision) WantID() string {
 	d.ID = ""
 	return digestID("CD-", d)
 }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (ChangeDecision) Folder() string { return "change-decisions" }
 
 // A Change is the records of one change.
 type Change struct {
 	ID    string
-	Steps []Acted // packages, reviews and decisions, oldest first
+	Steps []Record // packages, reviews and decisions, oldest first
 }
 
-// Packages returns the change's packages, oldest first.
-func (c *Change) Packages() (packages []*Package) {
+// Submissions returns the change's packages, oldest first.
+func (c *Change) Submissions() (packages []*ChangeSubmission) {
 	for _, step := range c.Steps {
-		if p, ok := step.(*Package); ok {
+		if p, ok := step.(*ChangeSubmission); ok {
 			packages = append(packages, p)
 		}
 	}
 	return packages
 }
 
-// Package returns the latest package, or nil.
-func (c *Change) Package() *Package {
-	if packages := c.Packages(); len(packages) > 0 {
+// LastSubmission returns the latest package, or nil.
+func (c *Change) LastSubmission() *ChangeSubmission {
+	if packages := c.Submissions(); len(packages) > 0 {
 		return packages[len(packages)-1]
 	}
 	return nil
@@ -172,7 +174,7 @@ func (c *Change) Package() *Package {
 
 // Raised returns the most that any package raised each dimension to.
 func (c *Change) Raised() (raised Dimensions) {
-	for _, p := range c.Packages() {
+	for _, p := range c.Submissions() {
 		for _, name := range DimensionNames() {
 			raised.Raise(name, *p.Raised.Of(name))
 		}
@@ -200,9 +202,9 @@ func (c *Change) LastSurvey() *Survey {
 	return nil
 }
 
-func saw(step Acted) (snapshot string, survey *Survey) {
+func saw(step Record) (snapshot string, survey *Survey) {
 	switch step := step.(type) {
-	case *Package:
+	case *ChangeSubmission:
 		return step.Snapshot, &step.Survey
 	case *ChangeReview:
 		return step.Snapshot, step.Survey

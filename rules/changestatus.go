@@ -65,19 +65,19 @@ func (c *Cycle) Status(now *Survey, register *Register) ChangeStatus {
 		lifted := func(later *ChangeReview) bool {
 			return later.Approves() && SameName(later.By, r.By) && later.After(&r.Act)
 		}
-		if ofNow(r) && Grave(r.Findings) && !r.Corrects() && c.last(lifted) == nil {
+		if ofNow(r) && HasSerious(r.Findings) && !r.Corrects() && c.last(lifted) == nil {
 			s.fits(NeedsCorrection, "a mend of the P0 or P1 finding in %s, or an approval by %s", r.ID, r.By)
 		}
 	}
-	final := func(r *ChangeReview) bool { return !r.Early && (r.Approves() || r.Verdict == AskForProof) }
+	final := func(r *ChangeReview) bool { return !r.Early && (r.Approves() || r.Verdict == AskForEvidence) }
 	if stale := c.last(final); stale != nil && c.last(func(r *ChangeReview) bool { return final(r) && ofNow(r) }) == nil {
 		s.fits(ChangedSinceReview, "a review of it as it is now: it has changed since %s", stale.ID)
 	}
 	for _, missed := range now.Result.ChecksNotRun {
 		s.fits(MissingEvidence, "a run of the check %s: %s", missed.Check, missed.Reason)
 	}
-	asked := c.last(func(r *ChangeReview) bool { return ofNow(r) && (r.Verdict == AskForProof || r.Approves()) })
-	if asked != nil && asked.Verdict == AskForProof {
+	asked := c.last(func(r *ChangeReview) bool { return ofNow(r) && (r.Verdict == AskForEvidence || r.Approves()) })
+	if asked != nil && asked.Verdict == AskForEvidence {
 		s.fits(MissingEvidence, "the evidence that %s asks for in %s, and then an approval", asked.By, asked.ID)
 	}
 
@@ -145,7 +145,7 @@ func (r ChangeReview) lookedThrough(lenses []string) bool {
 }
 
 // String returns "path:line: text", less what the remark lacks.
-func (r Remark) String() string {
+func (r ReviewFinding) String() string {
 	switch {
 	case r.Path == "":
 		return r.Text

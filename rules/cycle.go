@@ -21,7 +21,7 @@ type Cycle struct {
 
 // Cycle replays a change. Its authors are whoever opened it, and those named.
 func (c *Change) Cycle(authors ...string) *Cycle {
-	for _, p := range c.Packages() {
+	for _, p := range c.Submissions() {
 		authors = append(slices.Clip(authors), p.By)
 	}
 	cycle := &Cycle{Void: map[string]Refusal{}, isAuthor: func(name string) bool {

@@ -27,13 +27,13 @@ type Stratum struct {
 	DoubledBy  []string `json:"doubled_by,omitempty"` // the ids of critical assessments
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (d Draw) WantID() string {
 	d.ID = ""
 	return digestID("SD-", d)
 }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (Draw) Folder() string { return "samples" }
 
 // Covers reports whether a line is a worker's verification of the draw's days.

@@ -2,36 +2,36 @@ package rules
 
 import "time"
 
-// Gravity is how bad an incident is, from S1 down to S3.
-type Gravity string
+// IncidentLevel is how bad an incident is, from S1 down to S3.
+type IncidentLevel string
 
 // The levels of an incident.
 const (
-	S1 Gravity = "S1"
-	S2 Gravity = "S2"
-	S3 Gravity = "S3"
+	S1 IncidentLevel = "S1"
+	S2 IncidentLevel = "S2"
+	S3 IncidentLevel = "S3"
 )
 
 // An Incident is something that went wrong in a scope, although its checks passed.
 type Incident struct {
 	Act
-	ScopeID string  `json:"scope_id"`
-	Level   Gravity `json:"level"`
-	Note    string  `json:"note"`
+	ScopeID string        `json:"scope_id"`
+	Level   IncidentLevel `json:"level"`
+	Note    string        `json:"note"`
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (i Incident) WantID() string {
 	i.ID = ""
 	return digestID("IN-", i)
 }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (Incident) Folder() string { return "incidents" }
 
 // Deadline returns a time on the last day for closing the incident. An S3 has none.
 func (i Incident) Deadline() (day time.Time, has bool) {
-	days, has := map[Gravity]int{S1: 7, S2: 14}[i.Level]
+	days, has := map[IncidentLevel]int{S1: 7, S2: 14}[i.Level]
 	return i.At.UTC().AddDate(0, 0, days), has
 }
 
@@ -50,16 +50,16 @@ type Postmortem struct {
 	NoGuard  string `json:"no_guard,omitzero"` // why there is none, which is a gap
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (p Postmortem) WantID() string {
 	p.ID = ""
 	return digestID("IC-", p)
 }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (Postmortem) Folder() string { return "incident-closures" }
 
 // Closes reports whether the postmortem says enough for an incident of a level.
-func (p Postmortem) Closes(level Gravity) bool {
+func (p Postmortem) Closes(level IncidentLevel) bool {
 	return level != S1 || p.Guard != "" || p.NoGuard != ""
 }

@@ -142,9 +142,9 @@ func (ls Lines) Fix(spent func(*Line) bool) (fix, verification *Line) {
 	return fix, ls.last(func(l *Line) bool { return l.Verifies(fix) && !spent(l) })
 }
 
-// SpentWith returns the lines that count no more once the finding is seen again
+// InvalidatedWith returns the lines that count no more once the finding is seen again
 // in spite of this fix: the fix, the fixes made before it, and their verifications.
-func (ls Lines) SpentWith(failed *Line) Lines {
+func (ls Lines) InvalidatedWith(failed *Line) Lines {
 	var spent Lines
 	fixes := map[string]bool{}
 	for _, line := range ls {

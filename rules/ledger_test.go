@@ -44,7 +44,7 @@ func TestLedger(t *testing.T) {
 	}
 
 	failed := lines.Named(rules.Fix, "FX-b, commit abc")
-	spent := lines.SpentWith(failed)
+	spent := lines.InvalidatedWith(failed)
 	if want := []string{"FX-old", "VF-old", "VF-early", "FX-b", "VF-self", "VF-good"}; !slices.Equal(ids(spent...), want) {
 		t.Errorf("spent %v, want %v", ids(spent...), want)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-func actOn(day, turn int, by string) rules.Act {
-	return rules.Act{ID: fmt.Sprint(day, "-", turn), At: rules.At(sample.Start.AddDate(0, 0, day)), Turn: turn, By: by, Role: rules.Person}
+func actOn(day, turn int, by string) rules.RecordHeader {
+	return rules.RecordHeader{ID: fmt.Sprint(day, "-", turn), At: rules.At(sample.Start.AddDate(0, 0, day)), Turn: turn, By: by, Role: rules.Person}
 }
 
 func TestWilson(t *testing.T) {
@@ -57,7 +57,7 @@ func TestSuspension(t *testing.T) {
 	judge := func(day, n int, defect rules.Defect, draw string) {
 		for range n {
 			act := actOn(day, len(s.Assessments), "person")
-			s.Assessments = append(s.Assessments, &rules.Assessment{Act: act, Verification: act.ID, Verifier: "Bot", Draw: draw, Defect: defect})
+			s.Assessments = append(s.Assessments, &rules.SampleJudgement{Act: act, Verification: act.ID, Verifier: "Bot", Draw: draw, Defect: defect})
 		}
 	}
 	want := func(day int, suspended bool, why string) {
@@ -86,14 +86,14 @@ func TestNoSequenceOfRecordsCompletesAChangeWithoutAnApproval(t *testing.T) {
 	chance, seen := rand.New(rand.NewPCG(1, 7)), map[rules.ChangeState]bool{}
 	for range 3000 {
 		survey := rules.Survey{Snapshot: "now", Risk: rules.Risk{Profile: rules.StandardRisk}}
-		c, approved, corrections := &rules.Change{Steps: []rules.Acted{&rules.Package{Act: actOn(0, 0, "author"), Survey: survey}}}, false, 0
+		c, approved, corrections := &rules.Change{Steps: []rules.Record{&rules.ChangeSubmission{Act: actOn(0, 0, "author"), Survey: survey}}}, false, 0
 		for turn := 1; turn < 9; turn++ {
 			act := actOn(0, turn, []string{"author", "ann", "bob"}[chance.IntN(3)])
 			if chance.IntN(5) == 0 {
 				c.Steps = append(c.Steps, &rules.ChangeDecision{Act: act, Route: rules.Routes()[2+chance.IntN(2)]})
 			} else {
-				r := &rules.ChangeReview{Act: act, Verdict: rules.Opinions()[chance.IntN(4)], Snapshot: []string{"now", "then"}[chance.IntN(2)], Early: chance.IntN(6) == 0}
-				if c.Steps = append(c.Steps, r); r.Verdict == rules.AskToMend {
+				r := &rules.ChangeReview{Act: act, Verdict: rules.ReviewVerdicts()[chance.IntN(4)], Snapshot: []string{"now", "then"}[chance.IntN(2)], Early: chance.IntN(6) == 0}
+				if c.Steps = append(c.Steps, r); r.Verdict == rules.AskForCorrection {
 					approved, corrections = false, corrections+1
 				}
 				approved = approved || r.Verdict == rules.Approve && r.By != "author" && r.Snapshot == "now" && !r.Early
@@ -123,14 +123,14 @@ func TestARevertIsAChangeOfWhoeverMadeIt(t *testing.T) {
 	}
 	p := rules.Provenance{Whole: true, Files: version("1"), Revisions: []rules.Revision{{Files: version("1")}, {Files: version("2")}, {Files: version("1"), Authors: []string{ann}}}}
 	var flaws []rules.Flaw
-	for _, v := range p.Weigh([]*rules.Signoff{signed(0, bob, "2"), signed(1, ann, "1"), signed(2, ann, "squashed away"), signed(3, bob, "1")}, register, nil) {
+	for _, v := range p.Evaluate([]*rules.Signoff{signed(0, bob, "2"), signed(1, ann, "1"), signed(2, ann, "squashed away"), signed(3, bob, "1")}, register, nil) {
 		flaws = append(flaws, v.Flaw)
 	}
 	if want := []rules.Flaw{rules.FilesChanged, rules.Authored, rules.Authored, ""}; !slices.Equal(flaws, want) {
 		t.Error(flaws)
 	}
 	// A sign-off from before the change and its revert clears neither.
-	if vouches := p.Weigh([]*rules.Signoff{signed(0, bob, "1"), signed(1, ann, "1")}, register, nil); vouches[1].Flaw != rules.Authored {
+	if vouches := p.Evaluate([]*rules.Signoff{signed(0, bob, "1"), signed(1, ann, "1")}, register, nil); vouches[1].Flaw != rules.Authored {
 		t.Error(vouches[1].Flaw)
 	}
 }

@@ -147,20 +147,20 @@ const (
 	BaselinesOnlyTighten = "baselines-only-tighten"
 )
 
-// A Slip is one way in which a proof is weaker than it may be.
-type Slip struct {
+// A RatchetViolation is one way in which a proof is weaker than it may be.
+type RatchetViolation struct {
 	Ratchet           string
 	Feature, Baseline string // of a baseline
 	Why               string
 }
 
-// Slips applies the ratchets. The last proof is nil if there is none, and then
+// RatchetViolations applies the ratchets. The last proof is nil if there is none, and then
 // only a baseline can be missed.
-func (p *Proof) Slips(last *Proof) (slips []Slip) {
+func (p *Proof) RatchetViolations(last *Proof) (slips []RatchetViolation) {
 	for _, f := range p.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if why := f.Misses(key); why != "" {
-				slips = append(slips, Slip{BaselinesOnlyTighten, f.ID, key, why})
+				slips = append(slips, RatchetViolation{BaselinesOnlyTighten, f.ID, key, why})
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func (p *Proof) Slips(last *Proof) (slips []Slip) {
 		for _, key := range slices.Sorted(maps.Keys(was.Baselines)) {
 			if baseline := now.Baselines[key]; baseline.Looser(was.Baselines[key]) {
 				why := fmt.Sprintf("%s of %s was {%s} in %s, and is now %s", key, was.ID, was.Baselines[key], last.ID, baseline.orGone())
-				slips = append(slips, Slip{BaselinesOnlyTighten, was.ID, key, why})
+				slips = append(slips, RatchetViolation{BaselinesOnlyTighten, was.ID, key, why})
 			}
 		}
 	}
@@ -181,7 +181,7 @@ func (p *Proof) Slips(last *Proof) (slips []Slip) {
 		if added := find(p.Gaps, func(g Gap) bool { return !slices.Contains(last.Gaps, g) }); added != nil {
 			why += ": " + added.String()
 		}
-		slips = append(slips, Slip{Ratchet: GapsOnlyFall, Why: why})
+		slips = append(slips, RatchetViolation{Ratchet: GapsOnlyFall, Why: why})
 	}
 	return slips
 }

@@ -131,7 +131,7 @@ func TestRatchets(t *testing.T) {
 		{new(rules.Proof), last, rules.BaselinesOnlyTighten},
 	} {
 		got := ""
-		for _, slip := range c.now.Slips(c.last) {
+		for _, slip := range c.now.RatchetViolations(c.last) {
 			got += slip.Ratchet
 		}
 		if got != c.want {

@@ -59,8 +59,8 @@ type File[T any] struct {
 // Present reports whether there is such a file.
 func (f File[T]) Present() bool { return f.Path != "" }
 
-// Sound returns the record if it fits its format, and otherwise nil.
-func (f File[T]) Sound() *T {
+// Valid returns the record if it fits its format, and otherwise nil.
+func (f File[T]) Valid() *T {
 	if len(f.Faults) > 0 {
 		return nil
 	}

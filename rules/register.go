@@ -91,7 +91,7 @@ func (f Flaw) Why() string { return flawWords[f] }
 
 // Flaw says why a signature of a record's digest does not vouch for all of some
 // scopes. A key counts only with the dates and scopes of its own rows.
-func (r *Register) Flaw(act *Act, digest string, signature Signature, scopeIDs ...string) Flaw {
+func (r *Register) Flaw(act *RecordHeader, digest string, signature Signature, scopeIDs ...string) Flaw {
 	rows := r.Rows(act.By)
 	switch {
 	case signature == "":

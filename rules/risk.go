@@ -5,27 +5,27 @@ import (
 	"slices"
 )
 
-// A Grade is how far a change goes along one dimension of risk. The empty Grade is low.
-type Grade string
+// A RiskLevel is how far a change goes along one dimension of risk. The empty Grade is low.
+type RiskLevel string
 
 // The grades.
 const (
-	Low    Grade = "low"
-	Medium Grade = "medium"
-	High   Grade = "high"
+	Low    RiskLevel = "low"
+	Medium RiskLevel = "medium"
+	High   RiskLevel = "high"
 )
 
-// Grades returns the grades, from the lowest.
-func Grades() []Grade { return []Grade{Low, Medium, High} }
+// RiskLevels returns the grades, from the lowest.
+func RiskLevels() []RiskLevel { return []RiskLevel{Low, Medium, High} }
 
 // Dimensions grade a change, or say what a rule makes of one.
 type Dimensions struct {
-	BlastRadius   Grade `json:"blast_radius,omitzero"`
-	Concurrency   Grade `json:"concurrency,omitzero"`
-	SecurityData  Grade `json:"security_data,omitzero"`
-	Boundary      Grade `json:"boundary,omitzero"`
-	Novelty       Grade `json:"novelty,omitzero"`
-	Observability Grade `json:"observability,omitzero"`
+	BlastRadius   RiskLevel `json:"blast_radius,omitzero"`
+	Concurrency   RiskLevel `json:"concurrency,omitzero"`
+	SecurityData  RiskLevel `json:"security_data,omitzero"`
+	Boundary      RiskLevel `json:"boundary,omitzero"`
+	Novelty       RiskLevel `json:"novelty,omitzero"`
+	Observability RiskLevel `json:"observability,omitzero"`
 }
 
 // DimensionNames returns the names of the dimensions.
@@ -34,19 +34,19 @@ func DimensionNames() []string {
 }
 
 // Of returns the grade of one of the [DimensionNames].
-func (d *Dimensions) Of(name string) *Grade {
-	grades := [...]*Grade{&d.BlastRadius, &d.Concurrency, &d.SecurityData, &d.Boundary, &d.Novelty, &d.Observability}
+func (d *Dimensions) Of(name string) *RiskLevel {
+	grades := [...]*RiskLevel{&d.BlastRadius, &d.Concurrency, &d.SecurityData, &d.Boundary, &d.Novelty, &d.Observability}
 	return grades[slices.Index(DimensionNames(), name)]
 }
 
 // Raise lifts a dimension to a grade. It never lowers one.
-func (d *Dimensions) Raise(name string, to Grade) {
-	if grade := d.Of(name); slices.Index(Grades(), to) > slices.Index(Grades(), *grade) {
+func (d *Dimensions) Raise(name string, to RiskLevel) {
+	if grade := d.Of(name); slices.Index(RiskLevels(), to) > slices.Index(RiskLevels(), *grade) {
 		*grade = to
 	}
 }
 
-func (d Dimensions) any(grade Grade) bool {
+func (d Dimensions) any(grade RiskLevel) bool {
 	return slices.ContainsFunc(DimensionNames(), func(name string) bool { return *d.Of(name) == grade })
 }
 
@@ -96,15 +96,15 @@ func (r Risk) WantProfile(scopes int) Profile {
 	return MicroRisk
 }
 
-// Reach is what a change touches.
-type Reach struct {
+// ChangeImpact is what a change touches.
+type ChangeImpact struct {
 	Paths  []string
 	Scopes []string
 	Policy []string // the files that it edits among rota.yaml, the catalog and the register
 }
 
 // Risk applies the rules to a change. Someone may have raised its dimensions.
-func (reach Reach) Risk(rules []RiskRule, raised Dimensions) Risk {
+func (reach ChangeImpact) Risk(rules []RiskRule, raised Dimensions) Risk {
 	var r Risk
 	for _, name := range DimensionNames() {
 		r.Dimensions.Raise(name, Low)

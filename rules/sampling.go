@@ -21,11 +21,11 @@ const (
 // Defects returns the defects, from the least.
 func Defects() []Defect { return []Defect{NoDefect, Minor, Major, Critical} }
 
-// Spends reports whether the defect undoes a verification, and counts against its verifier.
-func (d Defect) Spends() bool { return d == Major || d == Critical }
+// Invalidates reports whether the defect undoes a verification, and counts against its verifier.
+func (d Defect) Invalidates() bool { return d == Major || d == Critical }
 
-// An Assessment is a person's judgement of one verification.
-type Assessment struct {
+// An SampleJudgement is a person's judgement of one verification.
+type SampleJudgement struct {
 	Act
 	Fingerprint  string `json:"fingerprint"`
 	Verification string `json:"verification"`
@@ -38,14 +38,14 @@ type Assessment struct {
 	Spends []string `json:"spends,omitempty"` // that verification, and the fix's others so far
 }
 
-// WantID implements [Acted].
-func (a Assessment) WantID() string {
+// WantID implements [Record].
+func (a SampleJudgement) WantID() string {
 	a.ID = ""
 	return digestID("SJ-", a)
 }
 
-// Folder implements [Acted].
-func (Assessment) Folder() string { return "sample-judgements" }
+// Folder implements [Record].
+func (SampleJudgement) Folder() string { return "sample-judgements" }
 
 // A Resume is a person's decision to trust a suspended worker again.
 type Resume struct {
@@ -53,19 +53,19 @@ type Resume struct {
 	Verifier string `json:"verifier"`
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (r Resume) WantID() string {
 	r.ID = ""
 	return digestID("SU-", r)
 }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (Resume) Folder() string { return "sample-resumes" }
 
 // Sampling is its records, each kind oldest first.
 type Sampling struct {
 	Draws       []*Draw
-	Assessments []*Assessment
+	Assessments []*SampleJudgement
 	Resumes     []*Resume
 }
 
@@ -124,8 +124,8 @@ func (s Sampling) Report(t time.Time) (report []Quality) {
 	return report
 }
 
-func (q *Quality) count(a *Assessment, n int) {
-	if q.Judged += n; a.Defect.Spends() {
+func (q *Quality) count(a *SampleJudgement, n int) {
+	if q.Judged += n; a.Defect.Invalidates() {
 		q.Defects += n
 	}
 }
@@ -137,14 +137,14 @@ func (q Quality) suspends() bool {
 
 // sampled returns the assessments of a worker's drawn verifications, oldest first.
 // Each verification has one: the first that spends it, or else the first.
-func (s Sampling) sampled(name string) []*Assessment {
-	chosen := map[string]*Assessment{}
+func (s Sampling) sampled(name string) []*SampleJudgement {
+	chosen := map[string]*SampleJudgement{}
 	for _, a := range s.Assessments {
-		if first := chosen[a.Verification]; a.Draw != "" && SameName(a.Verifier, name) && (first == nil || a.Defect.Spends() && !first.Defect.Spends()) {
+		if first := chosen[a.Verification]; a.Draw != "" && SameName(a.Verifier, name) && (first == nil || a.Defect.Invalidates() && !first.Defect.Invalidates()) {
 			chosen[a.Verification] = a
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.Assessments), func(a *Assessment) bool { return chosen[a.Verification] != a })
+	return slices.DeleteFunc(slices.Clone(s.Assessments), func(a *SampleJudgement) bool { return chosen[a.Verification] != a })
 }
 
 // A Suspension is a stretch of time in which a worker may not verify.
@@ -184,7 +184,7 @@ func (s Sampling) Suspended(name string, t time.Time) bool {
 
 // suspendedFrom slides the window over the assessments. The bound can pass the
 // limit as a defect enters, or as a day of sound verifications leaves.
-func suspendedFrom(judged []*Assessment, until time.Time) (from time.Time, tripped bool) {
+func suspendedFrom(judged []*SampleJudgement, until time.Time) (from time.Time, tripped bool) {
 	var window Quality
 	leaves := func(i int) time.Time { return judged[i].At.UTC().Truncate(24*time.Hour).AddDate(0, 0, SampleDays+1) }
 	for in, out := 0, 0; out < len(judged); {

@@ -9,9 +9,9 @@ import (
 type Signoff struct {
 	Act
 	ScopeID   string            `json:"scope_id"`
-	Verdict   Opinion           `json:"verdict"`
+	Verdict   ReviewVerdict     `json:"verdict"`
 	Checklist *ChecklistPin     `json:"checklist,omitzero"`
-	Findings  []Remark          `json:"findings,omitempty"`
+	Findings  []ReviewFinding   `json:"findings,omitempty"`
 	Renews    string            `json:"renews,omitzero"`
 	Files     map[string]string `json:"files"` // path → git's id of the content
 	Signature Signature         `json:"signature"`
@@ -23,10 +23,10 @@ func (s Signoff) Digest() string {
 	return Digest(s)
 }
 
-// WantID implements [Acted].
+// WantID implements [Record].
 func (s Signoff) WantID() string { return "SO-" + s.Digest()[:10] }
 
-// Folder implements [Acted].
+// Folder implements [Record].
 func (Signoff) Folder() string { return "signoffs" }
 
 // A Checklist is what a reviewer goes through, from checklists/NAME.md.
@@ -96,17 +96,17 @@ const (
 	NotSignedOff SignoffState = "none"
 )
 
-// A Vouch is a sign-off, and why it earns nothing if it does not.
-type Vouch struct {
+// A SignoffResult is a sign-off, and why it earns nothing if it does not.
+type SignoffResult struct {
 	*Signoff
 	Flaw Flaw
 }
 
-// Vouches are one scope's, oldest first.
-type Vouches []Vouch
+// SignoffResults are one scope's, oldest first.
+type SignoffResults []SignoffResult
 
 // State returns the scope's state, and the sign-off that gives it, if one does.
-func (vs Vouches) State() (state SignoffState, by *Signoff) {
+func (vs SignoffResults) State() (state SignoffState, by *Signoff) {
 	state = NotSignedOff
 	for _, v := range vs {
 		if v.Flaw == "" {
@@ -118,16 +118,16 @@ func (vs Vouches) State() (state SignoffState, by *Signoff) {
 	return state, by
 }
 
-// Weigh judges one scope's sign-offs, which come oldest first. The scope's latest
+// Evaluate judges one scope's sign-offs, which come oldest first. The scope's latest
 // S1 may be nil.
-func (p Provenance) Weigh(signoffs []*Signoff, register *Register, s1 *Incident) Vouches {
-	var vouches Vouches
+func (p Provenance) Evaluate(signoffs []*Signoff, register *Register, s1 *Incident) SignoffResults {
+	var vouches SignoffResults
 	var counted []int // where each sign-off that once counted stands among the revisions
 	for _, s := range signoffs {
 		flaw := register.Flaw(&s.Act, s.Digest(), s.Signature, s.ScopeID)
 		switch {
 		case flaw != "":
-		case s.Verdict != Approve || Grave(s.Findings):
+		case s.Verdict != Approve || HasSerious(s.Findings):
 			flaw = NotApproved
 			vouches.withdraw(s.Files)
 		case s1 != nil && s1.After(&s.Act):
@@ -139,12 +139,12 @@ func (p Provenance) Weigh(signoffs []*Signoff, register *Register, s1 *Incident)
 				counted = append(counted, first)
 			}
 		}
-		vouches = append(vouches, Vouch{s, flaw})
+		vouches = append(vouches, SignoffResult{s, flaw})
 	}
 	return vouches
 }
 
-func (vs Vouches) withdraw(files map[string]string) {
+func (vs SignoffResults) withdraw(files map[string]string) {
 	for i, v := range vs {
 		if (v.Flaw == "" || v.Flaw == FilesChanged || v.Flaw == HistoryShort) && maps.Equal(v.Files, files) {
 			vs[i].Flaw = Withdrawn

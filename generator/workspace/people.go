@@ -15,25 +15,25 @@ const checklistsDir = "checklists"
 var (
 	registers       = decode.For[rules.Register](schema.Register)
 	checklistHeads  = decode.For[rules.Checklist](schema.Checklist)
-	packages        = decode.For[rules.Package](schema.Package)
+	packages        = decode.For[rules.ChangeSubmission](schema.ChangeSubmission)
 	changeReviews   = decode.For[rules.ChangeReview](schema.ChangeReview)
 	changeDecisions = decode.For[rules.ChangeDecision](schema.ChangeDecision)
 	signoffs        = decode.For[rules.Signoff](schema.Signoff)
 	draws           = decode.For[rules.Draw](schema.Draw)
-	assessments     = decode.For[rules.Assessment](schema.Assessment)
+	assessments     = decode.For[rules.SampleJudgement](schema.SampleJudgement)
 	resumes         = decode.For[rules.Resume](schema.Resume)
 	incidents       = decode.For[rules.Incident](schema.Incident)
 	postmortems     = decode.For[rules.Postmortem](schema.Postmortem)
 )
 
 var actFolders = []string{
-	rules.Package{}.Folder(), rules.ChangeReview{}.Folder(), rules.ChangeDecision{}.Folder(), rules.Signoff{}.Folder(),
-	rules.Draw{}.Folder(), rules.Assessment{}.Folder(), rules.Resume{}.Folder(), rules.Incident{}.Folder(), rules.Postmortem{}.Folder(),
+	rules.ChangeSubmission{}.Folder(), rules.ChangeReview{}.Folder(), rules.ChangeDecision{}.Folder(), rules.Signoff{}.Folder(),
+	rules.Draw{}.Folder(), rules.SampleJudgement{}.Folder(), rules.Resume{}.Folder(), rules.Incident{}.Folder(), rules.Postmortem{}.Folder(),
 }
 
 // acts reads each kind before those that it names.
-func (r *reader) acts() rules.Acts {
-	return rules.Acts{
+func (r *reader) acts() rules.GovernanceRecords {
+	return rules.GovernanceRecords{
 		ChangeDecisions: readActs(r, changeDecisions), ChangeReviews: readActs(r, changeReviews), Packages: readActs(r, packages),
 		Postmortems: readActs(r, postmortems), Incidents: readActs(r, incidents), Signoffs: readActs(r, signoffs),
 		Resumes: readActs(r, resumes), Assessments: readActs(r, assessments), Draws: readActs(r, draws),

@@ -27,7 +27,7 @@ func (r *reader) standards() (file rules.File[rules.Standards], fixtures map[str
 	defer folder.Close()
 
 	file, fixtures = readOne(r, r.list(standardsDir), "cases", standards), map[string]rules.Fixture{}
-	if file.Sound() == nil {
+	if file.Valid() == nil {
 		return file, fixtures
 	}
 	for _, row := range file.Record.Rules {

@@ -77,7 +77,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	}
 	for name, texts := range ways {
 		for _, text := range texts {
-			if got := open(t, map[string]string{name: text}).Catalog; got.Sound() == nil || rules.Digest(got.Record) != rules.Digest(want) {
+			if got := open(t, map[string]string{name: text}).Catalog; got.Valid() == nil || rules.Digest(got.Record) != rules.Digest(want) {
 				t.Errorf("%s reads as %+v with %+v:\n%s", name, got.Record, got.Faults, text)
 			}
 		}
@@ -92,8 +92,8 @@ func TestYAMLKeepsTheTextOfDatesAndDigests(t *testing.T) {
 			"decided_by_role: owner\ndecided_at: 2026-03-09 14:30:00+02:00\nexpires: 2026-12-31\n",
 		"rota.yaml": "# Nothing yet.\ntitle:\nchecks:\n",
 	})
-	a := records.Approvals[0].Sound()
-	if a == nil || a.PlanRef != digits || a.DecidedAt.String() != "2026-03-09 14:30:00+02:00" || a.Expires.End().Hour() != 23 || records.Config.Sound() == nil {
+	a := records.Approvals[0].Valid()
+	if a == nil || a.PlanRef != digits || a.DecidedAt.String() != "2026-03-09 14:30:00+02:00" || a.Expires.End().Hour() != 23 || records.Config.Valid() == nil {
 		t.Errorf("%+v, %+v", records.Approvals[0], records.Config)
 	}
 }
@@ -209,10 +209,10 @@ func TestRunsStreamInTheOrderAskedAndStopWhenLeft(t *testing.T) {
 	slices.Reverse(names)
 	var got []string
 	for files, err := range records.Runs(names) {
-		if err != nil || files.Evidence.Sound() == nil {
+		if err != nil || files.Evidence.Valid() == nil {
 			t.Fatal(err, files.Evidence.Faults)
 		}
-		if got = append(got, files.Run.Sound().ID); len(got) == 90 {
+		if got = append(got, files.Run.Valid().ID); len(got) == 90 {
 			break
 		}
 	}

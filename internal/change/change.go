@@ -69,7 +69,7 @@ func (c *Checkout) isRecord(path string) bool {
 }
 
 // Reach returns what the change touches.
-func (c *Checkout) Reach() (reach rules.Reach) {
+func (c *Checkout) Reach() (reach rules.ChangeImpact) {
 	var outside []string
 	for _, f := range c.Files {
 		reach.Paths = append(reach.Paths, f.Path)
@@ -87,14 +87,14 @@ func (c *Checkout) Reach() (reach rules.Reach) {
 }
 
 // Survey returns the change with its risk, and with a result that someone has.
-func (c *Checkout) Survey(raised rules.Dimensions, result rules.OwnResult) *rules.Survey {
+func (c *Checkout) Survey(raised rules.Dimensions, result rules.SelfReviewResult) *rules.Survey {
 	reach := c.Reach()
 	return &rules.Survey{Snapshot: c.Snapshot, Files: c.Files, Scopes: reach.Scopes, Risk: reach.Risk(c.Config.Risk, raised), Result: result}
 }
 
 // Recorded returns the result that is on record for the checkout as it is, unless
 // that lacks a check which the base asks for by now.
-func (c *Checkout) Recorded(change *rules.Change) (result rules.OwnResult, ok bool) {
+func (c *Checkout) Recorded(change *rules.Change) (result rules.SelfReviewResult, ok bool) {
 	survey := change.Survey(c.Snapshot)
 	if survey == nil {
 		return result, false
@@ -110,14 +110,14 @@ func (c *Checkout) Recorded(change *rules.Change) (result rules.OwnResult, ok bo
 
 // SelfReview runs the base's checks on the change. A check with no command keeps
 // what an earlier result of the same snapshot says of it.
-func (c *Checkout) SelfReview(ctx context.Context, l *loop.Loop, earlier rules.OwnResult) (result rules.OwnResult, err error) {
+func (c *Checkout) SelfReview(ctx context.Context, l *loop.Loop, earlier rules.SelfReviewResult) (result rules.SelfReviewResult, err error) {
 	review, err := selfreview.RunUnder(ctx, l, c.base.Tip, c.Catalog, c.Config)
 	if err != nil {
 		return result, err
 	}
 	for _, f := range review.Added {
 		text := escape.Cut(cmp.Or(f.Rule, f.Check)+": "+f.Title, 300)
-		result.Added = append(result.Added, rules.Remark{Severity: cmp.Or(f.Severity, rules.P3), Path: strings.ToValidUTF8(f.Path, "\uFFFD"), Line: max(f.Line, 0), Text: text})
+		result.Added = append(result.Added, rules.ReviewFinding{Severity: cmp.Or(f.Severity, rules.P3), Path: strings.ToValidUTF8(f.Path, "\uFFFD"), Line: max(f.Line, 0), Text: text})
 	}
 	kept := false
 	for _, check := range review.Checks {
@@ -150,7 +150,7 @@ func (c *Checkout) Authors(ctx context.Context, change *rules.Change, names ...s
 		return !slices.ContainsFunc(s.Wrote, func(path string) bool { return !c.isRecord(path) })
 	})
 	for _, step := range change.Steps {
-		if _, opens := step.(*rules.Package); opens {
+		if _, opens := step.(*rules.ChangeSubmission); opens {
 			steps = append(steps, &git.Step{Authors: []string{step.Head().By}})
 		} else {
 			names = append(names, step.Head().By)

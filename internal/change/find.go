@@ -27,7 +27,7 @@ func Find(ctx context.Context, dir, ref string, changes []*rules.Change, named *
 		return looks[ref], err
 	}
 	lookFor := func(change *rules.Change) (*Checkout, error) {
-		if own := change.Package().Base; ref == "" && own != "" {
+		if own := change.LastSubmission().Base; ref == "" && own != "" {
 			for _, ref := range []string{own, "origin/" + own} {
 				if _, err := repo.Commit(ctx, ref); err == nil {
 					return look(ref)
@@ -43,7 +43,7 @@ func Find(ctx context.Context, dir, ref string, changes []*rules.Change, named *
 
 	branch := repo.Branch(ctx)
 	for _, change := range slices.Backward(changes) {
-		if branch != "" && slices.ContainsFunc(change.Packages(), func(p *rules.Package) bool { return p.Branch == branch }) {
+		if branch != "" && slices.ContainsFunc(change.Submissions(), func(p *rules.ChangeSubmission) bool { return p.Branch == branch }) {
 			if c, err := lookFor(change); err != nil || !c.Landed(ctx, change) {
 				return c, change, err
 			}
@@ -74,7 +74,7 @@ func Find(ctx context.Context, dir, ref string, changes []*rules.Change, named *
 }
 
 func packageFile(change *rules.Change) string {
-	return rules.Package{}.Folder() + "/" + change.ID + ".json"
+	return rules.ChangeSubmission{}.Folder() + "/" + change.ID + ".json"
 }
 
 // ownEdits returns what each commit since the merge base did.
@@ -92,7 +92,7 @@ func (c *Checkout) Withheld(ctx context.Context, dir string) (string, error) {
 	edits, err := c.ownEdits(ctx)
 	for _, e := range edits {
 		own, in := c.inWorkspace(e.Path)
-		if folder := path.Dir(own); in && (folder == rules.Package{}.Folder() || folder == rules.ChangeReview{}.Folder() || folder == rules.ChangeDecision{}.Folder()) {
+		if folder := path.Dir(own); in && (folder == rules.ChangeSubmission{}.Folder() || folder == rules.ChangeReview{}.Folder() || folder == rules.ChangeDecision{}.Folder()) {
 			if _, err := os.Stat(filepath.Join(dir, own)); errors.Is(err, fs.ErrNotExist) {
 				return e.Path, nil
 			}
@@ -117,7 +117,7 @@ func (c *Checkout) Landed(ctx context.Context, change *rules.Change) bool {
 	if last.Snapshot == c.Snapshot {
 		return false
 	}
-	if _, merged := c.files[packageFile(change)]; merged && !c.apart && (!c.OnBase(ctx) || change.Package().Branch != c.Branch) {
+	if _, merged := c.files[packageFile(change)]; merged && !c.apart && (!c.OnBase(ctx) || change.LastSubmission().Branch != c.Branch) {
 		return true
 	}
 	// Its records may be elsewhere, and its commits gone, so content must tell.

@@ -31,7 +31,7 @@ func (f *actFlags) addTo(cmd *cobra.Command, dir *string, formats ...show.Format
 
 // A maker completes a record that begins with act, and says what to print of it.
 // The view is printed once the record has its id.
-type maker func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error)
+type maker func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error)
 
 // record opens the workspace, has admit judge the writer, and adds one record.
 func (f *actFlags) record(cmd *cobra.Command, admit func() error, create maker) error {
@@ -51,7 +51,7 @@ func (f *actFlags) add(ctx context.Context, cmd *cobra.Command, s *store.Store, 
 		if err := tx.SeesAllActs(); err != nil {
 			return err
 		}
-		var record rules.Acted
+		var record rules.Record
 		if record, view, err = create(tx, tx.NewAct(f.someone(), f.role)); err == nil {
 			tx.AddAct(record)
 		}
@@ -106,12 +106,12 @@ func byID[T any](records []T, id func(T) string, noun, name string) (found T, er
 
 // verdictFlags are what a change's review and a sign-off share.
 type verdictFlags struct {
-	verdict  rules.Opinion
+	verdict  rules.ReviewVerdict
 	findings []string
 	key      string
 }
 
-func (f *verdictFlags) addTo(cmd *cobra.Command, verdicts ...rules.Opinion) {
+func (f *verdictFlags) addTo(cmd *cobra.Command, verdicts ...rules.ReviewVerdict) {
 	addChoice(cmd, &f.verdict, "verdict", "the `VERDICT`", verdicts...)
 	cmd.Flags().StringArrayVar(&f.findings, "finding", nil, "note a finding, as `P0..P3:PATH:LINE:TEXT`; may be repeated")
 	cmd.Flags().StringVar(&f.key, "key", "", "sign with the SSH key in `FILE` (default git's user.signingkey)")
@@ -119,16 +119,16 @@ func (f *verdictFlags) addTo(cmd *cobra.Command, verdicts ...rules.Opinion) {
 
 var typedRemark = regexp.MustCompile(`(?is)^(P[0-3]):(.+?):([0-9]{1,9}):\s*(\S.*)$`)
 
-func (f *verdictFlags) remarks(cmd *cobra.Command) (remarks []rules.Remark, err error) {
+func (f *verdictFlags) remarks(cmd *cobra.Command) (remarks []rules.ReviewFinding, err error) {
 	for _, text := range f.findings {
 		parts := typedRemark.FindStringSubmatch(tidy(text))
 		if parts == nil {
 			return nil, fmt.Errorf("--finding is %q, but must be SEVERITY:PATH:LINE:TEXT, such as 'P1:src/a.go:12:The lock is not released.'", text)
 		}
 		line, _ := strconv.Atoi(parts[3]) // Nine digits fit.
-		remarks = append(remarks, rules.Remark{Severity: rules.Severity(strings.ToUpper(parts[1])), Path: tidy(parts[2]), Line: line, Text: parts[4]})
+		remarks = append(remarks, rules.ReviewFinding{Severity: rules.Severity(strings.ToUpper(parts[1])), Path: tidy(parts[2]), Line: line, Text: parts[4]})
 	}
-	if f.verdict == rules.Approve && rules.Grave(remarks) {
+	if f.verdict == rules.Approve && rules.HasSerious(remarks) {
 		return nil, errors.New("an approval cannot have a P0 or P1 finding; give --verdict needs_correction")
 	}
 	return remarks, needs(cmd, "verdict")

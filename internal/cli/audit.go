@@ -33,12 +33,12 @@ func (f *auditFlags) addTo(cmd *cobra.Command) {
 
 // audit reads the workspace and audits it at the time that the flags give.
 func (f *auditFlags) audit(options audit.Options, witness func(*rules.Records) map[string]rules.Provenance) (*audit.History, []audit.Problem, error) {
-	defer store.Still(*f.dir)()
+	defer store.RLock(*f.dir)()
 	records, err := workspace.Open(*f.dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	if options.AsOf, err = f.asOf.resolve(records.Log.Sound()); err != nil {
+	if options.AsOf, err = f.asOf.resolve(records.Log.Valid()); err != nil {
 		return nil, nil, err
 	}
 	if f.present && f.asOf == (asOf{}) {
@@ -58,7 +58,7 @@ func (f *auditFlags) history() (*audit.History, error) {
 	f.present = true
 	history, problems, err := f.audit(audit.Options{}, func(*rules.Records) map[string]rules.Provenance { return nil })
 	if err == nil && history == nil {
-		return nil, &store.Faulty{Problems: problems}
+		return nil, &store.AuditError{Problems: problems}
 	}
 	return history, err
 }

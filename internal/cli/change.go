@@ -89,10 +89,10 @@ func (r *raiseFlag) Set(text string) error {
 		if err != nil {
 			return fmt.Errorf("before the = %w", err)
 		}
-		if level, err = oneOf(level, texts(rules.Grades())); err != nil {
+		if level, err = oneOf(level, texts(rules.RiskLevels())); err != nil {
 			return fmt.Errorf("after the = %w", err)
 		}
-		r.Raise(name, rules.Grade(level))
+		r.Raise(name, rules.RiskLevel(level))
 	}
 	return nil
 }

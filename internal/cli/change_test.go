@@ -32,7 +32,7 @@ func (t *team) open(flags ...string) string {
 	return t.made(append([]string{"change", "open", "--claim", "It works."}, flags...)...)
 }
 
-func verdict(by string, opinion rules.Opinion, flags ...string) []string {
+func verdict(by string, opinion rules.ReviewVerdict, flags ...string) []string {
 	return as(by, append([]string{"change", "review", "--verdict", string(opinion)}, flags...)...)
 }
 
@@ -131,7 +131,7 @@ func TestAPullRequestFromOpenToSquashMerge(t *testing.T) {
 
 	p.rota(verdict(bot, rules.Unavailable)...)
 	p.stands(rules.ReviewUnavailable, "compatibility, docs")
-	p.rota(verdict(bob, rules.AskForProof, "--unverified", "The old clients.")...)
+	p.rota(verdict(bob, rules.AskForEvidence, "--unverified", "The old clients.")...)
 	p.stands(rules.MissingEvidence, bob)
 	p.rota(verdict(bob, rules.Approve, "--lens=docs")...)
 	p.rota(verdict(bot, rules.Approve, "--lens=compatibility")...)
@@ -292,13 +292,13 @@ func TestTheBreaker(t *testing.T) {
 	p.open()
 	const grave = "--finding=P1:api/list.py:1:It is wrong."
 	decide := func(by, route string) []string { return as(by, "change", "decide", "--route", route, "--note", "So.") }
-	p.refused(2, "SEVERITY:PATH:LINE:TEXT", verdict(bot, rules.AskToMend, "--finding=P1:It is wrong.")...)
+	p.refused(2, "SEVERITY:PATH:LINE:TEXT", verdict(bot, rules.AskForCorrection, "--finding=P1:It is wrong.")...)
 	p.refused(2, "cannot have a P0 or P1", verdict(bot, rules.Approve, grave)...)
-	p.rota(verdict(bot, rules.AskToMend, "--finding=P2:api/list.py:1:A nit.")...)
+	p.rota(verdict(bot, rules.AskForCorrection, "--finding=P2:api/list.py:1:A nit.")...)
 	p.write("api/list.py", "a = 2 # less of a nit\n")
 	p.stands(rules.NeedsReview, "an approval")
 
-	p.rota(verdict(bot, rules.AskToMend, grave)...)
+	p.rota(verdict(bot, rules.AskForCorrection, grave)...)
 	p.write("api/list.py", "a = 3\n")
 	p.stands(rules.NeedsCorrection, "a recheck by "+bot)
 	p.refused(1, "same_reviewer_required", verdict(ann, rules.Approve)...)
@@ -306,7 +306,7 @@ func TestTheBreaker(t *testing.T) {
 	p.rota(verdict(bot, rules.Approve)...)
 	p.stands(rules.Complete, "")
 
-	p.rota(verdict(bot, rules.AskToMend)...)
+	p.rota(verdict(bot, rules.AskForCorrection)...)
 	p.git("branch", "-m", "renamed")
 	p.open()
 	p.stands(rules.CircuitBreaker, "a decision")
@@ -319,8 +319,8 @@ func TestTheBreaker(t *testing.T) {
 	p.rota(decide(ann, "redesign")...)
 	p.stands(rules.NeedsReview, "an approval")
 
-	p.rota(verdict(ann, rules.AskToMend, grave)...)
-	p.rota(verdict(ann, rules.AskToMend, grave)...)
+	p.rota(verdict(ann, rules.AskForCorrection, grave)...)
+	p.rota(verdict(ann, rules.AskForCorrection, grave)...)
 	p.stands(rules.Terminal, "final")
 	p.refused(1, "terminal", decide(ann, "redesign")...)
 	p.refused(1, "terminal", verdict(ann, rules.Approve)...)
@@ -335,7 +335,7 @@ func TestReviewsFromTwoBranchesMerge(t *testing.T) {
 	p.open()
 	p.commit()
 	p.git("checkout", "-q", "-b", "copy")
-	p.rota(verdict(ann, rules.AskToMend)...)
+	p.rota(verdict(ann, rules.AskForCorrection)...)
 	p.commitAs(ann)
 	p.git("checkout", "-q", "work")
 	p.now = p.now.Add(time.Minute)

@@ -37,7 +37,7 @@ func (f *changeDecideFlags) run(cmd *cobra.Command, args []string) error {
 	if err := needs(cmd, "route", "note"); err != nil {
 		return err
 	}
-	return f.record(cmd, f.named, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+	return f.record(cmd, f.named, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 		c, decided, err := f.find(cmd.Context(), &tx.State, args)
 		if err != nil || decided == nil {
 			return nil, nil, cmp.Or(err, errNotOpened)

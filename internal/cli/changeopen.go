@@ -48,12 +48,12 @@ func (f *changeOpenFlags) run(cmd *cobra.Command, _ []string) error {
 		if err = errors.Join(err, f.named()); err != nil {
 			return err
 		}
-		p := &rules.Package{Branch: c.Branch, Base: c.Ref, Claims: tidied(f.claims), Raised: f.raised.Dimensions}
-		var earlier rules.OwnResult
+		p := &rules.ChangeSubmission{Branch: c.Branch, Base: c.Ref, Claims: tidied(f.claims), Raised: f.raised.Dimensions}
+		var earlier rules.SelfReviewResult
 		if continued != nil {
 			p.Change = continued.ID
 			if earlier, _ = c.Recorded(continued); p.Claims == nil {
-				p.Claims = continued.Package().Claims
+				p.Claims = continued.LastSubmission().Claims
 			}
 		} else {
 			continued = new(rules.Change)
@@ -72,7 +72,7 @@ func (f *changeOpenFlags) run(cmd *cobra.Command, _ []string) error {
 		}
 		all := &rules.Change{Steps: append(slices.Clip(continued.Steps), p)}
 		p.Survey = *c.Survey(all.Raised(), result)
-		err = f.add(ctx, cmd, s.Store, func(_ *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		err = f.add(ctx, cmd, s.Store, func(_ *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			p.Act = act
 			return p, func() show.View { return show.OpenedOf(p) }, nil
 		})

@@ -38,7 +38,7 @@ A person's final approval of a high-risk change is signed with their SSH key.`,
 		RunE: f.run,
 	}
 	f.changeFlags.addTo(cmd, dir)
-	f.verdictFlags.addTo(cmd, rules.Opinions()...)
+	f.verdictFlags.addTo(cmd, rules.ReviewVerdicts()...)
 	cmd.Flags().BoolVar(&f.early, "early", false, "review the approach, before the final approval")
 	cmd.Flags().StringSliceVar(&f.lenses, "lens", nil, "say that you looked through the lens `NAME`; may be repeated")
 	cmd.Flags().StringArrayVar(&f.unverified, "unverified", nil, "say in `TEXT` what you could not check; may be repeated")
@@ -79,7 +79,7 @@ func (f *changeReviewFlags) run(cmd *cobra.Command, args []string) error {
 			r.Survey = c.Survey(reviewed.Raised(), result)
 		}
 		s.pause()
-		return f.add(ctx, cmd, s.Store, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		return f.add(ctx, cmd, s.Store, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			r.Act = act
 			view, err := f.complete(ctx, tx, c, r, result)
 			return r, view, err
@@ -88,7 +88,7 @@ func (f *changeReviewFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // complete holds the review to the change as it stands under the lock, and signs it.
-func (f *changeReviewFlags) complete(ctx context.Context, tx *store.Tx, c *change.Checkout, r *rules.ChangeReview, result rules.OwnResult) (func() show.View, error) {
+func (f *changeReviewFlags) complete(ctx context.Context, tx *store.Tx, c *change.Checkout, r *rules.ChangeReview, result rules.SelfReviewResult) (func() show.View, error) {
 	reviewed, err := byID(tx.History.Changes(), changeID, "change", r.Change)
 	if err != nil {
 		return nil, err

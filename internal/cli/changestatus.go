@@ -66,7 +66,7 @@ func (f *changeStatusFlags) status(ctx context.Context, s *session, args []strin
 		return view, violation{fmt.Errorf("append-only: this branch had the record %s, and has removed it; restore it from git", missing)}
 	}
 	// What was opened on the base's own branch, and committed, stands as its records say.
-	if all := s.Store.History.Changes(); found == nil && len(c.Files) == 0 && len(all) > 0 && c.OnBase(ctx) && all[len(all)-1].Package().Branch == c.Branch {
+	if all := s.Store.History.Changes(); found == nil && len(c.Files) == 0 && len(all) > 0 && c.OnBase(ctx) && all[len(all)-1].LastSubmission().Branch == c.Branch {
 		found = all[len(all)-1]
 	}
 	if found != nil && c.Landed(ctx, found) {

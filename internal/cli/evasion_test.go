@@ -10,8 +10,8 @@ import (
 func TestAChangeCannotShedItsReviews(t *testing.T) {
 	p := branch(t, "web/page.py", "x = 2\n")
 	p.open()
-	p.rota(verdict(ann, rules.AskToMend)...)
-	p.rota(verdict(ann, rules.AskToMend)...)
+	p.rota(verdict(ann, rules.AskForCorrection)...)
+	p.rota(verdict(ann, rules.AskForCorrection)...)
 	p.commit()
 	p.write("web/page.py", "x = 3\n")
 	p.commit()
@@ -50,7 +50,7 @@ func TestAReviewersGraveFindingHoldsUnderAnyVerdict(t *testing.T) {
 
 func TestWhatIsOnlyStagedVoidsAnApproval(t *testing.T) {
 	p := branch(t, "api/new.py", "x = 2\n")
-	if claims := decoded[rules.Package](p.project, "change", "open", "--claim", "One.", "Two.").Claims; !slices.Equal(claims, []string{"One.", "Two."}) {
+	if claims := decoded[rules.ChangeSubmission](p.project, "change", "open", "--claim", "One.", "Two.").Claims; !slices.Equal(claims, []string{"One.", "Two."}) {
 		t.Errorf("the claims are %q", claims)
 	}
 	p.rota(verdict(ann, rules.Approve, "--lens", "security", "design")...)

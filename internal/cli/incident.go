@@ -40,7 +40,7 @@ func incidentOpenCommand(dir *string) *cobra.Command {
 	cmd.Flags().StringVar(&incident.Note, "note", "", "say in `TEXT` what happened")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		admit := func() error { return needs(cmd, "level", "note") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			incident.Act, incident.ScopeID, incident.Note = act, args[0], tidy(incident.Note)
 			_, err := knownScopes(tx.History.CatalogScopes(), args)
 			return &incident, func() show.View { return show.IncidentOf(&incident) }, err
@@ -72,7 +72,7 @@ the incident is closed again with one.`,
 			return err
 		}
 		admit := func() error { return f.personOnly("close an incident") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			incident, err := byID(tx.History.Incidents(), func(i *audit.Incident) string { return i.ID }, "incident", args[0])
 			if err != nil {
 				return nil, nil, err

@@ -249,7 +249,7 @@ func (s *setup) survey(ctx context.Context) (scaffold.Repository, error) {
 // examine audits the workspace in dir and places its CI file, so that whatever
 // would stop init does so before it has written anything.
 func (s *setup) examine(cmd *cobra.Command, records *rules.Records, dir string) error {
-	now, err := new(asOf).resolve(records.Log.Sound())
+	now, err := new(asOf).resolve(records.Log.Valid())
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (f *proveFlags) run(cmd *cobra.Command, names []string) error {
 		return needs(cmd, "base")
 	}
 	err := f.work(cmd, func(ctx context.Context, s *session) error { return f.prove(ctx, cmd, s, names) })
-	if faulty, ok := errors.AsType[*store.Faulty](err); ok && f.format == show.JSON {
+	if faulty, ok := errors.AsType[*store.AuditError](err); ok && f.format == show.JSON {
 		return errors.Join(err, show.Write(cmd.OutOrStdout(), f.format, show.ProofOf(*f.dir, nil, new(rules.Proof), faulty.Problems)))
 	}
 	return err
@@ -144,10 +144,10 @@ func missingTool(proof *rules.Proof) error {
 
 // ratchet counts the gaps, holds the proof to the last one, and saves it if that
 // is wanted and nothing slips. Saving does all this under the lock.
-func (f *proveFlags) ratchet(ctx context.Context, s *store.Store, proof *rules.Proof, save bool) (slips []rules.Slip, err error) {
+func (f *proveFlags) ratchet(ctx context.Context, s *store.Store, proof *rules.Proof, save bool) (slips []rules.RatchetViolation, err error) {
 	hold := func(h *audit.History) {
 		if proof.Gaps = prove.Gaps(h, proof); f.loosen == "" {
-			slips = proof.Slips(h.NewestProof())
+			slips = proof.RatchetViolations(h.NewestProof())
 		}
 	}
 	if !save {

@@ -55,7 +55,7 @@ audit can draw again.`,
 		case !cmd.Flags().Changed("seed"):
 			d.Seed = rand.Int64N(1 << 31)
 		}
-		return f.record(cmd, func() error { return nil }, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		return f.record(cmd, func() error { return nil }, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			ledger := rules.Ledger{}
 			for _, finding := range tx.History.Findings() {
 				ledger[finding.Fingerprint] = tx.History.Ledger(finding.Fingerprint)
@@ -101,7 +101,7 @@ func sampleResumeCommand(dir *string) *cobra.Command {
 	f.addTo(cmd, dir)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		admit := func() error { return f.personOnly("resume a worker") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 			r := &rules.Resume{Act: act, Verifier: tidy(args[0])}
 			if !tx.History.Sampling().Suspended(r.Verifier, tx.Now) {
 				return nil, nil, fmt.Errorf("%q is not suspended; rota sample report says who is", r.Verifier)

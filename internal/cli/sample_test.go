@@ -35,7 +35,7 @@ func judging(by, finding string, defect rules.Defect) []string {
 
 func (p *project) classOf(id string) string {
 	p.Helper()
-	f := decoded[show.Life](p, "show", id)
+	f := decoded[show.FindingHistory](p, "show", id)
 	if f.Unsettled != nil {
 		return string(f.Unsettled.Doubt)
 	}

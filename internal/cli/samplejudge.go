@@ -44,7 +44,7 @@ func (f *judgeFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, repo := cmd.Context(), f.repo()
 	admit := func() error { return f.personOnly("judge a sample") }
-	return f.record(cmd, admit, func(tx *store.Tx, act rules.Act) (rules.Acted, func() show.View, error) {
+	return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
 		found, err := ledger.Find(tx.History, args)
 		if err != nil {
 			return nil, nil, err
@@ -65,9 +65,9 @@ func (f *judgeFlags) run(cmd *cobra.Command, args []string) error {
 				return nil, nil, fmt.Errorf("%s judged %s already, as %s; only a graver defect can follow", earlier.ID, finding.ID, earlier.Defect)
 			}
 		}
-		a := &rules.Assessment{Act: act, Fingerprint: finding.Fingerprint, Verification: line.ID, Verifier: line.By, Draw: draw, Defect: f.defect, Note: tidy(f.note)}
+		a := &rules.SampleJudgement{Act: act, Fingerprint: finding.Fingerprint, Verification: line.ID, Verifier: line.By, Draw: draw, Defect: f.defect, Note: tidy(f.note)}
 		for _, other := range lines {
-			if f.defect.Spends() && other.Type == rules.Verification && other.Fix == line.Fix {
+			if f.defect.Invalidates() && other.Type == rules.Verification && other.Fix == line.Fix {
 				a.Spends = append(a.Spends, other.ID)
 			}
 		}

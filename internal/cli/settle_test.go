@@ -21,7 +21,7 @@ func TestAFixIsSettledAndItsRevertReopens(t *testing.T) {
 			tr.commit()
 			tr.expect(tr.review("--settle"), tr.only(tr.own, "fixed"))
 
-			lines := decoded[show.Life](tr.project, "show", tr.own).Ledger
+			lines := decoded[show.FindingHistory](tr.project, "show", tr.own).Ledger
 			last := lines[len(lines)-2:]
 			if last[0].Type != rules.Fix {
 				last[0], last[1] = last[1], last[0]
@@ -33,7 +33,7 @@ func TestAFixIsSettledAndItsRevertReopens(t *testing.T) {
 			tr.git("revert", "--no-edit", fix)
 			reopened := tr.review("--settle")
 			tr.expect(reopened, tr.only(tr.own, "reopened"))
-			for _, line := range decoded[show.Life](tr.project, "show", tr.own).Ledger {
+			for _, line := range decoded[show.FindingHistory](tr.project, "show", tr.own).Ledger {
 				if line.SpentBy == "" {
 					tr.Errorf("%s is not spent", line.ID)
 				}
@@ -110,7 +110,7 @@ func TestWhatOnlyHidesAFindingLeavesItOpen(t *testing.T) {
 						}
 					}
 				}
-				if life := decoded[show.Life](tr.project, "show", tr.own); life.Unsettled == nil || !life.Class.Gone() {
+				if life := decoded[show.FindingHistory](tr.project, "show", tr.own); life.Unsettled == nil || !life.Class.Gone() {
 					tr.Errorf("the records say %+v", life)
 				}
 			})

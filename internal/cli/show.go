@@ -67,7 +67,7 @@ func (f *showFlags) run(cmd *cobra.Command, args []string) error {
 	switch view := view.(type) {
 	case show.Scope:
 		next(cmd, "rota run %s --settle reviews it.", escape.Line(escape.Word(view.ID)))
-	case show.Life: // It says so itself.
+	case show.FindingHistory: // It says so itself.
 	default:
 		if len(h.Reviews()) == 0 {
 			next(cmd, "nothing has been reviewed yet; rota run --all does that.")
@@ -102,7 +102,7 @@ func (f *showFlags) named(ctx context.Context, h *audit.History, name string) (s
 	} else if err != nil {
 		return nil, err
 	}
-	return show.LifeOf(h, found[0]), nil
+	return show.FindingHistoryOf(h, found[0]), nil
 }
 
 func (f *showFlags) scope(ctx context.Context, h *audit.History, scope *audit.Scope) (show.View, error) {

@@ -45,7 +45,7 @@ With --renew and no verdict it only shows the diff since your last sign-off.`,
 		RunE:              f.run,
 	}
 	f.actFlags.addTo(cmd, dir)
-	f.verdictFlags.addTo(cmd, rules.Approve, rules.AskToMend)
+	f.verdictFlags.addTo(cmd, rules.Approve, rules.AskForCorrection)
 	cmd.Flags().StringVar(&f.checklist, "checklist", "", "say that you went through checklists/`NAME`.md")
 	cmd.Flags().BoolVar(&f.renew, "renew", false, "show the diff since your last sign-off of the scope")
 	return cmd
@@ -83,10 +83,10 @@ func (f *signoffFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if key == "" {
 		return errors.New("a sign-off is signed; name your SSH key with --key, or in git's user.signingkey")
 	}
-	return f.add(ctx, cmd, s, func(tx *store.Tx, act rules.Act) (_ rules.Acted, _ func() show.View, err error) {
+	return f.add(ctx, cmd, s, func(tx *store.Tx, act rules.RecordHeader) (_ rules.Record, _ func() show.View, err error) {
 		record.Act = act
 		record.Signature, err = signing.Sign(ctx, key, record.Digest())
-		return record, func() show.View { return view.Of(tx.History.Weigh(record, known)) }, err
+		return record, func() show.View { return view.Of(tx.History.EvaluateSignoff(record, known)) }, err
 	})
 }
 

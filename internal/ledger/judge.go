@@ -15,7 +15,7 @@ func ToJudge(lines rules.Lines, s rules.Sampling) (verification *rules.Line, dra
 			continue
 		}
 		took := s.DrawOf(line.ID)
-		if took != "" && !slices.ContainsFunc(s.Assessments, func(a *rules.Assessment) bool { return a.Verification == line.ID }) {
+		if took != "" && !slices.ContainsFunc(s.Assessments, func(a *rules.SampleJudgement) bool { return a.Verification == line.ID }) {
 			return line, took
 		} else if verification == nil {
 			verification, draw = line, took

@@ -16,7 +16,7 @@ import (
 // Standing returns the fix that a finding's next run would use, and the
 // verification of it. Either may be nil. Later lines are not in the history yet.
 func Standing(h *audit.History, fingerprint string, later ...*rules.Line) (fix, verification *rules.Line) {
-	return slices.Concat(h.Ledger(fingerprint), later).Fix(func(line *rules.Line) bool { return h.SpentBy(line) != nil || h.OverturnedBy(line) != nil })
+	return slices.Concat(h.Ledger(fingerprint), later).Fix(func(line *rules.Line) bool { return h.InvalidatedBy(line) != nil || h.OverturnedBy(line) != nil })
 }
 
 // NewLine completes a line for a finding. Within one second the higher id would
@@ -47,7 +47,7 @@ func Fixed(h *audit.History, f *audit.Finding) bool {
 }
 
 // Defective returns an assessment that overturned a fix with this ref, or nil.
-func Defective(h *audit.History, fingerprint, ref string) *rules.Assessment {
+func Defective(h *audit.History, fingerprint, ref string) *rules.SampleJudgement {
 	lines := h.Ledger(fingerprint)
 	for _, line := range lines {
 		if a := h.OverturnedBy(line); a != nil && cmp.Or(lines.FixVerifiedBy(line), line).Ref == ref {

@@ -15,7 +15,7 @@ const (
 
 // Problems returns the fixtures that came out wrong and the ratchets that slip,
 // each at its line in the records.
-func Problems(records *rules.Records, proof *rules.Proof, slips []rules.Slip) (problems []audit.Problem) {
+func Problems(records *rules.Records, proof *rules.Proof, slips []rules.RatchetViolation) (problems []audit.Problem) {
 	add := func(rule, file, field, format string, args ...any) {
 		line := records.Locate(file, []string{field})[0]
 		problems = append(problems, audit.Problem{Rule: rule, Severity: audit.Block, File: file, Line: line, Message: fmt.Sprintf(format, args...)})

@@ -28,7 +28,7 @@ type Prover struct {
 // features too, with no verdict, and with their mutants as they were last seen.
 // It has no gaps yet.
 func (p Prover) Prove(ctx context.Context, features []rules.Feature) (*rules.Proof, error) {
-	proof := p.History.Standing()
+	proof := p.History.CurrentProof()
 	for i := range proof.Features {
 		proof.Features[i].Judgement, proof.Features[i].Attempts, proof.Features[i].Numbers = rules.Judgement{}, nil, nil
 	}

@@ -32,7 +32,7 @@ func (l *Loop) identify(ctx context.Context, scope *audit.Scope, o *Observation)
 	known := Known(scope, scope.Findings())
 	fingerprints := track.Match(scope.ID, known, sightings, l.Differ(context.WithoutCancel(ctx), o.Version))
 
-	s, mint := seen{map[string][]string{}, make(map[string]rules.Details, len(sightings))}, track.NewMint(scope.ID, known)
+	s, mint := seen{map[string][]string{}, make(map[string]rules.Details, len(sightings))}, track.NewNamer(scope.ID, known)
 	for i, sighting := range sightings {
 		fingerprint := fingerprints[i]
 		if fingerprint == "" {

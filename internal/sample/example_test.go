@@ -40,14 +40,14 @@ func example(t *testing.T, dir string) *sample.Workspace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := sample.New(sample.Start.AddDate(0, 0, -7*26), 0, *edited.Catalog.Sound())
-	w.Schedule, w.Config = edited.Schedule.Sound(), edited.Config.Sound()
-	w.Standards = edited.Standards.Sound()
+	w := sample.New(sample.Start.AddDate(0, 0, -7*26), 0, *edited.Catalog.Valid())
+	w.Schedule, w.Config = edited.Schedule.Valid(), edited.Config.Valid()
+	w.Standards = edited.Standards.Valid()
 	if want := rules.Digest(w.Catalog); w.Schedule.Catalog.SHA256 != want {
 		t.Errorf("schedule.yaml should pin the catalog %s", want)
 	}
 
-	people := &tidewatchers{w, edited.Checklists[0].Sound().Pin()}
+	people := &tidewatchers{w, edited.Checklists[0].Valid().Pin()}
 	r := sample.Rotate(w, seed)
 	r.Invent, r.Typical = tidewatchFault, 5
 	for week := 1; week <= 52; week++ {
@@ -63,7 +63,7 @@ func example(t *testing.T, dir string) *sample.Workspace {
 			w.ReviewCoverage(91)
 		}
 		if week >= 20 && week%4 == 3 {
-			prove(w, *edited.Features.Sound(), (week-20)/4)
+			prove(w, *edited.Features.Valid(), (week-20)/4)
 		}
 		if week > 40 {
 			people.week(week)
@@ -102,7 +102,7 @@ func prove(w *sample.Workspace, features rules.Features, n int) {
 	}
 	w.Features = &features
 	last := len(w.Proofs) - 1
-	if proof := w.Prove(fate); last >= 0 && proof.Slips(w.Proofs[last]) != nil {
+	if proof := w.Prove(fate); last >= 0 && proof.RatchetViolations(w.Proofs[last]) != nil {
 		w.Proofs, fate.Loosen = w.Proofs[:last+1], "The check on units waits for the new form."
 		w.Prove(fate)
 	}

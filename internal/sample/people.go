@@ -34,23 +34,23 @@ func Sign(name, digest string) rules.Signature {
 }
 
 // Act returns the head of the next record. Only a person has an address.
-func (w *Workspace) Act(by string) rules.Act {
+func (w *Workspace) Act(by string) rules.RecordHeader {
 	w.Now = w.Now.Add(time.Second)
 	if strings.Contains(by, "@") {
-		return rules.Act{At: rules.At(w.Now), By: by, Role: rules.Person}
+		return rules.RecordHeader{At: rules.At(w.Now), By: by, Role: rules.Person}
 	}
-	return rules.Act{At: rules.At(w.Now), By: by, Role: rules.Worker}
+	return rules.RecordHeader{At: rules.At(w.Now), By: by, Role: rules.Worker}
 }
 
 // Add gives a record its id, and adds it to a workspace.
-func Add[T rules.Acted](w *Workspace, record T) T {
+func Add[T rules.Record](w *Workspace, record T) T {
 	record.Head().ID = record.WantID()
 	w.Acts = append(w.Acts, record)
 	return record
 }
 
 // ActsOf returns a workspace's records of one kind, oldest first.
-func ActsOf[T rules.Acted](w *Workspace) (records []T) {
+func ActsOf[T rules.Record](w *Workspace) (records []T) {
 	for _, act := range w.Acts {
 		if record, ok := act.(T); ok {
 			records = append(records, record)
@@ -70,28 +70,28 @@ func (w *Workspace) Survey(version int, paths ...string) rules.Survey {
 			s.Result.ChecksRun = slices.Compact(slices.Sorted(slices.Values(append(s.Result.ChecksRun, scope.Checks...))))
 		}
 	}
-	s.Snapshot, s.Risk = rules.Snapshot(s.Files), rules.Reach{Paths: paths, Scopes: s.Scopes}.Risk(w.Config.Risk, rules.Dimensions{})
+	s.Snapshot, s.Risk = rules.Snapshot(s.Files), rules.ChangeImpact{Paths: paths, Scopes: s.Scopes}.Risk(w.Config.Risk, rules.Dimensions{})
 	return s
 }
 
 func content(path string, version int) string { return rules.Digest([]any{path, version})[:40] }
 
 // OpenChange records the first package of a change.
-func (w *Workspace) OpenChange(by, branch, claim string, paths ...string) *rules.Package {
-	return Add(w, &rules.Package{Act: w.Act(by), Branch: branch, Claims: []string{claim}, Survey: w.Survey(1, paths...)})
+func (w *Workspace) OpenChange(by, branch, claim string, paths ...string) *rules.ChangeSubmission {
+	return Add(w, &rules.ChangeSubmission{Act: w.Act(by), Branch: branch, Claims: []string{claim}, Survey: w.Survey(1, paths...)})
 }
 
 // Revise records the package that follows an edit.
-func (w *Workspace) Revise(last *rules.Package) *rules.Package {
+func (w *Workspace) Revise(last *rules.ChangeSubmission) *rules.ChangeSubmission {
 	var paths []string
 	for _, f := range last.Files {
 		paths = append(paths, f.Path)
 	}
-	return Add(w, &rules.Package{Act: w.Act(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims, Survey: w.Survey(len(w.Acts)+1, paths...)})
+	return Add(w, &rules.ChangeSubmission{Act: w.Act(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims, Survey: w.Survey(len(w.Acts)+1, paths...)})
 }
 
 // ReviewChange completes a review of a package, and signs it if it is a person's.
-func (w *Workspace) ReviewChange(p *rules.Package, by string, r rules.ChangeReview) *rules.ChangeReview {
+func (w *Workspace) ReviewChange(p *rules.ChangeSubmission, by string, r rules.ChangeReview) *rules.ChangeReview {
 	if r.Act, r.Change, r.Snapshot = w.Act(by), cmp.Or(p.Change, p.ID), p.Snapshot; r.Role == rules.Person {
 		r.Signature = Sign(by, r.Digest())
 	}
@@ -121,7 +121,7 @@ func (w *Workspace) Provenance() map[string]rules.Provenance {
 }
 
 func (w *Workspace) sampling() rules.Sampling {
-	return rules.Sampling{Draws: ActsOf[*rules.Draw](w), Assessments: ActsOf[*rules.Assessment](w)}
+	return rules.Sampling{Draws: ActsOf[*rules.Draw](w), Assessments: ActsOf[*rules.SampleJudgement](w)}
 }
 
 // Draw records a draw from the last days.
@@ -132,10 +132,10 @@ func (w *Workspace) Draw(least, days int) *rules.Draw {
 }
 
 // Judge records a person's judgement of a verification, given by id.
-func (w *Workspace) Judge(by, id string, defect rules.Defect, note string) *rules.Assessment {
+func (w *Workspace) Judge(by, id string, defect rules.Defect, note string) *rules.SampleJudgement {
 	line := w.Ledger[slices.IndexFunc(w.Ledger, func(l *rules.Line) bool { return l.ID == id })]
-	a := &rules.Assessment{Act: w.Act(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By, Draw: w.sampling().DrawOf(id), Defect: defect, Note: note}
-	if defect.Spends() {
+	a := &rules.SampleJudgement{Act: w.Act(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By, Draw: w.sampling().DrawOf(id), Defect: defect, Note: note}
+	if defect.Invalidates() {
 		a.Spends, w.spent[line] = []string{id}, true
 	}
 	return Add(w, a)
@@ -159,7 +159,7 @@ func (w *Workspace) Judged() *Workspace {
 	}}
 
 	p := w.OpenChange(Author, "short-tokens", "Tokens expire.", "api/auth/token.go", "web/login.js")
-	back := rules.ChangeReview{Verdict: rules.AskToMend, Findings: []rules.Remark{{Severity: rules.P1, Path: "api/auth/token.go", Line: 4, Text: "The expiry is not read."}}}
+	back := rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{{Severity: rules.P1, Path: "api/auth/token.go", Line: 4, Text: "The expiry is not read."}}}
 	w.ReviewChange(p, "review model", back)
 	w.ReviewChange(p, "review model", back)
 	Add(w, &rules.ChangeDecision{Act: w.Act(Reviewer), Change: p.ID, Route: rules.Redesign, Note: "Keep them on the server."})

@@ -37,7 +37,7 @@ func (w *tidewatchers) week(n int) {
 		w.SignOff(maintainer, maintainer, "forecast/harmonics.go", rules.Signoff{ScopeID: "repo:forecast"})
 	case 48:
 		w.cacheStations()
-		w.SignOff(docsRev, docsRev, "docs/start.md", rules.Signoff{ScopeID: "repo:docs", Verdict: rules.AskToMend, Findings: []rules.Remark{
+		w.SignOff(docsRev, docsRev, "docs/start.md", rules.Signoff{ScopeID: "repo:docs", Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{
 			{Severity: rules.P1, Path: "docs/start.md", Line: 31, Text: "The times in the first table are not in the harbour's zone."},
 		}})
 	case 50:
@@ -56,7 +56,7 @@ func (w *tidewatchers) week(n int) {
 }
 
 func sendBack(path, text string) rules.ChangeReview {
-	return rules.ChangeReview{Verdict: rules.AskToMend, Findings: []rules.Remark{{Severity: rules.P1, Path: path, Line: 48, Text: text}}}
+	return rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{{Severity: rules.P1, Path: path, Line: 48, Text: text}}}
 }
 
 func (w *tidewatchers) shortenTokens() {

@@ -34,7 +34,7 @@ type Workspace struct {
 	Proofs          []*rules.Proof
 	Register        *rules.Register
 	Checklists      map[string]string // by name
-	Acts            []rules.Acted
+	Acts            []rules.Record
 
 	catalogPin rules.Pin
 	logPinner  rules.LogPinner

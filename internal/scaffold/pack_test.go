@@ -21,7 +21,7 @@ func digests(t *testing.T, dir string) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := map[string]string{"catalog": rules.Digest(records.Catalog.Sound()), "schedule": rules.Digest(records.Schedule.Sound())}
+	all := map[string]string{"catalog": rules.Digest(records.Catalog.Valid()), "schedule": rules.Digest(records.Schedule.Valid())}
 	for name, text := range testenv.Files(t, dir) {
 		if name = strings.TrimSuffix(name, path.Ext(name)); all[name] == "" && path.Dir(name) != "pins" {
 			all[name] = rules.Digest(jsontext.Value(text))

@@ -160,11 +160,11 @@ func (r *Review) compare(ctx context.Context, l *loop.Loop, c *check.Check, scop
 
 // name gives each added finding the fingerprint that a run would give a new one.
 func (r *Review) name(l *loop.Loop) {
-	mints := map[string]*track.Mint{}
+	mints := map[string]*track.Namer{}
 	for i, f := range r.Added {
 		if mints[f.ScopeID] == nil {
 			scope := cmp.Or(l.Store.History.Scope(f.ScopeID), new(audit.Scope))
-			mints[f.ScopeID] = track.NewMint(f.ScopeID, loop.Known(scope, scope.Findings()))
+			mints[f.ScopeID] = track.NewNamer(f.ScopeID, loop.Known(scope, scope.Findings()))
 		}
 		r.Added[i].Fingerprint = mints[f.ScopeID].Fingerprint(f.Sighting)
 	}

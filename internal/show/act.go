@@ -15,21 +15,21 @@ type Record struct {
 }
 
 // Made returns a record that has its id.
-func Made(record rules.Acted, format string, args ...any) Record {
+func Made(record rules.Record, format string, args ...any) Record {
 	return Record{record.Head().ID, format, args}
 }
 
 // Print implements [View].
-func (r Record) Print(p *Printer) { p.Line("%s: %s", Own(r.ID), p.Sprintf(r.format, r.args...)) }
+func (r Record) Print(p *Printer) { p.Line("%s: %s", Safe(r.ID), p.Sprintf(r.format, r.args...)) }
 
 // IncidentOf returns an incident that was just opened.
 func IncidentOf(i *rules.Incident) Record {
 	day, due := i.Deadline()
-	switch date := Own(day.Format(time.DateOnly)); {
+	switch date := Safe(day.Format(time.DateOnly)); {
 	case i.Level == rules.S1:
 		return Made(i, "%s is quarantined, and its sign-offs are overturned. Close it by %s.", i.ScopeID, date)
 	case due:
-		return Made(i, "an %s in %s. Close it by %s.", Own(i.Level), i.ScopeID, date)
+		return Made(i, "an %s in %s. Close it by %s.", Safe(i.Level), i.ScopeID, date)
 	}
-	return Made(i, "an %s in %s.", Own(i.Level), i.ScopeID)
+	return Made(i, "an %s in %s.", Safe(i.Level), i.ScopeID)
 }

@@ -13,7 +13,7 @@ type Risk rules.Risk
 
 // Print implements [View].
 func (r Risk) Print(p *Printer) {
-	p.Heading("The change is %s risk", Own(r.Profile))
+	p.Heading("The change is %s risk", Safe(r.Profile))
 	if len(r.Reasons) == 0 {
 		p.Line("No risk rule matches it, and it touches one scope at most.")
 	}
@@ -21,40 +21,40 @@ func (r Risk) Print(p *Printer) {
 }
 
 func (p *Printer) list(texts []string) {
-	var rows [][]Own
+	var rows [][]Safe
 	for _, text := range texts {
-		rows = append(rows, []Own{p.Sprintf("%s", text)})
+		rows = append(rows, []Safe{p.Sprintf("%s", text)})
 	}
 	p.Rows(rows)
 }
 
 // Opened is a change's package.
 type Opened struct {
-	ID       string          `json:"id"` // the change's
-	Package  string          `json:"package"`
-	Snapshot string          `json:"snapshot"`
-	Profile  rules.Profile   `json:"profile"`
-	Claims   []string        `json:"claims"`
-	Lenses   []string        `json:"lenses"`
-	Result   rules.OwnResult `json:"result"`
+	ID       string                 `json:"id"` // the change's
+	Package  string                 `json:"package"`
+	Snapshot string                 `json:"snapshot"`
+	Profile  rules.Profile          `json:"profile"`
+	Claims   []string               `json:"claims"`
+	Lenses   []string               `json:"lenses"`
+	Result   rules.SelfReviewResult `json:"result"`
 
 	risk rules.Risk
 }
 
 // OpenedOf returns a package that has its id.
-func OpenedOf(p *rules.Package) Opened {
+func OpenedOf(p *rules.ChangeSubmission) Opened {
 	return Opened{cmp.Or(p.Change, p.ID), p.ID, p.Snapshot, p.Risk.Profile, p.Claims, p.Risk.Lenses, p.Result, p.Risk}
 }
 
 // Print implements [View].
 func (o Opened) Print(p *Printer) {
-	p.Heading("%s is open, at the snapshot %s", Own(o.ID), Own(o.Snapshot))
+	p.Heading("%s is open, at the snapshot %s", Safe(o.ID), Safe(o.Snapshot))
 	p.list(o.Claims)
 	Risk(o.risk).Print(p)
 	p.Heading("It adds %s", Count(len(o.Result.Added), "finding"))
-	var rows [][]Own
+	var rows [][]Safe
 	for _, f := range o.Result.Added {
-		rows = append(rows, []Own{Own(f.Severity), p.Sprintf("%s", f.String())})
+		rows = append(rows, []Safe{Safe(f.Severity), p.Sprintf("%s", f.String())})
 	}
 	p.Rows(rows)
 	p.Rows(notRunRows(p, o.Result.ChecksNotRun))
@@ -78,24 +78,24 @@ func StatusOf(c *rules.Change, authors []string, survey *rules.Survey, register 
 
 // Print implements [View].
 func (s Status) Print(p *Printer) {
-	p.Heading("%s: %s", Own(cmp.Or(s.change.ID, "This change")), Own(s.State))
-	p.Line("It is %s risk, at the snapshot %s.", Own(s.Profile), Own(s.survey.Snapshot))
+	p.Heading("%s: %s", Safe(cmp.Or(s.change.ID, "This change")), Safe(s.State))
+	p.Line("It is %s risk, at the snapshot %s.", Safe(s.Profile), Safe(s.survey.Snapshot))
 	p.list(s.survey.Risk.Reasons)
 	if len(s.Needs) > 0 {
 		p.Paragraph("It needs:")
 		p.list(s.Needs)
 	}
-	if pack := s.change.Package(); pack != nil {
+	if pack := s.change.LastSubmission(); pack != nil {
 		p.Paragraph("It claims:")
 		p.list(pack.Claims)
 	}
-	var rows [][]Own
+	var rows [][]Safe
 	for _, step := range s.change.Steps {
 		switch step := step.(type) {
 		case *rules.ChangeReview:
 			rows = append(rows, s.reviewRows(p, step)...)
 		case *rules.ChangeDecision:
-			rows = append(rows, []Own{Own(step.ID), p.Sprintf("%s decided on %s: %s", step.By, Words(step.Route), step.Note)})
+			rows = append(rows, []Safe{Safe(step.ID), p.Sprintf("%s decided on %s: %s", step.By, Words(step.Route), step.Note)})
 		}
 	}
 	if rows != nil {
@@ -104,8 +104,8 @@ func (s Status) Print(p *Printer) {
 	}
 }
 
-func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Own {
-	what := p.Sprintf("%s, a %s: %s", r.By, Own(r.Role), Words(r.Verdict))
+func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Safe {
+	what := p.Sprintf("%s, a %s: %s", r.By, Safe(r.Role), Words(r.Verdict))
 	if r.Early {
 		what += ", early"
 	} else if r.Snapshot != s.survey.Snapshot {
@@ -114,12 +114,12 @@ func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Own {
 	if len(r.Lenses) > 0 {
 		what += p.Sprintf(" (%s)", strings.Join(r.Lenses, ", "))
 	}
-	rows := [][]Own{{Own(r.ID), what}}
+	rows := [][]Safe{{Safe(r.ID), what}}
 	for _, f := range r.Findings {
-		rows = append(rows, []Own{Own(f.Severity), p.Sprintf("%s", f.String())})
+		rows = append(rows, []Safe{Safe(f.Severity), p.Sprintf("%s", f.String())})
 	}
 	for _, text := range r.Unverified {
-		rows = append(rows, []Own{"unverified", p.Sprintf("%s", text)})
+		rows = append(rows, []Safe{"unverified", p.Sprintf("%s", text)})
 	}
 	return rows
 }
@@ -133,14 +133,14 @@ type ChangeStep struct {
 }
 
 // StepOf returns a record that has its id, and that the change does not hold yet.
-func StepOf(c *rules.Change, step rules.Acted, authors []string, survey *rules.Survey, register *rules.Register) ChangeStep {
+func StepOf(c *rules.Change, step rules.Record, authors []string, survey *rules.Survey, register *rules.Register) ChangeStep {
 	after := &rules.Change{ID: c.ID, Steps: append(slices.Clip(c.Steps), step)}
 	return ChangeStep{step.Head().ID, c.ID, survey.Snapshot, StatusOf(after, authors, survey, register)}
 }
 
 // Print implements [View].
 func (s ChangeStep) Print(p *Printer) {
-	if p.Line("Recorded as %s. %s is now %s.", Own(s.ID), Own(s.Change), Own(s.State)); len(s.Needs) > 0 {
+	if p.Line("Recorded as %s. %s is now %s.", Safe(s.ID), Safe(s.Change), Safe(s.State)); len(s.Needs) > 0 {
 		p.Line("It needs:")
 		p.list(s.Needs)
 	}

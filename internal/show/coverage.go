@@ -24,24 +24,24 @@ func (c Coverage) Print(p *Printer) {
 		missed = append(missed, string(p.Sprintf("%s (%d of %d)", m.Check, m.NotRun, m.Runs)))
 	}
 	for _, r := range c.Recurring {
-		back = append(back, string(p.Sprintf("%s (%s)", Own(rules.FindingID(r.Fingerprint)), Count(r.Reopened, "time"))))
+		back = append(back, string(p.Sprintf("%s (%s)", Safe(rules.FindingID(r.Fingerprint)), Count(r.Reopened, "time"))))
 	}
-	list := func(name Own, items []string) []Own {
+	list := func(name Safe, items []string) []Safe {
 		if len(items) == 0 {
-			return []Own{name, "none"}
+			return []Safe{name, "none"}
 		}
-		return []Own{name, p.Sprintf("%s", strings.Join(items, ", "))}
+		return []Safe{name, p.Sprintf("%s", strings.Join(items, ", "))}
 	}
-	p.Rows([][]Own{
+	p.Rows([][]Safe{
 		list("never reviewed", c.NeverReviewed), list("overdue twice over", c.OverdueTwice),
 		list("checks that never failed", c.NeverFailing), list("checks often not run", missed), list("findings that came back", back),
 	})
 	if !c.Proven {
 		p.Paragraph("Unproven: a run or a catalog of this window is not on file, so these lists may be short.")
 	}
-	var rows [][]Own
+	var rows [][]Safe
 	for _, proposal := range c.Proposals {
-		rows = append(rows, []Own{p.Sprintf("%s", proposal.What)})
+		rows = append(rows, []Safe{p.Sprintf("%s", proposal.What)})
 	}
 	if len(rows) > 0 {
 		p.Heading("Proposals")

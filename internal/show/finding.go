@@ -67,18 +67,18 @@ func (f Finding) place() string {
 	return f.Path
 }
 
-func (f Finding) row(p *Printer) []Own {
+func (f Finding) row(p *Printer) []Safe {
 	what := p.Sprintf("%s", cmp.Or(f.Title, f.Fingerprint))
 	if f.Unsettled != nil {
-		what += p.Sprintf(" — %s: %s", Own(f.Unsettled.Doubt), f.Unsettled.Detail)
+		what += p.Sprintf(" — %s: %s", Safe(f.Unsettled.Doubt), f.Unsettled.Detail)
 	} else if f.Note != "" {
 		what += p.Sprintf(" — %s", f.Note)
 	}
-	return []Own{Own(f.ID), Words(f.Class), Own(f.Severity), p.Sprintf("%s", f.place()), p.Sprintf("%s", f.Rule), what}
+	return []Safe{Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Sprintf("%s", f.place()), p.Sprintf("%s", f.Rule), what}
 }
 
-func rowsOf(p *Printer, findings []Finding) [][]Own {
-	rows := make([][]Own, len(findings))
+func rowsOf(p *Printer, findings []Finding) [][]Safe {
+	rows := make([][]Safe, len(findings))
 	for i, f := range findings {
 		rows[i] = f.row(p)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Life is one finding, with all that happened to it.
-type Life struct {
+// A FindingHistory is one finding, with all that happened to it.
+type FindingHistory struct {
 	Finding
 	Runs   []Step   `json:"runs"`
 	Ledger []Line   `json:"ledger"`
@@ -31,9 +31,9 @@ type Line struct {
 	OverturnedBy string `json:"overturned_by,omitzero"`
 }
 
-// LifeOf returns a finding's life.
-func LifeOf(h *audit.History, f *audit.Finding) Life {
-	life := Life{Finding: FindingOf(h, f), Next: nextFor(h, f)}
+// FindingHistoryOf returns a finding's life.
+func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
+	life := FindingHistory{Finding: FindingOf(h, f), Next: nextFor(h, f)}
 	for _, step := range f.Steps {
 		life.Runs = append(life.Runs, Step{step.Review.RunID, step.Review.ReviewedAt, step.Class})
 	}
@@ -41,7 +41,7 @@ func LifeOf(h *audit.History, f *audit.Finding) Life {
 		shown := Line{Line: *line}
 		if a := h.OverturnedBy(line); a != nil {
 			shown.OverturnedBy = a.ID
-		} else if review := h.SpentBy(line); review != nil {
+		} else if review := h.InvalidatedBy(line); review != nil {
 			shown.SpentBy = review.RunID
 		}
 		life.Ledger = append(life.Ledger, shown)
@@ -74,17 +74,17 @@ func nextFor(h *audit.History, f *audit.Finding) []string {
 }
 
 // Print implements [View].
-func (life Life) Print(p *Printer) {
-	p.Heading("%s: %s", Own(life.ID), cmp.Or(life.Title, life.Fingerprint))
-	var facts [][]Own
-	fact := func(name Own, value string) {
+func (life FindingHistory) Print(p *Printer) {
+	p.Heading("%s: %s", Safe(life.ID), cmp.Or(life.Title, life.Fingerprint))
+	var facts [][]Safe
+	fact := func(name Safe, value string) {
 		if value != "" {
-			facts = append(facts, []Own{name, p.Sprintf("%s", value)})
+			facts = append(facts, []Safe{name, p.Sprintf("%s", value)})
 		}
 	}
 	fact("class", string(life.Class))
 	if life.Unsettled != nil {
-		fact(Own(life.Unsettled.Doubt), life.Unsettled.Detail)
+		fact(Safe(life.Unsettled.Doubt), life.Unsettled.Detail)
 	}
 	fact("ledger", life.Note)
 	fact("severity", string(life.Severity))
@@ -96,11 +96,11 @@ func (life Life) Print(p *Printer) {
 	p.Rows(facts)
 
 	p.Heading("Runs")
-	var rows [][]Own
+	var rows [][]Safe
 	for i, step := range life.Runs {
 		// Of a stretch in one class, the ends tell it all.
 		if i == 0 || i == len(life.Runs)-1 || life.Runs[i-1].Class != step.Class {
-			rows = append(rows, []Own{Own(step.At.String()), Own(step.RunID), Words(step.Class)})
+			rows = append(rows, []Safe{Safe(step.At.String()), Safe(step.RunID), Words(step.Class)})
 		}
 	}
 	p.Rows(rows)
@@ -109,7 +109,7 @@ func (life Life) Print(p *Printer) {
 		p.Heading("Ledger")
 	}
 	for _, line := range life.Ledger {
-		rows = append(rows, []Own{Own(line.At.String()), Own(line.ID), line.what(p)})
+		rows = append(rows, []Safe{Safe(line.At.String()), Safe(line.ID), line.what(p)})
 	}
 	p.Rows(rows)
 	for _, command := range life.Next[:min(1, len(life.Next))] {
@@ -120,25 +120,25 @@ func (life Life) Print(p *Printer) {
 	}
 }
 
-func (line Line) what(p *Printer) (what Own) {
+func (line Line) what(p *Printer) (what Safe) {
 	switch line.Type {
 	case rules.Fix:
 		what = p.Sprintf("%s fixed it: %s", line.By, line.Ref)
 	case rules.Verification:
-		what = p.Sprintf("%s, a %s, verified %s", line.By, Own(line.Role), line.Fix)
+		what = p.Sprintf("%s, a %s, verified %s", line.By, Safe(line.Role), line.Fix)
 		if how := line.Level.Words(); how != "" {
-			what += Own(", and " + how)
+			what += Safe(", and " + how)
 		}
 	case rules.Decision:
-		if what = p.Sprintf("%s closed it as %s: %s", line.By, Own(line.Reason), line.Note); !line.Until.IsZero() {
+		if what = p.Sprintf("%s closed it as %s: %s", line.By, Safe(line.Reason), line.Note); !line.Until.IsZero() {
 			what += p.Sprintf(" (until %s)", line.Until)
 		}
 	}
 	if line.OverturnedBy != "" {
-		what += p.Sprintf(" (spent: %s found a defect)", Own(line.OverturnedBy))
+		what += p.Sprintf(" (spent: %s found a defect)", Safe(line.OverturnedBy))
 	}
 	if line.SpentBy != "" {
-		what += p.Sprintf(" (spent: %s saw it again)", Own(line.SpentBy))
+		what += p.Sprintf(" (spent: %s saw it again)", Safe(line.SpentBy))
 	}
 	return what
 }

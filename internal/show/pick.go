@@ -31,21 +31,21 @@ func PickOf(h *audit.History, next audit.NextPick) Pick {
 // Print implements [View].
 func (pick Pick) Print(p *Printer) {
 	p.Heading("The ranking at %s", pick.AsOf)
-	rows := [][]Own{{"#", "", "scope", "score", "why"}}
+	rows := [][]Safe{{"#", "", "scope", "score", "why"}}
 	for _, c := range pick.Candidates {
-		var mark, score Own = " ", "-"
+		var mark, score Safe = " ", "-"
 		if slices.Contains(pick.Picked, c.ScopeID) {
 			mark = "picked"
 		}
 		if c.Score != nil {
 			score = p.Sprintf("%.3f", *c.Score)
 		}
-		rows = append(rows, []Own{Own(strconv.Itoa(c.Rank)), mark, p.Sprintf("%s", c.ScopeID), score, pick.why(p, c)})
+		rows = append(rows, []Safe{Safe(strconv.Itoa(c.Rank)), mark, p.Sprintf("%s", c.ScopeID), score, pick.why(p, c)})
 	}
 	p.Rows(rows)
 }
 
-func (pick Pick) why(p *Printer, c rules.Candidate) Own {
+func (pick Pick) why(p *Printer, c rules.Candidate) Safe {
 	if c.DaysSince == nil {
 		return "never reviewed"
 	}

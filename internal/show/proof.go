@@ -82,9 +82,9 @@ func (v Proof) Print(p *Printer) {
 	v.printStandards(p)
 	v.printFeatures(p)
 	p.Heading("%s", Count(v.Gaps, "gap"))
-	var rows [][]Own
+	var rows [][]Safe
 	for _, gap := range v.GapList {
-		rows = append(rows, []Own{p.Sprintf("%s", gap.String())})
+		rows = append(rows, []Safe{p.Sprintf("%s", gap.String())})
 	}
 	p.Rows(rows)
 	for _, t := range v.Proposals {
@@ -103,15 +103,15 @@ func (v Proof) printStandards(p *Printer) {
 		return
 	}
 	p.Heading("Standards: %s, %s", Count(v.Standards.Controls, "control"), Count(v.Standards.Cases, "case"))
-	var rows [][]Own
+	var rows [][]Safe
 	for _, row := range v.rows {
-		verdict, how := Own(rules.Failed), p.Sprintf("%s, in %s", row.Check, Count(len(row.Trials), "trial"))
+		verdict, how := Safe(rules.Failed), p.Sprintf("%s, in %s", row.Check, Count(len(row.Trials), "trial"))
 		if row.Holds() {
-			verdict = Own(rules.Passed)
+			verdict = Safe(rules.Passed)
 		} else if len(row.Trials) == 0 {
 			verdict, how = "not tried", "no command enforces it"
 		}
-		rows = append(rows, []Own{p.Sprintf("%s", row.ID), verdict, how})
+		rows = append(rows, []Safe{p.Sprintf("%s", row.ID), verdict, how})
 	}
 	p.Rows(rows)
 }
@@ -123,7 +123,7 @@ func (v Proof) printFeatures(p *Printer) {
 		} else {
 			p.Heading("%s: %s (cause: %s): %s", f.ID, f.Verdict, f.Cause, f.Evidence)
 		}
-		var rows [][]Own
+		var rows [][]Safe
 		for _, m := range f.Mutants {
 			why := m.Attempt.Evidence
 			if m.Attempt.Ending == rules.NotTried {
@@ -131,11 +131,11 @@ func (v Proof) printFeatures(p *Printer) {
 			} else if m.Control && m.Verdict == rules.Survived {
 				why = "the check cannot see this"
 			}
-			rows = append(rows, []Own{p.Sprintf("%s", m.ID), Own(m.Verdict), p.Sprintf("%s", why)})
+			rows = append(rows, []Safe{p.Sprintf("%s", m.ID), Safe(m.Verdict), p.Sprintf("%s", why)})
 		}
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if value, measured := f.Numbers[key]; measured {
-				rows = append(rows, []Own{p.Sprintf("%s", key), p.Sprintf("%v", value), p.Sprintf("%s", f.Baselines[key].String())})
+				rows = append(rows, []Safe{p.Sprintf("%s", key), p.Sprintf("%v", value), p.Sprintf("%s", f.Baselines[key].String())})
 			}
 		}
 		p.Rows(rows)

@@ -84,9 +84,9 @@ func (run Run) Print(p *Printer) {
 	if run.FirstRun {
 		verdict = "a baseline of " + Count(run.Counts.New, "finding")
 	}
-	p.Heading("%s %s: %s; %s", Own(run.RunID), run.ScopeID, verdict, openParts(p, run.Open))
+	p.Heading("%s %s: %s; %s", Safe(run.RunID), run.ScopeID, verdict, openParts(p, run.Open))
 	if !run.brief {
-		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Own(run.Trigger))
+		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Safe(run.Trigger))
 	}
 	if run.FileMissing {
 		p.Line("Its file is missing, so these counts are unproven.")
@@ -109,28 +109,28 @@ func (run Run) Print(p *Printer) {
 	p.Line("  Page: %s", run.Page)
 }
 
-func (run Run) checkRows(p *Printer) (rows [][]Own) {
+func (run Run) checkRows(p *Printer) (rows [][]Safe) {
 	for _, ran := range run.ChecksRun {
 		switch name, note := p.Sprintf("%s", ran.Check), p.Sprintf("%s", run.CheckNotes[ran.Check]); {
 		case slices.Contains(run.ChecksPartial, ran.Check):
-			rows = append(rows, []Own{name, "partial, so it closes nothing", note})
+			rows = append(rows, []Safe{name, "partial, so it closes nothing", note})
 		case slices.Contains(run.ChecksChanged, ran.Check):
-			rows = append(rows, []Own{name, "changed, so it closes nothing", note})
+			rows = append(rows, []Safe{name, "changed, so it closes nothing", note})
 		case !run.brief:
-			rows = append(rows, []Own{name, Own(ran.Result)})
+			rows = append(rows, []Safe{name, Safe(ran.Result)})
 		}
 	}
 	return append(rows, notRunRows(p, run.ChecksNotRun)...)
 }
 
-func notRunRows(p *Printer, missed []rules.CheckNotRun) (rows [][]Own) {
+func notRunRows(p *Printer, missed []rules.CheckNotRun) (rows [][]Safe) {
 	for _, m := range missed {
-		rows = append(rows, []Own{p.Sprintf("%s", m.Check), "not run", p.Sprintf("%s", m.Reason)})
+		rows = append(rows, []Safe{p.Sprintf("%s", m.Check), "not run", p.Sprintf("%s", m.Reason)})
 	}
 	return rows
 }
 
-func openParts(p *Printer, open rules.Open) Own {
+func openParts(p *Printer, open rules.Open) Safe {
 	if open.Total() == open.Present {
 		return p.Sprintf("%d open", open.Total())
 	}

@@ -50,11 +50,11 @@ func DrawOf(h *audit.History, d *rules.Draw) Draw {
 
 // Print implements [View].
 func (d Draw) Print(p *Printer) {
-	if p.Line("%s, with the seed %d.", Own(d.ID), d.Seed); len(d.Strata) == 0 {
+	if p.Line("%s, with the seed %d.", Safe(d.ID), d.Seed); len(d.Strata) == 0 {
 		p.Line("No worker's verification of those days awaits judgement.")
 	}
 	for _, s := range d.Strata {
-		var doubled Own
+		var doubled Safe
 		if s.Doubled {
 			doubled = ", doubled after a critical defect"
 		}
@@ -64,9 +64,9 @@ func (d Draw) Print(p *Printer) {
 }
 
 // JudgedOf returns an assessment that has its id, and that came after all of s.
-func JudgedOf(s rules.Sampling, a *rules.Assessment) Record {
-	format, args := "the defect in the fix of %s is %s.", []any{Own(rules.FindingID(a.Fingerprint)), Own(a.Defect)}
-	if a.Defect.Spends() {
+func JudgedOf(s rules.Sampling, a *rules.SampleJudgement) Record {
+	format, args := "the defect in the fix of %s is %s.", []any{Safe(rules.FindingID(a.Fingerprint)), Safe(a.Defect)}
+	if a.Defect.Invalidates() {
 		format += " Its verification is spent."
 	}
 	if a.Draw == "" {
@@ -104,9 +104,9 @@ func (q Quality) Print(p *Printer) {
 		return
 	}
 	p.Heading("Major and critical defects in the last %d days, with the 95%% interval", rules.SampleDays)
-	var rows [][]Own
+	var rows [][]Safe
 	for _, s := range q.Strata {
-		row := []Own{p.Sprintf("%s", s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)}
+		row := []Safe{p.Sprintf("%s", s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)}
 		if s.Suspended {
 			row = append(row, "suspended")
 		}

@@ -43,16 +43,16 @@ func (s Scope) Print(p *Printer) {
 		state += ", but its last run was partial"
 	}
 	p.Heading("%s: %s; %s", s.ID, state, openParts(p, s.Open))
-	facts := [][]Own{
+	facts := [][]Safe{
 		{"covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file"))},
 		{"checks", p.Sprintf("%s", strings.Join(s.Checks, ", "))},
 		{"interval", Count(s.Interval, "day")},
 	}
 	if s.Owner != "" {
-		facts = append(facts, []Own{"owner", p.Sprintf("%s", s.Owner)})
+		facts = append(facts, []Safe{"owner", p.Sprintf("%s", s.Owner)})
 	}
 	if last := s.LastRun; last != nil {
-		facts = append(facts, []Own{"last run", p.Sprintf("%s at %s, of %s", Own(last.RunID), last.ReviewedAt, last.TargetVersion)})
+		facts = append(facts, []Safe{"last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion)})
 	}
 	p.Rows(facts)
 	if len(s.Findings) > 0 {
@@ -76,9 +76,9 @@ func (s Scope) printBrief(p *Printer) {
 	if len(s.Files) > 0 {
 		p.Heading("Files")
 	}
-	var files [][]Own
+	var files [][]Safe
 	for _, file := range s.Files {
-		files = append(files, []Own{p.Sprintf("%s", file)})
+		files = append(files, []Safe{p.Sprintf("%s", file)})
 	}
 	p.Rows(files)
 

@@ -42,7 +42,7 @@ func SelfReviewOf(review *selfreview.Review, record *rules.SelfReview) SelfRevie
 
 // Print implements [View].
 func (s SelfReview) Print(p *Printer) {
-	switch base := Own(s.Base[:12]); {
+	switch base := Safe(s.Base[:12]); {
 	case len(s.ChangedPaths) == 0:
 		p.Line("Nothing has changed since commit %s.", base)
 	case len(s.ScopesTouched) == 0:
@@ -54,7 +54,7 @@ func (s SelfReview) Print(p *Printer) {
 		p.Rows(notRunRows(p, s.ChecksNotRun))
 	}
 	if s.ID != "" {
-		p.Paragraph("Recorded as %s, and handed to %s. It approves nothing.", Own(s.ID), s.HandedTo)
+		p.Paragraph("Recorded as %s, and handed to %s. It approves nothing.", Safe(s.ID), s.HandedTo)
 	}
 }
 

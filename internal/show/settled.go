@@ -55,14 +55,14 @@ func (s Settled) Print(p *Printer) {
 		return
 	}
 	p.Heading("Settled %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))
-	var rows [][]Own
+	var rows [][]Safe
 	for _, v := range s.Findings {
 		why := p.Sprintf("by %s", v.Author)
 		if v.Unsettled != nil {
 			why = p.Sprintf("%s", v.Unsettled.Detail)
 		}
 		commit := v.Commit[:min(12, len(v.Commit))]
-		rows = append(rows, []Own{Own(v.ID), p.Sprintf("%s", cmp.Or(v.place(), v.Title)), p.Sprintf("%s", v.Rule), Own(v.Outcome), p.Sprintf("%s", commit), why})
+		rows = append(rows, []Safe{Safe(v.ID), p.Sprintf("%s", cmp.Or(v.place(), v.Title)), p.Sprintf("%s", v.Rule), Safe(v.Outcome), p.Sprintf("%s", commit), why})
 	}
 	p.Rows(rows)
 }

@@ -51,11 +51,11 @@ type Printer struct {
 	begun    bool
 }
 
-// Own is text that rota wrote, and that needs no escaping.
-type Own string
+// Safe is text that rota wrote, and that needs no escaping.
+type Safe string
 
 // Sprintf formats a part of a line.
-func (p *Printer) Sprintf(format string, args ...any) Own {
+func (p *Printer) Sprintf(format string, args ...any) Safe {
 	safe := make([]any, len(args))
 	for i, arg := range args {
 		switch text, isText := arg.(string); {
@@ -67,7 +67,7 @@ func (p *Printer) Sprintf(format string, args ...any) Own {
 			safe[i] = escape.Line(text)
 		}
 	}
-	return Own(fmt.Sprintf(format, safe...))
+	return Safe(fmt.Sprintf(format, safe...))
 }
 
 // Heading begins a section.
@@ -97,7 +97,7 @@ func (p *Printer) Line(format string, args ...any) {
 }
 
 // Rows writes aligned columns, or in Markdown a list.
-func (p *Printer) Rows(rows [][]Own) {
+func (p *Printer) Rows(rows [][]Safe) {
 	if p.markdown && len(rows) > 0 {
 		fmt.Fprintln(p.out)
 	}
@@ -119,21 +119,21 @@ func (p *Printer) Rows(rows [][]Own) {
 }
 
 // Code writes a block that holds none of a user's text.
-func (p *Printer) Code(language, text Own) {
+func (p *Printer) Code(language, text Safe) {
 	if p.markdown {
 		p.Line("```%s\n%s\n```", language, text)
 	} else {
-		p.Line("  %s", Own(strings.ReplaceAll(string(text), "\n", "\n  ")))
+		p.Line("  %s", Safe(strings.ReplaceAll(string(text), "\n", "\n  ")))
 	}
 }
 
 // Count writes a number with its noun, which takes an s in the plural.
-func Count(n int, noun string) Own {
+func Count(n int, noun string) Safe {
 	if n != 1 {
 		noun += "s"
 	}
-	return Own(strconv.Itoa(n) + " " + noun)
+	return Safe(strconv.Itoa(n) + " " + noun)
 }
 
 // Words turns a value of the records, such as still_open, into words.
-func Words[T ~string](value T) Own { return Own(strings.ReplaceAll(string(value), "_", " ")) }
+func Words[T ~string](value T) Safe { return Safe(strings.ReplaceAll(string(value), "_", " ")) }

@@ -20,7 +20,7 @@ type SignedOff struct {
 }
 
 // Of completes the view with the sign-off as it was weighed.
-func (s SignedOff) Of(v rules.Vouch) SignedOff {
+func (s SignedOff) Of(v rules.SignoffResult) SignedOff {
 	s.ID, s.Counts, s.Flaw, s.files = v.ID, v.Flaw == "", v.Flaw, len(v.Files)
 	return s
 }
@@ -31,9 +31,9 @@ func (s SignedOff) Print(p *Printer) {
 		s.Renewal.print(p)
 	}
 	if s.Counts {
-		p.Paragraph("%s: %s is reviewed, with %s, until it changes.", Own(s.ID), s.ScopeID, Count(s.files, "file"))
+		p.Paragraph("%s: %s is reviewed, with %s, until it changes.", Safe(s.ID), s.ScopeID, Count(s.files, "file"))
 	} else if s.ID != "" {
-		p.Paragraph("%s is on record, and earns nothing (%s): %s.", Own(s.ID), Own(s.Flaw), Own(s.Flaw.Why()))
+		p.Paragraph("%s is on record, and earns nothing (%s): %s.", Safe(s.ID), Safe(s.Flaw), Safe(s.Flaw.Why()))
 	}
 }
 
@@ -71,9 +71,9 @@ func RenewalOf(last *rules.Signoff, now map[string]string, patch func(from, to s
 }
 
 func (r *Renewal) print(p *Printer) {
-	p.Line("%s changed since %s.", Count(len(r.Files), "file"), Own(r.Since))
+	p.Line("%s changed since %s.", Count(len(r.Files), "file"), Safe(r.Since))
 	for _, f := range r.Files {
-		if p.Paragraph("%s: %s", Own(f.Change), f.Path); f.Patch == "" {
+		if p.Paragraph("%s: %s", Safe(f.Change), f.Path); f.Patch == "" {
 			p.Line("Git has no lines to show of it, so read the whole file.")
 		}
 		for line := range strings.Lines(f.Patch) {

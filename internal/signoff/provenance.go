@@ -19,15 +19,15 @@ import (
 // Gather returns the provenance of each scope that has a sign-off, or nil. What
 // git cannot tell is left out, and so unproven. With no sign-off it asks nothing.
 func Gather(ctx context.Context, dir string, records *rules.Records) map[string]rules.Provenance {
-	catalog, config := records.Catalog.Sound(), rules.Config{}
+	catalog, config := records.Catalog.Valid(), rules.Config{}
 	if len(records.Signoffs) == 0 || catalog == nil {
 		return nil
-	} else if records.Config.Sound() != nil {
+	} else if records.Config.Valid() != nil {
 		config = *records.Config.Record
 	}
 	signed, signers := map[string]bool{}, map[string]bool{}
 	for _, file := range records.Signoffs {
-		if s := file.Sound(); s != nil {
+		if s := file.Valid(); s != nil {
 			signed[s.ScopeID], signers[s.By] = true, true
 		}
 	}
@@ -41,7 +41,7 @@ func Gather(ctx context.Context, dir string, records *rules.Records) map[string]
 	if err != nil {
 		return nil
 	}
-	known, _ := Of(ctx, folder, scopes, records.Register.Sound(), slices.Collect(maps.Keys(signers)))
+	known, _ := Of(ctx, folder, scopes, records.Register.Valid(), slices.Collect(maps.Keys(signers)))
 	return known
 }
 

@@ -15,8 +15,8 @@ func (s *State) SeesAllActs() error {
 
 // NewAct returns the head of a record that comes after all that are on file. It
 // takes a turn within its second, so that no record is dated ahead of the clock.
-func (tx *Tx) NewAct(by string, role rules.Role) rules.Act {
-	act := rules.Act{At: Stamp(tx.Now), By: by, Role: role}
+func (tx *Tx) NewAct(by string, role rules.Role) rules.RecordHeader {
+	act := rules.RecordHeader{At: Stamp(tx.Now), By: by, Role: role}
 	for _, file := range tx.records.AllActs() {
 		if other := (*file.Record).Head(); other.At.UTC().Equal(act.At.UTC()) {
 			act.Turn = max(act.Turn, other.Turn+1)
@@ -26,7 +26,7 @@ func (tx *Tx) NewAct(by string, role rules.Role) rules.Act {
 }
 
 // AddAct gives a record its id, and writes it.
-func (tx *Tx) AddAct(record rules.Acted) {
+func (tx *Tx) AddAct(record rules.Record) {
 	record.Head().ID = record.WantID()
 	tx.Add(record.Folder(), record.Head().ID, record)
 }

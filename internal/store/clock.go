@@ -48,28 +48,28 @@ func behind(now time.Time, id string, t time.Time) error {
 // times yields when the records were made, with the id of a run or a pick.
 func times(records *rules.Records) iter.Seq2[string, time.Time] {
 	return func(yield func(string, time.Time) bool) {
-		if log := records.Log.Sound(); log != nil && len(log.Entries) > 0 {
+		if log := records.Log.Valid(); log != nil && len(log.Entries) > 0 {
 			if last := log.Entries[len(log.Entries)-1]; !yield(last.RunID, last.ReviewedAt.UTC()) {
 				return
 			}
 		}
 		for _, file := range records.Picks {
-			if pick := file.Sound(); pick != nil && !yield(pick.ID, pick.AsOf.UTC()) {
+			if pick := file.Valid(); pick != nil && !yield(pick.ID, pick.AsOf.UTC()) {
 				return
 			}
 		}
 		for _, file := range records.Approvals {
-			if approval := file.Sound(); approval != nil && !yield("", approval.DecidedAt.UTC()) {
+			if approval := file.Valid(); approval != nil && !yield("", approval.DecidedAt.UTC()) {
 				return
 			}
 		}
 		for _, file := range records.AllActs() {
-			if act := file.Sound(); act != nil && !yield("", (*act).Head().At.UTC()) {
+			if act := file.Valid(); act != nil && !yield("", (*act).Head().At.UTC()) {
 				return
 			}
 		}
 		for _, file := range records.Ledger {
-			if line := file.Sound(); line != nil && !yield("", line.At.UTC()) {
+			if line := file.Valid(); line != nil && !yield("", line.At.UTC()) {
 				return
 			}
 		}

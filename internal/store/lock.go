@@ -32,9 +32,9 @@ func lock(ctx context.Context, dir string) (unlock func() error, err error) {
 	return l.Unlock, nil
 }
 
-// Still keeps writers out of a workspace until release is called, so that a
+// RLock keeps writers out of a workspace until release is called, so that a
 // reader sees it before a write or after it. Readers do not hinder each other.
-func Still(dir string) (release func()) {
+func RLock(dir string) (release func()) {
 	l := lockOf(dir)
 	// A folder that cannot be locked has no writer, for they would fail to.
 	if l.RLock() != nil {

@@ -37,11 +37,11 @@ type State struct {
 	latest  time.Time // of the records that the clock must not fall behind
 }
 
-// A Faulty error holds the problems of a workspace that fails the audit, to
+// A AuditError error holds the problems of a workspace that fails the audit, to
 // which nothing is added.
-type Faulty struct{ Problems []audit.Problem }
+type AuditError struct{ Problems []audit.Problem }
 
-func (*Faulty) Error() string { return "the workspace fails the audit" }
+func (*AuditError) Error() string { return "the workspace fails the audit" }
 
 // A Blocked error is a rule's refusal of a command.
 type Blocked struct {
@@ -58,7 +58,7 @@ func Block(reason rules.Refusal, format string, args ...any) error {
 
 // Open reads and audits the workspace in dir.
 func Open(dir string, clock func() time.Time) (*Store, error) {
-	defer Still(dir)()
+	defer RLock(dir)()
 	s := &Store{dir: dir, clock: clock}
 	if err := s.read(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (s *Store) read() error {
 	if err != nil {
 		return err
 	} else if history == nil {
-		return &Faulty{problems}
+		return &AuditError{problems}
 	}
 
 	state := &State{History: history, records: records, log: rules.Log{ID: "RL-1"}, latest: now}

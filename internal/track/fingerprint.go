@@ -14,16 +14,16 @@ const longestName = 60
 
 var twinNumber = regexp.MustCompile(`~[0-9]+$`)
 
-// A Mint makes the fingerprints of one scope's new findings.
-type Mint struct {
+// A Namer makes the fingerprints of one scope's new findings.
+type Namer struct {
 	scopeID string
 	taken   map[string]bool
 	twins   map[string]int // how many have shared a fingerprint so far
 }
 
-// NewMint returns a mint that avoids the fingerprints of the known findings.
-func NewMint(scopeID string, known []Known) *Mint {
-	m := &Mint{scopeID, make(map[string]bool, len(known)), map[string]int{}}
+// NewNamer returns a mint that avoids the fingerprints of the known findings.
+func NewNamer(scopeID string, known []Known) *Namer {
+	m := &Namer{scopeID, make(map[string]bool, len(known)), map[string]int{}}
 	for _, k := range known {
 		m.taken[k.Fingerprint] = true
 	}
@@ -31,7 +31,7 @@ func NewMint(scopeID string, known []Known) *Mint {
 }
 
 // Fingerprint returns "SCOPE#RULE:HASH", or "SCOPE#GIVEN". Later twins are numbered.
-func (m *Mint) Fingerprint(s Sighting) string {
+func (m *Namer) Fingerprint(s Sighting) string {
 	first := Scoped(m.scopeID, s.Given)
 	if s.Given == "" {
 		what := cmp.Or(s.Marks.Test, s.Marks.Text, s.Title)
@@ -58,7 +58,7 @@ func Scoped(scopeID, given string) string {
 // Baseline returns the sightings of one version as known findings, to match
 // another version's against.
 func Baseline(scopeID string, sightings []Sighting, version string) []Known {
-	mint, known := NewMint(scopeID, nil), make([]Known, len(sightings))
+	mint, known := NewNamer(scopeID, nil), make([]Known, len(sightings))
 	for i, s := range sightings {
 		known[i] = Known{Fingerprint: mint.Fingerprint(s), Check: s.Check, Details: s.Details, Version: version}
 	}

@@ -59,7 +59,7 @@ func keep[T any](file rules.File[T]) kept {
 }
 
 func digestOf[T any](file rules.File[T]) string {
-	if file.Sound() == nil {
+	if file.Valid() == nil {
 		return ""
 	}
 	return rules.Digest(file.Record)
@@ -118,9 +118,9 @@ func checkKept[T any](a *auditor, before, now []rules.File[T], id func(*T) strin
 func (a *auditor) checkEntriesKept() {
 	before, now := a.Since.Log, a.records.Log
 	switch {
-	case !before.Present(), now.Present() && now.Sound() == nil:
+	case !before.Present(), now.Present() && now.Valid() == nil:
 		return
-	case before.Sound() == nil:
+	case before.Valid() == nil:
 		appendOnly.apply(a, kept{at: keep(before).at})
 		return
 	case !now.Present():

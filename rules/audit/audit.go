@@ -76,7 +76,7 @@ type auditor struct {
 	// the rules that would miss that record hold their tongue.
 	approvalsFaulty, ledgerFaulty, proofsFaulty, actsFaulty bool
 
-	actFiles  map[*rules.Act]string
+	actFiles  map[*rules.RecordHeader]string
 	lineSpots map[*rules.Line]spot // made when first needed
 }
 
@@ -109,7 +109,7 @@ func (a *auditor) checkFiles() {
 		}
 	}
 	sideBySide(a, r.Ledger, func(a *auditor, line rules.File[rules.Line]) {
-		if line.Sound() != nil {
+		if line.Valid() != nil {
 			ledgerIDHolds.apply(a, line)
 		}
 	})
@@ -159,7 +159,7 @@ func (a *auditor) checkRunFile(file rules.File[rules.Run]) {
 	if file.Record != nil {
 		applyAll(a, loopChecks, file)
 	}
-	if file.Sound() != nil {
+	if file.Valid() != nil {
 		applyAll(a, runFileRules, file)
 	}
 }

@@ -11,15 +11,15 @@ import (
 // returns nil if the catalog or the log is faulty.
 func (a *auditor) begin() *History {
 	r := a.records
-	log := cmp.Or(r.Log.Sound(), new(rules.Log))
-	if r.Catalog.Sound() == nil || r.Log.Present() && r.Log.Sound() == nil {
+	log := cmp.Or(r.Log.Valid(), new(rules.Log))
+	if r.Catalog.Valid() == nil || r.Log.Present() && r.Log.Valid() == nil {
 		return nil
 	}
 	h := &History{
 		asOf:      cmp.Or(a.AsOf, log.AsOf.UTC()).UTC(),
 		catalog:   r.Catalog.Record,
-		schedule:  r.Schedule.Sound(),
-		config:    *cmp.Or(r.Config.Sound(), new(rules.Config)),
+		schedule:  r.Schedule.Valid(),
+		config:    *cmp.Or(r.Config.Valid(), new(rules.Config)),
 		log:       log,
 		logged:    make(map[string]bool, len(log.Entries)),
 		pins:      map[string]*pinned{},
@@ -69,7 +69,7 @@ func (h *History) addScope(definition rules.Scope, retired bool) *Scope {
 func sound[T any](files []rules.File[T]) []*T {
 	var records []*T
 	for _, file := range files {
-		if record := file.Sound(); record != nil {
+		if record := file.Valid(); record != nil {
 			records = append(records, record)
 		}
 	}
@@ -79,7 +79,7 @@ func sound[T any](files []rules.File[T]) []*T {
 func audited[T any](files []rules.File[T]) []*Audited[T] {
 	var records []*Audited[T]
 	for _, file := range files {
-		if record := file.Sound(); record != nil {
+		if record := file.Valid(); record != nil {
 			records = append(records, &Audited[T]{Record: record, File: file.Path})
 		}
 	}

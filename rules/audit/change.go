@@ -14,7 +14,7 @@ func (h *History) Changes() []*rules.Change { return h.changes }
 // changesBy groups the records that were made by t.
 func changesBy(r *rules.Records, t time.Time) (changes []*rules.Change) {
 	byID := map[string]*rules.Change{}
-	add := func(id string, step rules.Acted) {
+	add := func(id string, step rules.Record) {
 		if byID[id] == nil {
 			byID[id] = &rules.Change{ID: id}
 			changes = append(changes, byID[id])
@@ -31,7 +31,7 @@ func changesBy(r *rules.Records, t time.Time) (changes []*rules.Change) {
 		add(decision.Change, decision)
 	}
 	for _, c := range changes {
-		slices.SortFunc(c.Steps, func(a, b rules.Acted) int { return rules.CompareActs(a.Head(), b.Head()) })
+		slices.SortFunc(c.Steps, func(a, b rules.Record) int { return rules.CompareHeaders(a.Head(), b.Head()) })
 	}
 	return changes
 }
@@ -52,7 +52,7 @@ var changeRecomputes = rule[changeStep]{
 			return
 		}
 		switch r := s.Acted.(type) {
-		case *rules.Package:
+		case *rules.ChangeSubmission:
 			p.surveyRecomputes(at, &r.Survey)
 		case *rules.ChangeReview:
 			if r.Survey != nil {

@@ -28,8 +28,8 @@ func (h *History) open(index int, files rules.RunFiles) *entry {
 		scope = h.addScope(rules.Scope{ID: logged.ScopeID}, true)
 	}
 	e := &entry{
-		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Sound(), index: index},
-		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Sound(),
+		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index},
+		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
 		owed: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
 	e.faulty = files.Run.Present() && e.Run == nil

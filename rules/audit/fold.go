@@ -91,7 +91,7 @@ func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step)
 		failed = append(failed, fix) // The run does not say which fix failed, so it is the one that stood.
 	}
 	for _, fix := range failed {
-		for _, line := range lines.SpentWith(fix) {
+		for _, line := range lines.InvalidatedWith(fix) {
 			if !h.isSpent(line) {
 				h.spent[line] = e.Review
 			}

@@ -37,7 +37,7 @@ func checkFormat[T any](a *auditor, files ...rules.File[T]) (sound bool) {
 		for _, twin := range file.Twins {
 			idsUnique.apply(a, clash{spot{file: twin, line: 1}, file.Path})
 		}
-		sound = sound && file.Sound() != nil
+		sound = sound && file.Valid() != nil
 	}
 	return sound
 }
@@ -88,13 +88,13 @@ func checkIDs[T any](a *auditor, files []rules.File[T], field string, id func(*T
 
 func (a *auditor) checkIDs() {
 	r := a.records
-	if catalog := r.Catalog.Sound(); catalog != nil {
+	if catalog := r.Catalog.Valid(); catalog != nil {
 		ids := idSet{}
 		for i, scope := range catalog.Scopes {
 			ids.claim(a, scope.ID, spotOf(r.Catalog).at("scopes[%d].scope_id", i))
 		}
 	}
-	if log := r.Log.Sound(); log != nil {
+	if log := r.Log.Valid(); log != nil {
 		ids := make(idSet, len(log.Entries))
 		for i, entry := range log.Entries {
 			ids.claim(a, strings.ToLower(entry.RunID), spotOf(r.Log).at("entries[%d].run_id", i))
@@ -108,7 +108,7 @@ func (a *auditor) checkIDs() {
 
 	ids, lines := idSet{}, map[rules.Line]bool{}
 	for _, file := range r.Ledger {
-		if line := file.Sound(); line != nil && !lines[*line] { // An exact repeat is ignored.
+		if line := file.Valid(); line != nil && !lines[*line] { // An exact repeat is ignored.
 			lines[*line] = true
 			checkID(a, ids, file, "id", func(l *rules.Line) string { return l.ID })
 		}

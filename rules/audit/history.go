@@ -138,9 +138,9 @@ func (h *History) Open() rules.Open { return h.catalog.Open(h.latest()) }
 // Ledger returns a finding's ledger lines.
 func (h *History) Ledger(fingerprint string) rules.Lines { return h.ledger[fingerprint].By(h.asOf) }
 
-// SpentBy returns the run that spent a fix or a verification by seeing its
+// InvalidatedBy returns the run that spent a fix or a verification by seeing its
 // finding again, or nil.
-func (h *History) SpentBy(line *rules.Line) *Review {
+func (h *History) InvalidatedBy(line *rules.Line) *Review {
 	if review := h.spent[line]; review != nil && review.index < len(h.reviews) {
 		return review
 	}

@@ -58,7 +58,7 @@ func TestHistoryShowsOnlyWhatHadHappened(t *testing.T) {
 	if last := h.Scope("repo:api").Last(); len(h.Reviews()) != 4 || last.RunID != "RR-4" || last.Next != nil {
 		t.Errorf("the history has %d runs and ends with %+v", len(h.Reviews()), last)
 	}
-	if got := lives(h)["regressed"]; got != "new fixed" || h.SpentBy(h.Ledger("regressed")[0]) != nil || len(h.CoverageReviews()) != 0 {
+	if got := lives(h)["regressed"]; got != "new fixed" || h.InvalidatedBy(h.Ledger("regressed")[0]) != nil || len(h.CoverageReviews()) != 0 {
 		t.Errorf("the history knows the future: %s", got)
 	}
 

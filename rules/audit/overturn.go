@@ -11,19 +11,21 @@ import (
 func (h *History) Sampling() rules.Sampling { return h.sampling }
 
 // OverturnedBy returns the assessment that spent a verification, or nil.
-func (h *History) OverturnedBy(line *rules.Line) *rules.Assessment {
+func (h *History) OverturnedBy(line *rules.Line) *rules.SampleJudgement {
 	return h.spenderAt(line.ID, h.asOf)
 }
 
 // Overturned returns the assessment that has spent the verification by which a
 // finding was fixed, or nil. The scope's next run counts it as open again.
-func (h *History) Overturned(f *Finding) *rules.Assessment { return h.overturnedAt(f.Last(), h.asOf) }
+func (h *History) Overturned(f *Finding) *rules.SampleJudgement {
+	return h.overturnedAt(f.Last(), h.asOf)
+}
 
 // OpenAgain reports whether a finding that its last run left closed will be open
 // in the next, its decision having lapsed or its verification being overturned.
 func (h *History) OpenAgain(f *Finding) bool { return h.Lapsed(f) != nil || h.Overturned(f) != nil }
 
-func (h *History) spenderAt(id string, t time.Time) *rules.Assessment {
+func (h *History) spenderAt(id string, t time.Time) *rules.SampleJudgement {
 	if a := h.spenders[id]; a != nil && !a.At.UTC().After(t) {
 		return a
 	}
@@ -31,14 +33,14 @@ func (h *History) spenderAt(id string, t time.Time) *rules.Assessment {
 }
 
 // overturnedAt takes a step that may be nil.
-func (h *History) overturnedAt(step *Step, t time.Time) *rules.Assessment {
+func (h *History) overturnedAt(step *Step, t time.Time) *rules.SampleJudgement {
 	if len(h.spenders) == 0 || step == nil || step.Class != rules.Fixed {
 		return nil
 	}
 	return h.spenderNamed(step.Row.VerificationRef, t)
 }
 
-func (h *History) spenderNamed(reference string, t time.Time) *rules.Assessment {
+func (h *History) spenderNamed(reference string, t time.Time) *rules.SampleJudgement {
 	for id := range rules.Words(reference) {
 		if a := h.spenderAt(id, t); a != nil {
 			return a
@@ -56,7 +58,7 @@ func (p *pass) verifiedAnew(e *entry, fixed *Step, row *rules.Row) bool {
 
 // takeBack spends the verifications that a run knew to be overturned, so that no
 // later run can use them. Their fix stands, to be verified again.
-func (h *History) takeBack(e *entry, fingerprint string, a *rules.Assessment) {
+func (h *History) takeBack(e *entry, fingerprint string, a *rules.SampleJudgement) {
 	for _, id := range a.Spends {
 		if line := h.ledger[fingerprint].Named(rules.Verification, id); line != nil && !h.isSpent(line) {
 			h.spent[line] = e.Review

@@ -20,9 +20,9 @@ type people struct {
 
 	// spenders holds the first assessment that spent each verification, by its id.
 	// Unlike the rest it has those that are later than the history.
-	spenders map[string]*rules.Assessment
+	spenders map[string]*rules.SampleJudgement
 	// The rest are by scope id. Signatures are verified only when someone asks.
-	vouches     func() map[string]rules.Vouches
+	vouches     func() map[string]rules.SignoffResults
 	quarantined map[string]bool
 	signedOff   map[string]rules.SignoffState // in place of vouches, in a public history
 }
@@ -33,10 +33,10 @@ var endOfTime = time.Date(10000, 1, 2, 0, 0, 0, 0, time.UTC)
 // actsBy returns the sound records that were made by t, oldest first.
 func actsBy[T any, P interface {
 	*T
-	rules.Acted
+	rules.Record
 }](files []rules.File[T], t time.Time) []*T {
 	records := slices.DeleteFunc(sound(files), func(r *T) bool { return P(r).Head().At.UTC().After(t) })
-	slices.SortFunc(records, func(a, b *T) int { return rules.CompareActs(P(a).Head(), P(b).Head()) })
+	slices.SortFunc(records, func(a, b *T) int { return rules.CompareHeaders(P(a).Head(), P(b).Head()) })
 	return records
 }
 
@@ -47,9 +47,9 @@ func samplingBy(r *rules.Records, t time.Time) rules.Sampling {
 // gatherPeople needs the history's time and its catalog, and nothing of the log.
 func (h *History) gatherPeople(r *rules.Records, provenance map[string]rules.Provenance) {
 	h.people = people{
-		register: r.Register.Sound(), checklists: sound(r.Checklists), changes: changesBy(r, h.asOf),
+		register: r.Register.Valid(), checklists: sound(r.Checklists), changes: changesBy(r, h.asOf),
 		signoffs: actsBy(r.Signoffs, h.asOf), incidents: incidentsBy(r, h.asOf), sampling: samplingBy(r, h.asOf),
-		spenders: map[string]*rules.Assessment{}, quarantined: map[string]bool{},
+		spenders: map[string]*rules.SampleJudgement{}, quarantined: map[string]bool{},
 	}
 	for _, a := range actsBy(r.Assessments, endOfTime) {
 		for _, id := range a.Spends {
@@ -61,7 +61,7 @@ func (h *History) gatherPeople(r *rules.Records, provenance map[string]rules.Pro
 			h.quarantined[incident.ScopeID] = true
 		}
 	}
-	h.vouches = sync.OnceValue(func() map[string]rules.Vouches { return h.weigh(provenance) })
+	h.vouches = sync.OnceValue(func() map[string]rules.SignoffResults { return h.weigh(provenance) })
 }
 
 // Register returns reviewers.yaml, or nil.
@@ -70,9 +70,9 @@ func (h *History) Register() *rules.Register { return h.register }
 // Checklists returns the checklists, by name.
 func (h *History) Checklists() []*rules.Checklist { return h.checklists }
 
-var actIDHolds = rule[rules.File[rules.Acted]]{
+var actIDHolds = rule[rules.File[rules.Record]]{
 	Rule{"act-id-holds", Block, "Hashing a record of a change, a sign-off, a sample or an incident gives the id that it bears, so it was not edited. With --since, append-only covers these records too."},
-	func(p *pass, f rules.File[rules.Acted]) {
+	func(p *pass, f rules.File[rules.Record]) {
 		if got, want := (*f.Record).Head().ID, (*f.Record).WantID(); got != want {
 			p.report(spotOf(f).at("id"), "is %q, but the record gives %s; records are never edited, so restore it and add a new one", got, want)
 		}
@@ -86,24 +86,24 @@ func peopleRules() []Rule {
 	}
 }
 
-func idOfAct(r *rules.Acted) string { return (*r).Head().ID }
+func idOfAct(r *rules.Record) string { return (*r).Head().ID }
 
 // checkActFiles applies the rules that need one file.
 func (a *auditor) checkActFiles() {
 	checkFormat(a, a.records.Register)
 	checkFormat(a, a.records.Checklists...)
 	files := a.records.AllActs()
-	a.actsFaulty, a.actFiles = !checkFormat(a, files...), make(map[*rules.Act]string, len(files))
+	a.actsFaulty, a.actFiles = !checkFormat(a, files...), make(map[*rules.RecordHeader]string, len(files))
 	checkIDs(a, files, "id", idOfAct)
 	for _, file := range files {
-		if file.Sound() != nil {
+		if file.Valid() != nil {
 			a.actFiles[(*file.Record).Head()] = file.Path
 			actIDHolds.apply(a, file)
 		}
 	}
 }
 
-func (a *auditor) spotOfAct(r rules.Acted) spot { return spot{file: a.actFiles[r.Head()]} }
+func (a *auditor) spotOfAct(r rules.Record) spot { return spot{file: a.actFiles[r.Head()]} }
 
 // checkPeople judges those records against each other, and against the history.
 func (a *auditor) checkPeople() {

@@ -13,13 +13,13 @@ import (
 
 func judged(then func(w *story)) func(*story) { return func(w *story) { then(w.Judged()) } }
 
-func last[T rules.Acted](w *story) T {
+func last[T rules.Record](w *story) T {
 	all := sample.ActsOf[T](w)
 	return all[len(all)-1]
 }
 
 // forged edits the last record of a kind, and gives it the id that follows.
-func forged[T rules.Acted](edit func(T)) func(*story) {
+func forged[T rules.Record](edit func(T)) func(*story) {
 	return judged(func(w *story) {
 		record := last[T](w)
 		edit(record)
@@ -43,8 +43,8 @@ var peopleDamage = []damage{
 	{name: "a mistyped key", want: "schema", says: ".pub", records: judged(func(w *story) { w.Register.Reviewers[0].Keys[0] = "ssh-ed25519 AAAA" })},
 	{name: "a risk glob left open", want: "schema", records: judged(func(w *story) { w.Config.Risk[0].Files = "api/{a,b" })},
 
-	{name: "a profile lowered", want: "change-recomputes", says: "high", records: forged(func(p *rules.Package) { p.Risk.Profile = rules.MicroRisk })},
-	{name: "a file left out of a snapshot", want: "change-recomputes", records: forged(func(p *rules.Package) { p.Files = p.Files[1:] })},
+	{name: "a profile lowered", want: "change-recomputes", says: "high", records: forged(func(p *rules.ChangeSubmission) { p.Risk.Profile = rules.MicroRisk })},
+	{name: "a file left out of a snapshot", want: "change-recomputes", records: forged(func(p *rules.ChangeSubmission) { p.Files = p.Files[1:] })},
 	{name: "a review of no snapshot", want: "change-recomputes", records: forged(func(r *rules.ChangeReview) { r.Snapshot = rules.Digest(1) })},
 	{name: "a review of no change", want: "change-recomputes", records: forged(func(r *rules.ChangeReview) { r.Change = "CH-0" })},
 	{name: "a review by the author", want: "change-recomputes change-step-counts:warn", records: forged(func(r *rules.ChangeReview) { r.By = "Author@example.org" })},
@@ -59,12 +59,12 @@ var peopleDamage = []damage{
 	{name: "a draw from other days", want: "draw-recomputes", says: "no such verification", records: redrawn(func(d *rules.Draw) { d.Days = 1 })},
 	{name: "a draw doubled for nothing", want: "draw-recomputes", records: redrawn(func(d *rules.Draw) { d.Strata[0].DoubledBy = []string{"SJ-0"} })},
 	{name: "a draw that spares a worker", want: "draw-recomputes:warn", records: redrawn(func(d *rules.Draw) { d.Strata = nil })},
-	{name: "a judgement by the fixer", want: "judgement-holds", records: forged(func(a *rules.Assessment) { a.By = "Fix Worker" })},
-	{name: "a judgement of another draw", want: "judgement-holds", records: forged(func(a *rules.Assessment) { a.Draw = "SD-0" })},
-	{name: "a judgement of another worker", want: "judgement-holds", records: forged(func(a *rules.Assessment) { a.Verifier = "someone" })},
-	{name: "a minor defect that spends", want: "judgement-holds", records: forged(func(a *rules.Assessment) { a.Defect = rules.Minor })},
+	{name: "a judgement by the fixer", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.By = "Fix Worker" })},
+	{name: "a judgement of another draw", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Draw = "SD-0" })},
+	{name: "a judgement of another worker", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Verifier = "someone" })},
+	{name: "a minor defect that spends", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Defect = rules.Minor })},
 	{name: "a judgement removed after its run", want: "ledger-agrees nothing-dropped", records: judged(func(w *story) {
-		w.Acts = slices.DeleteFunc(w.Acts, func(a rules.Acted) bool { return a.Folder() == "sample-judgements" })
+		w.Acts = slices.DeleteFunc(w.Acts, func(a rules.Record) bool { return a.Folder() == "sample-judgements" })
 	})},
 	{name: "a judgement that a run did not have", want: "defect-reopens:warn", records: func(w *story) {
 		a := w.Judge(sample.Reviewer, line(w, rules.Verification, "mended").ID, rules.Major, "")
@@ -104,13 +104,13 @@ func TestTheJudgedStoryIsSoundAndEveryRuleProvesSomeOfIt(t *testing.T) {
 		}
 	}
 	api, web := h.Scope("repo:api"), h.Scope("repo:web")
-	if h.SignoffState(api) != rules.Reviewed || h.Vouches(web.ID)[0].Flaw != rules.Overturned || h.Quarantined(web) {
-		t.Error(h.Vouches(api.ID), h.Vouches(web.ID))
+	if h.SignoffState(api) != rules.Reviewed || h.SignoffResults(web.ID)[0].Flaw != rules.Overturned || h.Quarantined(web) {
+		t.Error(h.SignoffResults(api.ID), h.SignoffResults(web.ID))
 	}
 	if mended := api.Findings()[slices.IndexFunc(api.Findings(), func(f *audit.Finding) bool { return f.Fingerprint == "mended" })]; mended.Last().Class != rules.GoneUnverified {
 		t.Errorf("the overturned fix is %s", mended.Last().Class)
 	}
-	if gaps := h.Standing().Gaps; len(gaps) != 1 || gaps[0].Kind != rules.IncidentUnguarded {
+	if gaps := h.CurrentProof().Gaps; len(gaps) != 1 || gaps[0].Kind != rules.IncidentUnguarded {
 		t.Errorf("the gaps are %v", gaps)
 	}
 

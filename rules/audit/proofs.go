@@ -98,13 +98,13 @@ func ratchet(id, holds string) rule[savedProof] {
 				p.decide(notApplied)
 				return
 			}
-			own := s.Slips(s.previous)
+			own := s.RatchetViolations(s.previous)
 			for _, slip := range own {
 				if slip.Ratchet == id {
 					p.report(s.at, "is weaker than it may be: %s"+restore, slip.Why)
 				}
 			}
-			for _, slip := range s.Slips(s.before) {
+			for _, slip := range s.RatchetViolations(s.before) {
 				if slip.Ratchet == id && !slices.Contains(own, slip) {
 					p.reportAs(Warn, s.at, "was not compared with the proof saved before it: %s; save one that is as strong", slip.Why)
 				}

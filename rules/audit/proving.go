@@ -18,7 +18,7 @@ type proving struct {
 }
 
 func provingOf(r *rules.Records) proving {
-	p := proving{standards: r.Standards.Sound(), fixtures: r.Fixtures, features: r.Features.Sound(), proofs: audited(r.Proofs)}
+	p := proving{standards: r.Standards.Valid(), fixtures: r.Fixtures, features: r.Features.Valid(), proofs: audited(r.Proofs)}
 	slices.SortFunc(p.proofs, func(a, b *Audited[rules.Proof]) int { return rules.CompareProofs(a.Record, b.Record) })
 	if len(p.proofs) > 0 {
 		p.newest = p.proofs[len(p.proofs)-1].Record
@@ -53,7 +53,7 @@ func (h *History) NewestProof() *rules.Proof { return h.newest }
 // IsGuard reports whether a name is that of a standard, or of a mutant that the
 // last proof caught. A mutant is named by its id, or as FEATURE/ID.
 func (h *History) IsGuard(name string) bool {
-	standing := h.Standing()
+	standing := h.CurrentProof()
 	for _, f := range standing.Features {
 		if m := f.Mutant(strings.TrimPrefix(name, f.ID+"/")); m != nil && m.Verdict == rules.Caught {
 			return true
@@ -62,10 +62,10 @@ func (h *History) IsGuard(name string) bool {
 	return standing.Standard(name) != nil
 }
 
-// Standing returns today's standards and features with what the last proof saw
+// CurrentProof returns today's standards and features with what the last proof saw
 // of them, and the gaps that follow now. A row that it did not try has no
 // verdict. The result is no record, and is the caller's to change.
-func (h *History) Standing() *rules.Proof {
+func (h *History) CurrentProof() *rules.Proof {
 	last, standing := h.LastProof(), new(rules.Proof)
 	if last != nil {
 		standing.Unrepeatable = slices.Clone(last.Unrepeatable)

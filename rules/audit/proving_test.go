@@ -149,7 +149,7 @@ func TestALaterGapIsShownAndFaultsNoProof(t *testing.T) {
 		t.Fatal(problems)
 	}
 	want := fmt.Sprintf("[the mutant login/untried is not caught help has no check nothing guards %s nothing guards %s]", rules.FindingID("kept"), rules.FindingID("regressed"))
-	if got := fmt.Sprint(history.Standing().Gaps); got != want || len(history.LastProof().Gaps) != 2 {
+	if got := fmt.Sprint(history.CurrentProof().Gaps); got != want || len(history.LastProof().Gaps) != 2 {
 		t.Errorf("the gaps are %s, and were %v", got, history.LastProof().Gaps)
 	}
 }

@@ -36,7 +36,7 @@ var drawRecomputes = rule[sampled[*rules.Draw]]{
 				}
 			}
 			for j, id := range stratum.DoubledBy {
-				if !slices.ContainsFunc(earlier.Assessments, func(a *rules.Assessment) bool {
+				if !slices.ContainsFunc(earlier.Assessments, func(a *rules.SampleJudgement) bool {
 					return a.ID == id && a.Defect == rules.Critical && rules.SameName(a.Verifier, stratum.Name)
 				}) {
 					p.report(at.at("doubled_by[%d]", j), "is %q, which is no earlier critical defect of %q"+restore, id, stratum.Name)
@@ -73,15 +73,15 @@ func (p *pass) nothingLeftOut(s sampled[*rules.Draw], earlier rules.Sampling) {
 }
 
 // before returns the draws and assessments that are earlier than an act.
-func (s *sampler) before(act *rules.Act) rules.Sampling {
+func (s *sampler) before(act *rules.RecordHeader) rules.Sampling {
 	draws := sort.Search(len(s.Draws), func(i int) bool { return !act.After(&s.Draws[i].Act) })
 	judged := sort.Search(len(s.Assessments), func(i int) bool { return !act.After(&s.Assessments[i].Act) })
 	return rules.Sampling{Draws: s.Draws[:draws], Assessments: s.Assessments[:judged]}
 }
 
-var judgementHolds = rule[sampled[*rules.Assessment]]{
+var judgementHolds = rule[sampled[*rules.SampleJudgement]]{
 	Rule{"judgement-holds", Block, "A judgement is of a worker's verification that is in the ledger, by neither the fixer nor that worker. The draw that it names took that verification. It spends that fix's verifications if the defect is major or critical, and otherwise none."},
-	func(p *pass, s sampled[*rules.Assessment]) {
+	func(p *pass, s sampled[*rules.SampleJudgement]) {
 		a, at, lines := s.record, p.spotOfAct(s.record), p.History.ledger[s.record.Fingerprint]
 		line := s.byID[a.Verification]
 		if line == nil || lines.FixVerifiedBy(line) == nil || !rules.SameName(line.By, a.Verifier) {
@@ -96,7 +96,7 @@ var judgementHolds = rule[sampled[*rules.Assessment]]{
 			p.report(at.at("draw"), "is %s, but no such draw took %s"+restore, a.Draw, line.ID)
 		}
 		foreign := func(id string) bool { l := lines.Named(rules.Verification, id); return l == nil || l.Fix != line.Fix }
-		if a.Defect.Spends() != slices.Contains(a.Spends, line.ID) || a.Defect.Spends() != (len(a.Spends) > 0) || slices.ContainsFunc(a.Spends, foreign) {
+		if a.Defect.Invalidates() != slices.Contains(a.Spends, line.ID) || a.Defect.Invalidates() != (len(a.Spends) > 0) || slices.ContainsFunc(a.Spends, foreign) {
 			p.report(at.at("spends"), "is %s, which does not follow from the defect %s in %s"+restore, quoted(a.Spends), a.Defect, line.ID)
 		}
 	},
@@ -136,7 +136,7 @@ func (a *auditor) checkSampling() {
 		drawRecomputes.apply(a, sampled[*rules.Draw]{s, d})
 	}
 	for _, assessment := range s.Assessments {
-		judgementHolds.apply(a, sampled[*rules.Assessment]{s, assessment})
+		judgementHolds.apply(a, sampled[*rules.SampleJudgement]{s, assessment})
 	}
 	suspensions := map[string][]rules.Suspension{}
 	for _, line := range s.verifications {

@@ -36,7 +36,7 @@ var missingCatalog = rule[rules.File[rules.Standards]]{
 		switch {
 		case !f.Present():
 			p.report(spot{file: "standards/cases.yaml", line: 1}, "is missing; write it, or remove the standards folder")
-		case f.Sound() != nil && len(f.Record.Controls) == 0:
+		case f.Valid() != nil && len(f.Record.Controls) == 0:
 			p.report(spotOf(f).at("controls"), "lists nothing; name the controls, or remove the standards folder")
 		}
 	},
@@ -103,7 +103,7 @@ var sourceRules = []rule[placed[rules.Source]]{
 		Rule{"source-url-not-allowlisted", Block, "Each source is at an HTTPS address, on a host that source_hosts in rota.yaml lists exactly."},
 		func(p *pass, source placed[rules.Source]) {
 			switch config := p.records.Config; {
-			case blank(source.value.URL), config.Present() && config.Sound() == nil:
+			case blank(source.value.URL), config.Present() && config.Valid() == nil:
 				p.decide(notApplied)
 			case !config.Present() || !source.value.Allowed(config.Record.SourceHosts):
 				p.report(source.at.at("url"), "is %.200q; it must start with https://, on a host that source_hosts in rota.yaml lists", source.value.URL)

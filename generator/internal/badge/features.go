@@ -11,7 +11,7 @@ import (
 // Features is green only when the last proof leaves nothing to doubt about
 // today's features and standards.
 func Features(h *audit.History) Badge {
-	now, b := h.Standing(), Badge{Label: "checks proven", Message: "no proof", Color: Grey}
+	now, b := h.CurrentProof(), Badge{Label: "checks proven", Message: "no proof", Color: Grey}
 	verdicts := map[rules.FeatureVerdict]int{}
 	for _, f := range now.Features {
 		verdicts[f.Verdict]++
@@ -37,7 +37,7 @@ func Features(h *audit.History) Badge {
 	if n := held + missed + untried; n > 0 {
 		b.Message += fmt.Sprintf("%d/%d standards, ", held, n)
 	}
-	slips := len(now.Slips(nil))
+	slips := len(now.RatchetViolations(nil))
 	if slips > 0 {
 		b.Message += words.Count(slips, "baseline") + " missed, "
 	}

@@ -45,7 +45,7 @@ func (s *site) addChanges() {
 		name: "changes", title: "Changes", items: changes,
 		facets: func(c recordedChange) facets { return facets{state: words.Name(c.State)} },
 		row: func(c recordedChange) any {
-			last := c.Package()
+			last := c.LastSubmission()
 			row := changeRow{Change: p.link(permalink.Change(c.ID), words.Clip(last.Claims[0], 200)), Branch: dotted(c.ID, last.Branch), By: last.By, Date: words.Date(c.Steps[0].Head().At.UTC())}
 			row.State, row.Profile = c.tags()
 			return row
@@ -66,12 +66,12 @@ type changePage struct {
 
 type changeStepRow struct {
 	ID, Date, By, What, Note string
-	Findings                 []rules.Remark
+	Findings                 []rules.ReviewFinding
 	Unverified               []string
 }
 
 func (s *site) addChange(c recordedChange) {
-	last, result := c.Package(), c.survey.Result
+	last, result := c.LastSubmission(), c.survey.Result
 	p := s.page(permalink.Change(c.ID), permalink.Changes, words.Clip(last.Claims[0], 200))
 	state, profile := c.tags()
 	var paths []string
@@ -85,21 +85,21 @@ func (s *site) addChange(c recordedChange) {
 			code("Branch", last.Branch), said("Opened by", c.Steps[0].Head().By), code("Snapshot", c.survey.Snapshot[:12]),
 			said("Lenses", strings.Join(c.survey.Risk.Lenses, ", ")), said("Checks run", strings.Join(result.ChecksRun, ", ")),
 		),
-		Steps: paginate(p, listing[rules.Acted]{name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true, row: c.stepRow}),
-		Findings: paginate(p, listing[rules.Remark]{
-			name: "remarks", title: "Findings", empty: "The checks that ran found that it adds none.", size: fewRows, items: result.Added, row: asIs[rules.Remark],
-			first: func(a, b rules.Remark) int { return cmp.Compare(a.Severity, b.Severity) },
+		Steps: paginate(p, listing[rules.Record]{name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true, row: c.stepRow}),
+		Findings: paginate(p, listing[rules.ReviewFinding]{
+			name: "remarks", title: "Findings", empty: "The checks that ran found that it adds none.", size: fewRows, items: result.Added, row: asIs[rules.ReviewFinding],
+			first: func(a, b rules.ReviewFinding) int { return cmp.Compare(a.Severity, b.Severity) },
 		}),
 		Paths: paginate(p, listing[string]{name: "paths", title: "Changed paths", empty: "None.", size: fewRows, items: paths, first: inOrder[string], row: asIs[string]}),
 	}
 	p.add("change", func() (any, error) { return page, nil })
 }
 
-func (c recordedChange) stepRow(step rules.Acted) any {
+func (c recordedChange) stepRow(step rules.Record) any {
 	act := step.Head()
 	row := changeStepRow{ID: act.ID, Date: words.Date(act.At.UTC()), By: act.By + ", a " + string(act.Role)}
 	switch step := step.(type) {
-	case *rules.Package:
+	case *rules.ChangeSubmission:
 		row.What, row.Note = "Handed in", "At the snapshot "+step.Snapshot[:12]
 	case *rules.ChangeDecision:
 		row.What, row.Note = "Decided: "+strings.ToLower(words.Name(step.Route)), step.Note

@@ -61,7 +61,7 @@ func (s *site) addIncidents() {
 				if a.Open() != b.Open() {
 					return len(a.Postmortems) - len(b.Postmortems)
 				}
-				return rules.CompareActs(&b.Act, &a.Act)
+				return rules.CompareHeaders(&b.Act, &a.Act)
 			},
 		}),
 	}

@@ -32,7 +32,7 @@ type sampleRow struct {
 }
 
 type sampleActRow struct {
-	act            *rules.Act
+	act            *rules.RecordHeader
 	ID, Date, What string
 }
 
@@ -43,9 +43,9 @@ func (s *site) addQuality() {
 		Awaiting: paginate(p, listing[sampleRow]{
 			name: "awaiting", title: "Awaiting judgement", empty: "All that was drawn is judged.", size: fewRows, items: p.awaiting(), row: asIs[sampleRow],
 		}),
-		Judgements: paginate(p, listing[*rules.Assessment]{
+		Judgements: paginate(p, listing[*rules.SampleJudgement]{
 			name: "judgements", title: "Judgements", empty: "Nobody has judged one yet.", size: fewRows, items: sampling.Assessments, row: p.judgementRow,
-			facets: func(a *rules.Assessment) facets { return facets{severity: words.Name(a.Defect)} },
+			facets: func(a *rules.SampleJudgement) facets { return facets{severity: words.Name(a.Defect)} },
 		}),
 		Acts: paginate(p, listing[sampleActRow]{
 			name: "draws", title: "Draws and resumes", empty: "Nothing has been drawn.", size: fewRows, items: sampleActs(sampling), row: asIs[sampleActRow],
@@ -100,7 +100,7 @@ var defectTags = map[rules.Defect]tag{
 	rules.NoDefect: {"pass", "No defect"}, rules.Minor: {"partial", "Minor defect"}, rules.Major: {"warn", "Major defect"}, rules.Critical: {"fail", "Critical defect"},
 }
 
-func (p *page) judgementRow(a *rules.Assessment) any {
+func (p *page) judgementRow(a *rules.SampleJudgement) any {
 	row := sampleRow{Date: words.Date(a.At.UTC()), Verifier: a.Verifier, By: a.By, Note: words.Clip(a.Note, 300), Finding: p.titledLink(a.Fingerprint), Defect: defectTags[a.Defect]}
 	if a.Draw == "" {
 		row.Note = dotted(row.Note, "No draw took it, so it counts in no rate.")
@@ -109,7 +109,7 @@ func (p *page) judgementRow(a *rules.Assessment) any {
 }
 
 func sampleActs(s rules.Sampling) (rows []sampleActRow) {
-	add := func(act *rules.Act, what string) {
+	add := func(act *rules.RecordHeader, what string) {
 		rows = append(rows, sampleActRow{act, act.ID, words.Date(act.At.UTC()), what})
 	}
 	for _, d := range s.Draws {
@@ -126,6 +126,6 @@ func sampleActs(s rules.Sampling) (rows []sampleActRow) {
 	for _, r := range s.Resumes {
 		add(&r.Act, r.By+" resumed "+r.Verifier)
 	}
-	slices.SortFunc(rows, func(a, b sampleActRow) int { return rules.CompareActs(a.act, b.act) })
+	slices.SortFunc(rows, func(a, b sampleActRow) int { return rules.CompareHeaders(a.act, b.act) })
 	return rows
 }

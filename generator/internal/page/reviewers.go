@@ -60,18 +60,18 @@ type signoffRow struct {
 	Files             string
 	Checklist         link
 	Outdated          bool
-	Findings          []rules.Remark
+	Findings          []rules.ReviewFinding
 }
 
 func (s *site) addReviewers() {
 	p := s.page(permalink.Reviewers, permalink.Reviewers, "Reviewers")
-	var vouches rules.Vouches
+	var vouches rules.SignoffResults
 	var queue []queueRow
 	reviewed := 0
 	for _, id := range signedScopes(s.h) {
-		vouches = append(vouches, s.h.Vouches(id)...)
+		vouches = append(vouches, s.h.SignoffResults(id)...)
 	}
-	slices.SortFunc(vouches, func(a, b rules.Vouch) int { return rules.CompareActs(&a.Act, &b.Act) })
+	slices.SortFunc(vouches, func(a, b rules.SignoffResult) int { return rules.CompareHeaders(&a.Act, &b.Act) })
 	for _, scope := range s.h.CatalogScopes() {
 		if s.h.SignoffState(scope) == rules.Reviewed {
 			reviewed++
@@ -129,7 +129,7 @@ func hasName(names []string, name string) bool {
 }
 
 func (p *page) queueRow(scope *audit.Scope) queueRow {
-	state, last := p.h.Vouches(scope.ID).State()
+	state, last := p.h.SignoffResults(scope.ID).State()
 	row := queueRow{
 		Scope: p.scopeLink(scope.ID), Tags: []tag{signoffTags[state]}, Command: scopeCommand("signoff --verdict approved", scope),
 		Who: cmp.Or(strings.Join(p.entitled(scope), ", "), "Nobody in the register"),
@@ -144,7 +144,7 @@ func (p *page) queueRow(scope *audit.Scope) queueRow {
 }
 
 // reviewerRows has the register's people, and then any others who signed.
-func (s *site) reviewerRows(vouches rules.Vouches) (rows []reviewerRow) {
+func (s *site) reviewerRows(vouches rules.SignoffResults) (rows []reviewerRow) {
 	find := func(name string) int {
 		return slices.IndexFunc(rows, func(r reviewerRow) bool { return rules.SameName(r.ID, name) })
 	}
@@ -200,16 +200,16 @@ func (s *site) countWork(row *reviewerRow) {
 	}
 }
 
-func vouchTag(v rules.Vouch) tag {
+func vouchTag(v rules.SignoffResult) tag {
 	return cmp.Or(map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: unprovenTag}[v.Flaw], earnsNothingTag)
 }
 
-func (p *page) signoffsTable(vouches rules.Vouches) table {
-	return paginate(p, listing[rules.Vouch]{
+func (p *page) signoffsTable(vouches rules.SignoffResults) table {
+	return paginate(p, listing[rules.SignoffResult]{
 		name: "signoffs", title: "Sign-offs", empty: "Nobody has signed off yet.", size: fewRows, items: vouches,
-		anchor: func(v rules.Vouch) string { return v.ID },
-		facets: func(v rules.Vouch) facets { return facets{state: vouchTag(v).Text} },
-		row: func(v rules.Vouch) any {
+		anchor: func(v rules.SignoffResult) string { return v.ID },
+		facets: func(v rules.SignoffResult) facets { return facets{state: vouchTag(v).Text} },
+		row: func(v rules.SignoffResult) any {
 			row := signoffRow{
 				ID: v.ID, Date: words.Date(v.At.UTC()), By: v.By, Scope: p.scopeCell(v.ScopeID), Tag: vouchTag(v), Why: sentence(v.Flaw.Why()),
 				Files: words.Count(len(v.Files), "file"), Findings: v.Findings,

@@ -115,7 +115,7 @@ func (s *site) addScope(scope *audit.Scope) {
 
 	var signoffs table
 	if s.signs && !s.public {
-		signoffs = p.signoffsTable(s.h.Vouches(scope.ID))
+		signoffs = p.signoffsTable(s.h.SignoffResults(scope.ID))
 	}
 
 	p.add("scope", func() (any, error) {

@@ -81,7 +81,7 @@ func (s *site) tasksFor(f *audit.Finding) []task {
 	confirm := review("Then review the scope. A run that no longer sees it, and has a verified fix, calls it fixed.")
 	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
 
-	fix, verification := lines.Fix(func(l *rules.Line) bool { return s.h.SpentBy(l) != nil || s.h.OverturnedBy(l) != nil })
+	fix, verification := lines.Fix(func(l *rules.Line) bool { return s.h.InvalidatedBy(l) != nil || s.h.OverturnedBy(l) != nil })
 	if fix != nil && last.Class.Present() && fix.At.UTC().Before(last.Review.ReviewedAt.UTC()) {
 		fix, verification = nil, nil // A run saw it after that fix.
 	}

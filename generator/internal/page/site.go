@@ -84,7 +84,7 @@ type site struct {
 func Append(files []publish.File, h *audit.History, next audit.NextPick, public bool) ([]publish.File, error) {
 	_, noECharts := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
-		h: h, public: public, files: files, nextEntrants: entrantsOf(next, h.Catalog()), nextBlocked: next.Blocked, proof: h.Standing(),
+		h: h, public: public, files: files, nextEntrants: entrantsOf(next, h.Catalog()), nextBlocked: next.Blocked, proof: h.CurrentProof(),
 		title: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: noECharts == nil, signs: HasSignoffs(h),
 		scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{}, layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]),
 	}

@@ -79,7 +79,7 @@ func (p *page) eventRow(e event) any {
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
 		commit, _ := forge.CommitOf(line.Ref)
-		row.Commit, row.SpentBy = link{p.repo.Commit(commit), "See the commit"}, p.runLink(p.h.SpentBy(line))
+		row.Commit, row.SpentBy = link{p.repo.Commit(commit), "See the commit"}, p.runLink(p.h.InvalidatedBy(line))
 		if a := p.h.OverturnedBy(line); a != nil {
 			row.Overturned, row.SpentBy = dotted(defectNote(a), a.Note), link{}
 		}
@@ -100,7 +100,7 @@ func (p *page) eventRow(e event) any {
 	return row
 }
 
-func defectNote(a *rules.Assessment) string {
+func defectNote(a *rules.SampleJudgement) string {
 	return a.By + " found a " + string(a.Defect) + " defect in the fix on " + words.Date(a.At.UTC()) + "."
 }
 

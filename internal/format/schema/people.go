@@ -9,7 +9,7 @@ import (
 )
 
 // peopleFormats are those of the register, and of the records of someone's judgement.
-var peopleFormats = []*Format{Register, Package, ChangeReview, ChangeDecision, Signoff, Draw, Assessment, Resume, Incident, Postmortem}
+var peopleFormats = []*Format{Register, ChangeSubmission, ChangeReview, ChangeDecision, Signoff, Draw, SampleJudgement, Resume, Incident, Postmortem}
 
 // Register is the format of reviewers.yaml.
 var Register = &Format{Name: "reviewers", Doc: "reviewers.yaml: who may sign off what, and with which keys.", Handwritten: true, Schema: object(
@@ -28,8 +28,8 @@ var Register = &Format{Name: "reviewers", Doc: "reviewers.yaml: who may sign off
 // Checklist is the format of the head of checklists/NAME.md.
 var Checklist = &Format{Name: "checklist", Handwritten: true, Schema: openObject(optional("version", anyText.orNull(), ""))}
 
-// Package is the format of changes/.
-var Package = act("change", "A change as its author hands it in.", "CH- in a change's first package, and else CP-", anyone, slices.Concat([]Field{
+// ChangeSubmission is the format of changes/.
+var ChangeSubmission = act("change", "A change as its author hands it in.", "CH- in a change's first package, and else CP-", anyone, slices.Concat([]Field{
 	optional("change", recordID, "The id of the change's first package, in a later one."),
 	optional("branch", someText, ""),
 	optional("base", someText, "What it is for, if not the default branch."),
@@ -41,7 +41,7 @@ var Package = act("change", "A change as its author hands it in.", "CH- in a cha
 var ChangeReview = act("change-review", "A verdict on one snapshot of a change.", "CV-", anyone,
 	field("change", recordID, ""),
 	field("snapshot", digest, "The snapshot that the reviewer saw."),
-	field("verdict", oneOf(rules.Opinions()...), ""),
+	field("verdict", oneOf(rules.ReviewVerdicts()...), ""),
 	optional("early", boolean, "A review of the approach, which is never the final approval."),
 	optional("lenses", list(someText, 0), ""),
 	optional("findings", remarks, ""),
@@ -60,7 +60,7 @@ var ChangeDecision = act("change-decision", "Where a change goes after its break
 // Signoff is the format of signoffs/.
 var Signoff = act("signoff", "A person's signed word on a scope's files.", "SO-", aPerson,
 	field("scope_id", scopeID, ""),
-	field("verdict", oneOf(rules.Approve, rules.AskToMend), ""),
+	field("verdict", oneOf(rules.Approve, rules.AskForCorrection), ""),
 	optional("checklist", object(field("name", someText, ""), optional("version", someText, ""), field("sha256", digest, "Of its text.")), ""),
 	optional("findings", remarks, ""),
 	optional("renews", recordID, "The reviewer's sign-off before this."),
@@ -82,8 +82,8 @@ var Draw = act("sample", "A random sample of the fixes that workers verified.", 
 	), 0), ""),
 )
 
-// Assessment is the format of sample-judgements/.
-var Assessment = act("sample-judgement", "A person's judgement of a worker's verification.", "SJ-", aPerson,
+// SampleJudgement is the format of sample-judgements/.
+var SampleJudgement = act("sample-judgement", "A person's judgement of a worker's verification.", "SJ-", aPerson,
 	field("fingerprint", fingerprint, ""),
 	field("verification", someText, "Its id in the ledger."),
 	field("verifier", someText, ""),
@@ -152,7 +152,7 @@ func act(name, doc, prefix string, role Schema, fields ...Field) *Format {
 
 func dimensions() (fields []Field) {
 	for _, name := range rules.DimensionNames() {
-		fields = append(fields, optional(name, oneOf(rules.Grades()...), ""))
+		fields = append(fields, optional(name, oneOf(rules.RiskLevels()...), ""))
 	}
 	return fields
 }

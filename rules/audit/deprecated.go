@@ -1,0 +1,17 @@
+package audit
+
+import "github.com/rota/rota/rules"
+
+// Deprecated: Use [History.InvalidatedBy].
+func (h *History) SpentBy(line *rules.Line) *Review { return h.InvalidatedBy(line) }
+
+// Deprecated: Use [History.CurrentProof].
+func (h *History) Standing() *rules.Proof { return h.CurrentProof() }
+
+// Deprecated: Use [History.SignoffResults].
+func (h *History) Vouches(scopeID string) rules.SignoffResults { return h.SignoffResults(scopeID) }
+
+// Deprecated: Use [History.EvaluateSignoff].
+func (h *History) Weigh(next *rules.Signoff, known rules.Provenance) rules.SignoffResult {
+	return h.EvaluateSignoff(next, known)
+}
