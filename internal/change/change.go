@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/rota/rota/generator/workspace"
-	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/phrase"
 	loop "github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/selfreview"
 	"github.com/rota/rota/internal/signoff"
@@ -116,7 +116,7 @@ func (c *Checkout) SelfReview(ctx context.Context, l *loop.Loop, earlier rules.S
 		return result, err
 	}
 	for _, f := range review.Added {
-		text := escape.Cut(cmp.Or(f.Rule, f.Check)+": "+f.Title, 300)
+		text := phrase.Clip(cmp.Or(f.Rule, f.Check)+": "+f.Title, 300)
 		result.Added = append(result.Added, rules.ReviewFinding{Severity: cmp.Or(f.Severity, rules.P3), Path: strings.ToValidUTF8(f.Path, "\uFFFD"), Line: max(f.Line, 0), Text: text})
 	}
 	kept := false
@@ -126,7 +126,7 @@ func (c *Checkout) SelfReview(ctx context.Context, l *loop.Loop, earlier rules.S
 		case check.Manual && slices.Contains(earlier.ChecksRun, check.Name):
 			kept = true
 		default:
-			result.ChecksNotRun = append(result.ChecksNotRun, rules.CheckNotRun{Check: check.Name, Reason: escape.Cut(check.Missed, 300)})
+			result.ChecksNotRun = append(result.ChecksNotRun, rules.CheckNotRun{Check: check.Name, Reason: phrase.Clip(check.Missed, 300)})
 			continue
 		}
 		result.ChecksRun = append(result.ChecksRun, check.Name)

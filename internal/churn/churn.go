@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rota/rota/internal/git"
-	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -29,7 +29,7 @@ func Measure(ctx context.Context, h *audit.History, dir string, given map[string
 		if _, known := given[scope.ID]; known || scope.Last() == nil || h.Config().Selector(scope.Scope) == "" {
 			continue
 		}
-		if commit := source.Version(scope.Last().TargetVersion).Commit(); commit != "" {
+		if commit := revision.Version(scope.Last().TargetVersion).Commit(); commit != "" {
 			since[commit] = append(since[commit], scope)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/internal/change"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
@@ -76,7 +77,7 @@ var errNotOpened = errors.New("no change on record is this branch's or has this 
 type raiseFlag struct{ rules.Dimensions }
 
 func (r *raiseFlag) addTo(cmd *cobra.Command) {
-	cmd.Flags().Var(r, "raise", "raise a dimension, as `DIMENSION=LEVEL`: "+either(rules.DimensionNames()))
+	cmd.Flags().Var(r, "raise", "raise a dimension, as `DIMENSION=LEVEL`: "+phrase.Or(rules.DimensionNames()))
 }
 
 func (r *raiseFlag) Type() string   { return "PAIR" }

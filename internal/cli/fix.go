@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/internal/ledger"
-	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -42,7 +42,7 @@ func (f *fixFlags) run(cmd *cobra.Command, names []string) error {
 	}
 	ref := tidy(f.ref)
 	if commit, err := f.repo().Commit(cmd.Context(), ref); err == nil {
-		ref = string(source.AtCommit(commit))
+		ref = string(revision.AtCommit(commit))
 	}
 	err := f.record(cmd, names, f.named, func(tx *store.Tx, finding *audit.Finding) (*rules.Line, error) {
 		if last := finding.Last(); ledger.Fixed(tx.History, finding) {

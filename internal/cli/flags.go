@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/rules"
 )
@@ -22,7 +23,7 @@ type choice[T ~string] struct {
 // addChoice adds such a flag, with its completion. Its default is what value holds.
 func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
 	c := choice[T]{value, texts(options)}
-	cmd.Flags().Var(c, name, usage+": "+either(c.words))
+	cmd.Flags().Var(c, name, usage+": "+phrase.Or(c.words))
 	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
@@ -38,7 +39,7 @@ func (c choice[T]) Set(text string) error {
 func oneOf(text string, words []string) (string, error) {
 	i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(text)) })
 	if i < 0 {
-		return "", fmt.Errorf("it must be %s", either(words))
+		return "", fmt.Errorf("it must be %s", phrase.Or(words))
 	}
 	return words[i], nil
 }
@@ -49,11 +50,6 @@ func texts[T ~string](values []T) []string {
 		words[i] = string(value)
 	}
 	return words
-}
-
-func either(words []string) string {
-	last := len(words) - 1
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 // addFormat adds --format, which always has text and json.

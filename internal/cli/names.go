@@ -9,7 +9,7 @@ import (
 
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/ledger"
-	"github.com/rota/rota/internal/suggest"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -27,7 +27,7 @@ func knownScopes(scopes []*audit.Scope, ids []string) (once []string, err error)
 	known := idsOf(scopes)
 	for _, id := range ids {
 		if !slices.Contains(known, id) {
-			return nil, fmt.Errorf("the catalog has no scope %q; %s", id, suggest.Instead(id, known))
+			return nil, fmt.Errorf("the catalog has no scope %q; %s", id, phrase.Instead(id, known))
 		}
 		if !slices.Contains(once, id) {
 			once = append(once, id)

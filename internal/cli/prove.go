@@ -12,10 +12,10 @@ import (
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/prove"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
-	"github.com/rota/rota/internal/suggest"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -125,7 +125,7 @@ func (f *proveFlags) choose(ctx context.Context, prover prove.Prover, names []st
 		if len(ids) == 0 {
 			return nil, fmt.Errorf("there is no feature %q; list the features in features.yaml, in the workspace", name)
 		} else if !slices.Contains(ids, name) {
-			return nil, fmt.Errorf("features.yaml has no feature %q; %s", name, suggest.Instead(name, ids))
+			return nil, fmt.Errorf("features.yaml has no feature %q; %s", name, phrase.Instead(name, ids))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all.Features), func(f rules.Feature) bool { return len(names) > 0 && !slices.Contains(names, f.ID) }), nil

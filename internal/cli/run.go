@@ -13,9 +13,9 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/churn"
+	"github.com/rota/rota/internal/phrase"
 	loop "github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
-	"github.com/rota/rota/internal/suggest"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -123,7 +123,7 @@ func (f *runFlags) prepare(cmd *cobra.Command, l *loop.Loop, scopes []string) er
 		if _, twice := l.Supplied[name]; !ok || twice {
 			return fmt.Errorf("--from is %q, but must be CHECK=FILE, once for each check", pair)
 		} else if !slices.Contains(names, name) {
-			return fmt.Errorf("--from names %q, which is no check of what is to run; %s", name, suggest.Instead(name, slices.Compact(names)))
+			return fmt.Errorf("--from names %q, which is no check of what is to run; %s", name, phrase.Instead(name, slices.Compact(names)))
 		}
 		var err error
 		if l.Supplied[name], err = readReport(cmd.InOrStdin(), file); err != nil {

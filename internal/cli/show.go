@@ -12,9 +12,9 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/source"
-	"github.com/rota/rota/internal/suggest"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -98,7 +98,7 @@ func (f *showFlags) named(ctx context.Context, h *audit.History, name string) (s
 	}
 	found, err := ledger.Find(h, []string{name})
 	if errors.Is(err, ledger.ErrNoFinding) {
-		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, suggest.Instead(name, idsOf(h.Scopes())))
+		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, phrase.Instead(name, idsOf(h.Scopes())))
 	} else if err != nil {
 		return nil, err
 	}

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/signing"
 	"github.com/rota/rota/internal/signoff"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
-	"github.com/rota/rota/internal/suggest"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -102,7 +102,7 @@ func (f *signoffFlags) pin(h *audit.History) (pin *rules.ChecklistPin, err error
 	} else if names == nil {
 		return nil, fmt.Errorf("the workspace has no checklist; write checklists/%s.md", f.checklist)
 	}
-	return nil, fmt.Errorf("the workspace has no checklist %q; %s", f.checklist, suggest.Instead(f.checklist, names))
+	return nil, fmt.Errorf("the workspace has no checklist %q; %s", f.checklist, phrase.Instead(f.checklist, names))
 }
 
 func (f *signoffFlags) provenance(ctx context.Context, h *audit.History, scopeID string) (p rules.Provenance, err error) {

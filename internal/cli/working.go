@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	loop "github.com/rota/rota/internal/review"
 )
 
@@ -56,7 +57,7 @@ func (s *session) progress(doing string) {
 	if s.spinner == nil {
 		s.spinner = progressbar.NewOptions(-1, progressbar.OptionSetWriter(s.terminal), progressbar.OptionSpinnerType(14), progressbar.OptionClearOnFinish())
 	}
-	s.spinner.Describe(escape.Cut(escape.Line(doing), 64))
+	s.spinner.Describe(phrase.Clip(escape.Line(doing), 64))
 }
 
 // pause clears the progress line, so that something else can be printed.

@@ -1,5 +1,5 @@
-// Package escape keeps users' text as text: in a record's field, on a terminal,
-// in Markdown, in a command to copy and in a workflow command.
+// Package escape keeps users' text as text: on a terminal, in Markdown,
+// in a command to copy and in a workflow command.
 package escape
 
 import (
@@ -8,17 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
-
-// Cut returns valid UTF-8 of at most n characters, ending in an ellipsis if it lost any.
-func Cut(text string, n int) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	if utf8.RuneCountInString(text) <= n {
-		return text
-	}
-	return string([]rune(text)[:n-1]) + "…"
-}
 
 // Line keeps text from breaking its line or steering a terminal.
 func Line(text string) string {
@@ -48,7 +38,7 @@ func Markdown(text string) string {
 	return fence + text + fence
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)
 
 // Word returns text as one word of a POSIX shell, for a command that a person copies.
 func Word(text string) string {
@@ -56,6 +46,14 @@ func Word(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Command returns a rota command on something that a user named, for a person to copy.
+func Command(verb, name string) string {
+	if strings.HasPrefix(name, "-") {
+		verb += " --"
+	}
+	return "rota " + verb + " " + Word(name)
 }
 
 // The escapes of a workflow command's message, and of its properties.

@@ -36,9 +36,9 @@ func TestWordIsOneWordOfAShell(t *testing.T) {
 	}
 }
 
-func TestCutAndLine(t *testing.T) {
+func TestCommandAndLine(t *testing.T) {
 	for got, want := range map[string]string{
-		escape.Cut("ééé", 3): "ééé", escape.Cut("éééé", 3): "éé…", escape.Cut("a\xff", 3): "a\uFFFD",
+		escape.Command("run", "repo:a"): "rota run repo:a", escape.Command("run", "-a b"): "rota run -- '-a b'",
 		escape.Line("a\n\x1b[0m\u202e"): `a\n\x1b[0m\u202e`,
 	} {
 		if got != want {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
@@ -84,7 +84,7 @@ func (a *attempt) run(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
 		row, line := a.prover.History.Features().Diagnose(a.printed.String() + "\n" + result.Evidence)
 		result.Triage, result.Evidence = row, cmp.Or(line, result.Evidence)
 	}
-	result.Evidence = escape.Cut(strings.Join(strings.Fields(result.Evidence), " "), 400)
+	result.Evidence = phrase.Clip(strings.Join(strings.Fields(result.Evidence), " "), 400)
 	return result
 }
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -55,7 +55,7 @@ func Known(scope *audit.Scope, findings []*audit.Finding) []track.Known {
 		}
 		if step := f.LastSeen(); step != nil {
 			if _, parsed := trees[step.Review]; !parsed {
-				trees[step.Review] = source.Version(step.Review.TargetVersion).Tree()
+				trees[step.Review] = revision.Version(step.Review.TargetVersion).Tree()
 			}
 			known[i].Version = trees[step.Review]
 		}

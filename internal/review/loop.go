@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
@@ -44,7 +45,7 @@ func Open(ctx context.Context, s *store.Store) (*Loop, error) {
 // An Observation is what a scope's checks said, before any of it is recorded.
 type Observation struct {
 	Scope    rules.Scope               `json:"scope"`
-	Version  source.Version            `json:"target_version"`
+	Version  revision.Version          `json:"target_version"`
 	Looks    []source.Look             `json:"checks"`
 	Verdicts map[string]settle.Verdict `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -41,7 +41,7 @@ func (r recollection) recall(scope *audit.Scope, now time.Time) {
 			}
 		case last.Class == rules.Fixed && !owed:
 			if seen {
-				ref := escape.Cut(fmt.Sprintf("fixed in %s, verified in %s", last.Review.RunID, last.Row.VerificationRef), longestRef)
+				ref := phrase.Clip(fmt.Sprintf("fixed in %s, verified in %s", last.Review.RunID, last.Row.VerificationRef), longestRef)
 				e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: fingerprint, ClosedRef: ref, Reason: rules.Resolved})
 			}
 		case owed, decision != nil, seen: // The last is closed by a decision that is not in this ledger.
@@ -59,7 +59,7 @@ func (r recollection) recallFix(f *audit.Finding) {
 		e.Unsettled[fingerprint], verification = *doubt, nil
 	}
 	if fix != nil {
-		e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: fingerprint, FixRef: escape.Cut(fix.ID+" "+fix.Ref, longestRef)})
+		e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: fingerprint, FixRef: phrase.Clip(fix.ID+" "+fix.Ref, longestRef)})
 	}
 	if verification != nil {
 		e.Verifications = append(e.Verifications, rules.VerificationClaim{

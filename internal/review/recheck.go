@@ -5,14 +5,14 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules/audit"
 )
 
 // recheck doubts the fixes that settling verified earlier and that have been undone
 // since, out of their check's sight. It runs no tool, and returns nil if all stand.
-func (l *Loop) recheck(ctx context.Context, scope *audit.Scope, now source.Version) (verdicts map[string]settle.Verdict) {
+func (l *Loop) recheck(ctx context.Context, scope *audit.Scope, now revision.Version) (verdicts map[string]settle.Verdict) {
 	h, cases := l.Store.History, map[string]*settle.Case{}
 	for _, f := range scope.OpenFindings() {
 		fix, verification := ledger.Standing(h, f.Fingerprint)
@@ -29,7 +29,7 @@ func (l *Loop) recheck(ctx context.Context, scope *audit.Scope, now source.Versi
 		}
 		c := cases[name]
 		c.Known = append(c.Known, Known(scope, []*audit.Finding{f})...)
-		c.Gone = append(c.Gone, settle.Gone{Fingerprint: f.Fingerprint, Seen: source.Version(lastSeen(f).TargetVersion), FixedIn: source.Version(fix.Ref).Commit()})
+		c.Gone = append(c.Gone, settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion), FixedIn: revision.Version(fix.Ref).Commit()})
 	}
 	for _, c := range cases {
 		for fingerprint, verdict := range settle.Recheck(ctx, l.Past, *c) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
@@ -34,7 +34,7 @@ func (l *Loop) record(ctx context.Context, o *Observation, authorize func(*store
 		if err != nil {
 			return err
 		}
-		run := &rules.Run{ScopeID: scope.ID, TargetVersion: string(o.Version), FirstRun: scope.Last() == nil, ReviewedBy: escape.Cut(l.By, longestName)}
+		run := &rules.Run{ScopeID: scope.ID, TargetVersion: string(o.Version), FirstRun: scope.Last() == nil, ReviewedBy: phrase.Clip(l.By, longestName)}
 		if !run.FirstRun {
 			run.PreviousRunRef = new(scope.Last().RunID)
 		}
@@ -105,11 +105,11 @@ func account(run *rules.Run, scope *audit.Scope, o *Observation, seen seen) *rul
 }
 
 func notRun(look source.Look) rules.CheckNotRun {
-	return rules.CheckNotRun{Check: look.Check, Reason: escape.Cut(cmp.Or(look.Reason, "it gave no reason"), longestReason)}
+	return rules.CheckNotRun{Check: look.Check, Reason: phrase.Clip(cmp.Or(look.Reason, "it gave no reason"), longestReason)}
 }
 
 // fit cuts what a tool wrote down to what a record keeps.
 func fit(d rules.Details) rules.Details {
-	d.Title = escape.Cut(d.Title, longestReason)
+	d.Title = phrase.Clip(d.Title, longestReason)
 	return d
 }

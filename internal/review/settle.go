@@ -10,8 +10,8 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -29,7 +29,7 @@ func (l *Loop) Settle(ctx context.Context, gone []*audit.Finding, dryRun bool) (
 		if len(own) == 0 {
 			continue
 		}
-		found, err := l.settle(ctx, scope, source.Version(scope.Last().TargetVersion), own)
+		found, err := l.settle(ctx, scope, revision.Version(scope.Last().TargetVersion), own)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
@@ -58,7 +58,7 @@ func missing(scope *audit.Scope, o *Observation, seen seen) (gone []*audit.Findi
 }
 
 // settle judges the gone findings on which nobody else has had the last word.
-func (l *Loop) settle(ctx context.Context, scope *audit.Scope, missed source.Version, gone []*audit.Finding) (map[string]settle.Verdict, error) {
+func (l *Loop) settle(ctx context.Context, scope *audit.Scope, missed revision.Version, gone []*audit.Finding) (map[string]settle.Verdict, error) {
 	h, now := l.Store.History, l.Store.Now()
 	byCheck := map[string][]*audit.Finding{}
 	for _, f := range gone {
@@ -81,7 +81,7 @@ func (l *Loop) settle(ctx context.Context, scope *audit.Scope, missed source.Ver
 			Progress: func(commit string) { l.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) },
 		}
 		for _, f := range findings {
-			inquiry.Gone = append(inquiry.Gone, settle.Gone{Fingerprint: f.Fingerprint, Seen: source.Version(lastSeen(f).TargetVersion)})
+			inquiry.Gone = append(inquiry.Gone, settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)})
 		}
 		maps.Copy(verdicts, settle.Settle(ctx, l.Past, inquiry))
 	}
@@ -114,7 +114,7 @@ func withhold(h *audit.History, now time.Time, gone []*audit.Finding, verdicts m
 		if !settled || verdict.Unsettled != nil {
 			continue
 		}
-		ref := string(source.AtCommit(verdict.Commit))
+		ref := string(revision.AtCommit(verdict.Commit))
 		if fix, verification := ledger.Standing(h, f.Fingerprint); verification != nil && fix.Ref == ref {
 			continue // It is on record already.
 		}
@@ -137,7 +137,7 @@ func recordFixes(tx *store.Tx, gone []*audit.Finding, verdicts map[string]settle
 		if !settled || verdict.Unsettled != nil {
 			continue
 		}
-		fix := rules.Line{Type: rules.Fix, By: verdict.Author, Ref: string(source.AtCommit(verdict.Commit))}
+		fix := rules.Line{Type: rules.Fix, By: verdict.Author, Ref: string(revision.AtCommit(verdict.Commit))}
 		standing, verification := ledger.Standing(tx.History, f.Fingerprint)
 		if fix.RefusesVerifier(settle.Verifier) != "" || verification != nil && (verification.By != settle.Verifier || standing.Ref == fix.Ref) {
 			continue

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -65,7 +65,7 @@ func Propose(repo Repository) (*Plan, error) {
 	if len(pieces) == 0 {
 		return nil, ErrNothingToReview
 	}
-	title := escape.Cut(repo.Title, 200)
+	title := phrase.Clip(repo.Title, 200)
 	plan := &Plan{
 		Catalog:    rules.Catalog{ID: "SC-1", Target: title, Version: "1"},
 		Config:     rules.Config{Format: 1, Title: title, RepoURL: repo.URL, Checks: map[string]rules.CheckConfig{}, Waivers: &rules.Waivers{MaxDays: 365}},
@@ -106,9 +106,9 @@ func Propose(repo Repository) (*Plan, error) {
 // freshID makes an id that fits the catalog, and differs from the others in more than case.
 func (p *Plan) freshID(name string) string {
 	base := "repo:" + cmp.Or(name, "top-level")
-	id := escape.Cut(base, 80)
+	id := phrase.Clip(base, 80)
 	for n := 2; slices.ContainsFunc(p.Catalog.Scopes, func(s rules.Scope) bool { return strings.EqualFold(s.ID, id) }); n++ {
-		id = escape.Cut(base, 72) + "~" + strconv.Itoa(n)
+		id = phrase.Clip(base, 72) + "~" + strconv.Itoa(n)
 	}
 	return id
 }

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
 // Record returns the review as a record handed to someone, less its id.
 func (r *Review) Record(to string) *rules.SelfReview {
-	record := &rules.SelfReview{Change: string(r.Version), ScopesTouched: r.Scopes, HandedTo: escape.Cut(to, 120)}
+	record := &rules.SelfReview{Change: string(r.Version), ScopesTouched: r.Scopes, HandedTo: phrase.Clip(to, 120)}
 	if r.Branch != "" {
-		record.Change = "branch " + escape.Cut(r.Branch, 80) + " at " + record.Change
+		record.Change = "branch " + phrase.Clip(r.Branch, 80) + " at " + record.Change
 	}
 	for _, path := range r.Paths {
-		record.ChangedPaths = append(record.ChangedPaths, escape.Cut(path, 200))
+		record.ChangedPaths = append(record.ChangedPaths, phrase.Clip(path, 200))
 	}
 	for _, c := range r.Checks {
 		ran := rules.OwnCheck{Check: c.Name, Result: rules.Pass, OutputRef: "sha256 " + rules.Digest(c.Outputs)}
@@ -27,7 +27,7 @@ func (r *Review) Record(to string) *rules.SelfReview {
 		if c.Missed == "" {
 			record.ChecksRun = append(record.ChecksRun, ran)
 		} else {
-			record.ChecksNotRun = append(record.ChecksNotRun, rules.CheckNotRun{Check: c.Name, Reason: escape.Cut(c.Missed, 300)})
+			record.ChecksNotRun = append(record.ChecksNotRun, rules.CheckNotRun{Check: c.Name, Reason: phrase.Clip(c.Missed, 300)})
 		}
 	}
 	for _, f := range r.Added {

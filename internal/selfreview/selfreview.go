@@ -12,6 +12,7 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	loop "github.com/rota/rota/internal/review"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
@@ -20,11 +21,11 @@ import (
 
 // A Review is what the checks make of a change.
 type Review struct {
-	Base    string         // the merge base
-	Version source.Version // of the whole folder, as it is on disk
-	Branch  string         // or ""
-	Paths   []string       // changed
-	Scopes  []string       // touched
+	Base    string           // the merge base
+	Version revision.Version // of the whole folder, as it is on disk
+	Branch  string           // or ""
+	Paths   []string         // changed
+	Scopes  []string         // touched
 
 	Checks []Check
 	Added  []Finding
@@ -143,7 +144,7 @@ func (r *Review) compare(ctx context.Context, l *loop.Loop, c *check.Check, scop
 	for _, scope := range scopes {
 		if len(after) > 0 && !result.Supplied { // Or else nothing was added, whatever the base had.
 			l.Progress(scope.ID + ": " + c.Name + " at the base")
-			then := l.LookAt(ctx, source.AtCommit(r.Base), c, scope, l.Store.Now())
+			then := l.LookAt(ctx, revision.AtCommit(r.Base), c, scope, l.Store.Now())
 			miss(scope, " at the base", then)
 			before = append(before, then.Sightings...)
 		}

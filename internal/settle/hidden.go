@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/git"
-	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 )
 
@@ -44,7 +44,7 @@ func (in *inquiry) isInput(file string) bool {
 
 // editsAlone returns the commit's parent with only its changes to the check's
 // inputs, and with renamed files under their old names.
-func (t trial) editsAlone(ctx context.Context) source.Version {
+func (t trial) editsAlone(ctx context.Context) revision.Version {
 	version, made := t.grafts[t.commit.ID]
 	if made {
 		return version
@@ -60,7 +60,7 @@ func (t trial) editsAlone(ctx context.Context) source.Version {
 	}
 	// If git fails this is the parent, which has the finding, and so leaves it open.
 	tree, _ := t.past.Repo.Graft(ctx, t.commit.Parent, t.commit.ID, taken)
-	t.grafts[t.commit.ID] = source.Amended(t.commit.Parent, tree)
+	t.grafts[t.commit.ID] = revision.Amended(t.commit.Parent, tree)
 	return t.grafts[t.commit.ID]
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
@@ -18,26 +19,26 @@ type inquiry struct {
 	past  *source.Past
 	tests bool // the findings are failed tests, which code anywhere can mend
 
-	reports   map[source.Version]*report
+	reports   map[revision.Version]*report
 	histories map[string][]git.Commit // by the commit that they follow
 	paths     map[string][]string     // that each commit changed
 	changes   map[[2]string]*change
-	grafts    map[string]source.Version // by commit
-	texts     map[[2]string][]string    // the lines of a file in a tree
+	grafts    map[string]revision.Version // by commit
+	texts     map[[2]string][]string      // the lines of a file in a tree
 }
 
 func newInquiry(past *source.Past, c Case) *inquiry {
 	return &inquiry{
 		Case: c, past: past, tests: slices.ContainsFunc(c.Known, func(k track.Known) bool { return k.Marks.Test != "" }),
-		reports: map[source.Version]*report{}, histories: map[string][]git.Commit{}, paths: map[string][]string{}, changes: map[[2]string]*change{},
-		grafts: map[string]source.Version{}, texts: map[[2]string][]string{},
+		reports: map[revision.Version]*report{}, histories: map[string][]git.Commit{}, paths: map[string][]string{}, changes: map[[2]string]*change{},
+		grafts: map[string]revision.Version{}, texts: map[[2]string][]string{},
 	}
 }
 
 // A report is the check's look at one version, matched with the known findings.
 type report struct {
 	source.Look
-	version source.Version
+	version revision.Version
 	found   map[string]*track.Sighting   // by fingerprint
 	added   map[string][]*track.Sighting // by rule: those that its parent lacks; nil until asked
 }
@@ -48,7 +49,7 @@ func (r *report) incomplete() Verdict {
 	return doubt(rules.NotReproduced, "", "At commit %.12s, %s gave no complete report: %s.", r.version.Commit(), r.Check, strings.TrimSuffix(r.Reason, "."))
 }
 
-func (in *inquiry) at(ctx context.Context, version source.Version) *report {
+func (in *inquiry) at(ctx context.Context, version revision.Version) *report {
 	if r := in.reports[version]; r != nil {
 		return r
 	}

@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
 )
@@ -24,7 +25,7 @@ type trial struct {
 func (in *inquiry) judge(ctx context.Context, gone Gone, commit git.Commit, before, after *report) Verdict {
 	found, fixed := before.found[gone.Fingerprint].Details, Verdict{Commit: commit.ID, Author: commit.Author}
 	if test := found.Marks.Test; test != "" {
-		if !after.Passed(test) || !in.at(ctx, source.AtCommit(in.past.Head)).Passed(test) {
+		if !after.Passed(test) || !in.at(ctx, revision.AtCommit(in.past.Head)).Passed(test) {
 			return doubt(rules.Hidden, commit.ID, "Its test did not pass: it was skipped, or is no longer there.")
 		}
 		return fixed
@@ -101,5 +102,5 @@ func (t trial) suppressed(context.Context) Verdict {
 	if marker == "" {
 		return Verdict{}
 	}
-	return t.doubt(rules.Suppressed, "The commit adds %q to %s.", escape.Cut(marker, 60), where)
+	return t.doubt(rules.Suppressed, "The commit adds %q to %s.", phrase.Clip(marker, 60), where)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
@@ -21,8 +22,8 @@ const Verifier = "rota settle"
 type Case struct {
 	Scope  source.Scope
 	Check  *check.Check
-	Known  []track.Known  // the gone findings, and any that could be taken for them
-	Missed source.Version // where a run missed them
+	Known  []track.Known    // the gone findings, and any that could be taken for them
+	Missed revision.Version // where a run missed them
 	Gone   []Gone
 	Now    time.Time
 	// Progress is told of each commit before the check runs on it.
@@ -32,8 +33,8 @@ type Case struct {
 // Gone is a finding to settle.
 type Gone struct {
 	Fingerprint string
-	Seen        source.Version // for the last time
-	FixedIn     string         // the commit, for [Recheck]
+	Seen        revision.Version // for the last time
+	FixedIn     string           // the commit, for [Recheck]
 }
 
 // A Verdict is a fix, or else a doubt.
@@ -69,7 +70,7 @@ func (in *inquiry) settle(ctx context.Context, gone Gone) Verdict {
 	if err != nil {
 		return doubt(rules.NotReproduced, "", "This clone lacks commit %.12s, where it was last seen; fetch the whole history.", gone.Seen.Commit())
 	}
-	head := in.at(ctx, source.AtCommit(in.past.Head))
+	head := in.at(ctx, revision.AtCommit(in.past.Head))
 	if !head.Complete() {
 		return head.incomplete()
 	}
@@ -112,11 +113,11 @@ func (in *inquiry) search(ctx context.Context, gone Gone, commits []git.Commit) 
 		if !in.concerns(ctx, commit) {
 			continue
 		}
-		after := in.at(ctx, source.AtCommit(commit.ID))
+		after := in.at(ctx, revision.AtCommit(commit.ID))
 		if after.has(gone) {
 			break
 		}
-		before := in.at(ctx, source.AtCommit(commit.Parent))
+		before := in.at(ctx, revision.AtCommit(commit.Parent))
 		if before.has(gone) && before.Complete() && after.Complete() {
 			return in.judge(ctx, gone, commit, before, after)
 		}

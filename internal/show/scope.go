@@ -89,7 +89,7 @@ func (s Scope) printBrief(p *Printer) {
 	p.Code("json", reportExample)
 	command := []string{"rota run", escape.Word(s.ID)}
 	for _, check := range s.Supplied {
-		command = append(command, "--from", escape.Word(check+"=report.json"))
+		command = append(command, "--from", escape.Word(check)+"=report.json")
 	}
 	if len(s.Supplied) == 0 {
 		command = append(command, "--from CHECK=report.json")

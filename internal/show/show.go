@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 )
 
 // Format is a way to write a view.
@@ -127,13 +127,8 @@ func (p *Printer) Code(language, text Safe) {
 	}
 }
 
-// Count writes a number with its noun, which takes an s in the plural.
-func Count(n int, noun string) Safe {
-	if n != 1 {
-		noun += "s"
-	}
-	return Safe(strconv.Itoa(n) + " " + noun)
-}
+// Count is [phrase.Count] for a noun of rota's own.
+func Count(n int, noun string) Safe { return Safe(phrase.Count(n, noun)) }
 
 // Words turns a value of the records, such as still_open, into words.
 func Words[T ~string](value T) Safe { return Safe(strings.ReplaceAll(string(value), "_", " ")) }

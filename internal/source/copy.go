@@ -10,6 +10,7 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
 )
 
 // A Copy is the folder as it is on disk, in a temporary place where it may be
@@ -21,7 +22,7 @@ type Copy struct {
 }
 
 // Copied returns the version that every copy has, whatever is edited meanwhile.
-func (p *Past) Copied(ctx context.Context) (_ Version, err error) {
+func (p *Past) Copied(ctx context.Context) (_ revision.Version, err error) {
 	switch {
 	case p.copied != "":
 	case p.Head == "":

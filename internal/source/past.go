@@ -12,6 +12,7 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
 )
 
 // The Past runs checks on other versions of a folder, in one temporary checkout
@@ -20,7 +21,7 @@ type Past struct {
 	*Folder
 	checkout *git.Checkout
 	setUp    map[string]error // by check
-	copied   Version          // that every [Copy] has
+	copied   revision.Version // that every [Copy] has
 	loose    string           // the folder of a [Copy] that git could not make
 }
 
@@ -36,7 +37,7 @@ func (p *Past) Close() error {
 }
 
 // LookAt runs a check, configured as it is today, on a scope as it was.
-func (p *Past) LookAt(ctx context.Context, version Version, c *check.Check, scope Scope, now time.Time) Look {
+func (p *Past) LookAt(ctx context.Context, version revision.Version, c *check.Check, scope Scope, now time.Time) Look {
 	target, err := p.Visit(ctx, version, c)
 	if err != nil {
 		return NotRun(c.Name, err.Error())
@@ -61,7 +62,7 @@ func (v *Visit) Look(ctx context.Context, c *check.Check, scope Scope, now time.
 }
 
 // Visit checks out a version, and makes it ready for a check.
-func (p *Past) Visit(ctx context.Context, version Version, c *check.Check) (visit *Visit, err error) {
+func (p *Past) Visit(ctx context.Context, version revision.Version, c *check.Check) (visit *Visit, err error) {
 	if p.checkout == nil {
 		if p.checkout, err = p.Repo.Checkout(ctx); err != nil {
 			return nil, fmt.Errorf("cannot make a temporary checkout: %w", err)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 )
 
 // The format allows a fingerprint 160 characters, of which the scope may take 80.
@@ -35,7 +35,7 @@ func (m *Namer) Fingerprint(s Sighting) string {
 	first := Scoped(m.scopeID, s.Given)
 	if s.Given == "" {
 		what := cmp.Or(s.Marks.Test, s.Marks.Text, s.Title)
-		first = m.scopeID + "#" + escape.Cut(cmp.Or(s.Rule, s.Check), longestName-13) + ":" + Hash(m.scopeID, s.Check, s.Rule, s.Path, what)[:12]
+		first = m.scopeID + "#" + phrase.Clip(cmp.Or(s.Rule, s.Check), longestName-13) + ":" + Hash(m.scopeID, s.Check, s.Rule, s.Path, what)[:12]
 	}
 	fingerprint := first
 	for m.taken[fingerprint] {
@@ -49,8 +49,8 @@ func (m *Namer) Fingerprint(s Sighting) string {
 // Scoped returns the fingerprint of a finding to which a report gave its own.
 func Scoped(scopeID, given string) string {
 	given = strings.TrimPrefix(given, scopeID+"#")
-	if cut := escape.Cut(given, longestName); cut != given {
-		given = escape.Cut(given, longestName-13) + ":" + Hash(given)[:12]
+	if cut := phrase.Clip(given, longestName); cut != given {
+		given = phrase.Clip(given, longestName-13) + ":" + Hash(given)[:12]
 	}
 	return scopeID + "#" + given
 }

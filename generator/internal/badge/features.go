@@ -3,7 +3,7 @@ package badge
 import (
 	"fmt"
 
-	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -39,9 +39,9 @@ func Features(h *audit.History) Badge {
 	}
 	slips := len(now.RatchetViolations(nil))
 	if slips > 0 {
-		b.Message += words.Count(slips, "baseline") + " missed, "
+		b.Message += phrase.Count(slips, "baseline") + " missed, "
 	}
-	b.Message += words.Count(len(now.Gaps), "gap")
+	b.Message += phrase.Count(len(now.Gaps), "gap")
 	switch {
 	case verdicts[rules.Failed]+missed+slips > 0:
 		b.Color = Red

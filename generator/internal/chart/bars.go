@@ -1,6 +1,6 @@
 package chart
 
-import "github.com/rota/rota/generator/internal/words"
+import "github.com/rota/rota/internal/phrase"
 
 // Bars is one stacked, level bar for each scope.
 type Bars struct {
@@ -37,7 +37,7 @@ func (b Bars) Figure() *Figure {
 		if bar.Marked {
 			class = "marked"
 		}
-		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, words.Clip(bar.Label, 40), bar.Total)
+		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(bar.Label, 40), bar.Total)
 		x := 0.0
 		for k, part := range bar.Parts {
 			if width := 100 * part / longest; width > 0 {

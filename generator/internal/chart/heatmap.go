@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 )
 
 // A HeatMap shades a count for each scope and week.
@@ -56,7 +56,7 @@ func (m HeatMap) Figure() *Figure {
 	}
 	for i, scope := range m.Rows {
 		y := head + row*i
-		c.add(`<text class="label" y="%d">%s</text>`, y+12, words.Clip(scope.Label, 40))
+		c.add(`<text class="label" y="%d">%s</text>`, y+12, phrase.Clip(scope.Label, 40))
 		c.add(`<svg y="%d" width="100%%" height="12" viewBox="0 0 %d 14" preserveAspectRatio="none">`, y+17, cell*slots)
 		c.add(`<line class="weeks" x2="%d" y1="7" y2="7"/>`, cell*len(m.Weeks))
 		numbers := NumberRow{Label: scope.Label, Cells: make([]string, len(m.Weeks))}

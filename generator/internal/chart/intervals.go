@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 )
 
 // Intervals is a proportion with its interval for each row, from 0 to 100%.
@@ -48,7 +48,7 @@ func (v Intervals) Figure() *Figure {
 			c.add(`<rect class="k-heat-4" x="%s" y="%d" width="3" height="14"/>`, percent(min(float64(r.Hits)/float64(r.Trials), 0.99)), y+18)
 		}
 		c.add(`<rect class="k-fail" x="%s" y="%d" width="2" height="18"/>`, percent(v.Limit), y+16)
-		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, words.Clip(r.Label, 24), said)
+		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(r.Label, 24), said)
 	}
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
 		c.add(`<text x="%d%%" y="%d" text-anchor="%s">%d%%</text>`, 25*i, row*len(drawn)+10, anchor, 25*i)

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A Repo is where a repository is browsed. The zero Repo has no addresses, and
@@ -85,16 +83,4 @@ func (r Repo) Source(commit, file string, line int) string {
 		address += "?plain=1"
 	}
 	return address + "#L" + strconv.Itoa(line)
-}
-
-// CommitOf returns the commit that a run's version or a fix's ref starts with,
-// or "", and whether there were uncommitted changes on top of it.
-func CommitOf(version string) (commit string, changed bool) {
-	text, ok := strings.CutPrefix(version, "commit ")
-	rest := strings.TrimLeft(text, "0123456789abcdef")
-	commit = text[:len(text)-len(rest)]
-	if next, _ := utf8.DecodeRuneInString(rest); !ok || len(commit) < 7 || len(commit) > 64 || next == '_' || unicode.IsLetter(next) {
-		return "", false
-	}
-	return commit, strings.HasPrefix(rest, " + ")
 }

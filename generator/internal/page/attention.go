@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -46,7 +46,7 @@ func (p *page) scopeConcerns() (concerns []concern) {
 			return
 		}
 		concerns = append(concerns, concern{
-			t, words.Count(len(scopes), "scope") + " " + text + ":",
+			t, phrase.Count(len(scopes), "scope") + " " + text + ":",
 			firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) }),
 		})
 	}
@@ -71,11 +71,11 @@ func (p *page) findingConcerns() (concerns []concern) {
 		}
 	}
 	if lapsed != nil {
-		text := words.Count(len(lapsed), "finding") + " open again, the decision having lapsed:"
+		text := phrase.Count(len(lapsed), "finding") + " open again, the decision having lapsed:"
 		concerns = append(concerns, concern{lapsedTag, text, firstLinks(linksPerConcern, lapsed, p.findingLink)})
 	}
 	if gone := p.h.Open().GoneUnconfirmed; gone > 0 {
-		text := words.Count(gone, "finding") + " stopped appearing without a verified fix. Gone is not fixed, so " + words.Either(gone, "it stays", "they stay") + " open."
+		text := phrase.Count(gone, "finding") + " stopped appearing without a verified fix. Gone is not fixed, so " + phrase.Either(gone, "it stays", "they stay") + " open."
 		concerns = append(concerns, concern{goneTag, text, seeAlso(p.filteredFindings(goneTag.Text, "See which"))})
 	}
 	return concerns
@@ -85,11 +85,11 @@ func (p *page) auditConcerns() (concerns []concern) {
 	unproven, warnings := countProblems(p.h.Problems())
 	see := seeAlso(p.link(permalink.Audit, "See the audit"))
 	if unproven > 0 {
-		text := fmt.Sprintf("The audit could not prove %s, for want of records.", words.Count(unproven, "point"))
+		text := fmt.Sprintf("The audit could not prove %s, for want of records.", phrase.Count(unproven, "point"))
 		concerns = append(concerns, concern{unprovenTag, text, see})
 	}
 	if warnings > 0 {
-		concerns = append(concerns, concern{valueTag(audit.Warn), "The audit gave " + words.Count(warnings, "warning") + ".", see})
+		concerns = append(concerns, concern{valueTag(audit.Warn), "The audit gave " + phrase.Count(warnings, "warning") + ".", see})
 	}
 	return concerns
 }

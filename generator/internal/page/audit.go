@@ -3,8 +3,8 @@ package page
 import (
 	"fmt"
 
-	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -23,7 +23,7 @@ func (s *site) addAudit() {
 	unproven, warnings := countProblems(s.h.Problems())
 	page := auditPage{
 		Summary: fmt.Sprintf("No rule blocked, or this site would not have been built. The audit left %s unproven, and gave %s.",
-			words.Count(unproven, "point"), words.Count(warnings, "warning")),
+			phrase.Count(unproven, "point"), phrase.Count(warnings, "warning")),
 		Problems: p.problems(s.h.Problems()),
 		Rules: paginate(p, listing[audit.Tally]{
 			name: "rules", title: "Rules", items: s.h.Tallies(), first: inOrder[audit.Tally],

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -46,7 +47,7 @@ func (s *site) addChanges() {
 		facets: func(c recordedChange) facets { return facets{state: words.Name(c.State)} },
 		row: func(c recordedChange) any {
 			last := c.LastSubmission()
-			row := changeRow{Change: p.link(permalink.Change(c.ID), words.Clip(last.Claims[0], 200)), Branch: dotted(c.ID, last.Branch), By: last.By, Date: words.Date(c.Steps[0].Head().At.UTC())}
+			row := changeRow{Change: p.link(permalink.Change(c.ID), phrase.Clip(last.Claims[0], 200)), Branch: dotted(c.ID, last.Branch), By: last.By, Date: words.Date(c.Steps[0].Head().At.UTC())}
 			row.State, row.Profile = c.tags()
 			return row
 		},
@@ -72,7 +73,7 @@ type changeStepRow struct {
 
 func (s *site) addChange(c recordedChange) {
 	last, result := c.LastSubmission(), c.survey.Result
-	p := s.page(permalink.Change(c.ID), permalink.Changes, words.Clip(last.Claims[0], 200))
+	p := s.page(permalink.Change(c.ID), permalink.Changes, phrase.Clip(last.Claims[0], 200))
 	state, profile := c.tags()
 	var paths []string
 	for _, f := range c.survey.Files {
@@ -109,7 +110,7 @@ func (c recordedChange) stepRow(step rules.Record) any {
 			row.What += ", early"
 		}
 		if len(step.Lenses) > 0 {
-			row.Note += ", for " + words.List(step.Lenses)
+			row.Note += ", for " + phrase.And(step.Lenses)
 		}
 	}
 	if refusal := c.cycle.Void[act.ID]; refusal != "" {

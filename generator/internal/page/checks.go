@@ -6,6 +6,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -44,7 +45,7 @@ func (s *site) addChecks() {
 	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, toMend.Proposals())}
 	recent := s.h.Within(window)
 	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
-		page.Unproven = words.Count(missing, "run")
+		page.Unproven = phrase.Count(missing, "run")
 	}
 	page.Checks = paginate(p, listing[checkRow]{
 		name: "checks", title: "Each check's record", items: p.checkRows(), first: inOrder[checkRow], row: asIs[checkRow],
@@ -115,7 +116,7 @@ func (p *page) gapsOf(g rules.Gaps) (gaps []gap) {
 		gaps = append(gaps, gap{Kind: tag{"partial", "Often not run"}, Subject: link{Text: m.Check}, Detail: fmt.Sprintf("It missed %d of %d runs.", m.NotRun, m.Runs)})
 	}
 	for _, r := range g.Recurring {
-		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, Subject: p.fingerprintLink(r.Fingerprint), Detail: "It was reopened " + words.Either(r.Reopened, "once", words.Count(r.Reopened, "time")) + "."})
+		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, Subject: p.fingerprintLink(r.Fingerprint), Detail: "It was reopened " + phrase.Either(r.Reopened, "once", phrase.Count(r.Reopened, "time")) + "."})
 	}
 	for _, check := range g.NeverFailing {
 		detail := "It ran and never failed, so it may be unable to."

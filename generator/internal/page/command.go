@@ -1,10 +1,10 @@
 package page
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -13,23 +13,14 @@ type task struct{ Text, Command string }
 
 const approveCommand = "rota approve --expires DATE"
 
-var plainWord = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)
-
 func scopeCommand(verb string, scope *audit.Scope) string { return namedCommand(verb, scope.ID) }
 
-// namedCommand returns a command on something, for a POSIX shell. It returns "" for
-// an id with a character that cannot be seen, and so is not safe to paste.
+// namedCommand returns "" for an id with an invisible character, which is not safe to paste.
 func namedCommand(verb, id string) string {
-	switch {
-	case strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsGraphic(r) }):
+	if strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return ""
-	case strings.HasPrefix(id, "-"):
-		verb += " --"
 	}
-	if !plainWord.MatchString(id) {
-		id = "'" + strings.ReplaceAll(id, "'", `'\''`) + "'"
-	}
-	return "rota " + verb + " " + id
+	return escape.Command(verb, id)
 }
 
 // A finding's id is hex digits, so it needs no quotes.

@@ -8,6 +8,7 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -76,7 +77,7 @@ func (s *site) addFeatures() {
 	}
 	page := featuresPage{
 		Summary: fmt.Sprintf("%d of %s passed the last proof, and there %s %s.",
-			passing, words.Count(len(features), "feature"), words.Either(len(now.Gaps), "is", "are"), words.Count(len(now.Gaps), "gap")),
+			passing, phrase.Count(len(features), "feature"), phrase.Either(len(now.Gaps), "is", "are"), phrase.Count(len(now.Gaps), "gap")),
 		Proof: p.proofLine(),
 		Features: paginate(p, listing[featureRow]{
 			name: "features", size: fewRows, title: "Features", empty: "features.yaml lists none.", items: features, first: inOrder[featureRow], row: asIs[featureRow],
@@ -93,7 +94,7 @@ func (s *site) addFeatures() {
 		Proofs:    p.proofs(),
 	}
 	if len(now.Features) == 0 {
-		page.Summary = "No feature is listed. The proofs leave " + words.Count(len(now.Gaps), "gap") + "."
+		page.Summary = "No feature is listed. The proofs leave " + phrase.Count(len(now.Gaps), "gap") + "."
 	}
 	p.charts = len(s.h.Proofs()) > 0
 	p.add("features", func() (any, error) {

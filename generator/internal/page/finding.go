@@ -8,6 +8,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -49,7 +50,7 @@ func (s *site) addFindings() {
 		}
 	}
 	if unlisted > 0 {
-		page.Unlisted = words.Count(unlisted, "open finding")
+		page.Unlisted = phrase.Count(unlisted, "open finding")
 	}
 	p.add("findings", func() (any, error) { return page, nil })
 

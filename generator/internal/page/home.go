@@ -8,6 +8,7 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -85,9 +86,9 @@ func (s *site) addHome() {
 
 func (s *site) keepingUp(coverage rules.Coverage, partial int) (headline, because string) {
 	if len(s.h.Reviews()) == 0 {
-		return "Nothing has been reviewed yet", fmt.Sprintf("The catalog has %s, and the log has no run.", words.Count(coverage.Total, "scope"))
+		return "Nothing has been reviewed yet", fmt.Sprintf("The catalog has %s, and the log has no run.", phrase.Count(coverage.Total, "scope"))
 	}
-	because = fmt.Sprintf("%d of %s %s fresh. ", coverage.Fresh, words.Count(coverage.Total, "scope"), words.Either(coverage.Fresh, "is", "are"))
+	because = fmt.Sprintf("%d of %s %s fresh. ", coverage.Fresh, phrase.Count(coverage.Total, "scope"), phrase.Either(coverage.Fresh, "is", "are"))
 	roomy := true
 	if schedule := s.h.Schedule(); schedule == nil {
 		because += "There is no schedule."

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -50,7 +51,7 @@ func (s *site) addIncidents() {
 	p := s.page(permalink.Incidents, permalink.Incidents, "Incidents")
 	open := len(s.openIncidents())
 	page := incidentsPage{
-		Summary: words.Count(open, "incident") + " " + words.Either(open, "is", "are") + " not closed. An S1 has 7 days, and an S2 has 14.",
+		Summary: phrase.Count(open, "incident") + " " + phrase.Either(open, "is", "are") + " not closed. An S1 has 7 days, and an S2 has 14.",
 		Incidents: paginate(p, listing[*audit.Incident]{
 			name: "incidents", title: "Incidents", size: fewRows, items: s.h.Incidents(), row: p.incidentRow,
 			anchor: func(i *audit.Incident) string { return i.ID },
@@ -70,7 +71,7 @@ func (s *site) addIncidents() {
 
 func (p *page) incidentRow(i *audit.Incident) any {
 	row := incidentRow{
-		ID: i.ID, Level: string(i.Level), Opened: words.Date(i.At.UTC()), By: i.By, Note: words.Clip(i.Note, 1000),
+		ID: i.ID, Level: string(i.Level), Opened: words.Date(i.At.UTC()), By: i.By, Note: phrase.Clip(i.Note, 1000),
 		Scope: p.scopeLink(i.ScopeID), State: p.incidentTag(i), Deadline: "None",
 	}
 	day, due := i.Deadline()
@@ -80,18 +81,18 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	if i.Open() {
 		row.Command = "rota incident close " + i.ID + " --cause ''"
 		if left := rules.Days(p.h.AsOf(), day); due && left < 0 {
-			row.Against = words.Count(-left, "day") + " ago"
+			row.Against = phrase.Count(-left, "day") + " ago"
 		} else if due {
 			row.Against = words.In(left)
 		}
 		return row
 	}
 	last := i.Postmortem()
-	row.Against, row.Cause = "closed after "+words.Count(rules.Days(i.At.UTC(), i.Postmortems[0].At.UTC()), "day"), words.Clip(last.Cause, 1000)+" ("+last.By+")"
+	row.Against, row.Cause = "closed after "+phrase.Count(rules.Days(i.At.UTC(), i.Postmortems[0].At.UTC()), "day"), phrase.Clip(last.Cause, 1000)+" ("+last.By+")"
 	if last.Guard != "" {
 		row.Guard = "Guarded by " + last.Guard + "."
 	} else if last.NoGuard != "" {
-		row.Guard = "No guard, which is a gap: " + words.Clip(last.NoGuard, 300)
+		row.Guard = "No guard, which is a gap: " + phrase.Clip(last.NoGuard, 300)
 	}
 	return row
 }
@@ -115,10 +116,10 @@ func (p *page) quarantineOf(scope *audit.Scope) *quarantine {
 func (p *page) judgementConcerns() (concerns []concern) {
 	if scopes := slices.DeleteFunc(slices.Clone(p.h.Scopes()), func(s *audit.Scope) bool { return !p.h.Quarantined(s) }); len(scopes) > 0 {
 		to := firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) })
-		concerns = append(concerns, concern{quarantinedTag, words.Count(len(scopes), "scope") + " with an S1 incident that is not closed:", to})
+		concerns = append(concerns, concern{quarantinedTag, phrase.Count(len(scopes), "scope") + " with an S1 incident that is not closed:", to})
 	}
 	if late := slices.DeleteFunc(p.openIncidents(), func(i *audit.Incident) bool { return !i.Late(p.h.AsOf()) }); len(late) > 0 {
-		concerns = append(concerns, concern{lateTag, words.Count(len(late), "incident") + " should have been closed by now.", seeAlso(p.link(permalink.Incidents, "See which"))})
+		concerns = append(concerns, concern{lateTag, phrase.Count(len(late), "incident") + " should have been closed by now.", seeAlso(p.link(permalink.Incidents, "See which"))})
 	}
 	for _, q := range p.h.Sampling().Report(p.h.AsOf()) {
 		if p.h.Sampling().Suspended(q.Name, p.h.AsOf()) {
@@ -132,7 +133,7 @@ func (p *page) judgementConcerns() (concerns []concern) {
 		}
 	}
 	if overturned != nil {
-		text := words.Count(len(overturned), "finding") + " open again, a person having found a defect in the fix:"
+		text := phrase.Count(len(overturned), "finding") + " open again, a person having found a defect in the fix:"
 		concerns = append(concerns, concern{overturnedTag, text, firstLinks(linksPerConcern, overturned, p.findingLink)})
 	}
 	return concerns

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -57,7 +58,7 @@ func (p *page) runLink(r *audit.Review) link {
 // findingLink is named by what was known of the finding at a step. A tool's
 // title can be a whole stack trace, which only the finding's own page has.
 func (p *page) findingLink(step *audit.Step) link {
-	return link{p.root + permalink.Finding(step.Finding.ID), words.Clip(words.Title(step), 300)}
+	return link{p.root + permalink.Finding(step.Finding.ID), phrase.Clip(words.Title(step), 300)}
 }
 
 // fingerprintLink leads nowhere for a finding that no run lists.

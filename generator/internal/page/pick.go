@@ -5,6 +5,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -54,7 +55,7 @@ func (s *site) addPick(file *audit.Audited[rules.Pick]) {
 	entrants := entrantsOf(audit.NextPick{Candidates: pick.Candidates, Picked: pick.Picked}, s.h.Pinned(pick.Catalog))
 	figure, doubts := p.rankingFigure(entrants), p.doubts(file.Problems)
 	p.preview = func() string {
-		return "At " + words.Minute(pick.AsOf.UTC()) + " the rotation took " + words.Count(len(pick.Picked), "scope") +
+		return "At " + words.Minute(pick.AsOf.UTC()) + " the rotation took " + phrase.Count(len(pick.Picked), "scope") +
 			" of " + strconv.Itoa(len(pick.Candidates)) + ", with room for " + strconv.Itoa(pick.ScopesPerWindow) + "."
 	}
 	p.add("pick", func() (any, error) {

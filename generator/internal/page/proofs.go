@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/rota/rota/generator/internal/chart"
-	"github.com/rota/rota/generator/internal/forge"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -28,7 +28,8 @@ func (s *site) proofLine() proofLine {
 
 func (s *site) lineOf(proof *rules.Proof) proofLine {
 	line := proofLine{proof.ID, words.Date(proof.At.UTC()), proof.By, link{Text: "no commit"}}
-	if commit, changed := forge.CommitOf(proof.Version); commit != "" {
+	version := revision.Version(proof.Version)
+	if commit, changed := version.Commit(), version.Dirty(); commit != "" {
 		if line.Commit = s.commitLink(commit); changed {
 			line.Commit.Text += " with changes"
 		}

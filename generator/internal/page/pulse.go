@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -54,11 +55,11 @@ func (p *page) checksSign() sign {
 	}
 	switch {
 	case len(broken) > 0:
-		return sign{"fail", words.Count(len(broken), "check") + ":", firstLinks(linksPerConcern, slices.Sorted(maps.Keys(broken)), func(check string) link {
+		return sign{"fail", phrase.Count(len(broken), "check") + ":", firstLinks(linksPerConcern, slices.Sorted(maps.Keys(broken)), func(check string) link {
 			return link{p.scopeLink(broken[check].ID).Href + "#checks", check}
 		})}
 	case unknown > 0:
-		return sign{Key: "unproven", Text: "Unknown for " + words.Count(unknown, "scope")}
+		return sign{Key: "unproven", Text: "Unknown for " + phrase.Count(unknown, "scope")}
 	}
 	return sign{Key: "pass", Text: "None"}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -101,7 +102,7 @@ var defectTags = map[rules.Defect]tag{
 }
 
 func (p *page) judgementRow(a *rules.SampleJudgement) any {
-	row := sampleRow{Date: words.Date(a.At.UTC()), Verifier: a.Verifier, By: a.By, Note: words.Clip(a.Note, 300), Finding: p.titledLink(a.Fingerprint), Defect: defectTags[a.Defect]}
+	row := sampleRow{Date: words.Date(a.At.UTC()), Verifier: a.Verifier, By: a.By, Note: phrase.Clip(a.Note, 300), Finding: p.titledLink(a.Fingerprint), Defect: defectTags[a.Defect]}
 	if a.Draw == "" {
 		row.Note = dotted(row.Note, "No draw took it, so it counts in no rate.")
 	}
@@ -113,7 +114,7 @@ func sampleActs(s rules.Sampling) (rows []sampleActRow) {
 		rows = append(rows, sampleActRow{act, act.ID, words.Date(act.At.UTC()), what})
 	}
 	for _, d := range s.Draws {
-		what := []string{fmt.Sprintf("Seed %d, over %s", d.Seed, words.Count(d.Days, "day"))}
+		what := []string{fmt.Sprintf("Seed %d, over %s", d.Seed, phrase.Count(d.Days, "day"))}
 		for _, stratum := range d.Strata {
 			part := fmt.Sprintf("%d of %d by %s", len(stratum.Drawn), len(stratum.Population), stratum.Name)
 			if len(stratum.DoubledBy) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -66,13 +67,13 @@ func (e entrant) why() string {
 	case e.DaysSince == nil:
 		return "Never reviewed, so it goes first."
 	case e.scope == nil:
-		return words.Count(*e.DaysSince, "day") + " since its last review."
+		return phrase.Count(*e.DaysSince, "day") + " since its last review."
 	case e.Urgent:
-		return fmt.Sprintf("Urgent, after %s against an interval of %d.", words.Count(*e.DaysSince, "day"), e.scope.Interval)
+		return fmt.Sprintf("Urgent, after %s against an interval of %d.", phrase.Count(*e.DaysSince, "day"), e.scope.Interval)
 	}
 	why := "Due " + words.In(e.scope.Interval-*e.DaysSince)
 	if late := *e.DaysSince - e.scope.Interval; late > 0 {
-		why = words.Count(late, "day") + " overdue"
+		why = phrase.Count(late, "day") + " overdue"
 	}
 	var parts []string
 	switch measure := e.scope.Churn.Measure; {
@@ -87,7 +88,7 @@ func (e entrant) why() string {
 		parts = append(parts, strconv.Itoa(e.OpenHigh)+" open P0 or P1")
 	}
 	if parts != nil {
-		why += ", with " + words.List(parts)
+		why += ", with " + phrase.And(parts)
 	}
 	return why + "."
 }
@@ -115,11 +116,11 @@ func (p *page) candidateRow(e entrant) any {
 	}
 	age, churn, high := term{}, term{From: decimal(e.Churn)}, term{From: strconv.Itoa(e.OpenHigh) + " open"}
 	if terms, ok := e.terms(); ok {
-		age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + words.Count(e.scope.Interval, "day")}
+		age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + phrase.Count(e.scope.Interval, "day")}
 		churn = term{thousandths(terms.Churn), churn.From + " of " + decimal(e.scope.Churn.Cap)}
 		high.Value = thousandths(terms.Findings)
 	} else if e.DaysSince != nil {
-		age.From = words.Count(*e.DaysSince, "day")
+		age.From = phrase.Count(*e.DaysSince, "day")
 	}
 	if e.churnUnknown {
 		churn.From = notMeasured

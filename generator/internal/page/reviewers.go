@@ -8,6 +8,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -80,7 +81,7 @@ func (s *site) addReviewers() {
 		}
 	}
 	page := reviewersPage{
-		Summary: fmt.Sprintf("%d of %s with files %s reviewed.", reviewed, words.Count(reviewed+len(queue), "scope"), words.Either(reviewed, "is", "are")),
+		Summary: fmt.Sprintf("%d of %s with files %s reviewed.", reviewed, phrase.Count(reviewed+len(queue), "scope"), phrase.Either(reviewed, "is", "are")),
 		Queue: paginate(p, listing[queueRow]{
 			name: "queue", title: "The queue", empty: "Every scope that has files is reviewed.", size: fewRows, items: queue, row: asIs[queueRow],
 			first: func(a, b queueRow) int { return a.changedFirst - b.changedFirst },
@@ -212,7 +213,7 @@ func (p *page) signoffsTable(vouches rules.SignoffResults) table {
 		row: func(v rules.SignoffResult) any {
 			row := signoffRow{
 				ID: v.ID, Date: words.Date(v.At.UTC()), By: v.By, Scope: p.scopeCell(v.ScopeID), Tag: vouchTag(v), Why: sentence(v.Flaw.Why()),
-				Files: words.Count(len(v.Files), "file"), Findings: v.Findings,
+				Files: phrase.Count(len(v.Files), "file"), Findings: v.Findings,
 			}
 			if pin := v.Checklist; pin != nil {
 				row.Checklist = link{Text: checklistName(*pin)}

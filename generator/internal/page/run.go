@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rota/rota/generator/internal/forge"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -30,7 +31,7 @@ type runCounts struct{ New, Reopened, Fixed, Present, Gone, NotChecked string }
 
 func (s *site) addRuns() {
 	p := s.page(permalink.Runs, permalink.Runs, "Runs")
-	page := runsPage{words.Count(len(s.h.Reviews()), "run"), paginate(p, p.runListing("Runs", s.h.Reviews())), p.addSelfReviews()}
+	page := runsPage{phrase.Count(len(s.h.Reviews()), "run"), paginate(p, p.runListing("Runs", s.h.Reviews())), p.addSelfReviews()}
 	p.add("runs", func() (any, error) { return page, nil })
 	for _, r := range s.h.Reviews() {
 		s.later(permalink.Run(r.RunID), max(len(r.Steps), len(r.Problems), len(checksListed(r.Run))), func(s *site) { s.addRun(r) })
@@ -120,7 +121,8 @@ func (s *site) addRun(r *audit.Review) {
 	})
 
 	p.add("run", func() (any, error) {
-		commit, changed := forge.CommitOf(r.TargetVersion)
+		version := revision.Version(r.TargetVersion)
+		commit, changed := version.Commit(), version.Dirty()
 		page := runPage{
 			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counts.Open()) + ".",
 			Scope: p.scopeLink(r.ScopeID), Previous: p.runLink(r.Previous), Next: p.runLink(r.Next), Tags: runTags(r),
@@ -145,7 +147,7 @@ func runNotices(r *audit.Review, uncommitted bool) (notices []string) {
 		notices = append(notices, "The log has these counts, but there is no run file to list the findings.")
 	}
 	if broken := brokenChecks(r); broken != nil {
-		notices = append(notices, "The review was partial: "+words.List(broken)+" did not run, or not in full, and so closed nothing.")
+		notices = append(notices, "The review was partial: "+phrase.And(broken)+" did not run, or not in full, and so closed nothing.")
 	}
 	if uncommitted {
 		notices = append(notices, "The scope had uncommitted changes, so its lines may differ from the commit's. Source links lead to the file, and not to a line.")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -72,9 +73,9 @@ func proposalFacts(s *rules.Schedule) []fact {
 		}
 		return words.Minute(t.UTC())
 	}
-	allowance := words.Count(s.PerWindow.MaxRuntimeSeconds, "second")
+	allowance := phrase.Count(s.PerWindow.MaxRuntimeSeconds, "second")
 	if calls := s.PerWindow.MaxModelCalls; calls != nil {
-		allowance += " and " + words.Count(*calls, "model call")
+		allowance += " and " + phrase.Count(*calls, "model call")
 	}
 	return facts(
 		said("Schedule", s.ID), said("A window opens", words.Every(s.Cadence.Days())+" at "+s.Cadence.AtUTC+" UTC"),
@@ -92,7 +93,7 @@ func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
 	for _, interval := range slices.Sorted(maps.Keys(byInterval)) {
 		n := byInterval[interval]
 		needed := float64(n*schedule.Cadence.Days()) / float64(interval)
-		rows = append(rows, intervalRow{words.Count(interval, "day"), n, fmt.Sprintf("%.2f", needed)})
+		rows = append(rows, intervalRow{phrase.Count(interval, "day"), n, fmt.Sprintf("%.2f", needed)})
 	}
 	return rows
 }
@@ -122,7 +123,7 @@ func (s *site) approvalStanding() approvalStanding {
 		return approvalStanding{tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."}
 	}
 	if n := len(s.unapproved(a)); n > 0 {
-		text := fmt.Sprintf("%s is in force until %s, but leaves out %s, which no window will pick.", a.ID, expires, words.Count(n, "scope"))
+		text := fmt.Sprintf("%s is in force until %s, but leaves out %s, which no window will pick.", a.ID, expires, phrase.Count(n, "scope"))
 		return approvalStanding{tag{"partial", "Partly approved"}, text}
 	}
 	return approvalStanding{valueTag(rules.Approved), a.ID + " is in force until " + expires + "."}

@@ -8,6 +8,7 @@ import (
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -61,10 +62,10 @@ func (p *page) scopeRow(scope *audit.Scope) any {
 		Tags: p.stateTags(scope), LastRun: p.runLink(scope.Last()), Due: due(scope), Open: scope.Open(),
 	}
 	if last := scope.Last(); last != nil {
-		row.Days = words.Count(rules.Days(last.ReviewedAt.UTC(), p.h.AsOf()), "day")
+		row.Days = phrase.Count(rules.Days(last.ReviewedAt.UTC(), p.h.AsOf()), "day")
 	}
 	if !scope.Retired {
-		row.Interval = words.Count(scope.Interval, "day")
+		row.Interval = phrase.Count(scope.Interval, "day")
 	}
 	return row
 }
@@ -99,7 +100,7 @@ func (s *site) addScope(scope *audit.Scope) {
 	if last := scope.Last(); last == nil {
 		none = "Nobody has looked yet."
 	} else if last.Run == nil {
-		none = "The log says that " + last.RunID + " left " + words.Count(scope.Open().Total(), "finding") + " open, but there is no run file to show it."
+		none = "The log says that " + last.RunID + " left " + phrase.Count(scope.Open().Total(), "finding") + " open, but there is no run file to show it."
 	}
 	open := scope.OpenFindings()
 	slices.SortStableFunc(open, func(a, b *audit.Finding) int { return firstListed(a).Compare(firstListed(b)) })
@@ -176,14 +177,14 @@ func (s *site) standing(scope *audit.Scope) string {
 	case scope.Retired:
 		return "The catalog no longer has this scope, so the site's totals leave it out."
 	case last == nil:
-		return "It has had no run, so it leads the rotation. Its interval is " + words.Count(scope.Interval, "day") + "."
+		return "It has had no run, so it leads the rotation. Its interval is " + phrase.Count(scope.Interval, "day") + "."
 	}
 	waited := rules.Days(last.ReviewedAt.UTC(), s.h.AsOf())
 	next := "Due " + words.In(scope.Interval-waited)
 	if waited > scope.Interval {
-		next = words.Count(waited-scope.Interval, "day") + " overdue"
+		next = phrase.Count(waited-scope.Interval, "day") + " overdue"
 	}
-	return next + ". It was last reviewed " + words.Ago(waited) + ", and its interval is " + words.Count(scope.Interval, "day") + "."
+	return next + ". It was last reviewed " + words.Ago(waited) + ", and its interval is " + phrase.Count(scope.Interval, "day") + "."
 }
 
 type scopeCheck struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -68,7 +69,7 @@ func (s *site) addSearchIndex() []string {
 		index(s, "findings", s.h.Findings(), func(f *audit.Finding) hit {
 			last, d := f.Last(), f.Last().Details
 			return hit{
-				Path: permalink.Finding(f.ID), Title: words.Clip(words.Title(last), 300), Closed: s.stateOf(f) == closedState,
+				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: s.stateOf(f) == closedState,
 				Detail: dotted(words.Status(s.h, f), string(d.Severity), d.Rule, place(d.Path, d.Line), f.Scope.ID),
 				Also:   dotted(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
 			}

@@ -3,7 +3,7 @@ package page
 import (
 	"slices"
 
-	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -38,16 +38,16 @@ func (p *page) serious() (s serious) {
 	}
 	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
 	if len(high) > most {
-		s.More = p.filteredFindings(presentTag.Text, "See all "+words.Count(len(high), "serious finding"))
+		s.More = p.filteredFindings(presentTag.Text, "See all "+phrase.Count(len(high), "serious finding"))
 	}
 	empty := "None is present."
 	if unrated > 0 {
-		empty, s.Unrated = "None is known.", words.Count(unrated, "present finding")
+		empty, s.Unrated = "None is known.", phrase.Count(unrated, "present finding")
 	}
 	s.Table = paginate(p, listing[*audit.Finding]{
 		name: "serious", title: "P0 and P1 findings", empty: empty, items: high[:min(len(high), most)], first: inOrder[*audit.Finding], fixed: true,
 		row: func(f *audit.Finding) any {
-			row := seriousRow{p.summaryOf(f.Last()), p.scopeLink(f.Scope.ID), p.owner(f.Scope), words.Count(rules.Days(firstListed(f), p.h.AsOf()), "day")}
+			row := seriousRow{p.summaryOf(f.Last()), p.scopeLink(f.Scope.ID), p.owner(f.Scope), phrase.Count(rules.Days(firstListed(f), p.h.AsOf()), "day")}
 			row.Finding.Place = p.lastSource(f)
 			return row
 		},

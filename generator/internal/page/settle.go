@@ -3,7 +3,7 @@ package page
 import (
 	"slices"
 
-	"github.com/rota/rota/generator/internal/forge"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -56,7 +56,7 @@ func (s *site) doubtOf(u *rules.Unsettled) doubt {
 		return doubt{}
 	}
 	said := doubtWords[u.Doubt]
-	commit, _ := forge.CommitOf("commit " + u.Commit)
+	commit := revision.AtCommit(u.Commit).Commit()
 	return doubt{tag{"warn", valueTag(u.Doubt).Text}, said.why, u.Detail, said.remedy, s.commitLink(commit)}
 }
 

@@ -1,14 +1,15 @@
 package page
 
 import (
-	"github.com/rota/rota/generator/internal/forge"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules/audit"
 )
 
 // source is where a step saw its finding, at the commit that its run reviewed.
 // The link has no line if that commit's lines may not be the ones that it saw.
 func (s *site) source(step *audit.Step) link {
-	commit, changed := forge.CommitOf(step.Review.TargetVersion)
+	version := revision.Version(step.Review.TargetVersion)
+	commit, changed := version.Commit(), version.Dirty()
 	line := step.Details.Line
 	if changed || !step.Review.Proven() {
 		line = 0
@@ -33,7 +34,7 @@ func (s *site) comparison(r *audit.Review) link {
 	if r.Previous == nil {
 		return link{}
 	}
-	from, _ := forge.CommitOf(r.Previous.TargetVersion)
-	to, _ := forge.CommitOf(r.TargetVersion)
+	from := revision.Version(r.Previous.TargetVersion).Commit()
+	to := revision.Version(r.TargetVersion).Commit()
 	return link{s.repo.Compare(from, to), "What changed since " + r.Previous.RunID}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -55,7 +56,7 @@ func (s *site) addStandards() {
 		}
 	}
 	page := standardsPage{
-		Summary: fmt.Sprintf("%d of %s %s a check that was seen to tell its fixtures apart.", held, words.Count(len(all), "control"), words.Either(held, "has", "have")),
+		Summary: fmt.Sprintf("%d of %s %s a check that was seen to tell its fixtures apart.", held, phrase.Count(len(all), "control"), phrase.Either(held, "has", "have")),
 		Proof:   p.proofLine(),
 		Controls: paginate(p, listing[rules.Standard]{
 			name: "controls", title: "Controls", items: all, first: inOrder[rules.Standard], size: 50,
@@ -87,14 +88,14 @@ func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, o
 		}
 	}
 	for _, c := range standard.Cases {
-		row.Cases = append(row.Cases, caseFold{words.Name(c.Kind), c.Assert, c.Path(), words.Clip(p.h.Fixture(c).Text, 1500)})
+		row.Cases = append(row.Cases, caseFold{words.Name(c.Kind), c.Assert, c.Path(), phrase.Clip(p.h.Fixture(c).Text, 1500)})
 	}
 	if i := slices.IndexFunc(tried.Trials, func(t rules.Trial) bool { return !t.Holds() }); i >= 0 {
 		wrong := tried.Trials[i]
 		did := map[rules.CaseKind]string{rules.Negative: "missed", rules.Positive: "reported"}[wrong.Kind]
 		row.Result, row.Why = tag{"fail", "Does not hold"}, fmt.Sprintf("The check %s %s in %s.", did, wrong.Fixture, wrong.Scope)
 	} else if tried.Holds() {
-		row.Result, row.Why = tag{"pass", "Holds"}, "In "+words.Count(len(tried.Trials), "trial")
+		row.Result, row.Why = tag{"pass", "Holds"}, "In "+phrase.Count(len(tried.Trials), "trial")
 	}
 	return row
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rota/rota/generator/internal/forge"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -78,7 +79,7 @@ func (p *page) eventRow(e event) any {
 	row := eventRow{From: words.Date(e.at())}
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
-		commit, _ := forge.CommitOf(line.Ref)
+		commit := revision.Version(line.Ref).Commit()
 		row.Commit, row.SpentBy = link{p.repo.Commit(commit), "See the commit"}, p.runLink(p.h.InvalidatedBy(line))
 		if a := p.h.OverturnedBy(line); a != nil {
 			row.Overturned, row.SpentBy = dotted(defectNote(a), a.Note), link{}
@@ -89,7 +90,7 @@ func (p *page) eventRow(e event) any {
 	row.What, row.First, row.Note = provenTag(last.Class, last.Review), p.runLink(first.Review), noteOf(last)
 	row.Doubt = p.doubtOf(first.Unsettled)
 	if len(e.steps) > 1 {
-		row.To, row.Last, row.Runs = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review), words.Count(len(e.steps), "run")
+		row.To, row.Last, row.Runs = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review), phrase.Count(len(e.steps), "run")
 	}
 	if first.Review.Baseline() {
 		row.Note = cmp.Or(row.Note, "Part of the scope's baseline")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -60,7 +61,7 @@ func (s *site) addWaivers() {
 		byRule[rule.Rule] = rule
 	}
 	page := waiversPage{
-		Summary: words.Count(len(waivers), "finding") + " " + words.Either(len(waivers), "is", "are") + " closed without a fix.",
+		Summary: phrase.Count(len(waivers), "finding") + " " + phrase.Either(len(waivers), "is", "are") + " closed without a fix.",
 		Rules: paginate(p, listing[*waivedRule]{
 			name: "waived-rules", title: "Rules", empty: "No rule has a waiver.", size: fewRows, first: inOrder[*waivedRule], row: asIs[*waivedRule],
 			items: slices.SortedFunc(maps.Values(byRule), func(a, b *waivedRule) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Rule, b.Rule)) }),
@@ -74,14 +75,14 @@ func (s *site) addWaivers() {
 		page.Summary += " A new waiver may hold for " + strconv.Itoa(limits.MaxDays) + " days at most."
 	}
 	if len(limits.Never) > 0 {
-		page.Summary += " Only a maintainer may close a finding of " + words.List(limits.Never) + ", and never as won't fix."
+		page.Summary += " Only a maintainer may close a finding of " + phrase.And(limits.Never) + ", and never as won't fix."
 	}
 	p.add("waivers", func() (any, error) { return page, nil })
 }
 
 func (p *page) waiverRow(w audit.Waiver) any {
 	row := waiverRow{
-		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Note: words.Clip(w.Decision.Note, 300),
+		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Note: phrase.Clip(w.Decision.Note, 300),
 		Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID), Why: w.Why,
 	}
 	if w.Refusal != "" {

@@ -5,11 +5,10 @@ package words
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -41,17 +40,6 @@ func Name[T ~string](value T) string {
 	return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):]
 }
 
-// Count writes a number with its noun, which takes an s in the plural.
-func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Either(n, noun, noun+"s") }
-
-// Either chooses between a singular and a plural.
-func Either(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
 // Date writes a UTC date.
 func Date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
@@ -63,7 +51,7 @@ func Ago(days int) string {
 	if days == 0 {
 		return "today"
 	}
-	return Count(days, "day") + " ago"
+	return phrase.Count(days, "day") + " ago"
 }
 
 // In writes a number of days to come.
@@ -71,7 +59,7 @@ func In(days int) string {
 	if days == 0 {
 		return "today"
 	}
-	return "in " + Count(days, "day")
+	return "in " + phrase.Count(days, "day")
 }
 
 // Every writes a cadence.
@@ -80,7 +68,7 @@ func Every(days int) string {
 	if days%7 == 0 {
 		n, unit = days/7, "week"
 	}
-	return "every " + Either(n, unit, Count(n, unit))
+	return "every " + phrase.Either(n, unit, phrase.Count(n, unit))
 }
 
 // Open writes a count of open findings in its three parts.
@@ -101,16 +89,16 @@ func Headline(r *audit.Review) string {
 
 func news(r *audit.Review) string {
 	if r.Baseline() {
-		return "A baseline of " + Count(r.Counts.New, "finding")
+		return "A baseline of " + phrase.Count(r.Counts.New, "finding")
 	}
 	var parts []string
 	switch c := r.Counts; {
 	case c.New > 0 && c.Reopened > 0:
-		parts = []string{Count(c.New, "new finding"), fmt.Sprint(c.Reopened, " reopened")}
+		parts = []string{phrase.Count(c.New, "new finding"), fmt.Sprint(c.Reopened, " reopened")}
 	case c.New > 0:
-		parts = []string{Count(c.New, "new finding")}
+		parts = []string{phrase.Count(c.New, "new finding")}
 	case c.Reopened > 0:
-		parts = []string{Count(c.Reopened, "reopened finding")}
+		parts = []string{phrase.Count(c.Reopened, "reopened finding")}
 	default:
 		parts = []string{"Nothing new"}
 	}
@@ -158,20 +146,4 @@ func Status(h *audit.History, f *audit.Finding) string {
 	default:
 		return Class(last.Class)
 	}
-}
-
-// List joins phrases with commas and a last "and".
-func List(phrases []string) string {
-	if n := len(phrases); n > 1 {
-		return strings.Join(phrases[:n-1], ", ") + " and " + phrases[n-1]
-	}
-	return strings.Join(phrases, "")
-}
-
-// Clip shortens a text to n characters.
-func Clip(text string, n int) string {
-	if utf8.RuneCountInString(text) > n {
-		return string([]rune(text)[:n-1]) + "…"
-	}
-	return text
 }

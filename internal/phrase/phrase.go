@@ -1,14 +1,50 @@
-// Package suggest says what a mistyped name may have meant.
-package suggest
+// Package phrase builds the parts of sentences that commands and pages share: counts,
+// lists, clipped text and suggestions for a mistyped name. It touches nothing.
+package phrase
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
+
+// Count writes a number with its noun, which takes an s in the plural.
+func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Either(n, noun, noun+"s") }
+
+// Either chooses between a singular and a plural.
+func Either(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// Clip returns valid UTF-8 of at most n characters, ending in an ellipsis if it lost any.
+func Clip(text string, n int) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if utf8.RuneCountInString(text) <= n {
+		return text
+	}
+	return string([]rune(text)[:n-1]) + "…"
+}
+
+// And joins phrases as in "a, b and c".
+func And(phrases []string) string { return join(phrases, " and ") }
+
+// Or joins phrases as in "a, b or c".
+func Or(phrases []string) string { return join(phrases, " or ") }
+
+func join(phrases []string, last string) string {
+	if n := len(phrases); n > 1 {
+		return strings.Join(phrases[:n-1], ", ") + last + phrases[n-1]
+	}
+	return strings.Join(phrases, "")
+}
 
 // Instead returns the end of a message about a name that is not among some:
 // "did you mean" the nearest, or else a list of the first few.
