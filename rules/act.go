@@ -48,33 +48,6 @@ type GovernanceRecords struct {
 	Postmortems     []File[Postmortem]
 }
 
-// AllActs returns the files of every kind.
-func (a GovernanceRecords) AllActs() []File[Record] {
-	all := appendActs(nil, a.Packages)
-	all = appendActs(all, a.ChangeReviews)
-	all = appendActs(all, a.ChangeDecisions)
-	all = appendActs(all, a.Signoffs)
-	all = appendActs(all, a.Draws)
-	all = appendActs(all, a.Assessments)
-	all = appendActs(all, a.Resumes)
-	all = appendActs(all, a.Incidents)
-	return appendActs(all, a.Postmortems)
-}
-
-func appendActs[T any, P interface {
-	*T
-	Record
-}](all []File[Record], files []File[T]) []File[Record] {
-	for _, f := range files {
-		file := File[Record]{Path: f.Path, Faults: f.Faults, Twins: f.Twins}
-		if f.Record != nil {
-			file.Record = new(Record(P(f.Record)))
-		}
-		all = append(all, file)
-	}
-	return all
-}
-
 // digestID is the id of a record that has none yet.
 func digestID(prefix string, record any) string { return prefix + Digest(record)[:10] }
 

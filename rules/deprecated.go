@@ -58,3 +58,30 @@ func (p *Proof) Slips(last *Proof) []Slip { return p.RatchetViolations(last) }
 func (p Provenance) Weigh(signoffs []*Signoff, register *Register, s1 *Incident) Vouches {
 	return p.Evaluate(signoffs, register, s1)
 }
+
+// Deprecated: Read the fields. AllActs returns the files of these nine kinds, and of no later one.
+func (a GovernanceRecords) AllActs() []File[Record] {
+	all := appendActs(nil, a.Packages)
+	all = appendActs(all, a.ChangeReviews)
+	all = appendActs(all, a.ChangeDecisions)
+	all = appendActs(all, a.Signoffs)
+	all = appendActs(all, a.Draws)
+	all = appendActs(all, a.Assessments)
+	all = appendActs(all, a.Resumes)
+	all = appendActs(all, a.Incidents)
+	return appendActs(all, a.Postmortems)
+}
+
+func appendActs[T any, P interface {
+	*T
+	Record
+}](all []File[Record], files []File[T]) []File[Record] {
+	for _, f := range files {
+		file := File[Record]{Path: f.Path, Faults: f.Faults, Twins: f.Twins}
+		if f.Record != nil {
+			file.Record = new(Record(P(f.Record)))
+		}
+		all = append(all, file)
+	}
+	return all
+}

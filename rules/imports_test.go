@@ -43,9 +43,9 @@ func importsOf(file *ast.File) (paths []string) {
 }
 
 func TestRulesTouchNothing(t *testing.T) {
-	pure := strings.Fields(`cmp crypto/sha256 encoding/hex fmt hash iter maps math math/big net/url path slices sort strconv strings sync time unicode unicode/utf8
+	pure := strings.Fields(`cmp crypto/sha256 encoding/hex errors fmt hash iter maps math math/big net/url path slices sort strconv strings sync time unicode unicode/utf8
 		github.com/hiddeco/sshsig golang.org/x/crypto/ssh
-		github.com/bmatcuk/doublestar/v4 github.com/go-json-experiment/json github.com/go-json-experiment/json/jsontext ` + module + "rules")
+		github.com/bmatcuk/doublestar/v4 github.com/go-json-experiment/json github.com/go-json-experiment/json/jsontext ` + module + "rules " + module + "internal/format " + module + "internal/policy")
 	impure := strings.Fields("time.Now time.Since time.Until time.Local time.Sleep time.LoadLocation fmt.Print fmt.Printf fmt.Println ssh.Dial ssh.NewClient doublestar.Glob doublestar.FilepathGlob")
 	for path, file := range sources(t, "rules") {
 		for _, imported := range importsOf(file) {

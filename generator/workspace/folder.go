@@ -15,7 +15,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
@@ -49,8 +49,7 @@ func (f folder) names() []string { return slices.SortedFunc(maps.Keys(f.files), 
 func (r *reader) list(dir string) folder {
 	f := folder{reader: r, files: map[string][]string{}}
 	for _, file := range r.filesIn(dir, ".json", ".yaml", ".yml") {
-		name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-		f.files[name] = append(f.files[name], file)
+		f.files[stem(file)] = append(f.files[stem(file)], file)
 	}
 	if len(f.files) > 0 {
 		var err error
@@ -94,21 +93,21 @@ func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.H
 
 func ending(file string) string { return strings.ToLower(path.Ext(file)) }
 
-func syntaxOf(file string) decode.Syntax {
+func syntaxOf(file string) format.Syntax {
 	if e := ending(file); e == ".yaml" || e == ".yml" {
-		return decode.YAML
+		return format.YAML
 	}
-	return decode.JSON
+	return format.JSON
 }
 
 func sizeLimit(file string) int64 {
 	if strings.HasPrefix(file, standardsDir+"/cases.") {
-		return decode.MaxStandardsBytes
+		return format.MaxStandardsBytes
 	}
-	if syntaxOf(file) == decode.YAML || ending(file) == ".md" {
-		return decode.MaxYAMLBytes
+	if syntaxOf(file) == format.YAML || ending(file) == ".md" {
+		return format.MaxYAMLBytes
 	}
-	return decode.MaxJSONBytes
+	return format.MaxJSONBytes
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -151,14 +150,14 @@ func slurpInto(content *bytes.Buffer, f *os.File, limit int64) error {
 		return err
 	}
 	if info.Size() > limit {
-		return decode.TooLarge(limit)
+		return format.TooLarge(limit)
 	}
 	content.Reset()
 	content.Grow(int(info.Size()) + bytes.MinRead)
 	if n, err := content.ReadFrom(io.LimitReader(f, limit+1)); err != nil || n <= limit {
 		return err
 	}
-	return decode.TooLarge(limit)
+	return format.TooLarge(limit)
 }
 
 func (r *reader) describe(file string, err error) error {
@@ -167,7 +166,7 @@ func (r *reader) describe(file string, err error) error {
 
 // describe names the file in an error, once and as the user would type it.
 func describe(file string, err error) error {
-	if limit, ok := errors.AsType[*decode.LimitError](err); ok {
+	if limit, ok := errors.AsType[*format.LimitError](err); ok {
 		if limit.Line > 0 {
 			file = fmt.Sprintf("%s:%d", file, limit.Line)
 		}

@@ -7,11 +7,14 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
-const contentDir = "content"
+const (
+	contentDir    = "content"
+	checklistsDir = "checklists"
+)
 
 // pages returns content/**/*.md.
 func (r *reader) pages() []rules.File[rules.Page] {
@@ -51,19 +54,34 @@ func (r *reader) page(file string) (rules.File[rules.Page], error) {
 }
 
 // readMarkdown returns a file's front matter, which it may lack, and the rest.
-func readMarkdown[T any](r *reader, file string, decoder decode.Decoder[T]) (head rules.File[T], rest string, err error) {
+func readMarkdown[T any](r *reader, file string, decode decoder[T]) (head rules.File[T], rest string, err error) {
 	content, err := r.content(file)
 	if err != nil {
 		return head, "", err
 	}
-	text, err := decode.Text(content)
+	text, err := format.Text(content)
 	if err != nil {
-		return decode.Unreadable[T](err), "", nil
+		return format.Unreadable[T](err), "", nil
 	}
 	block := frontMatterBlock.FindSubmatch(text)
 	if block == nil {
 		return rules.File[T]{Record: new(T)}, string(text), nil
 	}
-	head, err = decoder.Decode(block[1], decode.YAML, 2)
+	head, err = decode(block[1], format.YAML, 2)
 	return head, string(text[len(block[0]):]), err
+}
+
+// checklists returns checklists/*.md.
+func (r *reader) checklists() (all []rules.File[rules.Checklist]) {
+	for _, file := range r.filesIn(checklistsDir, ".md") {
+		list, text, err := readMarkdown(r, file, checklistHeads)
+		if err != nil {
+			r.fail(r.describe(file, err))
+		} else if list.Record != nil {
+			list.Record.Name, list.Record.Markdown = stem(file), text
+		}
+		list.Path = file
+		all = append(all, list)
+	}
+	return all
 }

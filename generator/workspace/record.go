@@ -5,15 +5,17 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
 // A record keeps none of its file's bytes, so their buffers serve the next.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+type decoder[T any] = func(text []byte, syntax format.Syntax, firstLine int) (rules.File[T], error)
+
 // read returns the record of a name in the folder, absent if there is none.
-func read[T any](f folder, name string, decoder decode.Decoder[T]) (file rules.File[T], err error) {
+func read[T any](f folder, name string, decode decoder[T]) (file rules.File[T], err error) {
 	paths := f.files[name]
 	if paths == nil {
 		return file, nil
@@ -21,7 +23,7 @@ func read[T any](f folder, name string, decoder decode.Decoder[T]) (file rules.F
 	content := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(content)
 	if err = f.readInto(content, paths[0]); err == nil {
-		file, err = parse(content.Bytes(), paths[0], decoder)
+		file, err = parse(content.Bytes(), paths[0], decode)
 	}
 	if err != nil {
 		return file, f.describe(paths[0], err)
@@ -30,31 +32,21 @@ func read[T any](f folder, name string, decoder decode.Decoder[T]) (file rules.F
 	return file, nil
 }
 
-func parse[T any](content []byte, path string, decoder decode.Decoder[T]) (rules.File[T], error) {
+func parse[T any](content []byte, path string, decode decoder[T]) (rules.File[T], error) {
 	room := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(room)
 	room.Reset()
 	room.Grow(len(content))
-	text, err := decode.RecordText(room.AvailableBuffer(), content)
+	text, err := format.RecordText(room.AvailableBuffer(), content)
 	if err != nil {
-		return decode.Unreadable[T](err), nil
+		return format.Unreadable[T](err), nil
 	}
-	return decoder.Decode(text, syntaxOf(path), 1)
+	return decode(text, syntaxOf(path), 1)
 }
 
-func readOne[T any](r *reader, f folder, name string, decoder decode.Decoder[T]) rules.File[T] {
-	file, err := read(f, name, decoder)
-	r.fail(err)
-	return file
-}
-
-func readAll[T any](r *reader, dir string, decoder decode.Decoder[T]) []rules.File[T] {
-	return readFolder(r.list(dir), decoder)
-}
-
-func readFolder[T any](f folder, decoder decode.Decoder[T]) []rules.File[T] {
+func readFolder[T any](f folder, decode decoder[T]) []rules.File[T] {
 	var files []rules.File[T]
-	for file, err := range inOrder(f.names(), func(name string) (rules.File[T], error) { return read(f, name, decoder) }) {
+	for file, err := range inOrder(f.names(), func(name string) (rules.File[T], error) { return read(f, name, decode) }) {
 		f.fail(err)
 		files = append(files, file)
 	}
@@ -68,9 +60,9 @@ func (r *reader) locate(path string, fields []string) []int {
 }
 
 func locateIn(content []byte, path string, fields []string) []int {
-	text, err := decode.Text(content)
+	text, err := format.Text(content)
 	if err != nil {
 		return slices.Repeat([]int{1}, len(fields))
 	}
-	return decode.Locate(text, syntaxOf(path), fields)
+	return format.Locate(text, syntaxOf(path), fields)
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rota/rota/internal/format/decode"
 	"github.com/rota/rota/rules"
 )
 
@@ -30,13 +29,13 @@ func ReadChurn(path string) (map[string]float64, error) {
 	return *file.Record, nil
 }
 
-func readAlone[T any](path string, decoder decode.Decoder[T]) (file rules.File[T], content []byte, err error) {
+func readAlone[T any](path string, decode decoder[T]) (file rules.File[T], content []byte, err error) {
 	f, err := os.Open(path)
 	if err == nil {
 		content, err = slurp(f, sizeLimit(path))
 	}
 	if err == nil {
-		file, err = parse(content, path, decoder)
+		file, err = parse(content, path, decode)
 	}
 	if err != nil {
 		return file, nil, describe(path, err)

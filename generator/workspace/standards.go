@@ -7,30 +7,30 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rota/rota/internal/format/decode"
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
 const standardsDir = "standards"
 
-// standards returns the catalog of standards and the fixtures that it names. The
-// fixtures are nil only if there is no such folder.
-func (r *reader) standards() (file rules.File[rules.Standards], fixtures map[string]rules.Fixture) {
+// fixtures reads those that the standards name, which may be nil. It returns nil
+// only if there is no folder of standards.
+func (r *reader) fixtures(standards *rules.Standards) map[string]rules.Fixture {
 	if _, err := r.root.Lstat(standardsDir); errors.Is(err, fs.ErrNotExist) {
-		return file, nil
+		return nil
 	}
 	folder, err := r.root.OpenRoot(standardsDir)
 	if err != nil {
 		r.fail(r.describe(standardsDir, err))
-		return file, nil
+		return nil
 	}
 	defer folder.Close()
 
-	file, fixtures = readOne(r, r.list(standardsDir), "cases", standards), map[string]rules.Fixture{}
-	if file.Valid() == nil {
-		return file, fixtures
+	fixtures := map[string]rules.Fixture{}
+	if standards == nil {
+		return fixtures
 	}
-	for _, row := range file.Record.Rules {
+	for _, row := range standards.Rules {
 		if row.Source != nil {
 			row.Source.Status = word(row.Source.Status)
 		}
@@ -41,7 +41,7 @@ func (r *reader) standards() (file rules.File[rules.Standards], fixtures map[str
 			}
 		}
 	}
-	return file, fixtures
+	return fixtures
 }
 
 // word spells a value as the rules do, for a field that is no enum in the format.
@@ -57,12 +57,12 @@ func (r *reader) fixture(folder *os.Root, name string) rules.Fixture {
 	var content []byte
 	f, err := folder.Open(name)
 	if err == nil {
-		content, err = slurp(f, decode.MaxFixtureBytes)
+		content, err = slurp(f, format.MaxFixtureBytes)
 	}
 	if err != nil {
 		r.fail(r.describe(path.Join(standardsDir, name), err))
 	}
-	text, err := decode.Text(content)
+	text, err := format.Text(content)
 	if err != nil { // A fixture need not be text.
 		text = content
 	}

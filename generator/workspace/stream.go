@@ -2,22 +2,27 @@ package workspace
 
 import (
 	"iter"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
-type runStream struct{ runs, evidence folder }
-
-func (s runStream) read(names []string) iter.Seq2[rules.RunFiles, error] {
-	return inOrder(names, func(name string) (files rules.RunFiles, err error) {
-		if files.Run, err = read(s.runs, name, runs); err == nil {
-			files.Evidence, err = read(s.evidence, name, evidence)
+// runStream lists the runs and their evidence, and returns a way to read them.
+func (r *reader) runStream() (names []string, stream func(names []string) iter.Seq2[rules.RunFiles, error]) {
+	inRuns, inEvidence := r.list(format.KindOf(new(rules.Run)).Path), r.list(format.KindOf(new(rules.Evidence)).Path)
+	load := func(name string) (files rules.RunFiles, err error) {
+		if files.Run, err = read(inRuns, name, runs); err == nil {
+			files.Evidence, err = read(inEvidence, name, evidence)
 		}
 		return files, err
-	})
+	}
+	names = slices.AppendSeq(slices.Collect(maps.Keys(inRuns.files)), maps.Keys(inEvidence.files))
+	slices.SortFunc(names, rules.CompareIDs)
+	return slices.Compact(names), func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) }
 }
 
 // inOrder loads the names on all cores and yields the results in the order of

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
@@ -91,25 +92,31 @@ func (a *auditor) checkKept(past *past) {
 	a.checkEntriesKept()
 	a.checkRemoved(past.runs)
 	a.checkRemoved(past.evidence)
-	checkKept(a, a.Since.Ledger, a.records.Ledger, func(l *rules.Line) string { return l.ID })
-	checkKept(a, a.Since.Picks, a.records.Picks, func(p *rules.Pick) string { return p.ID })
-	checkKept(a, a.Since.Approvals, a.records.Approvals, func(p *rules.Approval) string { return p.ID })
-	checkKept(a, a.Since.Proofs, a.records.Proofs, func(p *rules.Proof) string { return p.ID })
-	checkKept(a, a.Since.AllActs(), a.records.AllActs(), idOfAct)
+	for _, kind := range format.Kinds {
+		if kind.Layout != format.Single && !kind.Removable {
+			a.checkKindKept(kind)
+		}
+	}
 }
 
-func checkKept[T any](a *auditor, before, now []rules.File[T], id func(*T) string) {
+func (a *auditor) checkKindKept(kind *format.Kind) {
+	key := func(file rules.File[any]) string {
+		if kind.IDField == "" {
+			return rules.Digest(file.Record)
+		}
+		return kind.ID(file)
+	}
 	earlier := map[string]kept{}
-	for _, file := range before {
+	for file := range kind.Files(a.Since) {
 		if file.Record == nil {
 			appendOnly.apply(a, kept{at: keep(file).at})
 		} else {
-			earlier[id(file.Record)] = keep(file)
+			earlier[key(file)] = keep(file)
 		}
 	}
-	for _, file := range now {
+	for file := range kind.Files(a.records) {
 		if file.Record != nil {
-			findAgain(a, earlier, id(file.Record), file)
+			findAgain(a, earlier, key(file), file)
 		}
 	}
 	a.checkRemoved(earlier)

@@ -7,6 +7,7 @@ package audit
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rota/rota/rules"
@@ -83,22 +84,12 @@ type auditor struct {
 // checkFiles applies the rules that need one file, to all but runs and evidence.
 func (a *auditor) checkFiles() {
 	r := a.records
-	checkFormat(a, r.Catalog)
-	checkFormat(a, r.Schedule)
-	checkFormat(a, r.Log)
-	checkFormat(a, r.Config)
-	checkFormat(a, r.Pins...)
-	checkFormat(a, r.Picks...)
-	checkFormat(a, r.SelfReviews...)
-	checkFormat(a, r.CoverageReviews...)
+	a.checkKinds()
 	checkFormat(a, r.Pages...)
-	a.approvalsFaulty = !checkFormat(a, r.Approvals...)
-	a.ledgerFaulty = !checkFormat(a, r.Ledger...)
-	a.proofsFaulty = !checkFormat(a, r.Proofs...)
-	a.checkIDs()
+	checkFormat(a, r.Checklists...)
+	a.approvalsFaulty, a.ledgerFaulty, a.proofsFaulty = anyInvalid(r.Approvals), anyInvalid(r.Ledger), anyInvalid(r.Proofs)
 	a.checkStandards()
 	a.checkFeatures()
-	a.checkActFiles()
 
 	if r.Schedule.Record != nil {
 		scheduleIsProposal.apply(a, r.Schedule)
@@ -140,7 +131,9 @@ func (a *auditor) checkRuns(past *past) error {
 			read[names[i]] = true
 			a.checkRunFile(files.Run)
 			checkFormat(a, files.Evidence)
-			checkID(a, ids, files.Run, "run_id", func(r *rules.Run) string { return r.ID })
+			if run := files.Run.Record; run != nil && run.ID != "" {
+				ids.claim(a, strings.ToLower(run.ID), spotOf(files.Run).at("run_id"))
+			}
 			a.checkRunKept(past, names[i], files)
 		}
 		if i < len(entries) {

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/rota/rota/rules"
 )
@@ -11,29 +12,30 @@ import (
 // returns nil if the catalog or the log is faulty.
 func (a *auditor) begin() *History {
 	r := a.records
-	log := cmp.Or(r.Log.Valid(), new(rules.Log))
 	if r.Catalog.Valid() == nil || r.Log.Present() && r.Log.Valid() == nil {
 		return nil
 	}
 	h := &History{
-		asOf:      cmp.Or(a.AsOf, log.AsOf.UTC()).UTC(),
-		catalog:   r.Catalog.Record,
-		schedule:  r.Schedule.Valid(),
-		config:    *cmp.Or(r.Config.Valid(), new(rules.Config)),
-		log:       log,
-		logged:    make(map[string]bool, len(log.Entries)),
-		pins:      map[string]*pinned{},
-		ledger:    rules.NewLedger(sound(r.Ledger)),
-		spent:     map[*rules.Line]*Review{},
-		scopeByID: map[string]*Scope{},
-
-		approvals:       sound(r.Approvals),
-		picks:           audited(r.Picks),
-		selfReviews:     audited(r.SelfReviews),
-		coverageReviews: audited(r.CoverageReviews),
-		pages:           sound(r.Pages),
-		proving:         provingOf(r),
+		logged: map[string]bool{}, pins: map[string]*pinned{}, spent: map[*rules.Line]*Review{},
+		scopeByID: map[string]*Scope{}, provenance: a.Provenance,
 	}
+	h.load(r, a.AsOf)
+	for _, scope := range h.catalog.Scopes {
+		h.addScope(scope, false)
+	}
+	return h
+}
+
+// load takes in all but the runs. It is called again when records have been added.
+func (h *History) load(r *rules.Records, asOf time.Time) {
+	h.log = cmp.Or(r.Log.Valid(), new(rules.Log))
+	h.asOf = cmp.Or(asOf, h.log.AsOf.UTC()).UTC()
+	h.catalog, h.schedule, h.config = r.Catalog.Record, r.Schedule.Valid(), *cmp.Or(r.Config.Valid(), new(rules.Config))
+	h.ledger, h.approvals, h.pages = rules.NewLedger(sound(r.Ledger)), sound(r.Approvals), sound(r.Pages)
+	h.picks = audited(r.Picks, h.picks)
+	h.selfReviews = audited(r.SelfReviews, h.selfReviews)
+	h.coverageReviews = audited(r.CoverageReviews, h.coverageReviews)
+	h.proving = provingOf(r, h.proofs)
 	slices.SortFunc(h.approvals, rules.CompareApprovals)
 	slices.SortStableFunc(h.picks, func(a, b *Audited[rules.Pick]) int {
 		return cmp.Or(a.Record.AsOf.UTC().Compare(b.Record.AsOf.UTC()), rules.CompareIDs(a.Record.ID, b.Record.ID))
@@ -41,8 +43,7 @@ func (a *auditor) begin() *History {
 	slices.SortStableFunc(h.coverageReviews, func(a, b *Audited[rules.CoverageReview]) int {
 		return a.Record.Window.To.UTC().Compare(b.Record.Window.To.UTC())
 	})
-
-	for _, entry := range log.Entries {
+	for _, entry := range h.log.Entries[len(h.reviews):] {
 		h.logged[entry.RunID] = true
 	}
 	// A pin resolves by what a file holds, whatever the file is named.
@@ -53,11 +54,7 @@ func (a *auditor) begin() *History {
 		}
 		h.pins[rules.Digest(catalog)] = version
 	}
-	for _, scope := range h.catalog.Scopes {
-		h.addScope(scope, false)
-	}
-	h.gatherPeople(r, a.Provenance)
-	return h
+	h.gatherPeople(r, h.provenance)
 }
 
 func (h *History) addScope(definition rules.Scope, retired bool) *Scope {
@@ -76,11 +73,15 @@ func sound[T any](files []rules.File[T]) []*T {
 	return records
 }
 
-func audited[T any](files []rules.File[T]) []*Audited[T] {
-	var records []*Audited[T]
+// audited returns the valid records, with the problems that are known of them already.
+func audited[T any](files []rules.File[T], known []*Audited[T]) (records []*Audited[T]) {
+	problems := map[*T][]Problem{}
+	for _, k := range known {
+		problems[k.Record] = k.Problems
+	}
 	for _, file := range files {
 		if record := file.Valid(); record != nil {
-			records = append(records, &Audited[T]{Record: record, File: file.Path})
+			records = append(records, &Audited[T]{record, file.Path, problems[record]})
 		}
 	}
 	return records

@@ -126,9 +126,12 @@ func (h *History) foldWaivers(e *entry) {
 	scope := e.Scope
 	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.Last().Review == e.Review || f.owedTo == e.Review })
 	for _, step := range e.Steps {
-		canLapse := func(l *rules.Line) bool { return !l.Until.IsZero() }
-		if step.Row.DecisionRef != "" && slices.ContainsFunc(h.ledger[step.Finding.Fingerprint], canLapse) {
+		if step.Row.DecisionRef != "" && h.canLapse(step.Finding) {
 			scope.waived = append(scope.waived, step.Finding)
 		}
 	}
+}
+
+func (h *History) canLapse(f *Finding) bool {
+	return slices.ContainsFunc(h.ledger[f.Fingerprint], func(l *rules.Line) bool { return !l.Until.IsZero() })
 }

@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
@@ -26,9 +28,7 @@ var schema = rule[faultyFile]{
 	},
 }
 
-// checkFormat reports whether all of the files that are present are sound.
-func checkFormat[T any](a *auditor, files ...rules.File[T]) (sound bool) {
-	sound = true
+func checkFormat[T any](a *auditor, files ...rules.File[T]) {
 	for _, file := range files {
 		if !file.Present() {
 			continue
@@ -37,9 +37,11 @@ func checkFormat[T any](a *auditor, files ...rules.File[T]) (sound bool) {
 		for _, twin := range file.Twins {
 			idsUnique.apply(a, clash{spot{file: twin, line: 1}, file.Path})
 		}
-		sound = sound && file.Valid() != nil
 	}
-	return sound
+}
+
+func anyInvalid[T any](files []rules.File[T]) bool {
+	return slices.ContainsFunc(files, func(f rules.File[T]) bool { return f.Valid() == nil })
 }
 
 // A clash is an id, and what had it first, if anything.
@@ -73,20 +75,33 @@ func (ids idSet) claim(a *auditor, id string, at spot) {
 	}
 }
 
-func checkID[T any](a *auditor, ids idSet, file rules.File[T], field string, id func(*T) string) {
-	if file.Record != nil && id(file.Record) != "" {
-		ids.claim(a, strings.ToLower(id(file.Record)), spotOf(file).at("%s", field))
+// checkKinds applies the rules that hold for the files of every kind of record.
+func (a *auditor) checkKinds() {
+	a.actFiles = map[*rules.RecordHeader]string{}
+	for _, kind := range format.Kinds {
+		ids, lines := idSet{}, map[string]any{}
+		for file := range kind.Files(a.records) {
+			checkFormat(a, file)
+			id := kind.ID(file)
+			if kind.Layout == format.Lines {
+				// A merge can repeat a line, which is no fault.
+				if file.Valid() == nil || lines[id] != nil && rules.Digest(lines[id]) == rules.Digest(file.Record) {
+					continue
+				}
+				lines[id] = *file.Record
+			}
+			if id != "" {
+				ids.claim(a, strings.ToLower(id), spotOf(file).at("%s", kind.IDField))
+			}
+			if kind.HasHeader {
+				a.checkHeader(file)
+			}
+		}
 	}
+	a.checkListedIDs()
 }
 
-func checkIDs[T any](a *auditor, files []rules.File[T], field string, id func(*T) string) {
-	ids := idSet{}
-	for _, file := range files {
-		checkID(a, ids, file, field, id)
-	}
-}
-
-func (a *auditor) checkIDs() {
+func (a *auditor) checkListedIDs() {
 	r := a.records
 	if catalog := r.Catalog.Valid(); catalog != nil {
 		ids := idSet{}
@@ -98,19 +113,6 @@ func (a *auditor) checkIDs() {
 		ids := make(idSet, len(log.Entries))
 		for i, entry := range log.Entries {
 			ids.claim(a, strings.ToLower(entry.RunID), spotOf(r.Log).at("entries[%d].run_id", i))
-		}
-	}
-	checkIDs(a, r.Approvals, "approval_id", func(r *rules.Approval) string { return r.ID })
-	checkIDs(a, r.Picks, "pick_id", func(r *rules.Pick) string { return r.ID })
-	checkIDs(a, r.SelfReviews, "self_review_id", func(r *rules.SelfReview) string { return r.ID })
-	checkIDs(a, r.CoverageReviews, "review_id", func(r *rules.CoverageReview) string { return r.ID })
-	checkIDs(a, r.Proofs, "proof_id", func(r *rules.Proof) string { return r.ID })
-
-	ids, lines := idSet{}, map[rules.Line]bool{}
-	for _, file := range r.Ledger {
-		if line := file.Valid(); line != nil && !lines[*line] { // An exact repeat is ignored.
-			lines[*line] = true
-			checkID(a, ids, file, "id", func(l *rules.Line) string { return l.ID })
 		}
 	}
 }

@@ -28,6 +28,7 @@ type History struct {
 	selfReviews     []*Audited[rules.SelfReview]
 	coverageReviews []*Audited[rules.CoverageReview]
 	pages           []*rules.Page
+	provenance      map[string]rules.Provenance
 	proving
 	people
 

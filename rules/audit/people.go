@@ -70,11 +70,11 @@ func (h *History) Register() *rules.Register { return h.register }
 // Checklists returns the checklists, by name.
 func (h *History) Checklists() []*rules.Checklist { return h.checklists }
 
-var actIDHolds = rule[rules.File[rules.Record]]{
+var actIDHolds = rule[rules.Record]{
 	Rule{"act-id-holds", Block, "Hashing a record of a change, a sign-off, a sample or an incident gives the id that it bears, so it was not edited. With --since, append-only covers these records too."},
-	func(p *pass, f rules.File[rules.Record]) {
-		if got, want := (*f.Record).Head().ID, (*f.Record).WantID(); got != want {
-			p.report(spotOf(f).at("id"), "is %q, but the record gives %s; records are never edited, so restore it and add a new one", got, want)
+	func(p *pass, r rules.Record) {
+		if got, want := r.Head().ID, r.WantID(); got != want {
+			p.report(p.spotOfAct(r).at("id"), "is %q, but the record gives %s; records are never edited, so restore it and add a new one", got, want)
 		}
 	},
 }
@@ -86,21 +86,14 @@ func peopleRules() []Rule {
 	}
 }
 
-func idOfAct(r *rules.Record) string { return (*r).Head().ID }
-
-// checkActFiles applies the rules that need one file.
-func (a *auditor) checkActFiles() {
-	checkFormat(a, a.records.Register)
-	checkFormat(a, a.records.Checklists...)
-	files := a.records.AllActs()
-	a.actsFaulty, a.actFiles = !checkFormat(a, files...), make(map[*rules.RecordHeader]string, len(files))
-	checkIDs(a, files, "id", idOfAct)
-	for _, file := range files {
-		if file.Valid() != nil {
-			a.actFiles[(*file.Record).Head()] = file.Path
-			actIDHolds.apply(a, file)
-		}
+func (a *auditor) checkHeader(file rules.File[any]) {
+	if file.Valid() == nil {
+		a.actsFaulty = true
+		return
 	}
+	record := (*file.Record).(rules.Record)
+	a.actFiles[record.Head()] = file.Path
+	actIDHolds.apply(a, record)
 }
 
 func (a *auditor) spotOfAct(r rules.Record) spot { return spot{file: a.actFiles[r.Head()]} }

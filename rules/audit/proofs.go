@@ -5,6 +5,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/rules"
 )
 
@@ -98,7 +99,7 @@ func ratchet(id, holds string) rule[savedProof] {
 				p.decide(notApplied)
 				return
 			}
-			own := s.RatchetViolations(s.previous)
+			own := policy.Ratchets(s.Proof, s.previous)
 			for _, slip := range own {
 				if slip.Ratchet == id {
 					p.report(s.at, "is weaker than it may be: %s"+restore, slip.Why)
@@ -120,7 +121,7 @@ func provingRules() []Rule {
 
 func (a *auditor) checkFeatures() {
 	file := a.records.Features
-	if !checkFormat(a, file) || !file.Present() {
+	if file.Valid() == nil {
 		return
 	}
 	features := idSet{}

@@ -17,8 +17,8 @@ type proving struct {
 	newest    *rules.Proof
 }
 
-func provingOf(r *rules.Records) proving {
-	p := proving{standards: r.Standards.Valid(), fixtures: r.Fixtures, features: r.Features.Valid(), proofs: audited(r.Proofs)}
+func provingOf(r *rules.Records, known []*Audited[rules.Proof]) proving {
+	p := proving{standards: r.Standards.Valid(), fixtures: r.Fixtures, features: r.Features.Valid(), proofs: audited(r.Proofs, known)}
 	slices.SortFunc(p.proofs, func(a, b *Audited[rules.Proof]) int { return rules.CompareProofs(a.Record, b.Record) })
 	if len(p.proofs) > 0 {
 		p.newest = p.proofs[len(p.proofs)-1].Record

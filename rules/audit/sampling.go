@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/rules"
 )
 
@@ -88,7 +89,7 @@ var judgementHolds = rule[sampled[*rules.SampleJudgement]]{
 			p.report(at.at("verification"), "is %q, but the ledger has no such verification of that finding by %q"+restore, a.Verification, a.Verifier)
 			return
 		}
-		if rules.SameName(a.By, lines.FixVerifiedBy(line).By) || rules.SameName(a.By, line.By) {
+		if policy.Judge(a.By, lines.FixVerifiedBy(line), line, rules.SameName) != nil {
 			p.report(at.at("by"), "is %q, who made or verified the fix (%s); have someone else judge it", a.By, rules.DistinctReviewerRequired)
 		}
 		took := func(stratum rules.Stratum) bool { return slices.Contains(stratum.Drawn, line.ID) }

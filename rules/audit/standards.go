@@ -218,7 +218,7 @@ func (a *auditor) checkStandards() {
 		return
 	}
 	missingCatalog.apply(a, file)
-	if !checkFormat(a, file) || !file.Present() {
+	if file.Valid() == nil {
 		return
 	}
 	rows, ids, paths, contents := map[string]int{}, firsts{}, firsts{}, firsts{}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -82,9 +83,9 @@ func Findings(h *audit.History) Badge {
 		}
 	case Coverage(h).Color != Green:
 		b.Message, b.Color = "0, review incomplete", Grey
-	case slices.ContainsFunc(h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && h.Lapsed(f) != nil }):
+	case status.Any(h, status.Lapsed):
 		b.Message = "0, but a decision has lapsed"
-	case slices.ContainsFunc(h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && h.Overturned(f) != nil }):
+	case status.Any(h, status.Overturned):
 		b.Message = "0, but a fix is overturned"
 	case slices.ContainsFunc(h.CatalogScopes(), isUnproven):
 		b.Message, b.Color = "0, unproven", Grey

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -26,7 +27,7 @@ func CSV(out *bytes.Buffer, h *audit.History) error {
 			line = strconv.Itoa(last.Details.Line)
 		}
 		row := []string{
-			f.ID, words.Status(h, f), strconv.FormatBool(unclosed(h, f)), string(last.Details.Severity), last.Details.Title, last.Details.Rule,
+			f.ID, words.Status(status.Of(h, f)), strconv.FormatBool(status.Of(h, f).Open()), string(last.Details.Severity), last.Details.Title, last.Details.Rule,
 			last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
 			words.Date(f.Steps[0].Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
 			f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
@@ -48,9 +49,3 @@ func CSV(out *bytes.Buffer, h *audit.History) error {
 // of a cell, or after what a spreadsheet set to semicolons or tabs would split at.
 // An apostrophe before it keeps it text.
 var formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-=+@＝＋－＠])`)
-
-// unclosed is wider than what the totals count: nothing shows that an untraced
-// finding was fixed, and a lapsed decision closes nothing.
-func unclosed(h *audit.History, f *audit.Finding) bool {
-	return f.Last().Class.Open() || h.OpenAgain(f)
-}

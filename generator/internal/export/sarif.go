@@ -8,6 +8,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -74,7 +75,7 @@ func SARIF(out *bytes.Buffer, h *audit.History) error {
 	driver, listed := &run.Tool.Driver, map[string]bool{}
 	driver.Name = "rota"
 	for _, f := range h.Findings() {
-		if !unclosed(h, f) {
+		if !status.Of(h, f).Open() {
 			continue
 		}
 		result := resultOf(h, f)
@@ -90,9 +91,9 @@ func resultOf(h *audit.History, f *audit.Finding) sarifResult {
 	last, details := f.Last(), f.Last().Details
 	result := sarifResult{
 		RuleID: cmp.Or(details.Rule, last.Check, "finding"), Kind: "fail", Level: levels[details.Severity],
-		Properties: sarifProperties{words.Status(h, f), details.Severity, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner, last.Check, last.Review.RunID},
+		Properties: sarifProperties{words.Status(status.Of(h, f)), details.Severity, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner, last.Check, last.Review.RunID},
 	}
-	if !f.Open() || !last.Class.Present() {
+	if status.Of(h, f).State != status.Present {
 		// SARIF's "open" means too little is known to decide, and takes no level.
 		result.Kind, result.Level = "open", "none"
 	}

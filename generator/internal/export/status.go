@@ -13,7 +13,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-type status struct {
+type statusFile struct {
 	Format       int             `json:"format"`
 	AsOf         rules.Time      `json:"as_of"`
 	OpenFindings int             `json:"open_findings"`
@@ -45,7 +45,7 @@ type scopeStatus struct {
 
 // Status writes status.json.
 func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick) error {
-	s := status{
+	s := statusFile{
 		Format:   1,
 		AsOf:     rules.At(h.AsOf()),
 		Open:     h.Open(),

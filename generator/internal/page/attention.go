@@ -6,6 +6,7 @@ import (
 
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -66,7 +67,7 @@ func (p *page) scopeConcerns() (concerns []concern) {
 func (p *page) findingConcerns() (concerns []concern) {
 	var lapsed []*audit.Step
 	for _, f := range p.h.Findings() {
-		if !f.Scope.Retired && p.h.Lapsed(f) != nil {
+		if !f.Scope.Retired && status.Of(p.h, f).State == status.Lapsed {
 			lapsed = append(lapsed, f.Last())
 		}
 	}

@@ -9,13 +9,17 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
 var (
-	lapsedTag   = tag{"lapsed", words.Lapsed}
-	untracedTag = tag{"unproven", words.Untraced}
+	lapsedTag  = tag{"lapsed", words.Lapsed}
+	statusTags = map[status.State]tag{
+		status.Untraced: {"unproven", words.Untraced}, status.Lapsed: lapsedTag,
+		status.Overturned: overturnedTag, status.FixedUnproven: unprovenFixTag,
+	}
 )
 
 type findingsPage struct {
@@ -67,7 +71,7 @@ func (p *page) findingsTable(title, empty string, findings []*audit.Finding) tab
 		name: "findings", title: title, empty: empty, items: findings, first: p.mostPressing,
 		facets: func(f *audit.Finding) facets {
 			all, last := p.scopeFacets(f.Scope), f.Last()
-			all.state, all.class, all.severity, all.check = p.stateOf(f), words.Status(p.h, f), string(last.Details.Severity), last.Check
+			all.state, all.class, all.severity, all.check = p.stateOf(f), words.Status(status.Of(p.h, f)), string(last.Details.Severity), last.Check
 			return all
 		},
 		row: func(f *audit.Finding) any {
@@ -92,17 +96,17 @@ const (
 var findingStates = []string{presentTag.Text, goneTag.Text, notCheckedTag.Text, uncountedState, closedState}
 
 func (s *site) stateOf(f *audit.Finding) string {
-	switch class := f.Last().Class; {
-	case f.Untraced(), s.h.OpenAgain(f), f.Scope.Retired && class.Open():
+	switch now := status.Of(s.h, f); {
+	case !now.Open():
+		return closedState
+	case !now.Counted() || f.Scope.Retired:
 		return uncountedState
-	case class.Present():
+	case now.State == status.Present:
 		return presentTag.Text
-	case class.Gone():
+	case now.State == status.Gone:
 		return goneTag.Text
-	case class.Open():
-		return notCheckedTag.Text
 	}
-	return closedState
+	return notCheckedTag.Text
 }
 
 // filteredFindings leads to the findings in one state.
@@ -123,15 +127,8 @@ func (s *site) mostPressing(a, b *audit.Finding) int {
 }
 
 func (s *site) statusTag(f *audit.Finding) tag {
-	switch words.Status(s.h, f) {
-	case words.Untraced:
-		return untracedTag
-	case words.Lapsed:
-		return lapsedTag
-	case words.Overturned:
-		return overturnedTag
-	}
-	return provenTag(f.Last().Class, f.Last().Review)
+	now := status.Of(s.h, f)
+	return cmp.Or(statusTags[now.State], classTag(now.Class))
 }
 
 type findingPage struct {
@@ -160,7 +157,7 @@ func (s *site) addFinding(lives []*audit.Finding) {
 	}).Last()
 	f, details := latest.Finding, latest.Details
 	p := s.page(permalink.Finding(f.ID), permalink.Findings, words.Title(latest))
-	p.preview = func() string { return dotted(words.Status(s.h, f), string(details.Severity), f.Scope.ID) }
+	p.preview = func() string { return dotted(words.Status(status.Of(s.h, f)), string(details.Severity), f.Scope.ID) }
 	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: s.timeline(lives), row: p.eventRow, fixed: true})
 
 	p.add("finding", func() (any, error) {
@@ -169,15 +166,15 @@ func (s *site) addFinding(lives []*audit.Finding) {
 			said("Check", latest.Check), code("Fingerprint", f.Fingerprint),
 		), Show: showCommand(f)}
 		for _, life := range lives {
-			status := findingStatus{
+			shown := findingStatus{
 				Tags: []tag{s.statusTag(life)}, Scope: p.scopeLink(life.Scope.ID), Owner: s.owner(life.Scope),
-				Fixed: s.statusTag(life) == classTag(rules.Fixed), Why: s.why(life), Doubt: s.doubtOf(lastDoubt(life)), Tasks: s.tasksFor(life),
+				Fixed: status.Of(s.h, life).State == status.Fixed, Why: s.why(life), Doubt: s.doubtOf(lastDoubt(life)), Tasks: s.tasksFor(life),
 				Quarantine: p.quarantineOf(life.Scope),
 			}
 			if life.Baseline() {
-				status.Tags = append(status.Tags, baselineTag)
+				shown.Tags = append(shown.Tags, baselineTag)
 			}
-			page.Statuses = append(page.Statuses, status)
+			page.Statuses = append(page.Statuses, shown)
 		}
 		return page, nil
 	})
@@ -197,16 +194,17 @@ var whys = map[rules.Class]string{
 
 // why puts a finding's status in plain words.
 func (s *site) why(f *audit.Finding) string {
-	last := f.Last()
-	switch lapsed := s.h.Lapsed(f); {
-	case f.Untraced():
+	last, now := f.Last(), status.Of(s.h, f)
+	switch now.State {
+	case status.Untraced:
 		return last.Review.RunID + " left it open, and the runs since have no record of what became of it. Nothing shows that it was fixed."
-	case lapsed != nil:
-		return "The decision that closed it lapsed on " + words.Date(lapsed.Until.End()) + ". It is open again, and counts from the scope's next run."
-	case s.h.Overturned(f) != nil:
+	case status.Lapsed:
+		return "The decision that closed it lapsed on " + words.Date(s.h.Lapsed(f).Until.End()) + ". It is open again, and counts from the scope's next run."
+	case status.Overturned:
 		return last.Review.RunID + " called it fixed, but " + defectNote(s.h.Overturned(f)) + " It is open again, and counts from the scope's next run."
-	case last.Class == rules.Fixed && !last.Review.Proven():
+	case status.FixedUnproven:
 		return last.Review.RunID + " lists it as fixed, but the audit lacks the records to prove that run."
+	default:
+		return last.Review.RunID + whys[now.Class]
 	}
-	return last.Review.RunID + whys[last.Class]
 }

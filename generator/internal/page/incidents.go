@@ -6,6 +6,7 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -128,7 +129,7 @@ func (p *page) judgementConcerns() (concerns []concern) {
 	}
 	var overturned []*audit.Step
 	for _, f := range p.h.Findings() {
-		if !f.Scope.Retired && p.h.Overturned(f) != nil {
+		if !f.Scope.Retired && status.Of(p.h, f).State == status.Overturned {
 			overturned = append(overturned, f.Last())
 		}
 	}

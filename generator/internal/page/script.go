@@ -13,6 +13,7 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -70,7 +71,7 @@ func (s *site) addSearchIndex() []string {
 			last, d := f.Last(), f.Last().Details
 			return hit{
 				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: s.stateOf(f) == closedState,
-				Detail: dotted(words.Status(s.h, f), string(d.Severity), d.Rule, place(d.Path, d.Line), f.Scope.ID),
+				Detail: dotted(words.Status(status.Of(s.h, f)), string(d.Severity), d.Rule, place(d.Path, d.Line), f.Scope.ID),
 				Also:   dotted(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
 			}
 		}),

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -75,30 +76,30 @@ func lastDoubt(f *audit.Finding) *rules.Unsettled {
 // tasksFor says what would settle a finding, and nothing if it is settled. It
 // heeds the ledger lines that no run has used yet.
 func (s *site) tasksFor(f *audit.Finding) []task {
-	last, lines := f.Last(), s.h.Ledger(f.Fingerprint)
+	last, now := f.Last(), status.Of(s.h, f)
 	review := func(text string) task { return task{text, scopeCommand("run", f.Scope)} }
 	verify := task{"Have someone other than the fixer verify the fix.", verifyCommand(f)}
 	confirm := review("Then review the scope. A run that no longer sees it, and has a verified fix, calls it fixed.")
 	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
 
-	fix, verification := lines.Fix(func(l *rules.Line) bool { return s.h.InvalidatedBy(l) != nil || s.h.OverturnedBy(l) != nil })
-	if fix != nil && last.Class.Present() && fix.At.UTC().Before(last.Review.ReviewedAt.UTC()) {
+	fix, verification := now.Fix()
+	if fix != nil && now.State == status.Present && fix.At.UTC().Before(last.Review.ReviewedAt.UTC()) {
 		fix, verification = nil, nil // A run saw it after that fix.
 	}
-	switch decision, unsettled := lines.Decision(), lastDoubt(f); {
-	case f.Untraced(), last.Class == rules.Fixed && !last.Review.Proven():
+	switch unsettled := lastDoubt(f); {
+	case now.State == status.Untraced, now.State == status.FixedUnproven:
 		return []task{{"Restore the records that the audit finds missing.", "rota check"}}
-	case !last.Class.Open() && !s.h.OpenAgain(f):
+	case !now.Open():
 		return nil
 	case f.Scope.Retired:
 		return []task{{Text: "Put its scope back in the catalog, and review it. No run looks at a retired scope."}}
-	case decision != nil && !decision.Lapsed(s.h.AsOf()):
+	case now.Decision() != nil:
 		return []task{review("A decision has closed it since. Review the scope, and the counts will follow.")}
-	case last.Class == rules.NotChecked:
+	case now.State == status.NotChecked:
 		return []task{review("Repair its check if that is broken, and review the scope with the check unchanged."), decide}
 	case verification != nil:
 		return []task{review("Its fix is verified. Review the scope, and a run that does not see it will call it fixed.")}
-	case fix != nil && slices.ContainsFunc(lines, func(l *rules.Line) bool { return l.Fix == fix.ID && s.h.OverturnedBy(l) != nil }):
+	case fix != nil && now.DefectIn(fix.Ref) != nil:
 		return []task{{"A person found its fix wanting. Mend it, commit, and record the new fix.", fixCommand(f)}, verify, confirm, decide}
 	case fix != nil:
 		return []task{verify, confirm}
@@ -109,7 +110,7 @@ func (s *site) tasksFor(f *audit.Finding) []task {
 			rules.JudgedDefective: fixCommand(f), rules.Suspended: fixCommand(f),
 		}
 		return []task{{doubtWords[unsettled.Doubt].remedy, first[unsettled.Doubt]}, review("Then review the scope.")}
-	case last.Class.Gone():
+	case now.State == status.Gone:
 		return []task{
 			{"Have rota look for the commit that removed it. It records a fix only if it can prove one.", settleCommand(f)},
 			{"Or record the fix yourself, with its commit in place of HEAD, for someone else to verify.", fixCommand(f)},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -132,18 +133,11 @@ const (
 	ChangedSinceReview = "Changed since review"
 )
 
-// Status is how a finding stands: its last class, unless that would mislead.
-func Status(h *audit.History, f *audit.Finding) string {
-	switch last := f.Last(); {
-	case f.Untraced():
-		return Untraced
-	case h.Lapsed(f) != nil:
-		return Lapsed
-	case h.Overturned(f) != nil:
-		return Overturned
-	case last.Class == rules.Fixed && !last.Review.Proven():
-		return FixedUnproven
-	default:
-		return Class(last.Class)
-	}
+// Status names a finding's status: by its class, unless that would mislead.
+func Status(s status.Status) string {
+	return cmp.Or(statuses[s.State], Class(s.Class))
+}
+
+var statuses = map[status.State]string{
+	status.Untraced: Untraced, status.Lapsed: Lapsed, status.Overturned: Overturned, status.FixedUnproven: FixedUnproven,
 }

@@ -1,4 +1,4 @@
-package schema
+package format
 
 import (
 	"slices"
@@ -7,9 +7,6 @@ import (
 
 	"github.com/rota/rota/rules"
 )
-
-// peopleFormats are those of the register, and of the records of someone's judgement.
-var peopleFormats = []*Format{Register, ChangeSubmission, ChangeReview, ChangeDecision, Signoff, Draw, SampleJudgement, Resume, Incident, Postmortem}
 
 // Register is the format of reviewers.yaml.
 var Register = &Format{Name: "reviewers", Doc: "reviewers.yaml: who may sign off what, and with which keys.", Handwritten: true, Schema: object(

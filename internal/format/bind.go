@@ -1,16 +1,14 @@
-package decode
+package format
 
 import (
 	"fmt"
 	"reflect"
 	"strings"
-
-	"github.com/rota/rota/internal/format/schema"
 )
 
 // A binding ties a schema to the Go type that holds its values.
 type binding struct {
-	*schema.Schema
+	*Schema
 	items    *binding
 	fields   []boundField
 	byName   map[string]int // into fields
@@ -28,19 +26,19 @@ func (b *binding) field(name []byte, guess int) (int, bool) {
 }
 
 type boundField struct {
-	*schema.Field
+	*Field
 	value *binding
 	index []int // in the struct
 }
 
 // bind panics if the type lacks a field of the schema: that is a mistake in
 // rota, and the first test to read such a record meets it.
-func bind(s *schema.Schema, t reflect.Type) *binding {
+func bind(s *Schema, t reflect.Type) *binding {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	b := &binding{Schema: s, byName: map[string]int{}}
-	if s.Type == schema.Array {
+	if s.Type == Array {
 		b.empty = reflect.MakeSlice(t, 0, 0)
 	}
 	if s.Items != nil {
@@ -63,5 +61,5 @@ func structField(t reflect.Type, name string) reflect.StructField {
 			return field
 		}
 	}
-	panic(fmt.Sprintf("decode: %v has no field %q", t, name))
+	panic(fmt.Sprintf("format: %v has no field %q", t, name))
 }

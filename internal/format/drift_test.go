@@ -1,4 +1,4 @@
-package decode_test
+package format_test
 
 import (
 	"bytes"
@@ -13,8 +13,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/rota/rota/internal/format/decode"
-	"github.com/rota/rota/internal/format/schema"
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
@@ -22,16 +22,16 @@ import (
 
 // A subject is a format, its validator, and valid records that use every field.
 type subject struct {
-	format   *schema.Format
+	format   *format.Format
 	validate func(t *testing.T, text []byte) (faults, excess []rules.Fault)
 	records  [][]byte
 }
 
-func subjectOf[T any](format *schema.Format, records ...[]byte) subject {
-	decoder := decode.For[T](format)
-	return subject{format: format, records: records, validate: func(t *testing.T, text []byte) (faults, excess []rules.Fault) {
+func subjectOf[T any](f *format.Format, records ...[]byte) subject {
+	decoder := format.For[T](f)
+	return subject{format: f, records: records, validate: func(t *testing.T, text []byte) (faults, excess []rules.Fault) {
 		t.Helper()
-		file, err := decoder.Decode(text, decode.JSON, 1)
+		file, err := decoder.Decode(text, format.JSON, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,30 +66,30 @@ func subjects() []subject {
 		return records
 	}
 	return []subject{
-		subjectOf[rules.Catalog](schema.Catalog, f["catalog.json"]),
-		subjectOf[rules.Schedule](schema.Schedule, f["schedule.json"]),
-		subjectOf[rules.Approval](schema.Approval, f["approvals/AP-1.json"]),
-		subjectOf[rules.Config](schema.Config, []byte(fullConfig)),
-		subjectOf[rules.Log](schema.Log, f["log.json"]),
-		subjectOf[rules.Run](schema.Run, f["runs/RR-4.json"], f["runs/RR-5.json"]),
-		subjectOf[rules.Evidence](schema.Evidence, f["evidence/RR-4.json"]),
-		subjectOf[rules.Line](schema.Ledger, slices.Collect(bytes.Lines(f["ledger.jsonl"]))...),
-		subjectOf[rules.Pick](schema.Pick, f["picks/SP-2.json"]),
-		subjectOf[rules.SelfReview](schema.SelfReview, f["self-reviews/SR-1.json"]),
-		subjectOf[rules.CoverageReview](schema.CoverageReview, f["coverage-reviews/CR-1.json"]),
-		subjectOf[rules.Standards](schema.Standards, f["standards/cases.json"]),
-		subjectOf[rules.Features](schema.Features, f["features.json"]),
-		subjectOf[rules.Proof](schema.Proof, f["proofs/"+w.Proofs[0].ID+".json"]),
-		subjectOf[rules.Register](schema.Register, judged["reviewers.json"]),
-		subjectOf[rules.ChangeSubmission](schema.ChangeSubmission, acts("changes")...),
-		subjectOf[rules.ChangeReview](schema.ChangeReview, acts("change-reviews")...),
-		subjectOf[rules.ChangeDecision](schema.ChangeDecision, acts("change-decisions")...),
-		subjectOf[rules.Signoff](schema.Signoff, acts("signoffs")...),
-		subjectOf[rules.Draw](schema.Draw, acts("samples")...),
-		subjectOf[rules.SampleJudgement](schema.SampleJudgement, acts("sample-judgements")...),
-		subjectOf[rules.Resume](schema.Resume, acts("sample-resumes")...),
-		subjectOf[rules.Incident](schema.Incident, acts("incidents")...),
-		subjectOf[rules.Postmortem](schema.Postmortem, acts("incident-closures")...),
+		subjectOf[rules.Catalog](format.Catalog, f["catalog.json"]),
+		subjectOf[rules.Schedule](format.Schedule, f["schedule.json"]),
+		subjectOf[rules.Approval](format.Approval, f["approvals/AP-1.json"]),
+		subjectOf[rules.Config](format.Config, []byte(fullConfig)),
+		subjectOf[rules.Log](format.Log, f["log.json"]),
+		subjectOf[rules.Run](format.Run, f["runs/RR-4.json"], f["runs/RR-5.json"]),
+		subjectOf[rules.Evidence](format.Evidence, f["evidence/RR-4.json"]),
+		subjectOf[rules.Line](format.Ledger, slices.Collect(bytes.Lines(f["ledger.jsonl"]))...),
+		subjectOf[rules.Pick](format.Pick, f["picks/SP-2.json"]),
+		subjectOf[rules.SelfReview](format.SelfReview, f["self-reviews/SR-1.json"]),
+		subjectOf[rules.CoverageReview](format.CoverageReview, f["coverage-reviews/CR-1.json"]),
+		subjectOf[rules.Standards](format.Standards, f["standards/cases.json"]),
+		subjectOf[rules.Features](format.Features, f["features.json"]),
+		subjectOf[rules.Proof](format.Proof, f["proofs/"+w.Proofs[0].ID+".json"]),
+		subjectOf[rules.Register](format.Register, judged["reviewers.json"]),
+		subjectOf[rules.ChangeSubmission](format.ChangeSubmission, acts("changes")...),
+		subjectOf[rules.ChangeReview](format.ChangeReview, acts("change-reviews")...),
+		subjectOf[rules.ChangeDecision](format.ChangeDecision, acts("change-decisions")...),
+		subjectOf[rules.Signoff](format.Signoff, acts("signoffs")...),
+		subjectOf[rules.Draw](format.Draw, acts("samples")...),
+		subjectOf[rules.SampleJudgement](format.SampleJudgement, acts("sample-judgements")...),
+		subjectOf[rules.Resume](format.Resume, acts("sample-resumes")...),
+		subjectOf[rules.Incident](format.Incident, acts("incidents")...),
+		subjectOf[rules.Postmortem](format.Postmortem, acts("incident-closures")...),
 	}
 }
 
@@ -195,8 +195,8 @@ func compare(t *testing.T, s subject, theirs *jsonschema.Schema, disagree func(w
 
 func TestTheValidatorAgreesWithThePrintedSchemas(t *testing.T) {
 	all := subjects()
-	if len(all) != len(schema.Formats) {
-		t.Fatalf("%d subjects for %d formats", len(all), len(schema.Formats))
+	if len(all) != len(workspace.Formats()) {
+		t.Fatalf("%d subjects for %d formats", len(all), len(workspace.Formats()))
 	}
 	for _, s := range all {
 		t.Run(s.format.Name, func(t *testing.T) {

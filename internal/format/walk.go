@@ -1,4 +1,4 @@
-package decode
+package format
 
 import (
 	"bytes"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rota/rota/internal/format/schema"
 	"github.com/rota/rota/rules"
 )
 
@@ -78,13 +77,13 @@ func (w *walker) value(b *binding, v reflect.Value) error {
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
-	if b.Type != schema.Array && b.Type != schema.Object {
+	if b.Type != Array && b.Type != Object {
 		return w.scalar(b, v)
 	}
 	switch _, err := w.ReadToken(); {
 	case err != nil:
 		return err
-	case b.Type == schema.Array:
+	case b.Type == Array:
 		return w.array(b, v)
 	case b.items != nil:
 		return w.keyed(b, v)

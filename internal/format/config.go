@@ -1,4 +1,4 @@
-package schema
+package format
 
 // Config is the format of rota.yaml.
 var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owners and check commands.", Handwritten: true, Schema: object(

@@ -1,18 +1,6 @@
-package schema
+package format
 
 import "github.com/rota/rota/rules"
-
-// A Format is the schema of a whole record.
-type Format struct {
-	Name string
-	Doc  string
-	Schema
-	// Handwritten formats accept an enum value in any case.
-	Handwritten bool
-}
-
-// Formats lists the formats of a workspace's records.
-var Formats = append([]*Format{Catalog, Schedule, Approval, Config, Log, Run, Evidence, Ledger, Pick, SelfReview, CoverageReview, Standards, Features, Proof}, peopleFormats...)
 
 const datePattern = `[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])`
 

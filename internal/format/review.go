@@ -1,4 +1,4 @@
-package schema
+package format
 
 // SelfReview is the format of self-reviews/.
 var SelfReview = &Format{Name: "self-review", Doc: "A worker's review of its own change.", Schema: object(

@@ -1,7 +1,4 @@
-// Package decode turns the bytes of a file into a typed record, checking them
-// against the record's schema in the same pass. It goes on past a fault, so
-// that a person sees them all at once, each with its line. It touches nothing.
-package decode
+package format
 
 import (
 	"bytes"
@@ -13,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rota/rota/internal/format/schema"
 	"github.com/rota/rota/rules"
 )
 
@@ -26,14 +22,15 @@ const (
 	YAML
 )
 
-// A Decoder reads one format into values of type T.
+// A Decoder reads one format into values of type T. It goes on past a fault, so
+// that a person sees them all at once, each with its line.
 type Decoder[T any] struct {
-	format *schema.Format
+	format *Format
 	root   func() *binding
 }
 
 // For returns the decoder of a format. T's json tags must name its fields.
-func For[T any](format *schema.Format) Decoder[T] {
+func For[T any](format *Format) Decoder[T] {
 	return Decoder[T]{format, sync.OnceValue(func() *binding { return bind(&format.Schema, reflect.TypeFor[T]()) })}
 }
 

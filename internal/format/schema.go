@@ -1,7 +1,4 @@
-// Package schema describes the format of each record. One description serves
-// twice: the reader checks files against it, and it prints as a JSON Schema for
-// editors. It touches nothing.
-package schema
+package format
 
 import (
 	"math"
@@ -124,4 +121,13 @@ func optional(name string, s Schema, doc string) Field {
 func only[T ~string](variant T, f Field) Field {
 	f.Variant = string(variant)
 	return f
+}
+
+// A Format is the schema of a whole record.
+type Format struct {
+	Name string
+	Doc  string
+	Schema
+	// Handwritten formats accept an enum value in any case.
+	Handwritten bool
 }

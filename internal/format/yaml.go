@@ -1,4 +1,4 @@
-package decode
+package format
 
 import (
 	"bytes"
@@ -12,15 +12,13 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"gopkg.in/yaml.v3"
-
-	"github.com/rota/rota/internal/format/schema"
 )
 
 // yamlToJSON rewrites YAML as JSON with every value on the line that it had, so
 // that one walker checks and locates both. The schema types each scalar, where
 // YAML would guess: 1.10 stays "1.10" where text is wanted, and a digest made
 // of digits stays a digest.
-func yamlToJSON(text []byte, s *schema.Schema) ([]byte, error) {
+func yamlToJSON(text []byte, s *Schema) ([]byte, error) {
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	var root *yaml.Node
 	for {
@@ -71,9 +69,9 @@ type transcoder struct {
 	repeated int // the work done for aliases so far, in bytes
 }
 
-var unconstrained = new(schema.Schema)
+var unconstrained = new(Schema)
 
-func (t *transcoder) value(n *yaml.Node, s *schema.Schema, depth int) error {
+func (t *transcoder) value(n *yaml.Node, s *Schema, depth int) error {
 	if err := t.spend(n, depth); err != nil {
 		return err
 	}
@@ -119,7 +117,7 @@ func (t *transcoder) spend(n *yaml.Node, depth int) error {
 
 // members writes a mapping's own keys, then those that it merges with "<<".
 // taken holds the keys that a mapping which merges this one already has.
-func (t *transcoder) members(n *yaml.Node, s *schema.Schema, depth int, taken map[string]bool) error {
+func (t *transcoder) members(n *yaml.Node, s *Schema, depth int, taken map[string]bool) error {
 	var merged []*yaml.Node
 	var own []string
 	for pair := range slices.Chunk(n.Content, 2) {
@@ -156,7 +154,7 @@ func (t *transcoder) members(n *yaml.Node, s *schema.Schema, depth int, taken ma
 	return t.merge(merged, s, depth+1, taken)
 }
 
-func (t *transcoder) merge(sources []*yaml.Node, s *schema.Schema, depth int, taken map[string]bool) error {
+func (t *transcoder) merge(sources []*yaml.Node, s *Schema, depth int, taken map[string]bool) error {
 	t.inAlias++
 	defer func() { t.inAlias-- }()
 	for _, source := range sources {
@@ -177,17 +175,17 @@ func (t *transcoder) merge(sources []*yaml.Node, s *schema.Schema, depth int, ta
 	return nil
 }
 
-func child(s *schema.Schema, name string) *schema.Schema {
+func child(s *Schema, name string) *Schema {
 	if s.Items != nil {
 		return s.Items
 	}
-	if i := slices.IndexFunc(s.Fields, func(f schema.Field) bool { return f.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
 		return &s.Fields[i].Schema
 	}
 	return unconstrained
 }
 
-func (t *transcoder) scalar(n *yaml.Node, s *schema.Schema) {
+func (t *transcoder) scalar(n *yaml.Node, s *Schema) {
 	if literal := asType(n, s); literal != "" {
 		t.out = append(t.out, literal...)
 	} else {
@@ -197,20 +195,20 @@ func (t *transcoder) scalar(n *yaml.Node, s *schema.Schema) {
 
 // asType returns a scalar as the JSON literal that its schema wants, or "" to
 // leave it text.
-func asType(n *yaml.Node, s *schema.Schema) string {
+func asType(n *yaml.Node, s *Schema) string {
 	switch blank := n.Tag == "!!null"; {
-	case blank && s.Type == schema.Array:
+	case blank && s.Type == Array:
 		return "[]"
-	case blank && s.Type == schema.Object:
+	case blank && s.Type == Object:
 		return "{}"
 	case blank:
 		return "null"
 	case n.Style != 0: // quoted, or a block
-	case s.Type == schema.Boolean:
+	case s.Type == Boolean:
 		if b := false; n.Decode(&b) == nil {
 			return strconv.FormatBool(b)
 		}
-	case s.Type == schema.Integer, s.Type == schema.Number:
+	case s.Type == Integer, s.Type == Number:
 		// Always decimal: YAML would read 014 as twelve.
 		if f, err := strconv.ParseFloat(n.Value, 64); err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
 			return strconv.FormatFloat(f, 'g', -1, 64)

@@ -1,4 +1,4 @@
-package decode
+package format
 
 import (
 	"encoding"
@@ -10,28 +10,26 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/rota/rota/internal/format/schema"
 )
 
-var typeWords = map[schema.Type]string{
-	schema.Object: "an object of keys and values", schema.Array: "a list", schema.String: "text",
-	schema.Integer: "a whole number", schema.Number: "a number", schema.Boolean: "true or false",
+var typeWords = map[Type]string{
+	Object: "an object of keys and values", Array: "a list", String: "text",
+	Integer: "a whole number", Number: "a number", Boolean: "true or false",
 }
 
 var kindWords = map[jsontext.Kind]string{
 	'{': "an object", '[': "a list", '"': "text", '0': "a number", 't': "true", 'f': "false", 'n': "null",
 }
 
-func fits(kind jsontext.Kind, t schema.Type) bool {
+func fits(kind jsontext.Kind, t Type) bool {
 	switch t {
-	case schema.Object:
+	case Object:
 		return kind == '{'
-	case schema.Array:
+	case Array:
 		return kind == '['
-	case schema.String:
+	case String:
 		return kind == '"'
-	case schema.Boolean:
+	case Boolean:
 		return kind == 't' || kind == 'f'
 	default:
 		return kind == '0'
@@ -45,9 +43,9 @@ func (w *walker) scalar(b *binding, v reflect.Value) error {
 	switch {
 	case err != nil:
 		return err
-	case b.Type == schema.String:
+	case b.Type == String:
 		w.str(b, w.scratch.intern(text), v)
-	case b.Type == schema.Boolean:
+	case b.Type == Boolean:
 		if v.SetBool(text[0] == 't'); b.Always != nil && v.Bool() != *b.Always {
 			w.fault(w.here(), "must be %t", *b.Always)
 		}
@@ -88,7 +86,7 @@ func (w *walker) str(b *binding, s string, v reflect.Value) {
 func (w *walker) num(b *binding, text string, v reflect.Value) {
 	n, _ := strconv.ParseFloat(text, 64) // Out of range is ±Inf, which is out of bounds below.
 	switch at := w.here(); {
-	case b.Type == schema.Integer && n != math.Trunc(n):
+	case b.Type == Integer && n != math.Trunc(n):
 		w.fault(at, "is %.40s, but must be a whole number", text)
 	case b.Min == b.Max && n != b.Min:
 		w.fault(at, "is %.40s, but this version of rota reads only %s", text, number(b.Min))
@@ -96,7 +94,7 @@ func (w *walker) num(b *binding, text string, v reflect.Value) {
 		w.fault(at, "is %.40s, but must be at least %s", text, number(b.Min))
 	case n > b.Max:
 		w.fault(at, "is %.40s, but must be at most %s", text, number(b.Max))
-	case b.Type == schema.Integer:
+	case b.Type == Integer:
 		v.SetInt(int64(n))
 	default:
 		v.SetFloat(n)

@@ -1,0 +1,37 @@
+// Package format has the table of record kinds, the schema of each, and the decoder
+// that checks a file against its schema as it reads it. It touches nothing.
+package format
+
+import "github.com/rota/rota/rules"
+
+// Kinds is the one list of what a workspace holds. The reader, rota schema, the
+// store's check before a write and the audit's rules on files all go by it.
+//
+// A kind comes after the kinds that its records refer to.
+var Kinds = []*Kind{
+	one[rules.Catalog](Kind{Format: Catalog, Path: "catalog", Edited: true, Policy: true}),
+	many[rules.Catalog](Kind{Format: Catalog, Path: "pins", Removable: true}),
+	one[rules.Schedule](Kind{Format: Schedule, Path: "schedule", Edited: true}),
+	many[rules.Approval](Kind{Format: Approval, Path: "approvals", IDField: "approval_id", TimeField: "decided_at"}),
+	one[rules.Config](Kind{Format: Config, Path: "rota", Edited: true, Policy: true}),
+	many[rules.Line](Kind{Format: Ledger, Path: "ledger", Layout: Lines, IDField: "id", TimeField: "at"}),
+	many[rules.Evidence](Kind{Format: Evidence, Path: "evidence", Layout: PerRun}),
+	many[rules.Run](Kind{Format: Run, Path: "runs", Layout: PerRun}),
+	one[rules.Log](Kind{Format: Log, Path: "log"}),
+	many[rules.Pick](Kind{Format: Pick, Path: "picks", IDField: "pick_id", TimeField: "as_of"}),
+	many[rules.SelfReview](Kind{Format: SelfReview, Path: "self-reviews", IDField: "self_review_id", Removable: true}),
+	many[rules.CoverageReview](Kind{Format: CoverageReview, Path: "coverage-reviews", IDField: "review_id", Removable: true}),
+	one[rules.Standards](Kind{Format: Standards, Path: "standards/cases", Edited: true}),
+	one[rules.Features](Kind{Format: Features, Path: "features", Edited: true}),
+	many[rules.Proof](Kind{Format: Proof, Path: "proofs", IDField: "proof_id"}),
+	one[rules.Register](Kind{Format: Register, Path: "reviewers", Edited: true, Policy: true}),
+	withHeader[rules.ChangeSubmission](ChangeSubmission),
+	withHeader[rules.ChangeReview](ChangeReview),
+	withHeader[rules.ChangeDecision](ChangeDecision),
+	withHeader[rules.Signoff](Signoff),
+	withHeader[rules.Draw](Draw),
+	withHeader[rules.SampleJudgement](SampleJudgement),
+	withHeader[rules.Resume](Resume),
+	withHeader[rules.Incident](Incident),
+	withHeader[rules.Postmortem](Postmortem),
+}
