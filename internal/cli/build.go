@@ -10,8 +10,8 @@ import (
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/generator/workspace"
-	"github.com/rota/rota/internal/churn"
-	"github.com/rota/rota/internal/problem"
+	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -67,7 +67,7 @@ func (f *buildFlags) run(cmd *cobra.Command) error {
 }
 
 // build writes the site if the audit passes, and prints its problems if not.
-func (f *buildFlags) build(cmd *cobra.Command) (report problem.Report, result generator.Result, err error) {
+func (f *buildFlags) build(cmd *cobra.Command) (report show.Audit, result generator.Result, err error) {
 	if err := keepApart(*f.dir, f.out); err != nil {
 		return report, result, err
 	}
@@ -81,7 +81,7 @@ func (f *buildFlags) build(cmd *cobra.Command) (report problem.Report, result ge
 	if err != nil {
 		return report, result, err
 	}
-	if report = (problem.Report{Dir: *f.dir, Problems: problems, Strict: f.strict, Building: true}); !report.OK() {
+	if report = (show.Audit{Dir: *f.dir, Problems: problems, Strict: f.strict, Building: true}); !report.OK() {
 		return report, result, report.Text(cmd.ErrOrStderr())
 	}
 	if len(problems) > 0 && f.public {
@@ -92,7 +92,7 @@ func (f *buildFlags) build(cmd *cobra.Command) (report problem.Report, result ge
 	noteStrangers(cmd, history, f.churn, given)
 	noteStrangers(cmd, history, "rota.yaml", history.Config().Scopes)
 
-	result, err = generator.Build(history, f.out, generator.Options{Churn: churn.Measure(cmd.Context(), history, *f.dir, given), Public: f.public})
+	result, err = generator.Build(history, f.out, generator.Options{Churn: source.Churn(cmd.Context(), history, *f.dir, given), Public: f.public})
 	return report, result, err
 }
 

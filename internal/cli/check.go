@@ -10,7 +10,7 @@ import (
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/git"
-	"github.com/rota/rota/internal/problem"
+	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -20,8 +20,8 @@ type checkFlags struct {
 	strictPack    bool
 }
 
-var formats = map[string]func(problem.Report, io.Writer) error{
-	"text": problem.Report.Text, "json": problem.Report.JSON, "github": problem.Report.GitHub,
+var formats = map[string]func(show.Audit, io.Writer) error{
+	"text": show.Audit.Text, "json": show.Audit.JSON, "github": show.Audit.GitHub,
 }
 
 func checkCommand(dir *string) *cobra.Command {
@@ -49,7 +49,7 @@ need only the run.`,
 
 func (f *checkFlags) run(cmd *cobra.Command, files []string) (err error) {
 	write, known := formats[f.format]
-	report, options := problem.Report{Strict: f.strict}, audit.Options{StrictPack: f.strictPack}
+	report, options := show.Audit{Strict: f.strict}, audit.Options{StrictPack: f.strictPack}
 	switch since := cmd.Flags().Changed("since"); {
 	case !known:
 		return fmt.Errorf("--format is %q, but must be text, json or github", f.format)

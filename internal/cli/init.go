@@ -18,8 +18,8 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/cifile"
 	"github.com/rota/rota/internal/git"
-	"github.com/rota/rota/internal/problem"
 	"github.com/rota/rota/internal/scaffold"
+	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -257,7 +257,7 @@ func (s *setup) examine(cmd *cobra.Command, records *rules.Records, dir string) 
 	if err != nil {
 		return err
 	}
-	if report := (problem.Report{Dir: dir, Problems: problems}); !report.OK() {
+	if report := (show.Audit{Dir: dir, Problems: problems}); !report.OK() {
 		return errors.Join(report.Text(cmd.ErrOrStderr()), violation{fmt.Errorf("%s; nothing was written", report.Summary())})
 	}
 	if s.ci == "" {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rota/rota/internal/churn"
 	loop "github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -43,7 +43,7 @@ func (f *pickFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	pick := h.NextPick(churn.Measure(cmd.Context(), h, *f.dir, nil))
+	pick := h.NextPick(source.Churn(cmd.Context(), h, *f.dir, nil))
 	if f.format == githubMatrix {
 		err = json.NewEncoder(cmd.OutOrStdout()).Encode(matrixOf(h, pick.Picked))
 	} else {

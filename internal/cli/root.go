@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/generator/workspace"
-	"github.com/rota/rota/internal/problem"
+	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 )
 
@@ -79,7 +79,7 @@ Exit codes: 0 done, 1 a rule is broken or blocks the command, 2 it could not run
 // fail reports an error, and returns its exit code.
 func fail(stderr io.Writer, dir string, err error) int {
 	if faulty, ok := errors.AsType[*store.AuditError](err); ok {
-		report := problem.Report{Dir: dir, Problems: faulty.Problems}
+		report := show.Audit{Dir: dir, Problems: faulty.Problems}
 		_ = report.Text(stderr) // There is nowhere else to report to.
 		err = violation{fmt.Errorf("%s; mend the records first", report.Summary())}
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/churn"
 	"github.com/rota/rota/internal/phrase"
 	loop "github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -98,7 +98,7 @@ func (f *runFlags) scopes(ctx context.Context, h *audit.History, args []string) 
 	case f.all, f.due:
 		return idsOf(h.CatalogScopes()), nil
 	case f.next:
-		return h.NextPick(churn.Measure(ctx, h, *f.dir, nil)).Picked, nil
+		return h.NextPick(source.Churn(ctx, h, *f.dir, nil)).Picked, nil
 	}
 	return knownScopes(h.CatalogScopes(), args)
 }

@@ -14,10 +14,10 @@ func (l *Loop) Prover() prove.Prover {
 }
 
 // LookAfterCanaries runs a check, unless it misses a fault that was put in its way.
-func (l *Loop) LookAfterCanaries(ctx context.Context, c *check.Check, scope source.Scope) source.Look {
+func (l *Loop) LookAfterCanaries(ctx context.Context, c *check.Check, scope source.Scope) check.Result {
 	if why := l.Prover().Canaries(ctx, c, scope); why != "" {
-		return source.NotRun(c.Name, why)
+		return check.Skipped(c.Name, why)
 	}
 	l.Progress(scope.ID + ": " + c.Name)
-	return l.Look(ctx, c, scope, l.Store.Now(), nil)
+	return l.Run(ctx, c, scope, l.Store.Now())
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rota/rota/internal/churn"
+	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -45,7 +45,7 @@ func (l *Loop) Due(ctx context.Context) (pick *rules.Pick, err error) {
 		}
 
 		pressure := map[string]rules.Pressure{}
-		for _, candidate := range h.NextPick(churn.Measure(ctx, h, l.Store.Dir(), nil)).Candidates {
+		for _, candidate := range h.NextPick(source.Churn(ctx, h, l.Store.Dir(), nil)).Candidates {
 			pressure[candidate.ScopeID] = candidate.Pressure()
 		}
 		pick = &rules.Pick{AsOf: store.Stamp(tx.Now), ScopesPerWindow: h.Schedule().ScopesPerWindow}

@@ -6,7 +6,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -46,12 +45,12 @@ func Open(ctx context.Context, s *store.Store) (*Loop, error) {
 type Observation struct {
 	Scope    rules.Scope               `json:"scope"`
 	Version  revision.Version          `json:"target_version"`
-	Looks    []source.Look             `json:"checks"`
+	Looks    []check.Result            `json:"checks"`
 	Verdicts map[string]settle.Verdict `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
 }
 
 // Ran reports whether any check gave a report.
-func (o *Observation) Ran() bool { return slices.ContainsFunc(o.Looks, source.Look.Ran) }
+func (o *Observation) Ran() bool { return slices.ContainsFunc(o.Looks, check.Result.Ran) }
 
 // NotRun lists the checks that gave none.
 func (o *Observation) NotRun() (missed []rules.CheckNotRun) {
@@ -63,11 +62,11 @@ func (o *Observation) NotRun() (missed []rules.CheckNotRun) {
 	return missed
 }
 
-func (o *Observation) look(name string) source.Look {
-	if i := slices.IndexFunc(o.Looks, func(l source.Look) bool { return l.Check == name }); i >= 0 {
+func (o *Observation) look(name string) check.Result {
+	if i := slices.IndexFunc(o.Looks, func(l check.Result) bool { return l.Check == name }); i >= 0 {
 		return o.Looks[i]
 	}
-	return source.NotRun(name, "it was not among the scope's checks when they ran")
+	return check.Skipped(name, "it was not among the scope's checks when they ran")
 }
 
 // A Result is what came of reviewing a scope.
@@ -107,7 +106,7 @@ func (l *Loop) Observe(ctx context.Context, scopeID string) (o *Observation, err
 	case l.Loaded[scopeID] == nil:
 		o = &Observation{Scope: scope.Scope}
 		for _, c := range checks {
-			o.Looks = append(o.Looks, source.NotRun(c.Name, "no output of it was saved"))
+			o.Looks = append(o.Looks, check.Skipped(c.Name, "no output of it was saved"))
 		}
 	default:
 		o = l.Loaded[scopeID]
@@ -132,7 +131,7 @@ func (l *Loop) runChecks(ctx context.Context, scope source.Scope, checks []*chec
 	o := &Observation{Scope: scope.Scope, Version: version}
 	for _, c := range checks {
 		if report, ok := l.Supplied[c.Name]; ok {
-			o.Looks = append(o.Looks, l.Look(ctx, c, scope, l.Store.Now(), bytes.NewReader(report)))
+			o.Looks = append(o.Looks, l.Read(ctx, c, scope, report))
 		} else {
 			o.Looks = append(o.Looks, l.LookAfterCanaries(ctx, c, scope))
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/phrase"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -104,7 +104,7 @@ func account(run *rules.Run, scope *audit.Scope, o *Observation, seen seen) *rul
 	return e
 }
 
-func notRun(look source.Look) rules.CheckNotRun {
+func notRun(look check.Result) rules.CheckNotRun {
 	return rules.CheckNotRun{Check: look.Check, Reason: phrase.Clip(cmp.Or(look.Reason, "it gave no reason"), longestReason)}
 }
 

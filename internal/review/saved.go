@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
@@ -86,7 +85,7 @@ func (o *Observation) sound() bool {
 			return s.Check != check || s.Line < 0 || !slices.Contains([]rules.Severity{rules.P0, rules.P1, rules.P2, rules.P3}, s.Severity)
 		}
 	}
-	badLook := func(look source.Look) bool {
+	badLook := func(look check.Result) bool {
 		return look.Ran() && (!rules.IsDigest(look.Output) || slices.ContainsFunc(look.Sightings, badSighting(look.Check)))
 	}
 	for _, verdict := range o.Verdicts {

@@ -3,7 +3,6 @@
 package selfreview
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -121,15 +120,15 @@ func (r *Review) compare(ctx context.Context, l *loop.Loop, c *check.Check, scop
 	result := Check{Name: c.Name, Manual: !c.Runnable(), Supplied: given && !c.Runnable()}
 	var before, after []track.Sighting
 	var scopeOf []string // of each sighting after
-	miss := func(scope source.Scope, side string, look source.Look) {
+	miss := func(scope source.Scope, side string, look check.Result) {
 		if !look.Complete() && result.Missed == "" {
 			result.Missed = fmt.Sprintf("in %s%s, %s", scope.ID, side, look.Reason)
 		}
 	}
 	for _, scope := range scopes {
-		var now source.Look
+		var now check.Result
 		if result.Supplied {
-			now = l.Look(ctx, c, scope, l.Store.Now(), bytes.NewReader(report))
+			now = l.Read(ctx, c, scope, report)
 		} else {
 			now = l.LookAfterCanaries(ctx, c, scope) // The change may have switched a rule off.
 		}
@@ -144,7 +143,7 @@ func (r *Review) compare(ctx context.Context, l *loop.Loop, c *check.Check, scop
 	for _, scope := range scopes {
 		if len(after) > 0 && !result.Supplied { // Or else nothing was added, whatever the base had.
 			l.Progress(scope.ID + ": " + c.Name + " at the base")
-			then := l.LookAt(ctx, revision.AtCommit(r.Base), c, scope, l.Store.Now())
+			then := l.RunAt(ctx, revision.AtCommit(r.Base), c, scope, l.Store.Now())
 			miss(scope, " at the base", then)
 			before = append(before, then.Sightings...)
 		}

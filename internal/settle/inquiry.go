@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
@@ -37,7 +38,7 @@ func newInquiry(past *source.Past, c Case) *inquiry {
 
 // A report is the check's look at one version, matched with the known findings.
 type report struct {
-	source.Look
+	check.Result
 	version revision.Version
 	found   map[string]*track.Sighting   // by fingerprint
 	added   map[string][]*track.Sighting // by rule: those that its parent lacks; nil until asked
@@ -54,7 +55,7 @@ func (in *inquiry) at(ctx context.Context, version revision.Version) *report {
 		return r
 	}
 	in.Progress(version.Commit())
-	r := &report{Look: in.past.LookAt(ctx, version, in.Check, in.Scope, in.Now), version: version, found: map[string]*track.Sighting{}}
+	r := &report{Result: in.past.RunAt(ctx, version, in.Check, in.Scope, in.Now), version: version, found: map[string]*track.Sighting{}}
 	for i, fingerprint := range track.Match(in.Scope.ID, in.Known, r.Sightings, in.past.Differ(ctx, version)) {
 		r.found[fingerprint] = &r.Sightings[i]
 	}

@@ -36,13 +36,13 @@ func (p *Past) Close() error {
 	return p.checkout.Remove()
 }
 
-// LookAt runs a check, configured as it is today, on a scope as it was.
-func (p *Past) LookAt(ctx context.Context, version revision.Version, c *check.Check, scope Scope, now time.Time) Look {
+// RunAt runs a check, configured as it is today, on a scope as it was.
+func (p *Past) RunAt(ctx context.Context, version revision.Version, c *check.Check, scope Scope, now time.Time) check.Result {
 	target, err := p.Visit(ctx, version, c)
 	if err != nil {
-		return NotRun(c.Name, err.Error())
+		return check.Skipped(c.Name, err.Error())
 	}
-	return target.Look(ctx, c, scope, now)
+	return target.Run(ctx, c, scope, now)
 }
 
 // A Visit is the temporary checkout at one version, until the next visit.
@@ -52,13 +52,13 @@ type Visit struct {
 	files, tree []string
 }
 
-// Look runs a check on a scope of the checkout.
-func (v *Visit) Look(ctx context.Context, c *check.Check, scope Scope, now time.Time) Look {
+// Run runs a check on a scope of the checkout.
+func (v *Visit) Run(ctx context.Context, c *check.Check, scope Scope, now time.Time) check.Result {
 	target := check.Target{Dir: v.Dir, Cache: v.cache, Selector: scope.Selector, Files: scope.among(v.files), Tree: v.tree, Now: now}
 	if scope.Glob != "" && len(target.Files) == 0 { // Today that is a mistake, but in the past the scope was just not there.
-		return Look{Check: c.Name, Status: check.Complete}
+		return check.Result{Check: c.Name, Status: check.Complete}
 	}
-	return lookOf(c, target, c.Run(ctx, target))
+	return c.ResultOf(target, c.Run(ctx, target))
 }
 
 // Visit checks out a version, and makes it ready for a check.

@@ -1,6 +1,4 @@
-// Package churn measures from git how much each scope has changed since its
-// last run.
-package churn
+package source
 
 import (
 	"context"
@@ -18,10 +16,10 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// Measure returns churn by scope id: what is given, and for the other scopes the
+// Churn returns how much each scope has changed, by scope id: what is given, and for the other scopes the
 // change from the commit of their last run to HEAD, in the folder that holds the
 // workspace dir. What git cannot tell is left out, to show as not measured.
-func Measure(ctx context.Context, h *audit.History, dir string, given map[string]float64) map[string]float64 {
+func Churn(ctx context.Context, h *audit.History, dir string, given map[string]float64) map[string]float64 {
 	churn := map[string]float64{}
 	maps.Copy(churn, given)
 	since := map[string][]*audit.Scope{} // by commit

@@ -1,6 +1,4 @@
-// Package problem writes an audit's problems for a person, a program or GitHub
-// Actions.
-package problem
+package show
 
 import (
 	"bufio"
@@ -15,8 +13,8 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Report is the outcome of an audit.
-type Report struct {
+// An Audit is the outcome of one, for a person, a program or GitHub Actions.
+type Audit struct {
 	Dir      string // goes before each file, so that it can be opened from where rota ran
 	Problems []audit.Problem
 	Strict   bool
@@ -24,14 +22,14 @@ type Report struct {
 }
 
 // OK reports whether the audit passed.
-func (r Report) OK() bool {
+func (r Audit) OK() bool {
 	if r.Building {
 		return !slices.ContainsFunc(r.Problems, func(p audit.Problem) bool { return p.StopsBuild(r.Strict) })
 	}
 	return audit.Passes(r.Problems, r.Strict)
 }
 
-func (r Report) file(p audit.Problem) string {
+func (r Audit) file(p audit.Problem) string {
 	if r.Dir == "" {
 		return p.File
 	}
@@ -39,7 +37,7 @@ func (r Report) file(p audit.Problem) string {
 }
 
 // Summary counts the problems in a line. It never calls the unproven a pass.
-func (r Report) Summary() string {
+func (r Audit) Summary() string {
 	count := map[audit.Severity]int{}
 	for _, p := range r.Problems {
 		count[p.Severity]++
@@ -57,7 +55,7 @@ func (r Report) Summary() string {
 }
 
 // Text writes "file:line: severity: rule: message", one line to a problem.
-func (r Report) Text(w io.Writer) error {
+func (r Audit) Text(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	for _, p := range r.Problems {
 		fmt.Fprintf(out, "%s:%d: %s: %s: %s\n", escape.Line(r.file(p)), p.Line, p.Severity, p.Rule, escape.Line(p.Message))
@@ -66,7 +64,7 @@ func (r Report) Text(w io.Writer) error {
 }
 
 // JSON writes the report as one object.
-func (r Report) JSON(w io.Writer) error {
+func (r Audit) JSON(w io.Writer) error {
 	type problem struct {
 		Rule     string         `json:"rule"`
 		Severity audit.Severity `json:"severity"`
@@ -88,7 +86,7 @@ func (r Report) JSON(w io.Writer) error {
 
 // GitHub writes workflow commands that annotate the files: errors for what
 // fails the audit, and warnings for the rest.
-func (r Report) GitHub(w io.Writer) error {
+func (r Audit) GitHub(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	for _, p := range r.Problems {
 		level := "warning"
