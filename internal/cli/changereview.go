@@ -3,131 +3,83 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rota/rota/internal/change"
+	"github.com/rota/rota/internal/governance"
+	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
-	"github.com/rota/rota/internal/signing"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 )
 
-type changeReviewFlags struct {
-	changeFlags
-	verdictFlags
-	early              bool
-	lenses, unverified []string
-	snapshot           string
-}
-
 func changeReviewCommand(dir *string) *cobra.Command {
-	f := new(changeReviewFlags)
+	var f changeFlags
+	var verdict verdictFlags
+	var v rules.ChangeReview
 	cmd := &cobra.Command{
 		Use:   "review [ID] --verdict VERDICT",
 		Short: "Record your verdict on someone else's change",
 		Long: `Review records a verdict on the change as it is in this checkout. Its authors
-cannot review it. After needs_correction the same reviewer gets one recheck, and a
-second needs_correction trips the breaker. P2 and P3 findings start no such loop.
+cannot review it. After needs_correction the same reviewer checks it once more.
+After a second needs_correction it needs rota change decide. A review with only
+P2 and P3 findings does not send the change back.
 
 A person's final approval of a high-risk change is signed with their SSH key.`,
 		Example: `  rota change review --verdict approved --lens security --snapshot 3f2a9c1e0b7d
   rota change review --verdict needs_correction --finding 'P1:auth/token.go:41:The expiry is not checked.'`,
-		RunE: f.run,
 	}
-	f.changeFlags.addTo(cmd, dir)
-	f.verdictFlags.addTo(cmd, rules.ReviewVerdicts()...)
-	cmd.Flags().BoolVar(&f.early, "early", false, "review the approach, before the final approval")
-	cmd.Flags().StringSliceVar(&f.lenses, "lens", nil, "say that you looked through the lens `NAME`; may be repeated")
-	cmd.Flags().StringArrayVar(&f.unverified, "unverified", nil, "say in `TEXT` what you could not check; may be repeated")
-	cmd.Flags().StringVar(&f.snapshot, "snapshot", "", "refuse unless the checkout still has the snapshot `DIGEST`, or 12 digits of it")
+	f.addTo(cmd, dir)
+	verdict.addTo(cmd, rules.ReviewVerdicts()...)
+	cmd.Flags().BoolVar(&v.Early, "early", false, "review the approach, before the final approval")
+	cmd.Flags().StringSliceVar(&v.Lenses, "lens", nil, "say that you reviewed it with the focus `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(&v.Unverified, "unverified", nil, "say in `TEXT` what you could not check; may be repeated")
+	cmd.Flags().StringVar(&v.Snapshot, "snapshot", "", "refuse unless the checkout still has the snapshot `DIGEST`, or 12 digits of it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if v.Findings, err = verdict.parse(cmd); err != nil {
+			return err
+		}
+		v.Verdict, v.Snapshot = verdict.verdict, strings.ToLower(tidy(v.Snapshot))
+		v.Lenses, v.Unverified = tidyAll(v.Lenses), tidyAll(v.Unverified)
+		if cmd.Flags().Changed("snapshot") && len(v.Snapshot) < 12 {
+			return errors.New("--snapshot needs the digest that rota change open or status printed, or at least 12 digits of it")
+		}
+		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+			state, err := governance.ReviewChange(ctx, r, f.ref(args), &v, verdict.signer(cmd))
+			if err != nil {
+				return err
+			}
+			return f.print(cmd, show.StatusOf(state.Change, state.Survey, state.Status).After(&v))
+		})
+	}
 	takeSeveral(cmd, "lens", "finding", "unverified")
 	return cmd
 }
 
-func (f *changeReviewFlags) run(cmd *cobra.Command, args []string) error {
-	remarks, err := f.remarks(cmd)
-	if err != nil {
-		return err
+func changeDecideCommand(dir *string) *cobra.Command {
+	var f changeFlags
+	var d rules.ChangeDecision
+	cmd := &cobra.Command{
+		Use:   "decide [ID] --route ROUTE --note TEXT",
+		Short: "Say where a change goes after it was sent back twice",
+		Long: `Decide records what happens to a change that was sent back twice. No route approves
+it. Only a person's redesign starts a second cycle of review. If the change is sent
+back twice in that one too, it can never be approved.`,
+		Example: `  rota change decide --route redesign --note 'Keep the sessions in the database.'`,
 	}
-	if f.snapshot = strings.ToLower(tidy(f.snapshot)); cmd.Flags().Changed("snapshot") && len(f.snapshot) < 12 {
-		return errors.New("--snapshot needs the digest that rota change open or status printed, or at least 12 digits of it")
-	}
-	return f.work(cmd, func(ctx context.Context, s *session) error {
-		c, reviewed, err := f.find(ctx, s.Store.State, args)
-		switch err = errors.Join(err, f.named()); {
-		case err != nil:
-			return err
-		case !strings.HasPrefix(c.Snapshot, f.snapshot):
-			return store.Block(rules.CheckoutChanged, "the checkout's snapshot is %s, not the one that you reviewed; look at it again", c.Snapshot)
-		case reviewed == nil:
-			return errNotOpened
-		case len(c.Files) == 0 || len(args) > 0 && c.Landed(ctx, reviewed):
-			return fmt.Errorf("this checkout does not have %s, or its base has it already; check out its branch", reviewed.ID)
-		}
-		r := &rules.ChangeReview{
-			Change: reviewed.ID, Snapshot: c.Snapshot, Verdict: f.verdict, Early: f.early,
-			Lenses: tidied(f.lenses), Findings: remarks, Unverified: tidied(f.unverified),
-		}
-		result, recorded := c.Recorded(reviewed)
-		if !recorded {
-			if result, err = c.SelfReview(ctx, s.Loop, result); err != nil {
-				return err
+	f.addTo(cmd, dir)
+	addChoice(cmd, &d.Route, "route", "the `ROUTE`", rules.Routes()...)
+	cmd.Flags().StringVar(&d.Note, "note", "", "explain the decision in `TEXT`")
+	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+		d.Note = tidy(d.Note)
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			state, err := governance.Decide(ctx, s, f.ref(args), &d)
+			if err != nil {
+				return nil, err
 			}
-			r.Survey = c.Survey(reviewed.Raised(), result)
-		}
-		s.pause()
-		return f.add(ctx, cmd, s.Store, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
-			r.Act = act
-			view, err := f.complete(ctx, tx, c, r, result)
-			return r, view, err
+			return show.StatusOf(state.Change, state.Survey, state.Status).After(&d), nil
 		})
-	})
-}
-
-// complete holds the review to the change as it stands under the lock, and signs it.
-func (f *changeReviewFlags) complete(ctx context.Context, tx *store.Tx, c *change.Checkout, r *rules.ChangeReview, result rules.SelfReviewResult) (func() show.View, error) {
-	reviewed, err := byID(tx.History.Changes(), changeID, "change", r.Change)
-	if err != nil {
-		return nil, err
-	}
-	authors, err := c.Authors(ctx, reviewed, r.By)
-	if err != nil {
-		return nil, err
-	}
-	cycle, survey := reviewed.Cycle(authors...), c.Survey(reviewed.Raised(), result)
-	if err := refuseStep(cycle.RefusesReview(r), reviewed, cycle, r.By); err != nil {
-		return nil, err
-	}
-	final := survey.Risk.Profile == rules.HighRisk && r.Role == rules.Person && r.Approves() && !r.Early
-	if key := f.signingKey(ctx, &f.writerFlags); f.key != "" || final && key != "" {
-		if r.Signature, err = signing.Sign(ctx, key, r.Digest()); err != nil {
-			return nil, err
-		}
-	}
-	return func() show.View { return show.StepOf(reviewed, r, authors, survey, c.Register) }, nil
-}
-
-// refuseStep explains a cycle's refusal, which may be none.
-func refuseStep(refusal rules.Refusal, c *rules.Change, cycle *rules.Cycle, by string) error {
-	var why string
-	switch refusal {
-	case "":
-		return nil
-	case rules.DistinctReviewerRequired:
-		why = fmt.Sprintf("%q is an author of %s; have someone else review it", by, c.ID)
-	case rules.SameReviewerRequired:
-		why = fmt.Sprintf("%q sent %s back, so the recheck is theirs, unless they record that they are unavailable", cycle.Rechecker(), c.ID)
-	case rules.BreakerTripped:
-		why = c.ID + " was sent back twice, and nothing approves it now; it needs rota change decide"
-	case rules.ChangeTerminal:
-		why = c.ID + " was sent back twice after its redesign, which is final; make a different change"
-	case rules.PersonRequired:
-		why = "only a person may decide on a redesign; if you are one, say so with --role person"
-	default:
-		why = "the breaker of " + c.ID + " has not tripped; rota change status says what it needs"
-	}
-	return store.Block(refusal, "%s", why)
+	}, "route", "note")
+	return cmd
 }

@@ -117,8 +117,8 @@ func TestFanOut(t *testing.T) {
 	p.commit()
 	p.now = p.now.AddDate(0, 0, 7)
 
-	var jobs matrix
-	if err := json.Unmarshal([]byte(p.rota("pick", "--format=github-matrix")), &jobs); err != nil || !slices.Equal(jobs.Include, []matrixJob{{"repo:a"}, {"repo:b"}}) {
+	var jobs struct{ Include []struct{ Scope string } }
+	if err := json.Unmarshal([]byte(p.rota("pick", "--format=github-matrix")), &jobs); err != nil || !slices.Equal(jobs.Include, []struct{ Scope string }{{"repo:a"}, {"repo:b"}}) {
 		t.Fatal(jobs, err)
 	}
 	p.refused(exitCannotRun, "holds nothing", "run", "--due", "--load", saved)

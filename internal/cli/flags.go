@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/rules"
 )
 
-// A choice is a flag that takes one of a few words, in any case.
+// A choice is a flag that takes one of a few words, in upper or lower case.
 type choice[T ~string] struct {
 	value *T
 	words []string
@@ -72,7 +73,8 @@ func takeSeveral(cmd *cobra.Command, names ...string) {
 		var owner pflag.Value
 		var rest []string
 		for i, arg := range args {
-			if owner = cmp.Or(owners[i], owner); owner == nil || strings.HasPrefix(strings.ToUpper(arg), "CH-") {
+			owner = cmp.Or(owners[i], owner)
+			if owner == nil || strings.HasPrefix(strings.ToUpper(arg), "CH-") {
 				rest = append(rest, arg)
 			} else if err := owner.Set(arg); err != nil {
 				return fmt.Errorf("%q: %w", arg, err)
@@ -85,18 +87,18 @@ func takeSeveral(cmd *cobra.Command, names ...string) {
 	}
 }
 
-// watched tells of each time that a flag is set.
+// watched reports each time that a flag is set.
 type watched struct {
 	pflag.Value
-	tell func(pflag.Value)
+	onSet func(pflag.Value)
 }
 
 func (w watched) Set(text string) error {
-	w.tell(w.Value)
+	w.onSet(w.Value)
 	return w.Value.Set(text)
 }
 
-// A timeFlag is a date or a time, kept as it was spelled.
+// A timeFlag is a date or a time, kept as it was typed.
 type timeFlag struct{ rules.Time }
 
 func (t *timeFlag) Type() string { return "DATE" }
@@ -113,7 +115,48 @@ func needs(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-// next tells what to do next. It goes to stderr, so that a result can be piped.
-func next(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrf("Next: "+format+"\n", args...)
+// raiseFlag holds DIMENSION=LEVEL pairs.
+type raiseFlag struct{ rules.Dimensions }
+
+func (r *raiseFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().Var(r, "raise", "raise a dimension, as `DIMENSION=LEVEL`: "+phrase.Or(rules.DimensionNames()))
+}
+
+func (r *raiseFlag) Type() string { return "PAIR" }
+
+func (r *raiseFlag) String() string { return "" }
+
+func (r *raiseFlag) Set(text string) error {
+	for pair := range strings.SplitSeq(text, ",") {
+		name, level, _ := strings.Cut(pair, "=")
+		name, err := oneOf(strings.ReplaceAll(name, "-", "_"), rules.DimensionNames())
+		if err != nil {
+			return fmt.Errorf("before the = %w", err)
+		}
+		if level, err = oneOf(level, texts(rules.RiskLevels())); err != nil {
+			return fmt.Errorf("after the = %w", err)
+		}
+		r.Raise(name, rules.RiskLevel(level))
+	}
+	return nil
+}
+
+// needing returns run, with a check first that these flags are given.
+func needing(run func(*cobra.Command, []string) error, names ...string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := needs(cmd, names...); err != nil {
+			return err
+		}
+		return run(cmd, args)
+	}
+}
+
+// tidy makes typed text fit a record.
+func tidy(text string) string { return strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD") }
+
+func tidyAll(texts []string) (kept []string) {
+	for _, text := range texts {
+		kept = append(kept, tidy(text))
+	}
+	return review.Distinct(slices.DeleteFunc(kept, func(text string) bool { return text == "" }))
 }

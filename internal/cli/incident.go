@@ -1,31 +1,32 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/governance"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 func incidentCommand(dir *string) *cobra.Command {
-	return family(&cobra.Command{
+	return parent(&cobra.Command{
 		Use:   "incident",
 		Short: "Record what went wrong although the checks passed",
-		Long: `An incident is to be closed within 7 days if it is an S1, and 14 if it is an S2.
+		Long: `An incident has a level from S1, the worst, to S3. An S1 should be closed within
+7 days, and an S2 within 14.
 
-An open S1 quarantines its scope and fails rota check --strict. It overturns the
-scope's earlier sign-offs for good, and never stops a build.`,
+An open S1 quarantines its scope: the site marks it, and rota check --strict fails.
+The scope's earlier sign-offs never count again. No incident stops a build.`,
 		Example: `  rota incident open repo:src/auth --level S1 --note 'Expired tokens were accepted.'
   rota incident close IN-3fa9 --cause 'No test had an expired token.' --guard expiry-ignored`,
 	}, incidentOpenCommand(dir), incidentCloseCommand(dir))
 }
 
 func incidentOpenCommand(dir *string) *cobra.Command {
-	var f actFlags
+	var f writerFlags
 	var incident rules.Incident
 	cmd := &cobra.Command{
 		Use:               "open SCOPE --level LEVEL --note TEXT",
@@ -38,26 +39,25 @@ func incidentOpenCommand(dir *string) *cobra.Command {
 	f.addTo(cmd, dir)
 	addChoice(cmd, &incident.Level, "level", "the `LEVEL`", rules.S1, rules.S2, rules.S3)
 	cmd.Flags().StringVar(&incident.Note, "note", "", "say in `TEXT` what happened")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		admit := func() error { return needs(cmd, "level", "note") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
-			incident.Act, incident.ScopeID, incident.Note = act, args[0], tidy(incident.Note)
-			_, err := knownScopes(tx.History.CatalogScopes(), args)
-			return &incident, func() show.View { return show.IncidentOf(&incident) }, err
+	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+		incident.ScopeID, incident.Note = args[0], tidy(incident.Note)
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			err := governance.OpenIncident(ctx, s, &incident)
+			return show.IncidentOf(&incident), err
 		})
-	}
+	}, "level", "note")
 	return cmd
 }
 
 func incidentCloseCommand(dir *string) *cobra.Command {
-	var f actFlags
+	var f writerFlags
 	var p rules.Postmortem
 	cmd := &cobra.Command{
 		Use:   "close ID --cause TEXT [--guard NAME | --no-guard NOTE]",
 		Short: "Close an incident, as a person",
-		Long: `Close records why the checks passed. An S1 also needs a guard: a standard, or a
-mutant that the last saved proof caught. Doing without one counts as a gap, until
-the incident is closed again with one.`,
+		Long: `Close records why the checks passed. An S1 also needs a guard, which would catch
+it next time: a standard, or a mutant that the last saved proof caught. With
+--no-guard it counts as a gap, until the incident is closed again with a guard.`,
 		Example:           `  rota incident close IN-3fa9 --cause 'No test had an expired token.' --guard expiry-ignored`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completing(dir, incidentNames),
@@ -67,40 +67,12 @@ the incident is closed again with one.`,
 	cmd.Flags().StringVar(&p.Guard, "guard", "", "the caught mutant or the standard `NAME` now guards against it")
 	cmd.Flags().StringVar(&p.NoGuard, "no-guard", "", "say in `NOTE` why nothing does")
 	cmd.MarkFlagsMutuallyExclusive("guard", "no-guard")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := needs(cmd, "cause"); err != nil {
-			return err
-		}
-		admit := func() error { return f.personOnly("close an incident") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
-			incident, err := byID(tx.History.Incidents(), func(i *audit.Incident) string { return i.ID }, "incident", args[0])
-			if err != nil {
-				return nil, nil, err
-			}
-			p.Act, p.Incident, p.Cause, p.Guard, p.NoGuard = act, incident.ID, tidy(p.Cause), tidy(p.Guard), tidy(p.NoGuard)
-			return &p, func() show.View { return show.Made(&p, "%s is closed.", p.Incident) }, refuseClosure(tx.History, incident, &p)
+	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+		p.Cause, p.Guard, p.NoGuard = tidy(p.Cause), tidy(p.Guard), tidy(p.NoGuard)
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			err := governance.CloseIncident(ctx, s, args[0], &p)
+			return show.Made(&p, "%s is closed.", p.Incident), err
 		})
-	}
+	}, "cause")
 	return cmd
-}
-
-func refuseClosure(h *audit.History, incident *audit.Incident, p *rules.Postmortem) error {
-	switch last := incident.Postmortem(); {
-	case last != nil && p.Guard == last.Guard && p.Guard != "", last != nil && p.Guard == "" && (last.Guard == "" || h.IsGuard(last.Guard)):
-		return fmt.Errorf("%s is closed already; only another guard can follow", incident.ID)
-	case !p.Closes(incident.Level):
-		return store.Block(rules.GuardRequired, "an S1 needs --guard, naming a caught mutant or a standard, or else --no-guard NOTE")
-	case p.Guard != "" && !h.IsGuard(p.Guard):
-		return store.Block(rules.GuardRequired, "%q is no standard, and no mutant that the last proof caught; add it, and run rota prove --save", p.Guard)
-	}
-	return nil
-}
-
-func incidentNames(h *audit.History) (ids []cobra.Completion) {
-	for _, incident := range h.Incidents() {
-		if incident.Open() {
-			ids = append(ids, incident.ID)
-		}
-	}
-	return ids
 }

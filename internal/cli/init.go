@@ -20,6 +20,7 @@ import (
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/scaffold"
 	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/site"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -136,7 +137,7 @@ func (s *setup) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.root, s.name = resolved(filepath.Dir(dir)), filepath.Base(dir)
+	s.root, s.name = site.Resolved(filepath.Dir(dir)), filepath.Base(dir)
 	if s.pack != "" && s.ci == "" {
 		return nil // Examples need no repository.
 	}
@@ -249,7 +250,7 @@ func (s *setup) survey(ctx context.Context) (scaffold.Repository, error) {
 // examine audits the workspace in dir and places its CI file, so that whatever
 // would stop init does so before it has written anything.
 func (s *setup) examine(cmd *cobra.Command, records *rules.Records, dir string) error {
-	now, err := new(asOf).resolve(records.Log.Valid())
+	now, err := new(asOf).resolve(records)
 	if err != nil {
 		return err
 	}

@@ -1,73 +1,125 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 // ledgerFlags are what fix, verify and close share.
 type ledgerFlags struct {
 	writerFlags
 	filter filterFlags
-	format show.Format
 }
 
-func (f *ledgerFlags) addTo(cmd *cobra.Command) {
-	f.writerFlags.addTo(cmd)
-	f.filter.addTo(cmd, f.dir)
-	addFormat(cmd, &f.format)
-	cmd.ValidArgsFunction = completing(f.dir, findingNames)
+func (f *ledgerFlags) addTo(cmd *cobra.Command, dir *string) {
+	f.writerFlags.addTo(cmd, dir)
+	f.filter.addTo(cmd, dir)
+	cmd.ValidArgsFunction = completing(dir, findingNames)
 }
 
-// An inapplicable error says that a command is not for a finding. That stops it
-// if the finding was named, and passes the finding over if a filter chose it.
-type inapplicable struct{ error }
-
-// record writes a line for each finding that is named or filtered: all or none.
-// Admit judges the writer first.
-func (f *ledgerFlags) record(cmd *cobra.Command, names []string, admit func() error, lineFor func(*store.Tx, *audit.Finding) (*rules.Line, error)) error {
-	if len(names) == 0 && !f.filter.given() {
+// record has add write the lines of the findings that are named or filtered, and prints them.
+func (f *ledgerFlags) record(cmd *cobra.Command, names []string, add func(*store.Store, review.Selection) ([]*rules.Line, error)) error {
+	which, err := f.filter.selection(names)
+	if err != nil {
+		return err
+	} else if len(names) == 0 && which.Empty() {
 		return errors.New("name some findings, or choose them with --scope, --rule, --path or --class")
 	}
-	s, err := f.open(cmd)
-	if err != nil {
-		return err
-	}
-	if err := admit(); err != nil {
-		return err
-	}
-	var written show.Lines
-	err = s.Update(cmd.Context(), func(tx *store.Tx) error {
-		findings, err := f.filter.choose(tx.History, names)
-		if err != nil {
-			return err
-		}
-		passed, have := errors.New("no finding passes the filters; rota show takes the same ones"), map[string]bool{}
-		for _, finding := range findings {
-			line, err := lineFor(tx, finding)
-			if _, ok := errors.AsType[inapplicable](err); ok && len(names) == 0 {
-				passed = fmt.Errorf("%s is for none of the findings that pass the filters: %w", cmd.Name(), err)
-			} else if err != nil {
-				return err
-			} else if !have[line.ID] {
-				written.Lines, have[line.ID] = append(written.Lines, line), true
-			}
-		}
-		if len(written.Lines) == 0 {
-			return passed
-		}
-		tx.AddLines(written.Lines)
-		return nil
+	return f.write(cmd, func(_ context.Context, s *store.Store) (show.View, error) {
+		lines, err := add(s, which)
+		return show.Lines{Lines: lines}, err
 	})
-	if err != nil {
-		return err
+}
+
+func fixCommand(dir *string) *cobra.Command {
+	var f ledgerFlags
+	var ref string
+	cmd := &cobra.Command{
+		Use:   "fix FINDING... --ref COMMIT|TEXT",
+		Short: "Record that you fixed findings",
+		Long: `Fix records a fix in the ledger, the list of all fixes, verifications and
+decisions. The finding stays open until someone else has verified that fix, and
+a run no longer sees it.
+
+For a finding that a tool reported, rota run --settle does both for you.`,
+		Example: `  rota fix F-3fa9 --ref HEAD
+  rota fix --scope page:/signup --rule contrast --ref 'the theme of 12 May'`,
 	}
-	return show.Write(cmd.OutOrStdout(), f.format, written)
+	f.addTo(cmd, dir)
+	cmd.Flags().StringVar(&ref, "ref", "", "the `COMMIT` that has the fix, or a description of it")
+	cmd.RunE = needing(func(cmd *cobra.Command, names []string) error {
+		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
+			return review.Fix(cmd.Context(), s, which, tidy(ref))
+		})
+		return advise(cmd, err, "someone else checks the fix and runs rota verify; the run after that calls it fixed.")
+	}, "ref")
+	return cmd
+}
+
+func verifyCommand(dir *string) *cobra.Command {
+	var f ledgerFlags
+	var level rules.Level
+	cmd := &cobra.Command{
+		Use:   "verify FINDING...",
+		Short: "Record that you checked someone else's fixes",
+		Long: `Verify records that you have checked the latest fix of each finding. Whoever made
+the fix cannot verify it, under any name that .mailmap knows for them.
+
+The scope's next run calls the finding fixed if it does not see it, and reopened
+if it does.
+
+--level says how far you got: 1 asserted it, 2 pointed at a line, 3 traced it,
+4 ran code, 5 reproduced it in the running product. It changes no status.`,
+		Example: `  rota verify F-3fa9 --level 4
+  rota verify --class gone_unverified --scope repo:src`,
+	}
+	f.addTo(cmd, dir)
+	cmd.Flags().IntVar((*int)(&level), "level", 0, "record how far you got, as `N` from 1 to 5")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if cmd.Flags().Changed("level") && level.Words() == "" {
+			return fmt.Errorf("--level is %d, but must be from 1 to 5; see %s --help", level, cmd.CommandPath())
+		}
+		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
+			return review.Verify(cmd.Context(), s, which, level)
+		})
+		return advise(cmd, err, "the scope's next run calls it fixed, unless it sees it again.")
+	}
+	return cmd
+}
+
+func closeCommand(dir *string) *cobra.Command {
+	var f ledgerFlags
+	var reason rules.Reason
+	var note string
+	var until timeFlag
+	cmd := &cobra.Command{
+		Use:   "close FINDING... --reason REASON --note TEXT [--until DATE]",
+		Short: "Close findings without a fix, as a person",
+		Long: `Close records a person's decision that a finding needs no fix. From the scope's
+next run it is not open, and is never counted as fixed. With --until the decision
+lapses after that date, and the finding is open again.
+
+The waivers key of rota.yaml can limit how long a decision lasts, and who makes it.`,
+		Example: `  rota close F-3fa9 --reason false_positive --note 'The input is a constant.' --until 2027-06-30
+  rota close --path legacy --reason wont_fix --note 'To be replaced.' --until 2027-06-30`,
+	}
+	f.addTo(cmd, dir)
+	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate)
+	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
+	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever)")
+	cmd.RunE = needing(func(cmd *cobra.Command, names []string) error {
+		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
+			return review.Close(cmd.Context(), s, which, rules.Line{Reason: reason, Note: tidy(note), Until: until.Time})
+		})
+		return advise(cmd, err, "the scope's next run takes it off the open findings.")
+	}, "reason", "note")
+	return cmd
 }

@@ -23,6 +23,7 @@ func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	// Go scales its smallest heap, 4 MiB, by the percentage too.
-	debug.SetGCPercent(max(growthPercent, int(100*leastGrowth/max(live[0].Value.Uint64(), 4<<20)))) //nolint:gosec // It is at most 4800.
+	heap := max(live[0].Value.Uint64(), 4<<20)
+	debug.SetGCPercent(max(growthPercent, int(100*leastGrowth/heap))) //nolint:gosec // It is at most 4800.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

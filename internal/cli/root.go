@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 )
@@ -23,7 +24,7 @@ const (
 	exitCannotRun = 2
 )
 
-// A violation is an error of the records, and not of running the command.
+// A violation says that the command ran, and found that a rule is broken.
 type violation struct{ error }
 
 // Main runs the command that the process was started with, and exits.
@@ -78,8 +79,8 @@ Exit codes: 0 done, 1 a rule is broken or blocks the command, 2 it could not run
 
 // fail reports an error, and returns its exit code.
 func fail(stderr io.Writer, dir string, err error) int {
-	if faulty, ok := errors.AsType[*store.AuditError](err); ok {
-		report := show.Audit{Dir: dir, Problems: faulty.Problems}
+	if failed, ok := errors.AsType[*store.AuditError](err); ok {
+		report := show.Audit{Dir: dir, Problems: failed.Problems}
 		_ = report.Text(stderr) // There is nowhere else to report to.
 		err = violation{fmt.Errorf("%s; mend the records first", report.Summary())}
 	}
@@ -88,7 +89,7 @@ func fail(stderr io.Writer, dir string, err error) int {
 	}
 	fmt.Fprintln(stderr, "rota:", err)
 	_, broken := errors.AsType[violation](err)
-	if _, blocked := errors.AsType[*store.Blocked](err); broken || blocked {
+	if _, blocked := errors.AsType[*policy.Refused](err); broken || blocked {
 		return exitViolation
 	}
 	return exitCannotRun
@@ -98,5 +99,31 @@ func fail(stderr io.Writer, dir string, err error) int {
 func must(err error) {
 	if err != nil {
 		panic(err)
+	}
+}
+
+// parent returns a command that only holds others.
+func parent(cmd *cobra.Command, members ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(members...)
+	// Without these, cobra answers a mistyped member with help and exit 0.
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return fmt.Errorf("%s needs a command; see %s --help", cmd.Name(), cmd.CommandPath())
+	}
+	return cmd
+}
+
+// advise says what to do next, unless there is an error, which it returns. It writes
+// to stderr, so that a result can be piped.
+func advise(cmd *cobra.Command, err error, format string, args ...any) error {
+	if err == nil {
+		cmd.PrintErrf("Next: "+format+"\n", args...)
+	}
+	return err
+}
+
+func warn(cmd *cobra.Command, lines ...string) {
+	for _, line := range lines {
+		cmd.PrintErrln("rota:", line)
 	}
 }

@@ -13,31 +13,29 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/phrase"
-	loop "github.com/rota/rota/internal/review"
+	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
-	"github.com/rota/rota/internal/source"
-	"github.com/rota/rota/rules/audit"
 )
 
 type runFlags struct {
 	writerFlags
-	all, next, due, settle bool
-	from                   []string
-	save, load             string
-	format                 show.Format
+	request   review.Request
+	all, next bool
+	from      []string
+	load      string
 }
 
 func runCommand(dir *string) *cobra.Command {
-	f := &runFlags{writerFlags: writerFlags{dir: dir}}
+	f := new(runFlags)
 	cmd := &cobra.Command{
 		Use:   "run SCOPE... | --all | --next | --due",
 		Short: "Run a scope's checks, and log what they find",
-		Long: `Run runs the checks of each scope, sorts what they report against the scope's
-last run, and appends a run to the log. It exits 0 whatever they find, and 2 if
-in some scope no check could run.
+		Long: `Run runs the checks of each scope (a part of the repository), compares what they
+report with the scope's last run, and adds a run to the log. It exits 0 whatever
+they find, and 2 if in some scope no check could run.
 
 A finding that is no longer reported stays open until a fix is verified. With
---settle, rota looks for that fix in the history and verifies it.`,
+--settle, rota looks for that fix in git's history and verifies it.`,
 		Example: `  rota run --all
   rota run repo:src --settle
   rota run page:/signup --from design-review=report.json
@@ -45,15 +43,14 @@ A finding that is no longer reported stays open until a fix is verified. With
 		ValidArgsFunction: completing(dir, scopeNames),
 		RunE:              f.run,
 	}
-	f.addTo(cmd)
-	addFormat(cmd, &f.format, show.Markdown)
+	f.addTo(cmd, dir, show.Markdown)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.all, "all", false, "run every scope")
-	flags.BoolVar(&f.next, "next", false, "run the scopes at the top of the ranking, a window's worth")
-	flags.BoolVar(&f.due, "due", false, "run what is left of this window's pick, on the approved schedule")
-	flags.BoolVar(&f.settle, "settle", false, "find out why findings went, and record the fixes that can be proved")
+	flags.BoolVar(&f.next, "next", false, "run the scopes at the top of the ranking, as many as one window takes")
+	flags.BoolVar(&f.request.Due, "due", false, "run what is left of this window's pick, on the approved schedule")
+	flags.BoolVar(&f.request.Settle, "settle", false, "find out why findings are gone, and record the fixes that can be proved")
 	flags.StringArrayVar(&f.from, "from", nil, "with `CHECK=FILE`, read that report (- for stdin) instead of running the check")
-	flags.StringVar(&f.save, "save", "", "save the checks' outputs in `DIR`, and record nothing")
+	flags.StringVar(&f.request.SaveIn, "save", "", "save the checks' outputs in `DIR`, and record nothing")
 	flags.StringVar(&f.load, "load", "", "record the outputs saved in `DIR`, and run no check")
 	cmd.MarkFlagsMutuallyExclusive("save", "load")
 	cmd.MarkFlagsMutuallyExclusive("save", "due")
@@ -63,77 +60,96 @@ A finding that is no longer reported stays open until a fix is verified. With
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	if given := slices.DeleteFunc([]bool{len(args) > 0, f.all, f.next, f.due}, func(b bool) bool { return !b }); len(given) != 1 {
+	ways := []bool{len(args) > 0, f.all, f.next, f.request.Due}
+	if len(slices.DeleteFunc(ways, func(given bool) bool { return !given })) != 1 {
 		return errors.New("say what to run with one of: the ids of scopes, --all, --next or --due")
 	}
 	for _, name := range []string{"save", "load"} {
-		if err := needs(cmd, name); cmd.Flags().Changed(name) && err != nil {
+		if cmd.Flags().Changed(name) && needs(cmd, name) != nil {
 			return fmt.Errorf("--%s needs a folder", name)
 		}
 	}
-	return f.work(cmd, func(ctx context.Context, s *session) (err error) {
-		scopes, err := f.scopes(ctx, s.Store.History, args)
-		if err != nil {
+	return f.work(cmd, func(ctx context.Context, r *review.Reviewer) (err error) {
+		if err := f.complete(ctx, cmd, r, args); err != nil {
 			return err
 		}
-		if err := f.prepare(cmd, s.Loop, scopes); err != nil {
-			return err
-		}
-		out := &runReport{cmd: cmd, session: s, format: f.format}
-		switch {
-		case f.due:
-			err = runDue(ctx, s.Loop, out)
-		case f.save != "":
-			err = saveEach(ctx, s.Loop, scopes, f.save, out)
-		default:
-			err = runEach(ctx, s.Loop, scopes, out)
-		}
-		return out.finish(err)
+		// Text is printed as each scope is done, and the other formats whole at the end.
+		var all show.Runs
+		var printing error
+		all.PickID, err = r.Run(ctx, f.request, func(result review.Result) {
+			view := all.Add(r.Store.History, result.Scope.ID, result.Logged, result.FixAuthors(), result.File)
+			if !result.Ran() {
+				all.NotLogged = append(all.NotLogged, show.NotLogged{ScopeID: result.Scope.ID, ChecksNotRun: result.NotRun()})
+			}
+			if view != nil && f.format == show.Text {
+				printing = errors.Join(printing, f.print(cmd, view))
+			}
+		})
+		return errors.Join(f.finish(cmd, all, err), all.NotLoggedError(), printing)
 	})
 }
 
-// scopes returns those to run, or with --due those that may come up.
-func (f *runFlags) scopes(ctx context.Context, h *audit.History, args []string) ([]string, error) {
-	switch {
-	case f.all, f.due:
-		return idsOf(h.CatalogScopes()), nil
-	case f.next:
-		return h.NextPick(source.Churn(ctx, h, *f.dir, nil)).Picked, nil
+// complete gives the request its scopes and its source, so that bad input is found
+// before anything is recorded.
+func (f *runFlags) complete(ctx context.Context, cmd *cobra.Command, r *review.Reviewer, args []string) (err error) {
+	h, req := r.Store.History, &f.request
+	if f.next {
+		args = review.NextPick(ctx, h, *f.dir).Picked
+	} else if len(args) == 0 {
+		args = review.ScopeIDs(h.CatalogScopes())
 	}
-	return knownScopes(h.CatalogScopes(), args)
+	if req.Scopes, err = review.KnownScopes(h.CatalogScopes(), args); err != nil {
+		return err
+	}
+	checks, err := review.CheckNames(h, req.Scopes)
+	if err != nil {
+		return err
+	} else if f.load != "" {
+		req.Source, err = r.Saved(f.load)
+		return err
+	}
+	reports, err := readReports(cmd, f.from, checks, "a check of what is to run")
+	req.Source = r.WorkingTree(reports)
+	return err
 }
 
-// prepare finds what is wrong with the inputs before anything is recorded.
-func (f *runFlags) prepare(cmd *cobra.Command, l *loop.Loop, scopes []string) error {
-	var names []string
-	for _, id := range scopes {
-		checks, err := l.Checks(l.Store.History.Scope(id).Scope)
-		if err != nil {
-			return err
-		}
-		for _, c := range checks {
-			names = append(names, c.Name)
-		}
+func (f *runFlags) finish(cmd *cobra.Command, all show.Runs, err error) error {
+	if errors.Is(err, review.ErrNothingDue) {
+		warn(cmd, err.Error())
+		err = nil
+	} else if errors.Is(err, review.ErrOutOfTime) {
+		warn(cmd, err.Error()+"; rota run --due runs what is left")
+		err = nil
 	}
-	slices.Sort(names)
+	if f.format != show.Text && (err == nil || len(all.Runs) > 0) {
+		err = errors.Join(err, f.print(cmd, all))
+	}
+	switch {
+	case len(all.Runs) == 0:
+		return err
+	case !f.request.Settle && slices.ContainsFunc(all.Runs, func(run show.Run) bool { return run.Open.GoneUnconfirmed > 0 }):
+		return advise(cmd, err, "rota settle finds out why findings are gone; rota build makes the site.")
+	}
+	return advise(cmd, err, "rota show lists the open findings; rota build makes the site.")
+}
 
-	l.Settling, l.Supplied = f.settle, map[string][]byte{}
-	for _, pair := range f.from {
+// readReports reads the pairs of --from, each of which must name one of the checks.
+func readReports(cmd *cobra.Command, pairs, checks []string, wanted string) (reports map[string][]byte, err error) {
+	reports = map[string][]byte{}
+	for _, pair := range pairs {
 		name, file, ok := strings.Cut(pair, "=")
-		if _, twice := l.Supplied[name]; !ok || twice {
-			return fmt.Errorf("--from is %q, but must be CHECK=FILE, once for each check", pair)
-		} else if !slices.Contains(names, name) {
-			return fmt.Errorf("--from names %q, which is no check of what is to run; %s", name, phrase.Instead(name, slices.Compact(names)))
+		if _, twice := reports[name]; !ok || twice {
+			return nil, fmt.Errorf("--from is %q, but must be CHECK=FILE, once for each check", pair)
+		} else if len(checks) == 0 {
+			return nil, fmt.Errorf("--from needs %s, and there is none", wanted)
+		} else if !slices.Contains(checks, name) {
+			return nil, fmt.Errorf("--from names %q, which is not %s; %s", name, wanted, phrase.Instead(name, checks))
 		}
-		var err error
-		if l.Supplied[name], err = readReport(cmd.InOrStdin(), file); err != nil {
-			return fmt.Errorf("--from %s: %w", name, err)
+		if reports[name], err = readReport(cmd.InOrStdin(), file); err != nil {
+			return nil, fmt.Errorf("--from %s: %w", name, err)
 		}
 	}
-	if f.load != "" {
-		return l.Load(f.load)
-	}
-	return nil
+	return reports, nil
 }
 
 // readReport reads a byte past the limit, for the check to refuse.
@@ -150,45 +166,4 @@ func readReport(stdin io.Reader, path string) ([]byte, error) {
 		stdin = file
 	}
 	return io.ReadAll(io.LimitReader(stdin, check.MaxOutput+1))
-}
-
-func runEach(ctx context.Context, l *loop.Loop, scopes []string, out *runReport) error {
-	for _, id := range scopes {
-		result, err := l.Review(ctx, id)
-		if err != nil {
-			return err
-		}
-		out.add(result)
-	}
-	return nil
-}
-
-func saveEach(ctx context.Context, l *loop.Loop, scopes []string, dir string, out *runReport) error {
-	for _, id := range scopes {
-		o, err := l.Observe(ctx, id)
-		if err != nil {
-			return err
-		}
-		file, err := o.Save(dir)
-		if err != nil {
-			return err
-		}
-		out.addSaved(o, file)
-	}
-	return nil
-}
-
-func runDue(ctx context.Context, l *loop.Loop, out *runReport) error {
-	pick, err := l.Due(ctx)
-	if err != nil {
-		return err
-	}
-	out.PickID = pick.ID
-	for result, err := range l.RunPick(ctx, pick) {
-		if err != nil {
-			return err
-		}
-		out.add(result)
-	}
-	return nil
 }

@@ -1,24 +1,27 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/governance"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 )
 
 func sampleCommand(dir *string) *cobra.Command {
-	return family(&cobra.Command{
+	return parent(&cobra.Command{
 		Use:   "sample",
-		Short: "Have people judge a sample of what workers verified",
-		Long: `Sampling measures how often each worker's verifications are wrong. A major or
-critical defect opens its finding again. A worker whose rate is over 1%, with 95%
-confidence and at least 10 judged, may not verify until a person resumes it.`,
+		Short: "Have people judge a sample of the fixes that bots verified",
+		Long: `Sampling measures how often the verifications of each worker (a bot or a script)
+are wrong. A major or critical defect opens its finding again. A worker whose rate
+is over 1%, with 95% confidence and at least 10 judged, is suspended: it may not
+verify until a person resumes it.`,
 		Example: `  rota sample draw
   rota sample judge F-3fa9 --defect none
   rota sample report`,
@@ -26,7 +29,7 @@ confidence and at least 10 judged, may not verify until a person resumes it.`,
 }
 
 func sampleDrawCommand(dir *string) *cobra.Command {
-	var f actFlags
+	var f writerFlags
 	var d rules.Draw
 	cmd := &cobra.Command{
 		Use:   "draw",
@@ -55,21 +58,43 @@ audit can draw again.`,
 		case !cmd.Flags().Changed("seed"):
 			d.Seed = rand.Int64N(1 << 31)
 		}
-		return f.record(cmd, func() error { return nil }, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
-			ledger := rules.Ledger{}
-			for _, finding := range tx.History.Findings() {
-				ledger[finding.Fingerprint] = tx.History.Ledger(finding.Fingerprint)
-			}
-			d.Act = act
-			d.Stratify(ledger, tx.History.Sampling())
-			return &d, func() show.View { return show.DrawOf(tx.History, &d) }, nil
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			err := governance.Draw(ctx, s, &d)
+			return show.DrawOf(s.History, &d), err
 		})
 	}
 	return cmd
 }
 
+func sampleJudgeCommand(dir *string) *cobra.Command {
+	var f writerFlags
+	var j rules.SampleJudgement
+	cmd := &cobra.Command{
+		Use:   "judge FINDING --defect DEFECT",
+		Short: "Judge a fix that a worker verified, as a person",
+		Long: `Judge records what you found wrong with a drawn fix. Whoever made or verified it
+cannot judge it. A major or critical defect invalidates the verification, and the
+scope's next run counts the finding as open again.
+
+You can also judge a fix that was not drawn, but that counts in no rate.`,
+		Example: `  rota sample judge F-3fa9 --defect major --note 'The call was only renamed.'`,
+		Args:    cobra.ExactArgs(1),
+	}
+	f.addTo(cmd, dir)
+	addChoice(cmd, &j.Defect, "defect", "the `DEFECT`", rules.Defects()...)
+	cmd.Flags().StringVar(&j.Note, "note", "", "say in `TEXT` what you found")
+	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+		j.Note = tidy(j.Note)
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			err := governance.Judge(ctx, s, args[0], &j)
+			return show.JudgedOf(s.History, &j), err
+		})
+	}, "defect")
+	return cmd
+}
+
 func sampleReportCommand(dir *string) *cobra.Command {
-	var f actFlags
+	var f writerFlags
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Say how often each worker was wrong",
@@ -77,20 +102,20 @@ func sampleReportCommand(dir *string) *cobra.Command {
 that were drawn, and judged in the last 30 days, with the Wilson 95% interval.`,
 		Example: `  rota sample report --format json`,
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			h, err := (&auditFlags{dir: dir}).history()
-			if err != nil {
-				return err
-			}
-			return show.Write(cmd.OutOrStdout(), f.format, show.QualityOf(h))
-		},
 	}
 	f.addTo(cmd, dir, show.Markdown)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, err := history(*dir, asOf{})
+		if err != nil {
+			return err
+		}
+		return f.print(cmd, show.QualityOf(h))
+	}
 	return cmd
 }
 
 func sampleResumeCommand(dir *string) *cobra.Command {
-	var f actFlags
+	var f writerFlags
 	cmd := &cobra.Command{
 		Use:     "resume NAME",
 		Short:   "Let a suspended worker verify again, as a person",
@@ -100,15 +125,10 @@ func sampleResumeCommand(dir *string) *cobra.Command {
 	}
 	f.addTo(cmd, dir)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		admit := func() error { return f.personOnly("resume a worker") }
-		return f.record(cmd, admit, func(tx *store.Tx, act rules.RecordHeader) (rules.Record, func() show.View, error) {
-			r := &rules.Resume{Act: act, Verifier: tidy(args[0])}
-			if !tx.History.Sampling().Suspended(r.Verifier, tx.Now) {
-				return nil, nil, fmt.Errorf("%q is not suspended; rota sample report says who is", r.Verifier)
-			} else if rules.SameName(r.By, r.Verifier) {
-				return nil, nil, store.Block(rules.DistinctReviewerRequired, "%q cannot end their own suspension", r.By)
-			}
-			return r, func() show.View { return show.Made(r, "%s may verify again.", r.Verifier) }, nil
+		r := &rules.Resume{Verifier: tidy(args[0])}
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			err := governance.Resume(ctx, s, r)
+			return show.Made(r, "%s may verify again.", r.Verifier), err
 		})
 	}
 	return cmd

@@ -20,7 +20,7 @@ type serveFlags struct {
 }
 
 func serveCommand(dir *string) *cobra.Command {
-	flags := &serveFlags{buildFlags: buildFlags{auditFlags: auditFlags{dir: dir}}}
+	flags := new(serveFlags)
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Show the site in a browser, and rebuild it as the workspace changes",
@@ -33,7 +33,7 @@ If the audit fails, pages show its problems above the last good site.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
 	}
-	flags.addTo(cmd)
+	flags.addTo(cmd, dir)
 	cmd.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:7682", "listen on `HOST:PORT`; port 0 takes any that is free")
 	return cmd
 }
@@ -46,18 +46,18 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 		return fmt.Errorf("%w; give --addr another HOST:PORT", err)
 	}
 	defer listener.Close() //nolint:errcheck // The server may have closed it.
-	if f.out, err = os.MkdirTemp("", "rota-serve-"); err != nil {
+	if f.options.Out, err = os.MkdirTemp("", "rota-serve-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(f.out) //nolint:errcheck // A leftover temporary folder changes no result.
+	defer os.RemoveAll(f.options.Out) //nolint:errcheck // A leftover temporary folder changes no result.
 
 	// The watch starts first, so that it sees an edit made during the first build.
-	watch := serve.NewWatch(*f.dir, f.churn)
+	watch := serve.NewWatch(*f.dir, f.options.ChurnFile)
 	failure, err := f.rebuild(cmd)
 	if err != nil {
 		return err
 	}
-	server := serve.New(f.out)
+	server := serve.New(f.options.Out)
 	server.Show(failure)
 	if !serve.Loopback(listener.Addr()) {
 		cmd.PrintErrf("rota: %s is not a loopback address, so anyone who can reach it can read the site\n", listener.Addr())
@@ -89,9 +89,9 @@ func (f *serveFlags) rebuild(cmd *cobra.Command) (*serve.Failure, error) {
 	return f.failure(report.Summary(), problems.String()), err
 }
 
-// failure keeps the details off a public site, for they can quote a finding.
+// failure keeps the details off a public site, since they can quote a finding.
 func (f *serveFlags) failure(summary, details string) *serve.Failure {
-	if f.public {
+	if f.options.Public {
 		details = "The terminal has the details."
 	}
 	return &serve.Failure{Summary: summary, Details: strings.Split(strings.TrimSpace(details), "\n")}

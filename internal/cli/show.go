@@ -9,23 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/escape"
-	"github.com/rota/rota/internal/ledger"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules/audit"
 )
 
-type showFlags struct {
-	auditFlags
-	filter filterFlags
-	format show.Format
-}
-
 func showCommand(dir *string) *cobra.Command {
-	f := &showFlags{auditFlags: auditFlags{dir: dir}}
+	var filter filterFlags
+	var format show.Format
 	cmd := &cobra.Command{
 		Use:   "show [SCOPE|RUN|FINDING]",
 		Short: "Show the open findings, or one scope, run or finding",
@@ -40,82 +35,66 @@ A scope in Markdown is a brief for a person or a model who is to review it.`,
   rota show page:/signup --format markdown`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completing(dir, scopeNames, runNames, findingNames),
-		RunE:              f.run,
 	}
-	f.filter.addTo(cmd, dir)
-	addFormat(cmd, &f.format, show.Markdown)
+	filter.addTo(cmd, dir)
+	addFormat(cmd, &format, show.Markdown)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		which, err := filter.selection(args)
+		if err != nil {
+			return err
+		}
+		h, err := history(*dir, asOf{})
+		if err != nil {
+			return err
+		}
+		view, err := viewOf(cmd.Context(), h, *dir, which)
+		if err != nil {
+			return err
+		}
+		if err := show.Write(cmd.OutOrStdout(), format, view); err != nil || format != show.Text {
+			return err
+		}
+		switch view := view.(type) {
+		case show.Scope:
+			return advise(cmd, nil, "%s reviews it.", escape.Line(escape.Command("run", view.ID, "--settle")))
+		case show.FindingHistory: // It has its own advice.
+			return nil
+		}
+		if len(h.Reviews()) == 0 {
+			return advise(cmd, nil, "nothing has been reviewed yet; rota run --all does that.")
+		}
+		return advise(cmd, nil, "rota show FINDING gives one finding's history, and what would close it.")
+	}
 	return cmd
 }
 
-func (f *showFlags) run(cmd *cobra.Command, args []string) error {
-	h, err := f.history()
-	if err != nil {
-		return err
-	}
-	var view show.View
-	if len(args) == 0 || f.filter.given() {
-		view, err = f.list(h, args)
-	} else {
-		view, err = f.named(cmd.Context(), h, args[0])
-	}
-	if err != nil {
-		return err
-	}
-	if err := show.Write(cmd.OutOrStdout(), f.format, view); err != nil || f.format != show.Text {
-		return err
-	}
-	switch view := view.(type) {
-	case show.Scope:
-		next(cmd, "rota run %s --settle reviews it.", escape.Line(escape.Word(view.ID)))
-	case show.FindingHistory: // It says so itself.
-	default:
-		if len(h.Reviews()) == 0 {
-			next(cmd, "nothing has been reviewed yet; rota run --all does that.")
-		} else {
-			next(cmd, "rota show FINDING tells one finding's story, and what would close it.")
+func viewOf(ctx context.Context, h *audit.History, dir string, which review.Selection) (show.View, error) {
+	if len(which.Names) == 0 {
+		findings, err := which.Findings(h)
+		list := show.FindingsOf(h, findings)
+		if which.Empty() {
+			list.Unlisted = status.Unlisted(h)
 		}
+		return list, err
 	}
-	return nil
-}
-
-func (f *showFlags) list(h *audit.History, args []string) (show.View, error) {
-	findings, err := f.filter.choose(h, args)
-	list := show.FindingsOf(h, findings)
-	for _, scope := range h.CatalogScopes() {
-		if !f.filter.given() {
-			list.Unlisted += scope.Open().Total() - len(scope.OpenFindings())
-		}
-	}
-	return list, err
-}
-
-func (f *showFlags) named(ctx context.Context, h *audit.History, name string) (show.View, error) {
+	name := which.Names[0]
 	if scope := h.Scope(name); scope != nil {
-		return f.scope(ctx, h, scope)
+		folder, err := source.Open(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		view := show.ScopeOf(h, scope)
+		view.Files, view.Supplied = folder.Files(source.ScopeOf(scope.Scope, h.Config())), review.WithNoCommand(scope.Checks, h.Config())
+		return view, nil
 	}
 	if i := slices.IndexFunc(h.Reviews(), func(r *audit.Review) bool { return strings.EqualFold(r.RunID, name) }); i >= 0 {
 		return show.RunOf(h, h.Reviews()[i]), nil
 	}
-	found, err := ledger.Find(h, []string{name})
-	if errors.Is(err, ledger.ErrNoFinding) {
-		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, phrase.Instead(name, idsOf(h.Scopes())))
+	found, err := which.Findings(h)
+	if errors.Is(err, review.ErrNoFinding) {
+		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, phrase.Instead(name, review.ScopeIDs(h.Scopes())))
 	} else if err != nil {
 		return nil, err
 	}
 	return show.FindingHistoryOf(h, found[0]), nil
-}
-
-func (f *showFlags) scope(ctx context.Context, h *audit.History, scope *audit.Scope) (show.View, error) {
-	folder, err := source.Open(ctx, *f.dir)
-	if err != nil {
-		return nil, err
-	}
-	view := show.ScopeOf(h, scope)
-	view.Files = folder.Files(source.ScopeOf(scope.Scope, h.Config()))
-	for _, name := range scope.Checks {
-		if c, err := check.Resolve(name, h.Config()); err == nil && !c.Runnable() {
-			view.Supplied = append(view.Supplied, name)
-		}
-	}
-	return view, nil
 }

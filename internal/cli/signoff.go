@@ -1,138 +1,88 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/governance"
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/show"
-	"github.com/rota/rota/internal/signing"
-	"github.com/rota/rota/internal/signoff"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
-type signoffFlags struct {
-	actFlags
-	verdictFlags
-	checklist string
-	renew     bool
-}
-
 func signoffCommand(dir *string) *cobra.Command {
-	f := new(signoffFlags)
+	var f writerFlags
+	var verdict verdictFlags
+	var req governance.SignoffRequest
 	cmd := &cobra.Command{
 		Use:   "signoff SCOPE --verdict VERDICT",
-		Short: "Vouch for a scope's files with your SSH key, as a person",
+		Short: "Sign off a scope's files with your SSH key, as a person",
 		Long: `Signoff records the hash of each of the scope's files, and signs that record.
 
-It counts while the files stay as they are, if it approves, reviewers.yaml gives
-you the key and the scope, and you authored no change to the scope since its last
-counted sign-off. Otherwise it stays on record with the reason, and earns nothing.
+It counts while the files stay as they are, if it approves, reviewers.yaml lists
+your key and the scope, and you wrote no change to the scope since the last
+sign-off that counted. Otherwise it is recorded with the reason, and does not count.
 
 With --renew and no verdict it only shows the diff since your last sign-off.`,
 		Example: `  rota signoff repo:src/auth --verdict approved --checklist security
   rota signoff repo:src/auth --renew`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completing(dir, scopeNames),
-		RunE:              f.run,
 	}
-	f.actFlags.addTo(cmd, dir)
-	f.verdictFlags.addTo(cmd, rules.Approve, rules.AskForCorrection)
-	cmd.Flags().StringVar(&f.checklist, "checklist", "", "say that you went through checklists/`NAME`.md")
-	cmd.Flags().BoolVar(&f.renew, "renew", false, "show the diff since your last sign-off of the scope")
+	f.addTo(cmd, dir)
+	verdict.addTo(cmd, rules.Approve, rules.AskForCorrection)
+	cmd.Flags().StringVar(&req.Checklist, "checklist", "", "say that you went through checklists/`NAME`.md")
+	cmd.Flags().BoolVar(&req.Renew, "renew", false, "show the diff since your last sign-off of the scope")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		findings, err := verdict.parse(cmd)
+		if onlyShow := req.Renew && verdict.verdict == ""; err != nil && !onlyShow {
+			return err
+		}
+		req.Record, req.Signer = &rules.Signoff{ScopeID: args[0], Verdict: verdict.verdict, Findings: findings}, verdict.signer(cmd)
+		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
+			done, err := governance.SignOff(ctx, s, req)
+			return show.SignedOffOf(req.Record, done.Result.Flaw, done.Renewed, done.Patches), err
+		})
+	}
 	return cmd
 }
 
-func (f *signoffFlags) run(cmd *cobra.Command, args []string) (err error) {
-	ctx, record, onlyShow := cmd.Context(), &rules.Signoff{ScopeID: args[0], Verdict: f.verdict}, f.renew && f.verdict == ""
-	if record.Findings, err = f.remarks(cmd); err != nil && !onlyShow {
-		return err
-	}
-	s, err := f.open(cmd)
-	if err != nil {
-		return err
-	}
-	if err := f.personOnly("sign off a scope"); err != nil {
-		return err
-	}
-	h := s.History
-	if record.Checklist, err = f.pin(h); err != nil {
-		return err
-	}
-	known, err := f.provenance(ctx, h, args[0])
-	if err != nil {
-		return err
-	}
-	view := show.SignedOff{ScopeID: record.ScopeID}
-	if record.Files = known.Files; f.renew {
-		if view.Renewal, err = f.renewal(ctx, h, record); err != nil {
-			return err
-		} else if onlyShow {
-			return show.Write(cmd.OutOrStdout(), f.format, view)
-		}
-	}
-	key := f.signingKey(ctx, &f.writerFlags)
-	if key == "" {
-		return errors.New("a sign-off is signed; name your SSH key with --key, or in git's user.signingkey")
-	}
-	return f.add(ctx, cmd, s, func(tx *store.Tx, act rules.RecordHeader) (_ rules.Record, _ func() show.View, err error) {
-		record.Act = act
-		record.Signature, err = signing.Sign(ctx, key, record.Digest())
-		return record, func() show.View { return view.Of(tx.History.EvaluateSignoff(record, known)) }, err
-	})
+// verdictFlags are what a change's review and a sign-off share.
+type verdictFlags struct {
+	verdict  rules.ReviewVerdict
+	findings []string
+	key      string
 }
 
-func (f *signoffFlags) pin(h *audit.History) (pin *rules.ChecklistPin, err error) {
-	var names []string
-	for _, list := range h.Checklists() {
-		if names = append(names, list.Name); list.Name == strings.TrimSuffix(f.checklist, ".md") {
-			pin = new(list.Pin())
-		}
-	}
-	if pin != nil || f.checklist == "" {
-		return pin, nil
-	} else if names == nil {
-		return nil, fmt.Errorf("the workspace has no checklist; write checklists/%s.md", f.checklist)
-	}
-	return nil, fmt.Errorf("the workspace has no checklist %q; %s", f.checklist, phrase.Instead(f.checklist, names))
+func (f *verdictFlags) addTo(cmd *cobra.Command, verdicts ...rules.ReviewVerdict) {
+	addChoice(cmd, &f.verdict, "verdict", "the `VERDICT`", verdicts...)
+	cmd.Flags().StringArrayVar(&f.findings, "finding", nil, "note a finding, as `P0..P3:PATH:LINE:TEXT`; may be repeated")
+	cmd.Flags().StringVar(&f.key, "key", "", "sign with the SSH key in `FILE` (default git's user.signingkey)")
 }
 
-func (f *signoffFlags) provenance(ctx context.Context, h *audit.History, scopeID string) (p rules.Provenance, err error) {
-	if _, err := knownScopes(h.CatalogScopes(), []string{scopeID}); err != nil {
-		return p, err
+var typedFinding = regexp.MustCompile(`(?is)^(P[0-3]):(.+?):([0-9]{1,9}):\s*(\S.*)$`)
+
+func (f *verdictFlags) parse(cmd *cobra.Command) (findings []rules.ReviewFinding, err error) {
+	for _, text := range f.findings {
+		parts := typedFinding.FindStringSubmatch(tidy(text))
+		if parts == nil {
+			const example = "'P1:src/a.go:12:The lock is not released.'"
+			return nil, fmt.Errorf("--finding is %q, but must be SEVERITY:PATH:LINE:TEXT, such as %s", text, example)
+		}
+		line, _ := strconv.Atoi(parts[3]) // Nine digits fit.
+		severity := rules.Severity(strings.ToUpper(parts[1]))
+		findings = append(findings, rules.ReviewFinding{Severity: severity, Path: tidy(parts[2]), Line: line, Text: parts[4]})
 	}
-	folder, err := source.Open(ctx, *f.dir)
-	if err != nil {
-		return p, err
-	} else if folder.Head == "" {
-		return p, errors.New("a sign-off needs git to say who wrote the scope, and git has no commit of this folder")
-	}
-	signers := []string{f.by}
-	for _, s := range h.Signoffs() {
-		signers = append(signers, s.By)
-	}
-	known, err := signoff.Of(ctx, folder, []source.Scope{source.ScopeOf(h.Scope(scopeID).Scope, h.Config())}, h.Register(), tidied(signers))
-	if p = known[scopeID]; err == nil && len(p.Files) == 0 {
-		err = fmt.Errorf("%s has no file to vouch for; mend its selector, or give it files in rota.yaml", scopeID)
-	}
-	return p, err
+	return findings, cmp.Or(policy.Verdict(f.verdict, findings), needs(cmd, "verdict"))
 }
 
-func (f *signoffFlags) renewal(ctx context.Context, h *audit.History, record *rules.Signoff) (*show.Renewal, error) {
-	for _, last := range slices.Backward(h.Signoffs()) {
-		if last.ScopeID != record.ScopeID || !rules.SameName(last.By, f.by) {
-			continue
-		}
-		record.Renews = last.ID
-		return show.RenewalOf(last, record.Files, func(from, to string) (string, error) { return f.repo().Patch(ctx, from, to) }), nil
-	}
-	return nil, fmt.Errorf("%q has no sign-off of %s to renew; leave out --renew", f.by, record.ScopeID)
+func (f *verdictFlags) signer(cmd *cobra.Command) governance.Signer {
+	return governance.Signer{Key: f.key, Stdin: cmd.InOrStdin()}
 }

@@ -28,7 +28,8 @@ func versionCommand() *cobra.Command {
 			if echarts, err := static.FS.ReadFile("assets/echarts/VERSION"); err == nil {
 				charts = "ECharts " + strings.TrimSpace(string(echarts))
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "rota %s (%s/%s, %s, %s)\n", cmp.Or(version, "(devel)"), runtime.GOOS, runtime.GOARCH, runtime.Version(), charts)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "rota %s (%s/%s, %s, %s)\n",
+				cmp.Or(version, "(devel)"), runtime.GOOS, runtime.GOARCH, runtime.Version(), charts)
 			return err
 		},
 	}

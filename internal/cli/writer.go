@@ -2,89 +2,147 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/signal"
 	"os/user"
-	"path/filepath"
-	"strings"
+	"syscall"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
-	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/policy"
+	"github.com/rota/rota/internal/prove"
+	"github.com/rota/rota/internal/review"
+	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 )
 
 // writerFlags are what the commands that write records share.
 type writerFlags struct {
-	dir  *string
-	by   string
-	role rules.Role
+	dir    *string
+	by     string
+	role   rules.Role
+	format show.Format
 }
 
 var roles = []rules.Role{rules.Person, rules.Worker}
 
-func (f *writerFlags) addTo(cmd *cobra.Command) {
+// addTo adds them, with --format for text, json and any others.
+func (f *writerFlags) addTo(cmd *cobra.Command, dir *string, formats ...show.Format) {
+	f.addActorTo(cmd, dir)
+	addFormat(cmd, &f.format, formats...)
+}
+
+func (f *writerFlags) addActorTo(cmd *cobra.Command, dir *string) {
+	f.dir = dir
 	cmd.Flags().StringVar(&f.by, "by", "", "act as `NAME` (default ROTA_BY, else git's user.email)")
-	addChoice(cmd, &f.role, "role", "declare your `ROLE` (default ROTA_ROLE; without it, only a terminal outside CI means person)", roles...)
+	const role = "declare your `ROLE` (default ROTA_ROLE; without it, only a terminal outside CI means person)"
+	addChoice(cmd, &f.role, "role", role, roles...)
 }
 
-// repo returns the repository of the folder that holds the workspace.
-func (f *writerFlags) repo() git.Repo {
-	dir, _ := filepath.Abs(*f.dir) // Without a working folder nothing could be opened either.
-	return git.In(filepath.Dir(dir))
-}
-
-// open settles who is acting, and opens the workspace.
-func (f *writerFlags) open(cmd *cobra.Command) (*store.Store, error) {
-	if f.by = cmp.Or(strings.TrimSpace(f.by), strings.TrimSpace(os.Getenv("ROTA_BY"))); f.by == "" {
-		f.by = strings.TrimSpace(f.repo().UserEmail(cmd.Context()))
+func (f *writerFlags) actor(cmd *cobra.Command) (policy.Actor, error) {
+	a := policy.Actor{Name: cmp.Or(tidy(f.by), tidy(os.Getenv("ROTA_BY"))), Role: f.role}
+	if a.Name == "" {
+		a.Name = tidy(store.Git(*f.dir).UserEmail(cmd.Context()))
 	}
-	f.by = strings.ToValidUTF8(f.by, "\uFFFD")
+	if account, err := user.Current(); err == nil {
+		a.Account = account.Username
+	}
 	switch declared := os.Getenv("ROTA_ROLE"); {
-	case f.role != "":
+	case a.Role != "":
 	case declared != "":
 		role, err := oneOf(declared, texts(roles))
 		if err != nil {
-			return nil, fmt.Errorf("ROTA_ROLE is %q, but %w", declared, err)
+			return a, fmt.Errorf("ROTA_ROLE is %q, but %w", declared, err)
 		}
-		f.role = rules.Role(role)
+		a.Role = rules.Role(role)
 	case isTerminal(cmd.InOrStdin()) && os.Getenv("CI") == "":
-		f.role = rules.Person
+		a.Role = rules.Person
 	default:
-		f.role = rules.Worker
+		a.Role = rules.Worker
+	}
+	return a, nil
+}
+
+func (f *writerFlags) open(cmd *cobra.Command) (*store.Store, error) {
+	actor, err := f.actor(cmd)
+	if err != nil {
+		return nil, err
 	}
 	now, err := clock()
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(*f.dir, now)
+	return store.Open(*f.dir, actor, now)
 }
 
-// named insists on a name, for a record whose worth depends on who made it.
-func (f *writerFlags) named() error {
-	if f.by == "" {
-		return errors.New("say who you are with --by NAME, ROTA_BY or git's user.email")
+// write opens the workspace and calls do, then prints the view that it gives.
+func (f *writerFlags) write(cmd *cobra.Command, do func(context.Context, *store.Store) (show.View, error)) error {
+	s, err := f.open(cmd)
+	if err != nil {
+		return err
 	}
-	return nil
+	view, err := do(cmd.Context(), s)
+	if err != nil {
+		return err
+	}
+	return f.print(cmd, view)
 }
 
-// someone returns the name, or failing that the account's, for a record that only notes it.
-func (f *writerFlags) someone() string {
-	if f.by != "" {
-		return f.by
-	}
-	if account, err := user.Current(); err == nil && account.Username != "" {
-		return account.Username
-	}
-	return "an unnamed " + string(f.role)
+func (f *writerFlags) print(cmd *cobra.Command, view show.View) error {
+	return show.Write(cmd.OutOrStdout(), f.format, view)
 }
 
-// personOnly blocks a worker from what takes a person's judgement.
-func (f *writerFlags) personOnly(action string) error {
-	if f.role != rules.Person {
-		return store.Block(rules.PersonRequired, "only a person may %s; if you are one, say so with --role person", action)
+// work is for a command that runs tools. An interrupt ends the context that do is
+// given instead of the process, so that tools are stopped and nothing is left behind.
+func (f *writerFlags) work(cmd *cobra.Command, do func(context.Context, *review.Reviewer) error) error {
+	s, err := f.open(cmd)
+	if err != nil {
+		return err
 	}
-	return f.named()
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	r, err := review.Open(ctx, s)
+	if err != nil {
+		return err
+	}
+	r.Distrust = prove.Prover{Reviewer: r}.Distrust
+	if isTerminal(cmd.ErrOrStderr()) {
+		r.Progress = spinner(cmd.ErrOrStderr())
+	}
+	err = do(ctx, r)
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("stopped: %w; what was finished is recorded", context.Cause(ctx))
+	}
+	return errors.Join(err, r.Repo.Close())
+}
+
+// spinner returns a function that shows what is being done, and clears its line for "".
+func spinner(terminal io.Writer) func(doing string) {
+	var bar *progressbar.ProgressBar
+	return func(doing string) {
+		if doing != "" && bar == nil {
+			bar = progressbar.NewOptions(-1,
+				progressbar.OptionSetWriter(terminal), progressbar.OptionSpinnerType(14), progressbar.OptionClearOnFinish())
+		}
+		if doing != "" {
+			bar.Describe(phrase.Clip(escape.Line(doing), 64))
+		} else if bar != nil {
+			_ = bar.Finish() // Only a closed terminal fails.
+			bar = nil
+		}
+	}
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }

@@ -5,6 +5,7 @@ package escape
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -49,11 +50,11 @@ func Word(text string) string {
 }
 
 // Command returns a rota command on something that a user named, for a person to copy.
-func Command(verb, name string) string {
+func Command(verb, name string, flags ...string) string {
 	if strings.HasPrefix(name, "-") {
-		verb += " --"
+		return strings.Join(slices.Concat([]string{"rota", verb}, flags, []string{"--", Word(name)}), " ")
 	}
-	return "rota " + verb + " " + Word(name)
+	return strings.Join(append([]string{"rota", verb, Word(name)}, flags...), " ")
 }
 
 // The escapes of a workflow command's message, and of its properties.

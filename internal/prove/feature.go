@@ -19,17 +19,17 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A bench is a feature, ready to be tried.
-type bench struct {
+// A runnable is a feature with its checks resolved.
+type runnable struct {
 	rules.Feature
 	prover        Prover
 	build, checks []*check.Check // the first has one check, or none
 }
 
-func (p Prover) benchOf(feature rules.Feature) (b *bench, err error) {
+func (p Prover) resolve(feature rules.Feature) (b *runnable, err error) {
 	resolve := func(names ...string) (checks []*check.Check) {
 		for _, name := range names {
-			c, failed := check.Resolve(name, p.History.Config())
+			c, failed := check.Resolve(name, p.Store.History.Config())
 			if failed == nil && !c.Runnable() {
 				failed = fmt.Errorf("features: %s names the check %q, which has no command; give it one in rota.yaml", feature.ID, name)
 			}
@@ -37,14 +37,14 @@ func (p Prover) benchOf(feature rules.Feature) (b *bench, err error) {
 		}
 		return checks
 	}
-	b = &bench{Feature: feature, prover: p, checks: resolve(feature.Checks...)}
+	b = &runnable{Feature: feature, prover: p, checks: resolve(feature.Checks...)}
 	if feature.Build != "" {
 		b.build = resolve(feature.Build)
 	}
 	return b, err
 }
 
-func (b *bench) prove(ctx context.Context) (rules.FeatureProof, error) {
+func (b *runnable) prove(ctx context.Context) (rules.FeatureProof, error) {
 	proof := b.Untried()
 	proof.Blunt = b.build == nil && slices.ContainsFunc(b.checks, (*check.Check).ExitOnly)
 	if len(b.checks) > 0 {
@@ -63,9 +63,9 @@ func (b *bench) prove(ctx context.Context) (rules.FeatureProof, error) {
 
 // attempts tries the feature with a mutant or with none, and once more if triage
 // asks for that. The numbers are those of the last.
-func (b *bench) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules.Attempt, numbers map[string]float64) {
+func (b *runnable) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules.Attempt, numbers map[string]float64) {
 	for len(all) == 0 || len(all) == 1 && all[0].Allows(rules.Rerun) {
-		a := attempt{bench: b, numbers: map[string]float64{}}
+		a := attempt{runnable: b, numbers: map[string]float64{}}
 		all, numbers = append(all, a.run(ctx, mutant)), a.numbers
 	}
 	return all, numbers
@@ -73,7 +73,7 @@ func (b *bench) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules
 
 // An attempt gathers what the checks of one run say.
 type attempt struct {
-	*bench
+	*runnable
 	numbers map[string]float64
 	printed strings.Builder // by those that failed
 }
@@ -81,7 +81,7 @@ type attempt struct {
 func (a *attempt) run(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
 	result := a.steps(ctx, mutant)
 	if result.Ending != rules.Clean && result.Ending != rules.NotApplied {
-		row, line := a.prover.History.Features().Diagnose(a.printed.String() + "\n" + result.Evidence)
+		row, line := a.prover.Store.History.Features().Diagnose(a.printed.String() + "\n" + result.Evidence)
 		result.Triage, result.Evidence = row, cmp.Or(line, result.Evidence)
 	}
 	result.Evidence = phrase.Clip(strings.Join(strings.Fields(result.Evidence), " "), 400)
@@ -89,10 +89,10 @@ func (a *attempt) run(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
 }
 
 func (a *attempt) steps(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
-	if !slices.ContainsFunc(a.prover.All(), a.Holds) {
+	if !slices.ContainsFunc(a.prover.Repo.All(), a.Holds) {
 		return rules.Attempt{Ending: rules.CouldNotRun, Evidence: "its sources match no file; correct them in features.yaml"}
 	}
-	copied, err := a.prover.Copy(ctx, slices.Concat(a.build, a.checks)...)
+	copied, err := a.prover.Repo.Copy(ctx, slices.Concat(a.build, a.checks)...)
 	if err != nil {
 		return rules.Attempt{Ending: notRun(errors.Is(err, check.ErrNoTool)), Evidence: err.Error()}
 	}
@@ -121,7 +121,7 @@ func notRun(toolMissing bool) rules.Ending {
 const maxPatchBytes = 8 << 20
 
 func (a *attempt) apply(ctx context.Context, copied *source.Copy, name string) error {
-	file, err := os.OpenInRoot(a.prover.Workspace, strings.ReplaceAll(name, `\`, "/"))
+	file, err := os.OpenInRoot(a.prover.Store.Dir(), strings.ReplaceAll(name, `\`, "/"))
 	if err != nil {
 		return err
 	}
@@ -136,13 +136,13 @@ func (a *attempt) apply(ctx context.Context, copied *source.Copy, name string) e
 }
 
 // runAll runs every check, so that each that sees a mutant gets the credit. A
-// finding outweighs another check's failure to run.
+// finding counts for more than another check's failure to run.
 func (a *attempt) runAll(ctx context.Context, copied *source.Copy, checks []*check.Check) rules.Attempt {
 	endings := map[rules.Ending]rules.Attempt{}
 	for _, c := range checks {
 		ending, evidence := a.runOne(ctx, copied, c)
-		so := endings[ending]
-		endings[ending] = rules.Attempt{Ending: ending, Checks: append(so.Checks, c.Name), Evidence: cmp.Or(so.Evidence, evidence)}
+		earlier := endings[ending]
+		endings[ending] = rules.Attempt{Ending: ending, Checks: append(earlier.Checks, c.Name), Evidence: cmp.Or(earlier.Evidence, evidence)}
 	}
 	for _, ending := range []rules.Ending{rules.Found, rules.ToolMissing, rules.CouldNotRun} {
 		if result, ok := endings[ending]; ok {
@@ -167,7 +167,7 @@ func (a *attempt) runOne(ctx context.Context, copied *source.Copy, c *check.Chec
 	}
 	var printed strings.Builder
 	outcome := c.Run(ctx, check.Target{
-		Dir: copied.Dir, Selector: a.Sources[0], Files: files, Tree: copied.Tree, Now: a.prover.Now, Everywhere: true, Transcript: &printed,
+		Dir: copied.Dir, Selector: a.Sources[0], Files: files, Tree: copied.Tree, Now: a.prover.Store.Now(), Everywhere: true, Transcript: &printed,
 	})
 	maps.Copy(a.numbers, outcome.Numbers)
 	if len(outcome.Findings) == 0 && outcome.Status == check.Complete {

@@ -21,12 +21,12 @@ func (p Prover) trials(ctx context.Context, row rules.Standard) (trials []rules.
 	if row.Check == "" {
 		return nil, nil
 	}
-	c, err := check.Resolve(row.Check, p.History.Config())
+	c, err := check.Resolve(row.Check, p.Store.History.Config())
 	if err != nil {
 		return nil, err
 	}
 	why := "no scope of the catalog has that check"
-	for _, scope := range p.History.CatalogScopes() {
+	for _, scope := range p.Store.History.CatalogScopes() {
 		if !slices.Contains(scope.Checks, c.Name) {
 			continue
 		} else if !c.Runnable() {
@@ -34,7 +34,7 @@ func (p Prover) trials(ctx context.Context, row rules.Standard) (trials []rules.
 		}
 		why = "none of its scopes can hold its fixtures; give it an at that one of them selects"
 		for _, given := range row.Cases {
-			trial, err := p.try(ctx, row, given, c, source.ScopeOf(scope.Scope, p.History.Config()))
+			trial, err := p.try(ctx, row, given, c, source.ScopeOf(scope.Scope, p.Store.History.Config()))
 			if err != nil {
 				return nil, fmt.Errorf("%s could not be tried on %s of %s in %s: %w", c.Name, given.Path(), row.ID, scope.ID, err)
 			} else if trial.At != "" {
@@ -48,11 +48,11 @@ func (p Prover) trials(ctx context.Context, row rules.Standard) (trials []rules.
 	return trials, nil
 }
 
-// Canaries gives a check its negative fixtures in a scope. It returns why the
-// check is not to be trusted there, or "".
-func (p Prover) Canaries(ctx context.Context, c *check.Check, scope source.Scope) string {
-	standards := p.History.Standards()
-	if standards == nil || !c.Runnable() || !slices.ContainsFunc(p.Files(scope), c.Takes) {
+// Distrust runs a check on its negative fixtures in a scope. It returns why the
+// check cannot be trusted there, or "".
+func (p Prover) Distrust(ctx context.Context, c *check.Check, scope source.Scope) string {
+	standards := p.Store.History.Standards()
+	if standards == nil || !c.Runnable() || !slices.ContainsFunc(p.Repo.Files(scope), c.Takes) {
 		return ""
 	}
 	for _, row := range standards.Rules {
@@ -74,7 +74,7 @@ func (p Prover) Canaries(ctx context.Context, c *check.Check, scope source.Scope
 // place for it.
 func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c *check.Check, scope source.Scope) (trial rules.Trial, err error) {
 	at := path.Clean(strings.ReplaceAll(row.At, `\`, "/"))
-	if !filepath.IsLocal(at) || p.InWorkspace(at) {
+	if !filepath.IsLocal(at) || p.Repo.InWorkspace(at) {
 		return trial, fmt.Errorf("at is %q, but must be a path below the folder that holds the workspace, and outside the workspace", row.At)
 	}
 	if row.At == "" {
@@ -86,19 +86,19 @@ func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c
 		return trial, nil
 	}
 	p.Progress(scope.ID + ": " + c.Name + " on " + given.Path())
-	copied, err := p.Copy(ctx, c)
+	copied, err := p.Repo.Copy(ctx, c)
 	if err == nil {
-		err = copied.Put(at, p.History.Fixture(given).Content)
+		err = copied.Put(at, p.Store.History.Fixture(given).Content)
 	}
 	if err != nil {
 		return trial, err
 	}
 	run := func() check.Outcome {
-		return c.Run(ctx, check.Target{Dir: copied.Dir, Selector: scope.Selector, Files: []string{at}, Tree: copied.Tree, Now: p.Now})
+		return c.Run(ctx, check.Target{Dir: copied.Dir, Selector: scope.Selector, Files: []string{at}, Tree: copied.Tree, Now: p.Store.Now()})
 	}
 	outcome := run()
 	if outcome.Status != check.Complete && !outcome.ToolMissing {
-		// A Go fixture, for one, cannot be of the same package as its neighbours in every scope.
+		// A Go fixture, for example, cannot be of the same package as its neighbours in every scope.
 		clashes := func(file string) bool {
 			return file != at && path.Dir(file) == path.Dir(at) && path.Ext(file) == path.Ext(at) && !c.Configures(file)
 		}
@@ -117,10 +117,10 @@ func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c
 }
 
 // beside returns a path for a fixture next to the first of the scope's files that
-// the check takes. Where a file of that name would be passed over, as by a
-// selector that lists its files, the fixture stands in for that first file.
+// the check takes. Where a file of that name would be skipped, as by a
+// selector that lists its files, the fixture replaces that first file.
 func (p Prover) beside(scope source.Scope, c *check.Check, name string) string {
-	files := p.Files(scope)
+	files := p.Repo.Files(scope)
 	if len(files) == 0 {
 		return ""
 	}

@@ -13,9 +13,9 @@ const (
 	flagsPositive  = "check-flags-positive"
 )
 
-// Problems returns the fixtures that came out wrong and the ratchets that slip,
+// problemsOf returns the fixtures that came out wrong and the ratchets that are violated,
 // each at its line in the records.
-func Problems(records *rules.Records, proof *rules.Proof, slips []rules.RatchetViolation) (problems []audit.Problem) {
+func problemsOf(records *rules.Records, proof *rules.Proof, violations []rules.RatchetViolation) (problems []audit.Problem) {
 	add := func(rule, file, field, format string, args ...any) {
 		line := records.Locate(file, []string{field})[0]
 		problems = append(problems, audit.Problem{Rule: rule, Severity: audit.Block, File: file, Line: line, Message: fmt.Sprintf(format, args...)})
@@ -35,12 +35,12 @@ func Problems(records *rules.Records, proof *rules.Proof, slips []rules.RatchetV
 	if file == "" {
 		file = "features.yaml"
 	}
-	for _, slip := range slips {
+	for _, v := range violations {
 		field := "features"
-		if i := slices.IndexFunc(proof.Features, func(f rules.FeatureProof) bool { return f.ID == slip.Feature }); i >= 0 {
-			field = fmt.Sprintf("features[%d].baselines.%s", i, slip.Baseline)
+		if i := slices.IndexFunc(proof.Features, func(f rules.FeatureProof) bool { return f.ID == v.Feature }); i >= 0 {
+			field = fmt.Sprintf("features[%d].baselines.%s", i, v.Baseline)
 		}
-		add(slip.Ratchet, file, field, "%s; mend that, or have a person accept it with --save --loosen NOTE", slip.Why)
+		add(v.Ratchet, file, field, "%s; mend that, or have a person accept it with --save --loosen NOTE", v.Why)
 	}
 	return problems
 }

@@ -1,38 +1,116 @@
-// Package prove shows that checks can fail: it gives them the standards' fixtures
-// and the features' mutants, in a temporary copy of the working tree. It writes
-// no record, and what an outcome means is for package rules to say.
+// Package prove shows that checks can fail: it runs them on the standards' fixtures and
+// the features' mutants, in a temporary copy of the working tree. Package rules says
+// what an outcome means. The review loop does not depend on it.
 package prove
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/policy"
+	"github.com/rota/rota/internal/review"
+	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Prover tries the checks of one workspace.
-type Prover struct {
-	*source.Past
-	Workspace string // its folder
-	History   *audit.History
-	Now       time.Time
-	Progress  func(doing string)
+// A Prover tries the checks of a reviewer's workspace, in the reviewer's temporary checkout.
+type Prover struct{ *review.Reviewer }
+
+// A Request says what to prove.
+type Request struct {
+	Features []string // none for all
+	Base     string   // if not "", the features that changed since the merge base with it
+	Save     bool
+	Loosen   string // a person's reason to accept a violated ratchet
 }
 
-// Prove tries every standard and some features. The proof lists the other
+// A Result is a proof, which has an id if it was saved.
+type Result struct {
+	Proof       *rules.Proof
+	Problems    []audit.Problem
+	MissingTool error // why a feature could not be tried on this machine, or nil
+}
+
+// Run makes a proof, compares it with the last, and saves it if that is wanted and no
+// ratchet is violated.
+func (p Prover) Run(ctx context.Context, req Request) (result Result, err error) {
+	s := p.Store
+	if err := s.Actor.RequirePerson("loosen a ratchet"); err != nil && req.Loosen != "" {
+		return result, err
+	}
+	features, err := p.choose(ctx, req)
+	if err != nil {
+		return result, err
+	}
+	proof, err := p.prove(ctx, features)
+	if err != nil {
+		return result, err
+	}
+	proof.By, proof.Role, proof.Loosened = s.Actor.Label(), s.Actor.Role, req.Loosen
+	result = Result{Proof: proof, MissingTool: policy.ToolsPresent(proof)}
+
+	var violations []rules.RatchetViolation
+	compare := func(h *audit.History) {
+		proof.Gaps = gaps(h, proof)
+		if result.MissingTool == nil {
+			violations = policy.Ratchets(proof, h.NewestProof())
+		}
+	}
+	if req.Save && result.MissingTool == nil {
+		err = s.Update(ctx, func(tx *store.Tx) error {
+			compare(tx.History)
+			if violations == nil {
+				tx.AddProof(proof)
+			}
+			return nil
+		})
+	} else {
+		compare(s.History)
+	}
+	result.Problems = problemsOf(s.Records(), proof, violations)
+	return result, err
+}
+
+// FeatureIDs returns those of features.yaml.
+func FeatureIDs(h *audit.History) (ids []string) {
+	for _, feature := range cmp.Or(h.Features(), new(rules.Features)).Features {
+		ids = append(ids, feature.ID)
+	}
+	return ids
+}
+
+func (p Prover) choose(ctx context.Context, req Request) ([]rules.Feature, error) {
+	all, ids := cmp.Or(p.Store.History.Features(), new(rules.Features)), FeatureIDs(p.Store.History)
+	if req.Base != "" {
+		return p.affected(ctx, all, req.Base)
+	}
+	for _, name := range req.Features {
+		if len(ids) == 0 {
+			return nil, fmt.Errorf("there is no feature %q; list the features in features.yaml, in the workspace", name)
+		} else if !slices.Contains(ids, name) {
+			return nil, fmt.Errorf("features.yaml has no feature %q; %s", name, phrase.Instead(name, ids))
+		}
+	}
+	unnamed := func(f rules.Feature) bool { return len(req.Features) > 0 && !slices.Contains(req.Features, f.ID) }
+	return slices.DeleteFunc(slices.Clone(all.Features), unnamed), nil
+}
+
+// prove tries every standard and some features. The proof lists the other
 // features too, with no verdict, and with their mutants as they were last seen.
 // It has no gaps yet.
-func (p Prover) Prove(ctx context.Context, features []rules.Feature) (*rules.Proof, error) {
-	proof := p.History.CurrentProof()
+func (p Prover) prove(ctx context.Context, features []rules.Feature) (*rules.Proof, error) {
+	defer p.Progress("")
+	proof := p.Store.History.CurrentProof()
 	for i := range proof.Features {
 		proof.Features[i].Judgement, proof.Features[i].Attempts, proof.Features[i].Numbers = rules.Judgement{}, nil, nil
 	}
-	version, err := p.Copied(ctx)
+	version, err := p.Repo.Copied(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -40,19 +118,19 @@ func (p Prover) Prove(ctx context.Context, features []rules.Feature) (*rules.Pro
 	if proof.Unrepeatable, err = p.unrepeatable(); err != nil {
 		return nil, err
 	}
-	// A misspelt name should not come to light only after the slow part.
-	benches := make([]*bench, len(features))
+	// A misspelt name should not be found only after the slow part.
+	resolved := make([]*runnable, len(features))
 	for i, feature := range features {
-		if benches[i], err = p.benchOf(feature); err != nil {
+		if resolved[i], err = p.resolve(feature); err != nil {
 			return nil, err
 		}
 	}
 	for i := range proof.Standards {
-		if proof.Standards[i].Trials, err = p.trials(ctx, p.History.Standards().Rules[i]); err != nil {
+		if proof.Standards[i].Trials, err = p.trials(ctx, p.Store.History.Standards().Rules[i]); err != nil {
 			return nil, err
 		}
 	}
-	for _, b := range benches {
+	for _, b := range resolved {
 		if *proof.Feature(b.ID), err = b.prove(ctx); err != nil {
 			return nil, err
 		}
@@ -61,13 +139,13 @@ func (p Prover) Prove(ctx context.Context, features []rules.Feature) (*rules.Pro
 }
 
 func (p Prover) unrepeatable() ([]string, error) {
-	names := slices.Collect(maps.Keys(p.History.Config().Checks))
-	for _, scope := range p.History.CatalogScopes() {
+	names := slices.Collect(maps.Keys(p.Store.History.Config().Checks))
+	for _, scope := range p.Store.History.CatalogScopes() {
 		names = append(names, scope.Checks...)
 	}
 	var unrepeatable []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		c, err := check.Resolve(name, p.History.Config())
+		c, err := check.Resolve(name, p.Store.History.Config())
 		if err != nil {
 			return nil, err
 		} else if !c.Repeatable() {
@@ -77,32 +155,26 @@ func (p Prover) unrepeatable() ([]string, error) {
 	return unrepeatable, nil
 }
 
-// Gaps returns the gaps of a proof as a history stands. A mutant of a feature
+// gaps returns those of a proof as of a history. A mutant of a feature
 // that was not run is one only if the last saved proof says so.
-func Gaps(h *audit.History, proof *rules.Proof) []rules.Gap {
+func gaps(h *audit.History, proof *rules.Proof) []rules.Gap {
 	return slices.DeleteFunc(h.GapsOf(proof), func(gap rules.Gap) bool {
 		unknown := gap.Kind == rules.MutantNotCaught && proof.Feature(gap.Feature).Verdict == ""
 		return unknown && (h.NewestProof() == nil || !slices.Contains(h.NewestProof().Gaps, gap))
 	})
 }
 
-// Affected returns the features that the change since the merge base with ref
+// affected returns the features that the change since the merge base with ref
 // may have broken, committed or not.
-func (p Prover) Affected(ctx context.Context, features *rules.Features, ref string) ([]rules.Feature, error) {
-	base, err := p.Repo.MergeBase(ctx, ref)
+func (p Prover) affected(ctx context.Context, features *rules.Features, ref string) ([]rules.Feature, error) {
+	base, err := p.Repo.Repo.MergeBase(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	version, err := p.Copied(ctx)
+	version, err := p.Repo.Copied(ctx)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := p.Repo.Changes(ctx, base, version.Tree())
-	var changed []string
-	for _, change := range changes {
-		if !p.InWorkspace(change.Path) {
-			changed = append(changed, change.Path)
-		}
-	}
-	return features.Affected(changed, p.All()), err
+	changed, err := p.ChangedPaths(ctx, base, version)
+	return features.Affected(changed, p.Repo.All()), err
 }

@@ -4,55 +4,80 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// ErrNothingDue is wrapped by the error of [Loop.Due] outside the schedule, or
-// when the window's work is done.
-var ErrNothingDue = errors.New("nothing is due")
+var (
+	// ErrNothingDue is wrapped by the error of a due request outside the schedule, or
+	// when the window's work is done.
+	ErrNothingDue = errors.New("nothing is due")
+	// ErrOutOfTime is wrapped by its error if scopes are left.
+	ErrOutOfTime = errors.New("the window's time ran out")
 
-// ErrOutOfTime is wrapped by the last error of [Loop.RunPick] if scopes are left.
-var ErrOutOfTime = errors.New("the window's time ran out")
+	errPlaceTaken = errors.New("another process has filled the scope's place in the pick")
+)
 
-// errTaken says that another process has filled a place of the pick.
-var errTaken = errors.New("taken")
-
-// Due returns the pick of the present window, which it makes and saves if this is
-// the window's first call.
-func (l *Loop) Due(ctx context.Context) (pick *rules.Pick, err error) {
-	err = l.Store.Update(ctx, func(tx *store.Tx) error {
+// Approve records a person's decision on the schedule. See [policy.Approve].
+func Approve(ctx context.Context, s *store.Store, a *rules.Approval) error {
+	if err := s.Actor.RequirePerson("decide on the schedule"); err != nil {
+		return err
+	}
+	a.DecidedByRole = "person: " + s.Actor.Name
+	return s.Update(ctx, func(tx *store.Tx) (err error) {
 		h := tx.History
-		if _, err := approved(h, tx.Now); err != nil {
+		if a.Scopes, err = KnownScopes(h.CatalogScopes(), a.Scopes); err != nil {
+			return err
+		}
+		if err := policy.Approve(a, h.Schedule(), h.Catalog(), h.AsOf()); err != nil {
+			return err
+		}
+		tx.AddApproval(a)
+		return nil
+	})
+}
+
+// NextPick ranks the scopes of the workspace in dir, with their churn from git.
+func NextPick(ctx context.Context, h *audit.History, dir string) audit.NextPick {
+	return h.NextPick(source.Churn(ctx, h, dir, nil))
+}
+
+// duePick returns the pick of the present window. The window's first call makes and saves it.
+func (r *Reviewer) duePick(ctx context.Context) (pick *rules.Pick, err error) {
+	err = r.Store.Update(ctx, func(tx *store.Tx) error {
+		h, at := tx.History, store.Stamp(tx.Now)
+		approval, err := policy.ScheduledRun(h.Approvals(), h.Schedule(), h.Catalog(), at.UTC())
+		if err != nil {
 			return err
 		}
 		_, next, open := h.Schedule().Window(tx.Now)
-		if !open {
+		pick = windowPick(h, tx.Now)
+		switch {
+		case !open:
 			return fmt.Errorf("%w: this is before the schedule's start or after its stop", ErrNothingDue)
-		}
-		if pick = OpenPick(h, tx.Now); pick != nil {
-			if len(Left(pick, tx.Entries())) == 0 {
-				return fmt.Errorf("%w: %s is done, and the next window opens at %s", ErrNothingDue, pick.ID, rules.At(next))
-			}
+		case pick != nil && len(left(h, pick)) == 0:
+			return fmt.Errorf("%w: %s is done, and the next window opens at %s", ErrNothingDue, pick.ID, rules.At(next))
+		case pick != nil:
 			return nil
 		}
 
-		pressure := map[string]rules.Pressure{}
-		for _, candidate := range h.NextPick(source.Churn(ctx, h, l.Store.Dir(), nil)).Candidates {
+		pressure, latest := map[string]rules.Pressure{}, rules.Latest{}
+		for _, candidate := range NextPick(ctx, h, r.Store.Dir()).Candidates {
 			pressure[candidate.ScopeID] = candidate.Pressure()
+			if last := h.Scope(candidate.ScopeID).Last(); last != nil {
+				latest[candidate.ScopeID] = last.Entry
+			}
 		}
-		pick = &rules.Pick{AsOf: store.Stamp(tx.Now), ScopesPerWindow: h.Schedule().ScopesPerWindow}
-		at := pick.AsOf.UTC()
-		pick.Candidates = h.Catalog().Rank(rules.LatestOf(tx.Entries()), pressure, at)
-		if pick.Picked, _ = rules.Choose(pick.Candidates, pick.ScopesPerWindow, rules.InForce(h.Approvals(), at), at); len(pick.Picked) == 0 {
-			return store.Block(rules.ApprovalNeeded, "the approval in force covers none of the catalog's scopes; %s", askAgain)
+		pick = &rules.Pick{AsOf: at, ScopesPerWindow: h.Schedule().ScopesPerWindow, Candidates: h.Catalog().Rank(latest, pressure, at.UTC())}
+		pick.Picked, _ = rules.Choose(pick.Candidates, pick.ScopesPerWindow, approval, at.UTC())
+		if len(pick.Picked) == 0 {
+			return policy.Refuse(rules.ApprovalNeeded, "the approval in force covers none of the catalog's scopes; %s", policy.AskForApproval)
 		}
 		tx.AddPick(pick)
 		return nil
@@ -60,121 +85,105 @@ func (l *Loop) Due(ctx context.Context) (pick *rules.Pick, err error) {
 	return pick, err
 }
 
-const askAgain = "have a person run rota approve --expires DATE"
-
-// approved returns the approval that allows a scheduled run at t.
-func approved(h *audit.History, t time.Time) (*rules.Approval, error) {
-	a := rules.InForce(h.Approvals(), t)
-	switch refusal := a.Refuses(t); {
-	case a == nil:
-		return nil, store.Block(refusal, "nobody has approved the schedule; %s", askAgain)
-	case refusal == rules.ApprovalNeeded:
-		return nil, store.Block(refusal, "%s declined the schedule; to start it, %s", a.ID, askAgain)
-	case refusal != "":
-		return nil, store.Block(refusal, "%s expired at %s (%s); %s", a.ID, a.Expires, rules.NewApprovalNeeded, askAgain)
+func lastPick(h *audit.History) *rules.Pick {
+	if picks := h.Picks(); len(picks) > 0 {
+		return picks[len(picks)-1].Record
 	}
-	if changed := a.Outdated(h.Schedule(), h.Catalog()); changed != nil {
-		return nil, store.Block(rules.NewApprovalNeeded, "the %s changed since %s; %s", strings.Join(changed, " and the "), a.ID, askAgain)
-	}
-	if h.Schedule() == nil {
-		return nil, errors.New("there is no schedule to have windows; add schedule.yaml, or name the scopes to run")
-	}
-	return a, nil
+	return nil
 }
 
-// OpenPick returns the pick of the window that holds t, or nil.
-func OpenPick(h *audit.History, t time.Time) *rules.Pick {
-	picks := h.Picks()
-	if h.Schedule() == nil || len(picks) == 0 {
-		return nil
+// windowPick returns the pick of the window that holds t, or nil.
+func windowPick(h *audit.History, t time.Time) *rules.Pick {
+	if last := lastPick(h); last != nil && h.Schedule() != nil {
+		if opened, _, _ := h.Schedule().Window(t); !last.AsOf.UTC().Before(opened) {
+			return last
+		}
 	}
-	last := picks[len(picks)-1].Record
-	if opened, _, _ := h.Schedule().Window(t); last.AsOf.UTC().Before(opened) {
-		return nil
-	}
-	return last
+	return nil
 }
 
-// served returns the scopes that were reviewed on schedule since a pick.
-func served(pick *rules.Pick, entries []rules.Entry) (ids []string) {
-	for i, entry := range slices.Backward(entries) {
-		if entry.ReviewedAt.UTC().Before(pick.AsOf.UTC()) || pick.Log.Store == rules.OwnStore && i < pick.Log.Version-1 {
+// DueScopes returns those that a due request will want: what is left of this window's
+// pick if it has one, and otherwise those of the next.
+func DueScopes(h *audit.History, next audit.NextPick) []string {
+	if pick := windowPick(h, h.AsOf()); pick != nil && len(left(h, pick)) > 0 {
+		return left(h, pick)
+	}
+	return next.Picked
+}
+
+// reviewedSince returns the scopes that were reviewed on schedule since a pick.
+func reviewedSince(h *audit.History, pick *rules.Pick) (ids []string) {
+	for i, run := range slices.Backward(h.Reviews()) {
+		if run.ReviewedAt.UTC().Before(pick.AsOf.UTC()) || pick.Log.Store == rules.OwnStore && i < pick.Log.Version-1 {
 			break
 		}
-		if entry.Trigger == rules.Scheduled {
-			ids = append(ids, entry.ScopeID)
+		if run.Trigger == rules.Scheduled {
+			ids = append(ids, run.ScopeID)
 		}
 	}
 	return ids
 }
 
-// Left returns the picked scopes that have yet to run. It is empty once as many
-// have run as were picked, stand-ins included.
-func Left(pick *rules.Pick, entries []rules.Entry) []string {
-	done := served(pick, entries)
+// left returns the picked scopes that have yet to run. It is empty once as many
+// have run as were picked, substitutes included.
+func left(h *audit.History, pick *rules.Pick) []string {
+	done := reviewedSince(h, pick)
 	if len(done) >= len(pick.Picked) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(pick.Picked), func(id string) bool { return slices.Contains(done, id) })
 }
 
-// RunPick reviews what is left of a pick within the schedule's time. A scope in
+// runPick reviews what is left of a pick within the schedule's time. A scope in
 // which no check runs gives its place to one further down the ranking.
-func (l *Loop) RunPick(ctx context.Context, pick *rules.Pick) iter.Seq2[Result, error] {
-	return func(yield func(Result, error) bool) {
-		limit := time.Duration(l.Store.History.Schedule().PerWindow.MaxRuntimeSeconds) * time.Second
-		budget, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w after %v (max_runtime_seconds)", ErrOutOfTime, limit))
-		defer cancel()
-		for _, id := range l.queue(pick) {
-			if admit(l.Store.State, pick, id, l.Store.Now()) != nil {
-				continue
-			}
-			if budget.Err() != nil {
-				yield(Result{}, context.Cause(budget))
-				return
-			}
-			result, err := l.runPicked(ctx, budget, pick, id)
-			if !errors.Is(err, errTaken) && (!yield(result, err) || err != nil) {
-				return
-			}
-		}
-	}
-}
-
-// queue returns the picked scopes, then those that may stand in.
-func (l *Loop) queue(pick *rules.Pick) []string {
-	ranking := slices.SortedFunc(slices.Values(pick.Candidates), func(a, b rules.Candidate) int { return a.Rank - b.Rank })
+func (r *Reviewer) runPick(ctx context.Context, req Request, pick *rules.Pick, done func(Result)) error {
+	limit := time.Duration(r.Store.History.Schedule().PerWindow.MaxRuntimeSeconds) * time.Second
+	budget, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w after %v (max_runtime_seconds)", ErrOutOfTime, limit))
+	defer cancel()
 	queue := slices.Clone(pick.Picked)
-	for _, candidate := range ranking {
-		if id := candidate.ScopeID; !slices.Contains(pick.Picked, id) && (l.Loaded == nil || l.Loaded[id] != nil) {
-			queue = append(queue, id)
-		}
+	for _, c := range slices.SortedFunc(slices.Values(pick.Candidates), func(a, b rules.Candidate) int { return a.Rank - b.Rank }) {
+		queue = append(queue, c.ScopeID)
 	}
-	return queue
-}
-
-// admit says whether the pick still has a place for a scope.
-func admit(state *store.State, pick *rules.Pick, id string, now time.Time) error {
-	done, scope := served(pick, state.Entries()), state.History.Scope(id)
-	if state.LastPick.ID != pick.ID || len(done) >= len(pick.Picked) || slices.Contains(done, id) ||
-		scope == nil || scope.Retired || !rules.InForce(state.History.Approvals(), now).Covers(id, now) {
-		return errTaken
+	for _, id := range Distinct(queue) {
+		if !hasPlace(r.Store.History, pick, id, r.Store.Now()) {
+			continue
+		} else if budget.Err() != nil {
+			return context.Cause(budget)
+		}
+		o, err := r.observe(budget, req, id)
+		if err != nil {
+			return err
+		} else if o.Version == "" && !slices.Contains(pick.Picked, id) {
+			continue // Nobody was asked to save the output of a substitute.
+		}
+		logged, err := Record(ctx, r.Store, o, scheduled(pick))
+		if err == nil {
+			done(Result{Observation: o, Logged: logged})
+		} else if !errors.Is(err, errPlaceTaken) {
+			return err
+		}
 	}
 	return nil
 }
 
-func (l *Loop) runPicked(ctx, budget context.Context, pick *rules.Pick, id string) (Result, error) {
-	o, err := l.Observe(budget, id)
-	if err != nil {
-		return Result{}, err
-	}
-	return l.record(ctx, o, func(tx *store.Tx, run *rules.Run) error {
-		now := store.Stamp(tx.Now).UTC()
-		approval, err := approved(tx.History, now)
+// hasPlace reports whether the pick still has room for a scope.
+func hasPlace(h *audit.History, pick *rules.Pick, id string, now time.Time) bool {
+	done := reviewedSince(h, pick)
+	_, err := inCatalog(h, id)
+	room := lastPick(h).ID == pick.ID && len(done) < len(pick.Picked) && !slices.Contains(done, id)
+	return room && err == nil && rules.InForce(h.Approvals(), now).Covers(id, now)
+}
+
+func scheduled(pick *rules.Pick) Trigger {
+	return func(tx *store.Tx, run *rules.Run) error {
+		h, now := tx.History, store.Stamp(tx.Now).UTC()
+		approval, err := policy.ScheduledRun(h.Approvals(), h.Schedule(), h.Catalog(), now)
 		if err != nil {
 			return err
+		} else if !hasPlace(h, pick, run.ScopeID, now) {
+			return errPlaceTaken
 		}
 		run.Trigger, run.ApprovalRef = rules.Scheduled, "approval "+approval.ID
-		return admit(&tx.State, pick, id, now)
-	})
+		return nil
+	}
 }

@@ -9,83 +9,136 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// Settle finds out why findings that their last run missed are gone, and unless
-// this is a dry run records the fixes. It returns the verdicts by fingerprint.
-func (l *Loop) Settle(ctx context.Context, gone []*audit.Finding, dryRun bool) (map[string]settle.Verdict, error) {
-	if err := ledger.Trusts(l.Store.History, settle.Verifier, l.Store.Now()); err != nil && !dryRun {
-		return nil, err
+// Settle finds out why findings that their last run missed are gone, and unless this
+// is a dry run records the fixes. With no names it takes all that are gone. It returns
+// them, and the verdicts by fingerprint.
+func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*audit.Finding, map[string]settle.Verdict, error) {
+	defer r.Progress("")
+	h := r.Store.History
+	gone, err := goneAmong(h, names)
+	if err == nil && !dryRun {
+		err = policy.Verifier(h.Sampling(), settle.Verifier, r.Store.Now())
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	verdicts := map[string]settle.Verdict{}
-	for _, scope := range l.Store.History.CatalogScopes() {
+	for _, scope := range h.CatalogScopes() {
 		own := slices.DeleteFunc(slices.Clone(gone), func(f *audit.Finding) bool { return f.Scope != scope })
 		if len(own) == 0 {
 			continue
 		}
-		found, err := l.settle(ctx, scope, revision.Version(scope.Last().TargetVersion), own)
+		last := &Observation{Repo: r.Repo, At: r.Store.Now(), Version: revision.Version(scope.Last().TargetVersion)}
+		found, err := r.settle(ctx, scope, last, own)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		maps.Copy(verdicts, found)
 	}
 	if dryRun {
-		withhold(l.Store.History, l.Store.Now(), gone, verdicts)
-		return verdicts, nil
+		applySampling(h, r.Store.Now(), gone, verdicts)
+		return gone, verdicts, nil
 	}
-	return verdicts, l.Store.Update(ctx, func(tx *store.Tx) error {
-		recordFixes(tx, slices.DeleteFunc(slices.Clone(tx.History.Findings()), func(f *audit.Finding) bool { return !f.Last().Class.Gone() }), verdicts)
-		return nil
+	return gone, verdicts, r.Store.Update(ctx, func(tx *store.Tx) error {
+		stillGone, err := goneAmong(tx.History, nil)
+		recordFixes(tx, stillGone, verdicts)
+		return err
 	})
 }
 
-// missing returns the scope's findings that are not fixed, and that a complete
-// report of their check lacks.
-func missing(scope *audit.Scope, o *Observation, seen seen) (gone []*audit.Finding) {
-	complete := func(check string) bool { return o.look(check).Complete() }
+func goneAmong(h *audit.History, names []string) ([]*audit.Finding, error) {
+	if len(names) == 0 {
+		return status.Filter{Classes: []rules.Class{rules.GoneUnexplained, rules.GoneUnverified}}.Apply(h), nil
+	}
+	found, err := Find(h, names)
+	for _, f := range found {
+		if class := status.Of(h, f).Class; !class.Gone() {
+			const why = "%s is not gone: %s has it as %s; if it has gone since, run its scope with --settle"
+			return nil, fmt.Errorf(why, f.ID, f.Last().Review.RunID, f.Last().Class)
+		}
+	}
+	return found, err
+}
+
+// missing returns the scope's findings that no run has called fixed, and that a
+// complete report of their check does not have.
+func missing(h *audit.History, scope *audit.Scope, o *Observation, seen seen) (gone []*audit.Finding) {
+	complete := func(check string) bool { return o.result(check).Complete() }
 	for _, f := range scope.Findings() {
-		if f.Last().Class != rules.Fixed && !seen.has(f.Fingerprint) && complete(reporter(f, complete)) {
+		if status.Of(h, f).Class != rules.Fixed && !seen.has(f.Fingerprint) && complete(reporter(f, complete)) {
 			gone = append(gone, f)
 		}
 	}
 	return gone
 }
 
-// settle judges the gone findings on which nobody else has had the last word.
-func (l *Loop) settle(ctx context.Context, scope *audit.Scope, missed revision.Version, gone []*audit.Finding) (map[string]settle.Verdict, error) {
-	h, now := l.Store.History, l.Store.Now()
-	byCheck := map[string][]*audit.Finding{}
+// settle judges the findings that an observation missed, but for those that someone
+// else has closed or verified.
+func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observation, gone []*audit.Finding) (map[string]settle.Verdict, error) {
+	h, byCheck := r.Store.History, map[string][]*audit.Finding{}
 	for _, f := range gone {
-		_, verification := ledger.Standing(h, f.Fingerprint)
-		decision := h.Ledger(f.Fingerprint).Decision()
-		open := decision == nil && f.Last().Class.Open() || decision != nil && decision.Lapsed(now)
-		if open && (verification == nil || verification.By == settle.Verifier) {
+		current := status.Of(h, f)
+		_, verification := current.Fix()
+		if current.Open() && current.Decision() == nil && (verification == nil || verification.By == settle.Verifier) {
 			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
 		}
 	}
-
 	verdicts := map[string]settle.Verdict{}
 	for name, findings := range byCheck {
-		c, err := check.Resolve(name, h.Config())
+		c, err := caseOf(h, scope, o, name, findings)
 		if err != nil {
 			return nil, err
 		}
-		inquiry := settle.Case{
-			Scope: l.SourceOf(scope.Scope), Check: c, Missed: missed, Now: now, Known: Known(scope, contemporaries(scope, findings)),
-			Progress: func(commit string) { l.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) },
-		}
-		for _, f := range findings {
-			inquiry.Gone = append(inquiry.Gone, settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)})
-		}
-		maps.Copy(verdicts, settle.Settle(ctx, l.Past, inquiry))
+		c.Known = known(scope, seenSinceFirstOf(findings, scope))
+		c.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) }
+		maps.Copy(verdicts, settle.Settle(ctx, o.Repo, c))
 	}
 	return verdicts, nil
+}
+
+// recheck doubts the fixes that settling verified earlier and that have been undone
+// since, unseen by their check. It runs no tool, and returns nil if there are none.
+func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Observation) map[string]settle.Verdict {
+	byCheck, verdicts := map[string][]*audit.Finding{}, map[string]settle.Verdict{}
+	for _, f := range scope.OpenFindings() {
+		if _, verification := status.Of(h, f).Fix(); verification != nil && verification.By == settle.Verifier {
+			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
+		}
+	}
+	for name, findings := range byCheck {
+		// A check with an invalid entry cannot have run either, so it closes nothing.
+		if c, err := caseOf(h, scope, o, name, findings); err == nil {
+			c.Known = known(scope, findings)
+			maps.Copy(verdicts, settle.Recheck(ctx, o.Repo, c))
+		}
+	}
+	if len(verdicts) == 0 {
+		return nil
+	}
+	return verdicts
+}
+
+func caseOf(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (c settle.Case, err error) {
+	c = settle.Case{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
+	for _, f := range gone {
+		g := settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)}
+		if fix, _ := status.Of(h, f).Fix(); fix != nil {
+			g.FixedIn = revision.Version(fix.Ref).Commit()
+		}
+		c.Gone = append(c.Gone, g)
+	}
+	c.Check, err = check.Resolve(name, h.Config())
+	return c, err
 }
 
 // lastSeen returns the run that last saw a finding. If that is from before the
@@ -97,53 +150,51 @@ func lastSeen(f *audit.Finding) *rules.Entry {
 	return new(rules.Entry)
 }
 
-// contemporaries returns the scope's findings that may be in the same commits as these.
-func contemporaries(scope *audit.Scope, gone []*audit.Finding) []*audit.Finding {
-	bySighting := func(a, b *audit.Finding) int {
+// seenSinceFirstOf returns the scope's findings that may be in the same commits as these.
+func seenSinceFirstOf(gone []*audit.Finding, scope *audit.Scope) []*audit.Finding {
+	byLastSeen := func(a, b *audit.Finding) int {
 		return lastSeen(a).ReviewedAt.UTC().Compare(lastSeen(b).ReviewedAt.UTC())
 	}
-	first := slices.MinFunc(gone, bySighting)
-	return slices.DeleteFunc(slices.Clone(scope.Findings()), func(f *audit.Finding) bool { return bySighting(f, first) < 0 })
+	first := slices.MinFunc(gone, byLastSeen)
+	return slices.DeleteFunc(slices.Clone(scope.Findings()), func(f *audit.Finding) bool { return byLastSeen(f, first) < 0 })
 }
 
-// withhold casts doubt on each verdict of fixed that people's sampling speaks against.
-func withhold(h *audit.History, now time.Time, gone []*audit.Finding, verdicts map[string]settle.Verdict) {
-	suspended := ledger.Trusts(h, settle.Verifier, now)
+// applySampling turns a verdict of fixed into a doubt where a person has judged that
+// very fix defective, or settling is suspended. It returns the findings that are left.
+func applySampling(h *audit.History, now time.Time, gone []*audit.Finding, verdicts map[string]settle.Verdict) (fixed []*audit.Finding) {
+	suspended := policy.Verifier(h.Sampling(), settle.Verifier, now)
 	for _, f := range gone {
-		verdict, settled := verdicts[f.Fingerprint]
-		if !settled || verdict.Unsettled != nil {
+		v, settled := verdicts[f.Fingerprint]
+		if !settled || v.Unsettled != nil {
 			continue
 		}
-		ref := string(revision.AtCommit(verdict.Commit))
-		if fix, verification := ledger.Standing(h, f.Fingerprint); verification != nil && fix.Ref == ref {
-			continue // It is on record already.
+		current, ref := status.Of(h, f), string(revision.AtCommit(v.Commit))
+		fix, verification := current.Fix()
+		switch defect := current.DefectIn(ref); {
+		case verification != nil && fix.Ref == ref: // It is on record already.
+		case defect != nil:
+			detail := fmt.Sprintf("%s found a %s defect in that fix", defect.ID, defect.Defect)
+			v.Unsettled = &rules.Unsettled{Doubt: rules.JudgedDefective, Commit: v.Commit, Detail: detail}
+		case suspended != nil:
+			v.Unsettled = &rules.Unsettled{Doubt: rules.Suspended, Commit: v.Commit, Detail: suspended.Error()}
+		case verification == nil || verification.By == settle.Verifier:
+			fixed = append(fixed, f)
 		}
-		if a := ledger.Defective(h, f.Fingerprint, ref); a != nil {
-			verdict.Unsettled = &rules.Unsettled{Doubt: rules.JudgedDefective, Commit: verdict.Commit, Detail: fmt.Sprintf("%s found a %s defect in that fix", a.ID, a.Defect)}
-		} else if suspended != nil {
-			verdict.Unsettled = &rules.Unsettled{Doubt: rules.Suspended, Commit: verdict.Commit, Detail: suspended.Error()}
-		}
-		verdicts[f.Fingerprint] = verdict
+		verdicts[f.Fingerprint] = v
 	}
+	return fixed
 }
 
 // recordFixes writes a fix and its verification for each finding that a verdict
 // calls fixed, unless the ledger says as much already.
 func recordFixes(tx *store.Tx, gone []*audit.Finding, verdicts map[string]settle.Verdict) rules.Ledger {
-	withhold(tx.History, tx.Now, gone, verdicts)
 	var lines []*rules.Line
-	for _, f := range gone {
-		verdict, settled := verdicts[f.Fingerprint]
-		if !settled || verdict.Unsettled != nil {
-			continue
+	for _, f := range applySampling(tx.History, tx.Now, gone, verdicts) {
+		v := verdicts[f.Fingerprint]
+		fix := newLine(tx, f, rules.Line{Type: rules.Fix, By: v.Author, Ref: string(revision.AtCommit(v.Commit))})
+		if fix.RefusesVerifier(settle.Verifier) == "" {
+			lines = append(lines, fix, newVerification(tx, f, fix, policy.Actor{Name: settle.Verifier, Role: rules.Worker}, rules.RanCode))
 		}
-		fix := rules.Line{Type: rules.Fix, By: verdict.Author, Ref: string(revision.AtCommit(verdict.Commit))}
-		standing, verification := ledger.Standing(tx.History, f.Fingerprint)
-		if fix.RefusesVerifier(settle.Verifier) != "" || verification != nil && (verification.By != settle.Verifier || standing.Ref == fix.Ref) {
-			continue
-		}
-		made := ledger.NewLine(tx, f.Fingerprint, fix)
-		lines = append(lines, made, ledger.Reaching(rules.RanCode, ledger.Verification(tx, made, settle.Verifier, rules.Worker)))
 	}
 	tx.AddLines(lines)
 	return rules.NewLedger(lines)

@@ -2,13 +2,12 @@ package show
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/rota/rota/rules"
 )
 
-// Risk is what the rules make of a change.
+// Risk is how much review a change needs, and why.
 type Risk rules.Risk
 
 // Print implements [View].
@@ -23,12 +22,12 @@ func (r Risk) Print(p *Printer) {
 func (p *Printer) list(texts []string) {
 	var rows [][]Safe
 	for _, text := range texts {
-		rows = append(rows, []Safe{p.Sprintf("%s", text)})
+		rows = append(rows, []Safe{p.Text(text)})
 	}
 	p.Rows(rows)
 }
 
-// Opened is a change's package.
+// Opened is a change's submission.
 type Opened struct {
 	ID       string                 `json:"id"` // the change's
 	Package  string                 `json:"package"`
@@ -41,7 +40,7 @@ type Opened struct {
 	risk rules.Risk
 }
 
-// OpenedOf returns a package that has its id.
+// OpenedOf returns a submission that has its id.
 func OpenedOf(p *rules.ChangeSubmission) Opened {
 	return Opened{cmp.Or(p.Change, p.ID), p.ID, p.Snapshot, p.Risk.Profile, p.Claims, p.Risk.Lenses, p.Result, p.Risk}
 }
@@ -54,26 +53,22 @@ func (o Opened) Print(p *Printer) {
 	p.Heading("It adds %s", Count(len(o.Result.Added), "finding"))
 	var rows [][]Safe
 	for _, f := range o.Result.Added {
-		rows = append(rows, []Safe{Safe(f.Severity), p.Sprintf("%s", f.String())})
+		rows = append(rows, []Safe{Safe(f.Severity), p.Text(f.String())})
 	}
 	p.Rows(rows)
 	p.Rows(notRunRows(p, o.Result.ChecksNotRun))
 }
 
-// Status is how a change stands.
+// Status is the state of a change.
 type Status struct {
 	rules.ChangeStatus
 	change *rules.Change
 	survey *rules.Survey
 }
 
-// StatusOf replays a change, which has no id if none is on record.
-func StatusOf(c *rules.Change, authors []string, survey *rules.Survey, register *rules.Register) Status {
-	s := Status{c.Cycle(authors...).Status(survey, register), c, survey}
-	if c.ID == "" && survey.Risk.Profile != rules.MicroRisk {
-		s.Needs = slices.Insert(s.Needs, 0, "a package from its author, by rota change open")
-	}
-	return s
+// StatusOf returns the status of a change, which has no id if none is on record.
+func StatusOf(c *rules.Change, survey *rules.Survey, status rules.ChangeStatus) Status {
+	return Status{status, c, survey}
 }
 
 // Print implements [View].
@@ -85,9 +80,9 @@ func (s Status) Print(p *Printer) {
 		p.Paragraph("It needs:")
 		p.list(s.Needs)
 	}
-	if pack := s.change.LastSubmission(); pack != nil {
+	if last := s.change.LastSubmission(); last != nil {
 		p.Paragraph("It claims:")
-		p.list(pack.Claims)
+		p.list(last.Claims)
 	}
 	var rows [][]Safe
 	for _, step := range s.change.Steps {
@@ -116,10 +111,10 @@ func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Safe {
 	}
 	rows := [][]Safe{{Safe(r.ID), what}}
 	for _, f := range r.Findings {
-		rows = append(rows, []Safe{Safe(f.Severity), p.Sprintf("%s", f.String())})
+		rows = append(rows, []Safe{Safe(f.Severity), p.Text(f.String())})
 	}
 	for _, text := range r.Unverified {
-		rows = append(rows, []Safe{"unverified", p.Sprintf("%s", text)})
+		rows = append(rows, []Safe{"unverified", p.Text(text)})
 	}
 	return rows
 }
@@ -132,15 +127,15 @@ type ChangeStep struct {
 	Status
 }
 
-// StepOf returns a record that has its id, and that the change does not hold yet.
-func StepOf(c *rules.Change, step rules.Record, authors []string, survey *rules.Survey, register *rules.Register) ChangeStep {
-	after := &rules.Change{ID: c.ID, Steps: append(slices.Clip(c.Steps), step)}
-	return ChangeStep{step.Head().ID, c.ID, survey.Snapshot, StatusOf(after, authors, survey, register)}
+// After returns the status as what came of a review or a decision.
+func (s Status) After(step rules.Record) ChangeStep {
+	return ChangeStep{step.Head().ID, s.change.ID, s.survey.Snapshot, s}
 }
 
 // Print implements [View].
 func (s ChangeStep) Print(p *Printer) {
-	if p.Line("Recorded as %s. %s is now %s.", Safe(s.ID), Safe(s.Change), Safe(s.State)); len(s.Needs) > 0 {
+	p.Line("Recorded as %s. %s is now %s.", Safe(s.ID), Safe(s.Change), Safe(s.State))
+	if len(s.Needs) > 0 {
 		p.Line("It needs:")
 		p.list(s.Needs)
 	}

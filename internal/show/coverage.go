@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // Coverage is a review of what the loop missed in a window.
@@ -14,6 +15,11 @@ type Coverage struct {
 	rules.Gaps
 	Proposals []rules.Proposal `json:"proposals"`
 	Proven    bool             `json:"proven"` // every run and catalog that it needs is on file
+}
+
+// CoverageOf returns a review of the history, saved or not.
+func CoverageOf(h *audit.History, r *rules.CoverageReview, proven bool) Coverage {
+	return Coverage{r.ID, r.Window, len(h.Within(r.Window)), r.Gaps, r.Proposals, proven}
 }
 
 // Print implements [View].
@@ -30,7 +36,7 @@ func (c Coverage) Print(p *Printer) {
 		if len(items) == 0 {
 			return []Safe{name, "none"}
 		}
-		return []Safe{name, p.Sprintf("%s", strings.Join(items, ", "))}
+		return []Safe{name, p.Text(strings.Join(items, ", "))}
 	}
 	p.Rows([][]Safe{
 		list("never reviewed", c.NeverReviewed), list("overdue twice over", c.OverdueTwice),
@@ -41,7 +47,7 @@ func (c Coverage) Print(p *Printer) {
 	}
 	var rows [][]Safe
 	for _, proposal := range c.Proposals {
-		rows = append(rows, []Safe{p.Sprintf("%s", proposal.What)})
+		rows = append(rows, []Safe{p.Text(proposal.What)})
 	}
 	if len(rows) > 0 {
 		p.Heading("Proposals")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -26,8 +26,7 @@ type Finding struct {
 	Note        string           `json:"note,omitzero"` // its fix, or what its next run will take from the ledger
 }
 
-// NewFinding returns the row of a finding that has no history to go by.
-func NewFinding(scopeID, fingerprint string, class rules.Class, d rules.Details) Finding {
+func newFinding(scopeID, fingerprint string, class rules.Class, d rules.Details) Finding {
 	return Finding{
 		ID: rules.FindingID(fingerprint), Fingerprint: fingerprint, ScopeID: scopeID, Class: class,
 		Severity: d.Severity, Title: d.Title, Rule: d.Rule, Path: d.Path, Line: d.Line,
@@ -35,23 +34,24 @@ func NewFinding(scopeID, fingerprint string, class rules.Class, d rules.Details)
 }
 
 func findingAt(step *audit.Step) Finding {
-	f := NewFinding(step.Finding.Scope.ID, step.Finding.Fingerprint, step.Class, *step.Details)
+	f := newFinding(step.Finding.Scope.ID, step.Finding.Fingerprint, step.Class, *step.Details)
 	f.Check, f.Unsettled, f.Note = step.Check, step.Unsettled, step.Row.FixRef
 	return f
 }
 
-// FindingOf returns a finding as its last run left it, with what the ledger has added.
+// FindingOf returns a finding as it is now, with what the ledger has added since its last run.
 func FindingOf(h *audit.History, of *audit.Finding) Finding {
-	f := findingAt(of.Last())
-	fix, verification := ledger.Standing(h, f.Fingerprint)
-	switch decision := h.Ledger(f.Fingerprint).Decision(); {
-	case h.Lapsed(of) != nil:
-		f.Note = decision.ID + " lapsed on " + decision.Until.String() + ", so it is open again"
-	case decision != nil && !decision.Lapsed(h.AsOf()):
+	f, current := findingAt(of.Last()), status.Of(h, of)
+	f.Class = current.Class
+	fix, verification := current.Fix()
+	switch decision := current.Decision(); {
+	case current.State == status.Lapsed:
+		f.Note = h.Lapsed(of).ID + " lapsed on " + h.Lapsed(of).Until.String() + ", so it is open again"
+	case decision != nil:
 		f.Note = "closed by " + decision.ID + " as " + string(decision.Reason)
-	case h.Overturned(of) != nil:
+	case current.State == status.Overturned:
 		f.Note = h.Overturned(of).ID + " spent its verification, so it is open again"
-	case !of.Open():
+	case !current.Counted():
 	case verification != nil && f.Unsettled == nil:
 		f.Note = fix.ID + " is verified; its next run decides"
 	case fix != nil && verification == nil:
@@ -68,13 +68,13 @@ func (f Finding) place() string {
 }
 
 func (f Finding) row(p *Printer) []Safe {
-	what := p.Sprintf("%s", cmp.Or(f.Title, f.Fingerprint))
+	what := p.Text(cmp.Or(f.Title, f.Fingerprint))
 	if f.Unsettled != nil {
 		what += p.Sprintf(" — %s: %s", Safe(f.Unsettled.Doubt), f.Unsettled.Detail)
 	} else if f.Note != "" {
 		what += p.Sprintf(" — %s", f.Note)
 	}
-	return []Safe{Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Sprintf("%s", f.place()), p.Sprintf("%s", f.Rule), what}
+	return []Safe{Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what}
 }
 
 func rowsOf(p *Printer, findings []Finding) [][]Safe {
@@ -85,7 +85,7 @@ func rowsOf(p *Printer, findings []Finding) [][]Safe {
 	return rows
 }
 
-// sortFindings puts first what most needs a reader.
+// sortFindings puts the most important first.
 func sortFindings(findings []Finding) {
 	classes := rules.Classes()
 	order := append(classes[:], rules.DecidedSeen, rules.DecidedUnseen)

@@ -1,6 +1,8 @@
 package show
 
 import (
+	"encoding/json"
+	"io"
 	"slices"
 	"strconv"
 
@@ -40,7 +42,7 @@ func (pick Pick) Print(p *Printer) {
 		if c.Score != nil {
 			score = p.Sprintf("%.3f", *c.Score)
 		}
-		rows = append(rows, []Safe{Safe(strconv.Itoa(c.Rank)), mark, p.Sprintf("%s", c.ScopeID), score, pick.why(p, c)})
+		rows = append(rows, []Safe{Safe(strconv.Itoa(c.Rank)), mark, p.Text(c.ScopeID), score, pick.why(p, c)})
 	}
 	p.Rows(rows)
 }
@@ -64,4 +66,16 @@ func (pick Pick) why(p *Printer, c rules.Candidate) Safe {
 		high = "severities not measured"
 	}
 	return p.Sprintf("%.2f (%s) + %.2f (%s) + %.1f (%s)", terms.Age, age, terms.Churn, churn, terms.Findings, high)
+}
+
+// Matrix writes scopes as the matrix of a GitHub Actions job, on one line.
+func Matrix(w io.Writer, scopeIDs []string) error {
+	type job struct {
+		Scope string `json:"scope"`
+	}
+	jobs := []job{}
+	for _, id := range scopeIDs {
+		jobs = append(jobs, job{id})
+	}
+	return json.NewEncoder(w).Encode(map[string][]job{"include": jobs})
 }

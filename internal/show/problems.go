@@ -63,25 +63,31 @@ func (r Audit) Text(w io.Writer) error {
 	return out.Flush()
 }
 
-// JSON writes the report as one object.
+// JSON writes the audit as one object.
 func (r Audit) JSON(w io.Writer) error {
-	type problem struct {
-		Rule     string         `json:"rule"`
-		Severity audit.Severity `json:"severity"`
-		File     string         `json:"file"`
-		Line     int            `json:"line"`
-		Message  string         `json:"message"`
-	}
-	problems := make([]problem, len(r.Problems))
-	for i, p := range r.Problems {
-		problems[i] = problem{p.Rule, p.Severity, r.file(p), p.Line, p.Message}
-	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		OK       bool      `json:"ok"`
-		Problems []problem `json:"problems"`
-	}{r.OK(), problems})
+		Problems []Problem `json:"problems"`
+	}{r.OK(), r.list()})
+}
+
+// A Problem is one that the audit found, as JSON has it.
+type Problem struct {
+	Rule     string         `json:"rule"`
+	Severity audit.Severity `json:"severity"`
+	File     string         `json:"file"`
+	Line     int            `json:"line"`
+	Message  string         `json:"message"`
+}
+
+func (r Audit) list() []Problem {
+	problems := make([]Problem, len(r.Problems))
+	for i, p := range r.Problems {
+		problems[i] = Problem{p.Rule, p.Severity, r.file(p), p.Line, p.Message}
+	}
+	return problems
 }
 
 // GitHub writes workflow commands that annotate the files: errors for what

@@ -2,8 +2,6 @@ package show
 
 import (
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/rota/rota/rules"
@@ -24,15 +22,6 @@ type Proof struct {
 	rows []rules.StandardProof
 }
 
-// A Problem is as check prints it.
-type Problem struct {
-	Rule     string         `json:"rule"`
-	Severity audit.Severity `json:"severity"`
-	File     string         `json:"file"`
-	Line     int            `json:"line"`
-	Message  string         `json:"message"`
-}
-
 // StandardCounts are the sizes of standards/cases.yaml.
 type StandardCounts struct {
 	Controls int `json:"controls"`
@@ -50,9 +39,7 @@ type Proposal struct {
 // ProofOf sums up a proof of the workspace in dir. The standards may be nil.
 func ProofOf(dir string, standards *rules.Standards, proof *rules.Proof, problems []audit.Problem) Proof {
 	view := Proof{OK: audit.Passes(problems, false), ID: proof.ID, Gaps: len(proof.Gaps), GapList: proof.Gaps, rows: proof.Standards}
-	for _, p := range problems {
-		view.Problems = append(view.Problems, Problem{p.Rule, p.Severity, path.Join(filepath.ToSlash(dir), p.File), p.Line, p.Message})
-	}
+	view.Problems = Audit{Dir: dir, Problems: problems}.list()
 	if standards != nil {
 		view.Standards = StandardCounts{Controls: len(standards.Controls), Rules: len(standards.Rules)}
 		for _, row := range standards.Rules {
@@ -84,7 +71,7 @@ func (v Proof) Print(p *Printer) {
 	p.Heading("%s", Count(v.Gaps, "gap"))
 	var rows [][]Safe
 	for _, gap := range v.GapList {
-		rows = append(rows, []Safe{p.Sprintf("%s", gap.String())})
+		rows = append(rows, []Safe{p.Text(gap.String())})
 	}
 	p.Rows(rows)
 	for _, t := range v.Proposals {
@@ -111,7 +98,7 @@ func (v Proof) printStandards(p *Printer) {
 		} else if len(row.Trials) == 0 {
 			verdict, how = "not tried", "no command enforces it"
 		}
-		rows = append(rows, []Safe{p.Sprintf("%s", row.ID), verdict, how})
+		rows = append(rows, []Safe{p.Text(row.ID), verdict, how})
 	}
 	p.Rows(rows)
 }
@@ -131,11 +118,11 @@ func (v Proof) printFeatures(p *Printer) {
 			} else if m.Control && m.Verdict == rules.Survived {
 				why = "the check cannot see this"
 			}
-			rows = append(rows, []Safe{p.Sprintf("%s", m.ID), Safe(m.Verdict), p.Sprintf("%s", why)})
+			rows = append(rows, []Safe{p.Text(m.ID), Safe(m.Verdict), p.Text(why)})
 		}
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if value, measured := f.Numbers[key]; measured {
-				rows = append(rows, []Safe{p.Sprintf("%s", key), p.Sprintf("%v", value), p.Sprintf("%s", f.Baselines[key].String())})
+				rows = append(rows, []Safe{p.Text(key), p.Sprintf("%v", value), p.Text(f.Baselines[key].String())})
 			}
 		}
 		p.Rows(rows)

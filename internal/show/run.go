@@ -1,11 +1,14 @@
 package show
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/rota/rota/generator"
-	loop "github.com/rota/rota/internal/review"
+	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -27,52 +30,18 @@ type Run struct {
 	brief bool // print only what changed, and only the first of that
 }
 
-func runOf(config rules.Config, entry rules.Entry, record *rules.Run) Run {
-	site := "site"
-	if config.BaseURL != "" {
-		site = strings.TrimSuffix(config.BaseURL, "/")
-	}
-	run := Run{Entry: entry, Page: site + "/" + generator.RunPath(entry.RunID), Open: entry.Counts.Open(), FileMissing: record == nil}
-	if record != nil {
-		run.FirstRun, run.ChecksRun, run.ChecksNotRun, run.ChecksChanged = record.FirstRun, record.ChecksRun, record.ChecksNotRun, record.ChecksChanged
-	}
-	return run
-}
-
 // RunOf returns a run of the history.
 func RunOf(h *audit.History, review *audit.Review) Run {
-	run := runOf(h.Config(), *review.Entry, review.Run)
-	run.ChecksPartial, run.CheckNotes = review.PartialChecks, review.CheckNotes
+	run := Run{
+		Entry: *review.Entry, Open: review.Counts.Open(), FileMissing: review.Run == nil,
+		Page:          strings.TrimSuffix(cmp.Or(h.Config().BaseURL, "site"), "/") + "/" + permalink.Run(review.RunID),
+		ChecksPartial: review.PartialChecks, CheckNotes: review.CheckNotes,
+	}
+	if r := review.Run; r != nil {
+		run.FirstRun, run.ChecksRun, run.ChecksNotRun, run.ChecksChanged = r.FirstRun, r.ChecksRun, r.ChecksNotRun, r.ChecksChanged
+	}
 	for i := range review.Steps {
 		run.Findings = append(run.Findings, findingAt(&review.Steps[i]))
-	}
-	sortFindings(run.Findings)
-	return run
-}
-
-// RunJustLogged returns the summary of a run that is not in the history yet.
-func RunJustLogged(config rules.Config, result loop.Result) Run {
-	e, run := result.Evidence, runOf(config, result.Run.Entry(), result.Run)
-	run.ChecksPartial, run.CheckNotes, run.brief = e.ChecksPartial, e.CheckNotes, true
-	checkOf := map[string]string{}
-	for _, open := range e.PreviousOpen {
-		checkOf[open.Fingerprint] = open.Check
-	}
-	for _, check := range e.ChecksRun {
-		for _, fingerprint := range e.SeenNow[check] {
-			checkOf[fingerprint] = check
-		}
-	}
-	for row := range result.Run.Rows() {
-		f := NewFinding(run.ScopeID, row.Fingerprint, row.Class, result.Details[row.Fingerprint])
-		f.Check, f.Note = checkOf[row.Fingerprint], row.FixRef
-		if verdict := result.Verdicts[row.Fingerprint]; verdict.Author != "" {
-			f.Note = row.FixRef + " by " + verdict.Author
-		}
-		if doubt, ok := e.Unsettled[row.Fingerprint]; ok {
-			f.Unsettled = &doubt
-		}
-		run.Findings = append(run.Findings, f)
 	}
 	sortFindings(run.Findings)
 	return run
@@ -98,7 +67,8 @@ func (run Run) Print(p *Printer) {
 		unchanged := func(f Finding) bool {
 			return f.Unsettled == nil && slices.Contains([]rules.Class{rules.StillOpen, rules.NotChecked, rules.DecidedSeen}, f.Class)
 		}
-		if findings, most = slices.DeleteFunc(slices.Clone(findings), unchanged), 20; run.FirstRun {
+		findings, most = slices.DeleteFunc(slices.Clone(findings), unchanged), 20
+		if run.FirstRun {
 			most = 3
 		}
 	}
@@ -111,7 +81,7 @@ func (run Run) Print(p *Printer) {
 
 func (run Run) checkRows(p *Printer) (rows [][]Safe) {
 	for _, ran := range run.ChecksRun {
-		switch name, note := p.Sprintf("%s", ran.Check), p.Sprintf("%s", run.CheckNotes[ran.Check]); {
+		switch name, note := p.Text(ran.Check), p.Text(run.CheckNotes[ran.Check]); {
 		case slices.Contains(run.ChecksPartial, ran.Check):
 			rows = append(rows, []Safe{name, "partial, so it closes nothing", note})
 		case slices.Contains(run.ChecksChanged, ran.Check):
@@ -125,7 +95,7 @@ func (run Run) checkRows(p *Printer) (rows [][]Safe) {
 
 func notRunRows(p *Printer, missed []rules.CheckNotRun) (rows [][]Safe) {
 	for _, m := range missed {
-		rows = append(rows, []Safe{p.Sprintf("%s", m.Check), "not run", p.Sprintf("%s", m.Reason)})
+		rows = append(rows, []Safe{p.Text(m.Check), "not run", p.Text(m.Reason)})
 	}
 	return rows
 }
@@ -134,7 +104,8 @@ func openParts(p *Printer, open rules.Open) Safe {
 	if open.Total() == open.Present {
 		return p.Sprintf("%d open", open.Total())
 	}
-	return p.Sprintf("%d open (%d present, %d gone and unconfirmed, %d not checked)", open.Total(), open.Present, open.GoneUnconfirmed, open.NotChecked)
+	return p.Sprintf("%d open (%d present, %d gone and unconfirmed, %d not checked)",
+		open.Total(), open.Present, open.GoneUnconfirmed, open.NotChecked)
 }
 
 // Runs is all that one rota run did.
@@ -143,6 +114,39 @@ type Runs struct {
 	Runs      []Run       `json:"runs"`
 	NotLogged []NotLogged `json:"not_logged"`
 	Saved     []Saved     `json:"saved,omitzero"`
+}
+
+// Add adds a scope's run, or else the file that its outputs were saved in, and returns
+// that part. It returns nil if there is neither. Authors are those of fixes, by fingerprint.
+func (all *Runs) Add(h *audit.History, scopeID string, logged *audit.Review, authors map[string]string, file string) View {
+	if file != "" {
+		all.Saved = append(all.Saved, Saved{scopeID, file})
+		return Saved{scopeID, file}
+	} else if logged == nil {
+		return nil
+	}
+	run := RunOf(h, logged)
+	run.brief = true
+	run.Findings = slices.DeleteFunc(run.Findings, func(f Finding) bool { return f.Class == rules.DecidedUnseen })
+	for i, f := range run.Findings {
+		if author := authors[f.Fingerprint]; author != "" {
+			run.Findings[i].Note += " by " + author
+		}
+	}
+	all.Runs = append(all.Runs, run)
+	return run
+}
+
+// NotLoggedError says why no check ran in some scopes. It is nil if there are none.
+func (all Runs) NotLoggedError() (err error) {
+	for _, scope := range all.NotLogged {
+		lines := []string{fmt.Sprintf("no check of %s ran, so nothing is logged for it:", escape.Line(scope.ScopeID))}
+		for _, missed := range scope.ChecksNotRun {
+			lines = append(lines, escape.Line(missed.Check+": "+missed.Reason))
+		}
+		err = errors.Join(err, errors.New(strings.Join(lines, "\n  ")))
+	}
+	return err
 }
 
 // Print implements [View].

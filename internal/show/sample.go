@@ -1,8 +1,6 @@
 package show
 
 import (
-	"slices"
-
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -41,7 +39,8 @@ func DrawOf(h *audit.History, d *rules.Draw) Draw {
 	for _, s := range d.Strata {
 		stratum := Stratum{Name: s.Name, Population: len(s.Population), Doubled: len(s.DoubledBy) > 0}
 		for _, id := range s.Drawn {
-			stratum.Drawn, stratum.findings = append(stratum.Drawn, byVerification[id].ID), append(stratum.findings, byVerification[id])
+			stratum.Drawn = append(stratum.Drawn, byVerification[id].ID)
+			stratum.findings = append(stratum.findings, byVerification[id])
 		}
 		view.Strata = append(view.Strata, stratum)
 	}
@@ -50,7 +49,8 @@ func DrawOf(h *audit.History, d *rules.Draw) Draw {
 
 // Print implements [View].
 func (d Draw) Print(p *Printer) {
-	if p.Line("%s, with the seed %d.", Safe(d.ID), d.Seed); len(d.Strata) == 0 {
+	p.Line("%s, with the seed %d.", Safe(d.ID), d.Seed)
+	if len(d.Strata) == 0 {
 		p.Line("No worker's verification of those days awaits judgement.")
 	}
 	for _, s := range d.Strata {
@@ -63,8 +63,8 @@ func (d Draw) Print(p *Printer) {
 	}
 }
 
-// JudgedOf returns an assessment that has its id, and that came after all of s.
-func JudgedOf(s rules.Sampling, a *rules.SampleJudgement) Record {
+// JudgedOf returns a judgement that the history has just taken in.
+func JudgedOf(h *audit.History, a *rules.SampleJudgement) Record {
 	format, args := "the defect in the fix of %s is %s.", []any{Safe(rules.FindingID(a.Fingerprint)), Safe(a.Defect)}
 	if a.Defect.Invalidates() {
 		format += " Its verification is spent."
@@ -72,7 +72,7 @@ func JudgedOf(s rules.Sampling, a *rules.SampleJudgement) Record {
 	if a.Draw == "" {
 		format += " No draw took it, so it counts in no rate."
 	}
-	if s.Assessments = append(slices.Clip(s.Assessments), a); s.Suspended(a.Verifier, a.At.UTC()) {
+	if h.Sampling().Suspended(a.Verifier, a.At.UTC()) {
 		format, args = format+" %s is suspended.", append(args, a.Verifier)
 	}
 	return Made(a, format, args...)
@@ -106,7 +106,8 @@ func (q Quality) Print(p *Printer) {
 	p.Heading("Major and critical defects in the last %d days, with the 95%% interval", rules.SampleDays)
 	var rows [][]Safe
 	for _, s := range q.Strata {
-		row := []Safe{p.Sprintf("%s", s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)}
+		interval := p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)
+		row := []Safe{p.Text(s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), interval}
 		if s.Suspended {
 			row = append(row, "suspended")
 		}

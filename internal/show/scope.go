@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
-	"github.com/rota/rota/internal/ledger"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Scope is a scope as it stands. In Markdown it is the brief for a person or a
+// A Scope is a scope as it is now. In Markdown it is the brief for a person or a
 // model who is to review it.
 type Scope struct {
 	rules.Scope
@@ -28,7 +28,7 @@ type Scope struct {
 func ScopeOf(h *audit.History, s *audit.Scope) Scope {
 	scope := Scope{
 		Scope: s.Scope, Owner: h.Config().Scopes[s.ID].Owner, State: cmp.Or(h.State(s), "retired"), Partial: s.Partial(), Open: s.Open(),
-		Findings: FindingsOf(h, ledger.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
+		Findings: FindingsOf(h, status.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
 	}
 	if s.Last() != nil {
 		scope.LastRun = s.Last().Entry
@@ -45,11 +45,11 @@ func (s Scope) Print(p *Printer) {
 	p.Heading("%s: %s; %s", s.ID, state, openParts(p, s.Open))
 	facts := [][]Safe{
 		{"covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file"))},
-		{"checks", p.Sprintf("%s", strings.Join(s.Checks, ", "))},
+		{"checks", p.Text(strings.Join(s.Checks, ", "))},
 		{"interval", Count(s.Interval, "day")},
 	}
 	if s.Owner != "" {
-		facts = append(facts, []Safe{"owner", p.Sprintf("%s", s.Owner)})
+		facts = append(facts, []Safe{"owner", p.Text(s.Owner)})
 	}
 	if last := s.LastRun; last != nil {
 		facts = append(facts, []Safe{"last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion)})
@@ -78,7 +78,7 @@ func (s Scope) printBrief(p *Printer) {
 	}
 	var files [][]Safe
 	for _, file := range s.Files {
-		files = append(files, []Safe{p.Sprintf("%s", file)})
+		files = append(files, []Safe{p.Text(file)})
 	}
 	p.Rows(files)
 
@@ -87,12 +87,12 @@ func (s Scope) printBrief(p *Printer) {
 		"still there included, with their ids as `fingerprint`. One that you leave out counts as gone, and not as fixed. " +
 		"Only `title` is required; `severity` runs from P0, the gravest, to P3. Change `version` when your way of reviewing changes.")
 	p.Code("json", reportExample)
-	command := []string{"rota run", escape.Word(s.ID)}
+	var from []string
 	for _, check := range s.Supplied {
-		command = append(command, "--from", escape.Word(check)+"=report.json")
+		from = append(from, "--from", escape.Word(check)+"=report.json")
 	}
-	if len(s.Supplied) == 0 {
-		command = append(command, "--from CHECK=report.json")
+	if from == nil {
+		from = []string{"--from CHECK=report.json"}
 	}
-	p.Line("Record it with %s.", strings.Join(command, " "))
+	p.Line("Record it with %s.", escape.Command("run", s.ID, from...))
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
-	"github.com/rota/rota/internal/selfreview"
 	"github.com/rota/rota/rules"
 )
 
@@ -25,20 +24,23 @@ type SelfReview struct {
 	HandedTo      string              `json:"handed_to,omitzero"`
 }
 
-// SelfReviewOf returns a review with its record, saved or not.
-func SelfReviewOf(review *selfreview.Review, record *rules.SelfReview) SelfReview {
-	view := SelfReview{
-		ID: record.ID, Change: record.Change, Base: review.Base, ChangedPaths: review.Paths, ScopesTouched: review.Scopes,
+// SelfReviewOf returns a record, saved or not, without its findings.
+func SelfReviewOf(record *rules.SelfReview, base string, paths []string) SelfReview {
+	return SelfReview{
+		ID: record.ID, Change: record.Change, Base: base, ChangedPaths: paths, ScopesTouched: record.ScopesTouched,
 		ChecksRun: record.ChecksRun, ChecksNotRun: record.ChecksNotRun, HandedTo: record.HandedTo,
 	}
-	for _, added := range review.Added {
-		f := NewFinding(added.ScopeID, added.Fingerprint, rules.New, added.Details)
-		f.Check = added.Check
-		view.Added = append(view.Added, f)
-	}
-	sortFindings(view.Added)
-	return view
 }
+
+// Add lists a finding that the change adds. Call Sort after the last.
+func (s *SelfReview) Add(scopeID, fingerprint, check string, details rules.Details) {
+	f := newFinding(scopeID, fingerprint, rules.New, details)
+	f.Check = check
+	s.Added = append(s.Added, f)
+}
+
+// Sort puts the most severe findings first.
+func (s *SelfReview) Sort() { sortFindings(s.Added) }
 
 // Print implements [View].
 func (s SelfReview) Print(p *Printer) {

@@ -3,11 +3,11 @@ package show
 import (
 	"cmp"
 
-	"github.com/rota/rota/internal/settle"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// Settled is what settling made of each gone finding.
+// Settled is settling's verdict on each gone finding.
 type Settled struct {
 	DryRun   bool      `json:"dry_run"`
 	Findings []Verdict `json:"findings"`
@@ -21,21 +21,14 @@ type Verdict struct {
 	Author  string `json:"author,omitzero"`
 }
 
-// SettledOf pairs findings with their verdicts. One that has none is left out.
-func SettledOf(findings []*audit.Finding, verdicts map[string]settle.Verdict, dryRun bool) Settled {
-	settled := Settled{DryRun: dryRun}
-	for _, f := range findings {
-		verdict, ok := verdicts[f.Fingerprint]
-		if !ok {
-			continue
-		}
-		shown := Verdict{Finding: findingAt(f.Last()), Outcome: "fixed", Commit: verdict.Commit, Author: verdict.Author}
-		if shown.Unsettled, shown.Note = verdict.Unsettled, ""; verdict.Unsettled != nil {
-			shown.Outcome, shown.Commit = string(verdict.Unsettled.Doubt), verdict.Unsettled.Commit
-		}
-		settled.Findings = append(settled.Findings, shown)
+// Add lists a finding with the commit that fixed it, or else with why it stays open.
+func (s *Settled) Add(f *audit.Finding, commit, author string, doubt *rules.Unsettled) {
+	v := Verdict{Finding: findingAt(f.Last()), Outcome: "fixed", Commit: commit, Author: author}
+	v.Unsettled, v.Note = doubt, ""
+	if doubt != nil {
+		v.Outcome, v.Commit = string(doubt.Doubt), doubt.Commit
 	}
-	return settled
+	s.Findings = append(s.Findings, v)
 }
 
 // Proved counts the findings that a commit was shown to fix.
@@ -59,10 +52,10 @@ func (s Settled) Print(p *Printer) {
 	for _, v := range s.Findings {
 		why := p.Sprintf("by %s", v.Author)
 		if v.Unsettled != nil {
-			why = p.Sprintf("%s", v.Unsettled.Detail)
+			why = p.Text(v.Unsettled.Detail)
 		}
 		commit := v.Commit[:min(12, len(v.Commit))]
-		rows = append(rows, []Safe{Safe(v.ID), p.Sprintf("%s", cmp.Or(v.place(), v.Title)), p.Sprintf("%s", v.Rule), Safe(v.Outcome), p.Sprintf("%s", commit), why})
+		rows = append(rows, []Safe{Safe(v.ID), p.Text(cmp.Or(v.place(), v.Title)), p.Text(v.Rule), Safe(v.Outcome), p.Text(commit), why})
 	}
 	p.Rows(rows)
 }

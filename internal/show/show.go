@@ -1,5 +1,6 @@
 // Package show writes what the commands have to say: as text for a terminal, as
-// Markdown for a comment or a brief, or as JSON.
+// Markdown for a comment or a brief, or as JSON. It takes plain results and the
+// history, and imports no package that does work.
 package show
 
 import (
@@ -33,7 +34,8 @@ type View interface{ Print(*Printer) }
 func Write(w io.Writer, format Format, view View) error {
 	out := bufio.NewWriter(w)
 	if format == JSON {
-		if err := json.MarshalWrite(out, view, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
+		err := json.MarshalWrite(out, view, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
 			return err
 		}
 		fmt.Fprintln(out)
@@ -44,7 +46,7 @@ func Write(w io.Writer, format Format, view View) error {
 }
 
 // A Printer lays out headings, lines and rows as text or as Markdown. Every
-// string that it formats is taken for a user's and escaped, unless it is [Own].
+// string that it formats is taken for a user's and escaped, unless it is [Safe].
 type Printer struct {
 	out      *bufio.Writer
 	markdown bool
@@ -69,6 +71,9 @@ func (p *Printer) Sprintf(format string, args ...any) Safe {
 	}
 	return Safe(fmt.Sprintf(format, safe...))
 }
+
+// Text escapes a user's text.
+func (p *Printer) Text(text string) Safe { return p.Sprintf("%s", text) }
 
 // Heading begins a section.
 func (p *Printer) Heading(format string, args ...any) {

@@ -19,9 +19,22 @@ type SignedOff struct {
 	files int
 }
 
-// Of completes the view with the sign-off as it was weighed.
-func (s SignedOff) Of(v rules.SignoffResult) SignedOff {
-	s.ID, s.Counts, s.Flaw, s.files = v.ID, v.Flaw == "", v.Flaw, len(v.Files)
+// SignedOffOf returns a sign-off with why it does not count, if it does not. Last is
+// the one that it renews, or nil, and the patches are of the files that differ.
+func SignedOffOf(now *rules.Signoff, flaw rules.Flaw, last *rules.Signoff, patches map[string]string) SignedOff {
+	s := SignedOff{ID: now.ID, ScopeID: now.ScopeID, Counts: now.ID != "" && flaw == "", Flaw: flaw, files: len(now.Files)}
+	if last != nil {
+		s.Renewal = &Renewal{Since: last.ID}
+	}
+	for _, path := range slices.Sorted(maps.Keys(patches)) {
+		diff := FileDiff{Path: path, Change: "modified", Patch: patches[path]}
+		if last.Files[path] == "" {
+			diff.Change = "added"
+		} else if now.Files[path] == "" {
+			diff.Change = "removed"
+		}
+		s.Renewal.Files = append(s.Renewal.Files, diff)
+	}
 	return s
 }
 
@@ -50,30 +63,11 @@ type FileDiff struct {
 	Patch  string `json:"patch,omitzero"` // none for a binary file, or if this clone lacks its old content
 }
 
-// RenewalOf compares a sign-off's files with today's. Patch takes the ids of two contents.
-func RenewalOf(last *rules.Signoff, now map[string]string, patch func(from, to string) (string, error)) *Renewal {
-	r, both := &Renewal{Since: last.ID}, maps.Clone(now)
-	maps.Copy(both, last.Files)
-	for _, path := range slices.Sorted(maps.Keys(both)) {
-		diff := FileDiff{Path: path, Change: "modified"}
-		switch {
-		case last.Files[path] == now[path]:
-			continue
-		case last.Files[path] == "":
-			diff.Change = "added"
-		case now[path] == "":
-			diff.Change = "removed"
-		}
-		diff.Patch, _ = patch(last.Files[path], now[path]) // Printing says that there is none.
-		r.Files = append(r.Files, diff)
-	}
-	return r
-}
-
 func (r *Renewal) print(p *Printer) {
 	p.Line("%s changed since %s.", Count(len(r.Files), "file"), Safe(r.Since))
 	for _, f := range r.Files {
-		if p.Paragraph("%s: %s", Safe(f.Change), f.Path); f.Patch == "" {
+		p.Paragraph("%s: %s", Safe(f.Change), f.Path)
+		if f.Patch == "" {
 			p.Line("Git has no lines to show of it, so read the whole file.")
 		}
 		for line := range strings.Lines(f.Patch) {

@@ -1,9 +1,12 @@
 package store
 
 import (
-	"iter"
+	"cmp"
+	"slices"
 	"time"
 
+	"github.com/rota/rota/internal/format"
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/rules"
 )
 
@@ -12,70 +15,77 @@ const skew = 5 * time.Minute
 
 // Now returns the time for the next record, which is never before the last.
 func (s *Store) Now() time.Time {
-	if now := s.clock(); now.After(s.latest) {
-		return now
-	}
-	return s.latest
+	return slices.MaxFunc([]time.Time{s.History.AsOf(), s.clock()}, time.Time.Compare)
 }
 
-// Present returns the clock's time, or the latest record's if that is only a
-// little later.
-func Present(records *rules.Records, clock time.Time) time.Time {
+// CatchUp returns the clock's time, or the latest record's if that is only a little
+// later, so that one command sees what the one before it wrote.
+func CatchUp(records *rules.Records, clock time.Time) time.Time {
 	now := clock
-	for _, t := range times(records) {
+	reach := func(t time.Time) {
 		if t.After(now) && t.Sub(clock) <= skew {
 			now = t
+		}
+	}
+	reach(lastEntry(records).ReviewedAt.UTC())
+	for _, kind := range format.Kinds {
+		for file := range kind.Files(records) {
+			reach(kind.Time(file))
 		}
 	}
 	return now
 }
 
+func lastEntry(records *rules.Records) rules.Entry {
+	if log := records.Log.Valid(); log != nil && len(log.Entries) > 0 {
+		return log.Entries[len(log.Entries)-1]
+	}
+	return rules.Entry{}
+}
+
 // checkClock refuses a time before a run or a pick, since a record of that time
 // would change what they should have said.
 func checkClock(records *rules.Records, now time.Time) error {
-	for id, t := range times(records) {
-		if id != "" && t.After(now) {
-			return behind(now, id, t)
+	last := lastEntry(records)
+	err := notBefore(now, last.RunID, last.ReviewedAt)
+	for _, file := range records.Picks {
+		if pick := file.Valid(); pick != nil && err == nil {
+			err = notBefore(now, pick.ID, pick.AsOf)
 		}
 	}
-	return nil
+	return err
 }
 
-func behind(now time.Time, id string, t time.Time) error {
-	return Block(rules.ClockBehind, "the clock says %s, but %s was recorded at %s; set the clock, or SOURCE_DATE_EPOCH, right", rules.At(now), id, rules.At(t))
+// CheckHeaders refuses a clock that is behind a record of someone's judgement. The
+// history leaves such a record out, and so would miss a correction or a defect.
+func (s *Store) CheckHeaders() error { return checkHeaders(s.records, s.History.AsOf()) }
+
+func checkHeaders(records *rules.Records, now time.Time) (err error) {
+	for _, header := range headers(records) {
+		err = cmp.Or(err, notBefore(now, header.ID, header.At))
+	}
+	return err
 }
 
-// times yields when the records were made, with the id of a run or a pick.
-func times(records *rules.Records) iter.Seq2[string, time.Time] {
-	return func(yield func(string, time.Time) bool) {
-		if log := records.Log.Valid(); log != nil && len(log.Entries) > 0 {
-			if last := log.Entries[len(log.Entries)-1]; !yield(last.RunID, last.ReviewedAt.UTC()) {
-				return
-			}
-		}
-		for _, file := range records.Picks {
-			if pick := file.Valid(); pick != nil && !yield(pick.ID, pick.AsOf.UTC()) {
-				return
-			}
-		}
-		for _, file := range records.Approvals {
-			if approval := file.Valid(); approval != nil && !yield("", approval.DecidedAt.UTC()) {
-				return
-			}
-		}
-		for _, file := range records.AllActs() {
-			if act := file.Valid(); act != nil && !yield("", (*act).Head().At.UTC()) {
-				return
-			}
-		}
-		for _, file := range records.Ledger {
-			if line := file.Valid(); line != nil && !yield("", line.At.UTC()) {
-				return
+func headers(records *rules.Records) (all []*rules.RecordHeader) {
+	for _, kind := range format.Kinds {
+		if kind.HasHeader {
+			for file := range kind.Files(records) {
+				all = append(all, (*file.Record).(rules.Record).Head())
 			}
 		}
 	}
+	return all
 }
 
-// Stamp spells a time for a record. Only a time taken from another record has
+func notBefore(now time.Time, id string, recorded rules.Time) error {
+	if !recorded.UTC().After(now) {
+		return nil
+	}
+	const why = "the clock says %s, but %s was recorded at %s; correct the clock, or SOURCE_DATE_EPOCH"
+	return policy.Refuse(rules.ClockBehind, why, rules.At(now), id, rules.At(recorded.UTC()))
+}
+
+// Stamp returns a time as a record has it. Only a time taken from another record has
 // a fraction of a second, and it is rounded up so as not to fall before that.
 func Stamp(t time.Time) rules.Time { return rules.At(t.Add(time.Second - 1)) }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/rules"
 )
 
@@ -23,7 +26,7 @@ func lockOf(dir string) *flock.Flock {
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
 }
 
-// lock waits until it is the only one at the workspace.
+// lock waits until no other command is using the workspace.
 func lock(ctx context.Context, dir string) (unlock func() error, err error) {
 	l := lockOf(dir)
 	if _, err := l.TryLockContext(ctx, 10*time.Millisecond); err != nil {
@@ -33,12 +36,34 @@ func lock(ctx context.Context, dir string) (unlock func() error, err error) {
 }
 
 // RLock keeps writers out of a workspace until release is called, so that a
-// reader sees it before a write or after it. Readers do not hinder each other.
+// reader sees it before a write or after it. Readers do not block each other.
 func RLock(dir string) (release func()) {
 	l := lockOf(dir)
-	// A folder that cannot be locked has no writer, for they would fail to.
+	// A folder that cannot be locked has no writer, since a writer needs the lock.
 	if l.RLock() != nil {
 		return func() {}
 	}
 	return func() { _ = l.Unlock() } // It is released when we exit, at the latest.
+}
+
+// stateOf tells one state of a workspace from another without reading it. It is
+// the "compare" of compare-and-set: every write adds a file or lengthens the log.
+func stateOf(dir string) string {
+	sum := sha256.New()
+	top, _ := os.ReadDir(dir) // Reading the workspace will say what is wrong with it.
+	for _, entry := range top {
+		switch name := entry.Name(); {
+		case name == pendingDir, name == "runs", name == "evidence": // These count only once the log names them.
+		case !entry.IsDir():
+			if info, err := entry.Info(); err == nil {
+				fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
+			}
+		case workspace.Reads(name):
+			files, _ := os.ReadDir(filepath.Join(dir, name))
+			for _, file := range files {
+				fmt.Fprintln(sum, name, file.Name())
+			}
+		}
+	}
+	return string(sum.Sum(nil))
 }

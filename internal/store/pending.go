@@ -15,7 +15,7 @@ import (
 
 // A group of files is made in pendingDir, then moved into place one by one. The
 // move of the last commits the group. The plan lists the others, as lines of
-// "DIGEST PATH", so that the next writer can take them back if we die before.
+// "DIGEST PATH", so that the next writer can remove them if we die before then.
 const (
 	pendingDir  = ".pending"
 	pendingPlan = pendingDir + "/plan"
@@ -29,7 +29,7 @@ type file struct {
 
 func write(root *os.Root, group []file) error {
 	err := stageAndMove(root, group)
-	// After a failure this takes back what was moved; after success it only tidies.
+	// After a failure this removes what was moved; after success it only cleans up.
 	if cleared := undoPending(root); err != nil {
 		return errors.Join(err, cleared)
 	}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rota/rota/internal/store"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// readerFlags are what the commands that only read a workspace share.
+type readerFlags struct {
+	dir    *string
+	asOf   asOf
+	strict bool
+}
+
+func (f *readerFlags) addTo(cmd *cobra.Command, dir *string) {
+	f.dir = dir
+	cmd.Flags().Var(&f.asOf, "as-of", "evaluate as of `TIME`, or of the log's own time with \"log\" (default SOURCE_DATE_EPOCH, else now)")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "also fail on what is unproven, and on a run that is not in the log")
+}
+
+func (f *readerFlags) query() store.Query { return store.Query{Dir: *f.dir, AsOf: f.asOf.resolve} }
+
+// history is for a command that shows what the one before it has just written.
+func history(dir string, at asOf) (*audit.History, error) {
+	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
+		t, err := at.resolve(records)
+		if at == (asOf{}) {
+			t = store.CatchUp(records, t)
+		}
+		return t, err
+	}}.History()
+}
+
+// asOf is the value of --as-of.
+type asOf struct {
+	ofLog bool
+	time  rules.Time
+}
+
+func (a *asOf) Type() string   { return "TIME" }
+func (a *asOf) String() string { return a.time.String() }
+
+func (a *asOf) Set(text string) (err error) {
+	*a = asOf{ofLog: text == "log"}
+	if !a.ofLog {
+		a.time, err = rules.ParseTime(text)
+	}
+	return err
+}
+
+// resolve returns the time to evaluate a workspace as of. With no log, "log" means now.
+func (a *asOf) resolve(records *rules.Records) (time.Time, error) {
+	log := records.Log.Valid()
+	switch {
+	case !a.time.IsZero():
+		return a.time.UTC(), nil
+	case a.ofLog && log != nil:
+		return log.AsOf.UTC(), nil
+	}
+	now, err := clock()
+	if err != nil {
+		return time.Time{}, err
+	}
+	if os.Getenv(epochVariable) == "" && log != nil && log.AsOf.UTC().After(now()) {
+		return log.AsOf.UTC(), nil
+	}
+	return now(), nil
+}
+
+const epochVariable = "SOURCE_DATE_EPOCH"
+
+// clock returns the time in whole seconds, which is fixed if SOURCE_DATE_EPOCH is set.
+func clock() (func() time.Time, error) {
+	epoch := os.Getenv(epochVariable)
+	if epoch == "" {
+		return func() time.Time { return time.Now().UTC().Truncate(time.Second) }, nil
+	}
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
+	if t := time.Unix(seconds, 0).UTC(); err == nil && seconds >= 0 && seconds < 1<<40 && t.Year() <= 9999 {
+		return func() time.Time { return t }, nil
+	}
+	return nil, fmt.Errorf("%s is %q, but must be whole seconds since 1970", epochVariable, epoch)
+}

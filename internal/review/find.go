@@ -1,0 +1,92 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
+	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/rules/audit"
+)
+
+// ErrNoFinding is wrapped by the error of [Find] for a name that fits nothing.
+var ErrNoFinding = errors.New("no finding")
+
+// Find returns the findings that have these names: ids, prefixes of only one id,
+// or fingerprints. Each comes once.
+func Find(h *audit.History, names []string) (found []*audit.Finding, err error) {
+	have := map[string]bool{}
+	for _, name := range names {
+		f, err := find(h, name)
+		if err != nil {
+			return nil, err
+		}
+		if !have[f.ID] {
+			found, have[f.ID] = append(found, f), true
+		}
+	}
+	return found, nil
+}
+
+func find(h *audit.History, name string) (*audit.Finding, error) {
+	digits := strings.TrimPrefix(strings.ToLower(name), "f-")
+	for _, fits := range []func(*audit.Finding) bool{
+		func(f *audit.Finding) bool { return f.Fingerprint == name },
+		func(f *audit.Finding) bool {
+			return strings.HasSuffix(f.Fingerprint, name) && f.Fingerprint == track.Scoped(f.Scope.ID, name)
+		},
+		func(f *audit.Finding) bool { return digits != "" && strings.HasPrefix(f.ID[len("F-"):], digits) },
+	} {
+		var found *audit.Finding
+		for _, f := range h.Findings() {
+			switch {
+			case !fits(f):
+			case found != nil && found.ID != f.ID:
+				return nil, fmt.Errorf("%q fits more than one finding, such as %s and %s; give more of the id", name, found.ID, f.ID)
+			case found == nil || status.Of(h, f).Counted(): // Several scopes may report one fingerprint.
+				found = f
+			}
+		}
+		if found != nil {
+			return found, nil
+		}
+	}
+	return nil, fmt.Errorf("%w is named %q; rota show lists the open ones", ErrNoFinding, name)
+}
+
+// A Selection is the findings that are named, or else those that pass the filter.
+type Selection struct {
+	Names []string
+	status.Filter
+}
+
+// Findings returns them.
+func (s Selection) Findings(h *audit.History) ([]*audit.Finding, error) {
+	if len(s.Names) > 0 {
+		return Find(h, s.Names)
+	}
+	_, err := KnownScopes(h.Scopes(), s.Scopes)
+	return s.Apply(h), err
+}
+
+// ScopeIDs returns the ids of scopes.
+func ScopeIDs(scopes []*audit.Scope) (ids []string) {
+	for _, scope := range scopes {
+		ids = append(ids, scope.ID)
+	}
+	return ids
+}
+
+// KnownScopes returns the ids, each once, or an error for one that is not among the scopes.
+func KnownScopes(scopes []*audit.Scope, ids []string) ([]string, error) {
+	known := ScopeIDs(scopes)
+	for _, id := range ids {
+		if !slices.Contains(known, id) {
+			return nil, fmt.Errorf("the catalog has no scope %q; %s", id, phrase.Instead(id, known))
+		}
+	}
+	return Distinct(ids), nil
+}

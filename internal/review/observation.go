@@ -1,0 +1,100 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/settle"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/rules"
+)
+
+// An Observation is what a scope's checks found in one version of a repository. It is
+// all that [Record] needs, wherever it came from. Its JSON is what --save writes.
+type Observation struct {
+	Repo     *source.Past              `json:"-"`
+	At       time.Time                 `json:"-"`
+	Scope    rules.Scope               `json:"scope"`
+	Version  revision.Version          `json:"target_version"` // "" if the source has nothing of the scope
+	Results  []check.Result            `json:"checks"`
+	Verdicts map[string]settle.Verdict `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
+}
+
+// Ran reports whether any check gave a report.
+func (o *Observation) Ran() bool { return slices.ContainsFunc(o.Results, check.Result.Ran) }
+
+// NotRun lists the checks that gave none.
+func (o *Observation) NotRun() (missed []rules.CheckNotRun) {
+	for _, result := range o.Results {
+		if !result.Ran() {
+			missed = append(missed, notRun(result))
+		}
+	}
+	return missed
+}
+
+// FixAuthors returns who made each fix that settling proved, by fingerprint.
+func (o *Observation) FixAuthors() map[string]string {
+	authors := map[string]string{}
+	for fingerprint, verdict := range o.Verdicts {
+		authors[fingerprint] = verdict.Author
+	}
+	return authors
+}
+
+func (o *Observation) result(name string) check.Result {
+	if i := slices.IndexFunc(o.Results, func(r check.Result) bool { return r.Check == name }); i >= 0 {
+		return o.Results[i]
+	}
+	return check.Skipped(name, "it was not among the scope's checks when they ran")
+}
+
+// A Source makes observations.
+type Source func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error)
+
+// observation returns one of this moment, with the result that get gives for each check.
+func (r *Reviewer) observation(
+	scope source.Scope, version revision.Version, checks []*check.Check, get func(*check.Check, time.Time) check.Result,
+) *Observation {
+	o := &Observation{Repo: r.Repo, At: r.Store.Now(), Scope: scope.Scope, Version: version}
+	for _, c := range checks {
+		o.Results = append(o.Results, get(c, o.At))
+	}
+	return o
+}
+
+// WorkingTree runs the checks on the files as they are on disk. For a check that is
+// among the reports, which were made elsewhere, it reads that report instead.
+func (r *Reviewer) WorkingTree(reports map[string][]byte) Source {
+	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
+		version, err := r.Repo.Version(context.WithoutCancel(ctx), scope)
+		if err != nil {
+			return nil, err
+		}
+		return r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
+			if report, supplied := reports[c.Name]; supplied {
+				return r.Repo.Read(ctx, c, scope, report)
+			}
+			if why := r.Distrust(ctx, c, scope); why != "" {
+				return check.Skipped(c.Name, why)
+			}
+			r.Progress(scope.ID + ": " + c.Name)
+			return r.Repo.Run(ctx, c, scope, at)
+		}), nil
+	}
+}
+
+// Commit runs the checks, configured as they are today, on a past commit.
+func (r *Reviewer) Commit(id string) Source {
+	version := revision.AtCommit(id)
+	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
+		return r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
+			r.Progress(fmt.Sprintf("%s: %s at %.7s", scope.ID, c.Name, id))
+			return r.Repo.RunAt(ctx, version, c, scope, at)
+		}), nil
+	}
+}

@@ -1,0 +1,161 @@
+// Package review turns observations into records: runs, picks, ledger lines and
+// self-reviews. It gives each finding its identity, compares that with the history,
+// and has the store write the result.
+//
+// Tools run with the workspace unlocked. Only the comparison holds the lock, so it
+// always sees the latest run of the scope.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/store"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A Reviewer runs the checks of one workspace.
+type Reviewer struct {
+	Store *store.Store
+	Repo  *source.Past
+	// Progress is told what is being done, and "" when that is over.
+	Progress func(doing string)
+	// Distrust says why a check cannot be trusted in a scope of the working tree, or
+	// returns "". Such a check is not run.
+	Distrust func(context.Context, *check.Check, source.Scope) string
+}
+
+// Open returns a reviewer of the folder that holds the store's workspace. The caller
+// must close its Repo.
+func Open(ctx context.Context, s *store.Store) (*Reviewer, error) {
+	folder, err := source.Open(ctx, s.Dir())
+	if err != nil {
+		return nil, err
+	}
+	trustAll := func(context.Context, *check.Check, source.Scope) string { return "" }
+	return &Reviewer{Store: s, Repo: folder.Past(), Progress: func(string) {}, Distrust: trustAll}, nil
+}
+
+// A Request says what to review.
+type Request struct {
+	Source Source
+	Scopes []string
+	Due    bool   // take what is left of this window's pick, in place of Scopes
+	Settle bool   // find out why findings are gone
+	SaveIn string // if not "", save the observations in this folder, and record nothing
+}
+
+// A Result is what came of reviewing a scope.
+type Result struct {
+	*Observation
+	Logged *audit.Review // nil if it was saved, or no check ran
+	File   string        // in which it was saved
+}
+
+// Run reviews scopes one by one, and calls done with each result. For a request that
+// is Due it returns the id of the pick.
+func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pickID string, err error) {
+	if req.Due {
+		pick, err := r.duePick(ctx)
+		if err != nil {
+			return "", err
+		}
+		return pick.ID, r.runPick(ctx, req, pick, done)
+	}
+	for _, id := range req.Scopes {
+		var result Result
+		if result.Observation, err = r.observe(ctx, req, id); err != nil {
+			return "", err
+		}
+		if req.SaveIn != "" {
+			result.File, err = result.save(req.SaveIn)
+		} else {
+			result.Logged, err = Record(ctx, r.Store, result.Observation, Manual)
+		}
+		if err != nil {
+			return "", err
+		}
+		done(result)
+	}
+	return "", nil
+}
+
+// observe records nothing. A deadline of ctx is a time-out of the checks, and no error.
+func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*Observation, error) {
+	defer r.Progress("")
+	h := r.Store.History
+	scope, err := inCatalog(h, scopeID)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := checksOf(scope.Scope, h.Config())
+	if err != nil {
+		return nil, err
+	}
+	o, err := req.Source(ctx, source.ScopeOf(scope.Scope, h.Config()), checks)
+	switch {
+	case err != nil, o.Verdicts != nil, !o.Ran(): // Saved output may have been settled already.
+	case req.Settle:
+		o.Verdicts, err = r.settle(ctx, scope, o, missing(h, scope, o, identify(ctx, scope, o)))
+	default:
+		o.Verdicts = recheck(ctx, h, scope, o)
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, context.Cause(ctx)
+	}
+	return o, err
+}
+
+func inCatalog(h *audit.History, id string) (*audit.Scope, error) {
+	scope := h.Scope(id)
+	if scope == nil || scope.Retired {
+		return nil, fmt.Errorf("the catalog no longer has %s", id)
+	}
+	return scope, nil
+}
+
+func checksOf(scope rules.Scope, config rules.Config) (checks []*check.Check, err error) {
+	for _, name := range Distinct(scope.Checks) {
+		c, err := check.Resolve(name, config)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, c)
+	}
+	return checks, nil
+}
+
+// CheckNames returns the sorted names of the checks of some scopes, or what is wrong
+// with the entry of one, so that this is known before anything is recorded.
+func CheckNames(h *audit.History, scopeIDs []string) (names []string, err error) {
+	for _, id := range scopeIDs {
+		if _, err := checksOf(h.Scope(id).Scope, h.Config()); err != nil {
+			return nil, err
+		}
+		names = append(names, h.Scope(id).Checks...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+}
+
+// Distinct returns texts in their order, each once.
+func Distinct(texts []string) (once []string) {
+	for _, text := range texts {
+		if !slices.Contains(once, text) {
+			once = append(once, text)
+		}
+	}
+	return once
+}
+
+// WithNoCommand returns those of the checks whose reports someone has to supply.
+func WithNoCommand(names []string, config rules.Config) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		c, err := check.Resolve(name, config)
+		return err != nil || c.Runnable()
+	})
+}

@@ -1,0 +1,157 @@
+package show
+
+import (
+	"cmp"
+
+	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/status"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A FindingHistory is one finding, with all that happened to it.
+type FindingHistory struct {
+	Finding
+	Runs   []Step   `json:"runs"`
+	Ledger []Line   `json:"ledger"`
+	Next   []string `json:"next"` // commands that would take it further
+}
+
+// A Step is a finding's class in one run.
+type Step struct {
+	RunID string      `json:"run_id"`
+	At    rules.Time  `json:"reviewed_at"`
+	Class rules.Class `json:"class"`
+}
+
+// A Line is a ledger line, and the run or the judgement that invalidated it, if one did.
+type Line struct {
+	rules.Line
+	SpentBy      string `json:"spent_by,omitzero"`
+	OverturnedBy string `json:"overturned_by,omitzero"`
+}
+
+// FindingHistoryOf returns a finding's history.
+func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
+	view := FindingHistory{Finding: FindingOf(h, f), Next: nextFor(h, f)}
+	for _, step := range f.Steps {
+		view.Runs = append(view.Runs, Step{step.Review.RunID, step.Review.ReviewedAt, step.Class})
+	}
+	for _, line := range h.Ledger(f.Fingerprint) {
+		shown := Line{Line: *line}
+		if a := h.OverturnedBy(line); a != nil {
+			shown.OverturnedBy = a.ID
+		} else if review := h.InvalidatedBy(line); review != nil {
+			shown.SpentBy = review.RunID
+		}
+		view.Ledger = append(view.Ledger, shown)
+	}
+	return view
+}
+
+func nextFor(h *audit.History, f *audit.Finding) []string {
+	fixIt, closeIt := "rota fix "+f.ID+" --ref COMMIT", "rota close "+f.ID+" --reason wont_fix --note TEXT"
+	if h.Config().Waivers.NeedExpiry() {
+		closeIt += " --until DATE"
+	}
+	current, doubted := status.Of(h, f), f.Last().Unsettled != nil
+	switch fix, verification := current.Fix(); {
+	case !current.Open():
+		return nil
+	case current.Decision() != nil, verification != nil && !doubted, current.Class == rules.NotChecked:
+		return []string{escape.Command("run", f.Scope.ID)}
+	case fix != nil && current.DefectIn(fix.Ref) != nil:
+		return []string{fixIt, closeIt}
+	case fix != nil:
+		return []string{"rota verify " + f.ID}
+	case current.Class.Gone() && !doubted:
+		return []string{"rota settle " + f.ID}
+	case current.Class.Gone():
+		return []string{fixIt, closeIt}
+	}
+	return []string{escape.Command("run", f.Scope.ID, "--settle"), closeIt}
+}
+
+// Print implements [View].
+func (view FindingHistory) Print(p *Printer) {
+	p.Heading("%s: %s", Safe(view.ID), cmp.Or(view.Title, view.Fingerprint))
+	var facts [][]Safe
+	fact := func(name Safe, value string) {
+		if value != "" {
+			facts = append(facts, []Safe{name, p.Text(value)})
+		}
+	}
+	fact("class", string(view.Class))
+	if view.Unsettled != nil {
+		fact(Safe(view.Unsettled.Doubt), view.Unsettled.Detail)
+	}
+	fact("ledger", view.Note)
+	fact("severity", string(view.Severity))
+	fact("where", view.place())
+	fact("scope", view.ScopeID)
+	fact("check", view.Check)
+	fact("rule", view.Rule)
+	fact("fingerprint", view.Fingerprint)
+	p.Rows(facts)
+
+	p.Heading("Runs")
+	var rows [][]Safe
+	for i, step := range view.Runs {
+		// Show the first run, the last, and each that changed the class.
+		if i == 0 || i == len(view.Runs)-1 || view.Runs[i-1].Class != step.Class {
+			rows = append(rows, []Safe{Safe(step.At.String()), Safe(step.RunID), Words(step.Class)})
+		}
+	}
+	p.Rows(rows)
+
+	rows = nil
+	if len(view.Ledger) > 0 {
+		p.Heading("Ledger")
+	}
+	for _, line := range view.Ledger {
+		rows = append(rows, []Safe{Safe(line.At.String()), Safe(line.ID), line.what(p)})
+	}
+	p.Rows(rows)
+	for _, command := range view.Next[:min(1, len(view.Next))] {
+		p.Paragraph("Next: %s", command)
+	}
+	for _, command := range view.Next[min(1, len(view.Next)):] {
+		p.Line("Or:   %s", command)
+	}
+}
+
+func (line Line) what(p *Printer) (what Safe) {
+	switch line.Type {
+	case rules.Fix:
+		what = p.Sprintf("%s fixed it: %s", line.By, line.Ref)
+	case rules.Verification:
+		what = p.Sprintf("%s, a %s, verified %s", line.By, Safe(line.Role), line.Fix)
+		if how := line.Level.Words(); how != "" {
+			what += Safe(", and " + how)
+		}
+	case rules.Decision:
+		what = p.Sprintf("%s closed it as %s: %s", line.By, Safe(line.Reason), line.Note)
+		if !line.Until.IsZero() {
+			what += p.Sprintf(" (until %s)", line.Until)
+		}
+	}
+	if line.OverturnedBy != "" {
+		what += p.Sprintf(" (spent: %s found a defect)", Safe(line.OverturnedBy))
+	}
+	if line.SpentBy != "" {
+		what += p.Sprintf(" (spent: %s saw it again)", Safe(line.SpentBy))
+	}
+	return what
+}
+
+// Lines are those that a command added to the ledger.
+type Lines struct {
+	Lines []*rules.Line `json:"lines"`
+}
+
+// Print implements [View].
+func (added Lines) Print(p *Printer) {
+	for _, line := range added.Lines {
+		p.Line("%s: %s, in which %s", Safe(rules.FindingID(line.Fingerprint)), Safe(line.ID), Line{Line: *line}.what(p))
+	}
+}

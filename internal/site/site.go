@@ -1,0 +1,104 @@
+// Package site audits a workspace and builds its site, with what only git can add:
+// churn, who wrote a scope, and the records of an earlier commit.
+package site
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/rota/rota/generator"
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/governance"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/store"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A Report is what came of an audit, and of the build after it.
+type Report struct {
+	Problems []audit.Problem
+	Warnings []string          // about the input, and no problem of the records
+	Built    *generator.Result // nil if nothing was
+}
+
+func auditWithProvenance(ctx context.Context, q store.Query, options audit.Options) (*audit.History, []audit.Problem, error) {
+	return q.Audit(options, func(records *rules.Records) map[string]rules.Provenance {
+		return governance.Provenance(ctx, q.Dir, records)
+	})
+}
+
+// Check audits the workspace. Unless since is nil, all the records of that commit
+// must still be there.
+func Check(ctx context.Context, q store.Query, options audit.Options, since *string) (report Report, err error) {
+	if since != nil {
+		earlier, closer, err := store.ReadAt(ctx, q.Dir, *since, workspace.Reads)
+		defer closer()
+		if errors.Is(err, workspace.ErrNoCatalog) { // The change that adds the workspace must be able to pass.
+			report.Warnings = []string{fmt.Sprintf("%s has no workspace at %s, so append-only compared nothing", *since, q.Dir)}
+		} else if err != nil {
+			return report, fmt.Errorf("--since %q: %w", *since, err)
+		}
+		options.Since, options.SinceName = earlier, *since
+	}
+	_, report.Problems, err = auditWithProvenance(ctx, q, options)
+	return report, err
+}
+
+// CheckRunFiles audits runs that have no workspace around them.
+func CheckRunFiles(paths []string, options audit.Options) (report Report, err error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return report, fmt.Errorf("%s is a folder, not a run file; if it is the workspace, write -C before it", path)
+		}
+		file, locate, err := workspace.ReadRun(path)
+		if err != nil {
+			return report, err
+		}
+		report.Problems = append(report.Problems, audit.RunFile(file, locate, options)...)
+	}
+	return report, nil
+}
+
+// Options adjust a build.
+type Options struct {
+	Out            string
+	ChurnFile      string // may be ""
+	Strict, Public bool
+}
+
+// Build writes the site if the audit passes.
+func Build(ctx context.Context, q store.Query, o Options) (report Report, err error) {
+	if err := keepApart(q.Dir, o.Out); err != nil {
+		return report, err
+	}
+	var churn map[string]float64
+	if o.ChurnFile != "" {
+		if churn, err = workspace.ReadChurn(o.ChurnFile); err != nil {
+			return report, err
+		}
+	}
+	h, problems, err := auditWithProvenance(ctx, q, audit.Options{})
+	report.Problems = problems
+	if err != nil || slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.StopsBuild(o.Strict) }) {
+		return report, err
+	}
+	report.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
+	built, err := generator.Build(h, o.Out, generator.Options{Churn: source.Churn(ctx, h, q.Dir, churn), Public: o.Public})
+	report.Built = &built
+	return report, err
+}
+
+// warnUnknownScopes points out a mistyped scope id, whose value would go unused.
+func warnUnknownScopes[T any](h *audit.History, file string, byScope map[string]T) (warnings []string) {
+	for _, id := range slices.Sorted(maps.Keys(byScope)) {
+		if h.Scope(id) == nil {
+			warnings = append(warnings, fmt.Sprintf("%s names %q, which is not a scope", file, id))
+		}
+	}
+	return warnings
+}
