@@ -13,30 +13,25 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
 )
 
-// A subject is a format, its validator, and valid records that use every field.
+// A subject is a kind of record, with valid records that use every field.
 type subject struct {
-	format   *format.Format
-	validate func(t *testing.T, text []byte) (faults, excess []rules.Fault)
-	records  [][]byte
+	*format.Kind
+	records [][]byte
 }
 
-func subjectOf[T any](f *format.Format, records ...[]byte) subject {
-	decoder := format.For[T](f)
-	return subject{format: f, records: records, validate: func(t *testing.T, text []byte) (faults, excess []rules.Fault) {
-		t.Helper()
-		file, err := decoder.Decode(text, format.JSON, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return file.Faults, file.Excess
-	}}
+func (s subject) validate(t *testing.T, text []byte) (faults, excess []rules.Fault) {
+	t.Helper()
+	file, err := s.Decode(text, format.JSON, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Faults, file.Excess
 }
 
 const fullConfig = `{"format": 1, "title": "T", "source_hosts": ["h"],
@@ -47,7 +42,8 @@ const fullConfig = `{"format": 1, "title": "T", "source_hosts": ["h"],
 "exit_codes": [0], "broken_rules": ["b"], "broken_output": ["b"], "expect_output": ["e"], "no_tests_ok": true, "setup": ["s"],
 "timeout": "1m", "severity": {"S*": "P1"}, "repeatable": false}}}`
 
-func subjects() []subject {
+// sampleFiles returns a workspace whose records use every field.
+func sampleFiles() map[string][]byte {
 	w := sample.Story()
 	w.Evidence["RR-4"].ChecksPartial = []string{"lint"}
 	w.CoverageReviews[0].NeverReviewed, w.CoverageReviews[0].OverdueTwice = []string{"a"}, []string{"b"}
@@ -55,42 +51,39 @@ func subjects() []subject {
 	w.Proven().Features.Features[0].Baselines["speed"] = rules.Baseline{Min: new(-1.0)}
 	w.Ledger[1].Level = rules.Traced
 	w.Log.Entries = w.Log.Entries[:1]
-	f := w.Files()
-	judged := sample.Story().Judged().Files()
-	acts := func(folder string) (records [][]byte) {
-		for _, path := range slices.Sorted(maps.Keys(judged)) {
-			if strings.HasPrefix(path, folder+"/") && len(records) < 2 {
-				records = append(records, judged[path])
+	w.Pins = append(w.Pins, w.Catalog)
+
+	files := sample.Story().Judged().Files()
+	maps.Copy(files, w.Files())
+	files["rota.yaml"] = []byte(fullConfig)
+	// Between them, RR-4 and RR-5 have a row of every class.
+	maps.DeleteFunc(files, func(path string, _ []byte) bool {
+		return strings.Contains(path, "/RR-") && !strings.Contains(path, "/RR-4") && !strings.Contains(path, "/RR-5")
+	})
+	return files
+}
+
+// subjects returns one subject for each kind of record.
+func subjects(t *testing.T) (all []subject) {
+	t.Helper()
+	files := sampleFiles()
+	for _, kind := range format.Kinds {
+		s := subject{Kind: kind}
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			switch {
+			case !strings.HasPrefix(path, kind.Path+"/") && !strings.HasPrefix(path, kind.Path+"."):
+			case kind.Layout == format.Lines:
+				s.records = slices.AppendSeq(s.records, bytes.Lines(files[path]))
+			case len(s.records) < 2:
+				s.records = append(s.records, files[path])
 			}
 		}
-		return records
+		if s.records == nil {
+			t.Fatalf("the sample workspace has no record in %s; add one", kind.Path)
+		}
+		all = append(all, s)
 	}
-	return []subject{
-		subjectOf[rules.Catalog](format.Catalog, f["catalog.json"]),
-		subjectOf[rules.Schedule](format.Schedule, f["schedule.json"]),
-		subjectOf[rules.Approval](format.Approval, f["approvals/AP-1.json"]),
-		subjectOf[rules.Config](format.Config, []byte(fullConfig)),
-		subjectOf[rules.Log](format.Log, f["log.json"]),
-		subjectOf[rules.Run](format.Run, f["runs/RR-4.json"], f["runs/RR-5.json"]),
-		subjectOf[rules.Evidence](format.Evidence, f["evidence/RR-4.json"]),
-		subjectOf[rules.Line](format.Ledger, slices.Collect(bytes.Lines(f["ledger.jsonl"]))...),
-		subjectOf[rules.Pick](format.Pick, f["picks/SP-2.json"]),
-		subjectOf[rules.SelfReview](format.SelfReview, f["self-reviews/SR-1.json"]),
-		subjectOf[rules.CoverageReview](format.CoverageReview, f["coverage-reviews/CR-1.json"]),
-		subjectOf[rules.Standards](format.Standards, f["standards/cases.json"]),
-		subjectOf[rules.Features](format.Features, f["features.json"]),
-		subjectOf[rules.Proof](format.Proof, f["proofs/"+w.Proofs[0].ID+".json"]),
-		subjectOf[rules.Register](format.Register, judged["reviewers.json"]),
-		subjectOf[rules.ChangeSubmission](format.ChangeSubmission, acts("changes")...),
-		subjectOf[rules.ChangeReview](format.ChangeReview, acts("change-reviews")...),
-		subjectOf[rules.ChangeDecision](format.ChangeDecision, acts("change-decisions")...),
-		subjectOf[rules.Signoff](format.Signoff, acts("signoffs")...),
-		subjectOf[rules.Draw](format.Draw, acts("samples")...),
-		subjectOf[rules.SampleJudgement](format.SampleJudgement, acts("sample-judgements")...),
-		subjectOf[rules.Resume](format.Resume, acts("sample-resumes")...),
-		subjectOf[rules.Incident](format.Incident, acts("incidents")...),
-		subjectOf[rules.Postmortem](format.Postmortem, acts("incident-closures")...),
-	}
+	return all
 }
 
 func compile(t *testing.T, document any) *jsonschema.Schema {
@@ -194,14 +187,10 @@ func compare(t *testing.T, s subject, theirs *jsonschema.Schema, disagree func(w
 }
 
 func TestTheValidatorAgreesWithThePrintedSchemas(t *testing.T) {
-	all := subjects()
-	if len(all) != len(workspace.Formats()) {
-		t.Fatalf("%d subjects for %d formats", len(all), len(workspace.Formats()))
-	}
-	for _, s := range all {
-		t.Run(s.format.Name, func(t *testing.T) {
+	for _, s := range subjects(t) {
+		t.Run(s.Path, func(t *testing.T) {
 			t.Parallel()
-			printed, err := s.format.JSONSchema()
+			printed, err := s.JSONSchema()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -233,12 +222,12 @@ func TestTheValidatorAgreesWithThePack(t *testing.T) {
 		" + $schema", "_at = 2026", "as_of = 2026", "last_reviewed = ", "start = ", "stop = ", "window.from = ", "window.to = ", // times are parsed
 		"checks[0] = skipped", "every = P0D", "at_utc = 24:00", "entries[0].run_id = ",
 	}
-	for _, s := range subjects() {
+	for _, s := range subjects(t) {
 		for _, noun := range pack.Nouns {
-			if noun.Slug != "template."+templates[s.format.Name] {
+			if noun.Slug != "template."+templates[s.Name] {
 				continue
 			}
-			t.Run(s.format.Name, func(t *testing.T) {
+			t.Run(s.Path, func(t *testing.T) {
 				t.Parallel()
 				compare(t, s, compile(t, parse(t, noun.Value.Schema)), func(what string, faults, excess []rules.Fault, refusal error) bool {
 					excused := slices.ContainsFunc(deliberate, func(d string) bool { return strings.Contains(what, d) })

@@ -18,7 +18,6 @@ type Kind struct {
 	Layout Layout
 
 	Edited    bool // by people. Commands write all other kinds, and only ever add to them.
-	Removable bool
 	Policy    bool // it says how a change is reviewed
 	HasHeader bool // its records begin with a [rules.RecordHeader]
 

@@ -10,7 +10,7 @@ import "github.com/rota/rota/rules"
 // A kind comes after the kinds that its records refer to.
 var Kinds = []*Kind{
 	one[rules.Catalog](Kind{Format: Catalog, Path: "catalog", Edited: true, Policy: true}),
-	many[rules.Catalog](Kind{Format: Catalog, Path: "pins", Removable: true}),
+	many[rules.Catalog](Kind{Format: Catalog, Path: "pins"}),
 	one[rules.Schedule](Kind{Format: Schedule, Path: "schedule", Edited: true}),
 	many[rules.Approval](Kind{Format: Approval, Path: "approvals", IDField: "approval_id", TimeField: "decided_at"}),
 	one[rules.Config](Kind{Format: Config, Path: "rota", Edited: true, Policy: true}),
@@ -19,8 +19,8 @@ var Kinds = []*Kind{
 	many[rules.Run](Kind{Format: Run, Path: "runs", Layout: PerRun}),
 	one[rules.Log](Kind{Format: Log, Path: "log"}),
 	many[rules.Pick](Kind{Format: Pick, Path: "picks", IDField: "pick_id", TimeField: "as_of"}),
-	many[rules.SelfReview](Kind{Format: SelfReview, Path: "self-reviews", IDField: "self_review_id", Removable: true}),
-	many[rules.CoverageReview](Kind{Format: CoverageReview, Path: "coverage-reviews", IDField: "review_id", Removable: true}),
+	many[rules.SelfReview](Kind{Format: SelfReview, Path: "self-reviews", IDField: "self_review_id"}),
+	many[rules.CoverageReview](Kind{Format: CoverageReview, Path: "coverage-reviews", IDField: "review_id"}),
 	one[rules.Standards](Kind{Format: Standards, Path: "standards/cases", Edited: true}),
 	one[rules.Features](Kind{Format: Features, Path: "features", Edited: true}),
 	many[rules.Proof](Kind{Format: Proof, Path: "proofs", IDField: "proof_id"}),

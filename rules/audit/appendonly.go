@@ -16,7 +16,7 @@ type kept struct {
 }
 
 var appendOnly = rule[kept]{
-	Rule{"append-only", Block, "Applied only with --since REF. All that the commit had of the log, the ledger, runs, evidence, picks and approvals is still there, unaltered. Records are compared as read, so layout, syntax and ignored keys do not count."},
+	Rule{"append-only", Block, "Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries, ledger lines, pinned catalogs and all other kinds. Only the files that people edit, such as the catalog, may change. Records are compared as read, so layout, syntax and ignored keys do not count."},
 	func(p *pass, k kept) {
 		switch {
 		case k.removed:
@@ -93,7 +93,7 @@ func (a *auditor) checkKept(past *past) {
 	a.checkRemoved(past.runs)
 	a.checkRemoved(past.evidence)
 	for _, kind := range format.Kinds {
-		if kind.Layout != format.Single && !kind.Removable {
+		if !kind.Edited && kind.Format != format.Log { // The log is one file, and it grows.
 			a.checkKindKept(kind)
 		}
 	}
@@ -101,7 +101,7 @@ func (a *auditor) checkKept(past *past) {
 
 func (a *auditor) checkKindKept(kind *format.Kind) {
 	key := func(file rules.File[any]) string {
-		if kind.IDField == "" {
+		if kind.IDField == "" { // A pinned catalog is found by its digest.
 			return rules.Digest(file.Record)
 		}
 		return kind.ID(file)

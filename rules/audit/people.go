@@ -71,7 +71,7 @@ func (h *History) Register() *rules.Register { return h.register }
 func (h *History) Checklists() []*rules.Checklist { return h.checklists }
 
 var actIDHolds = rule[rules.Record]{
-	Rule{"act-id-holds", Block, "Hashing a record of a change, a sign-off, a sample or an incident gives the id that it bears, so it was not edited. With --since, append-only covers these records too."},
+	Rule{"act-id-holds", Block, "Hashing a record of a change, a sign-off, a sample or an incident gives the id that it bears, so it was not edited."},
 	func(p *pass, r rules.Record) {
 		if got, want := r.Head().ID, r.WantID(); got != want {
 			p.report(p.spotOfAct(r).at("id"), "is %q, but the record gives %s; records are never edited, so restore it and add a new one", got, want)

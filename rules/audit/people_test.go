@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/rota/rota/internal/sample"
-	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -129,18 +128,5 @@ func TestAStandardOrACaughtMutantIsAGuard(t *testing.T) {
 	}
 	if h, problems := auditOf(t, w, audit.Options{AsOf: w.Now}); len(problems) > 0 || len(h.Incidents()) != 3 {
 		t.Error(problems)
-	}
-}
-
-func TestAppendOnlyCoversEveryAct(t *testing.T) {
-	w := sample.Story().Judged()
-	since := open(t, testenv.Dir(t, w.Files()))
-	for _, act := range w.Acts {
-		rest, path := w.Files(), act.Folder()+"/"+act.Head().ID+".json"
-		delete(rest, path)
-		_, problems := run(t, open(t, testenv.Dir(t, rest)), audit.Options{Since: since})
-		if !slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.Rule == "append-only" && p.File == path }) {
-			t.Errorf("%s can be removed: %v", path, problems)
-		}
 	}
 }

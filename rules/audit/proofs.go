@@ -39,7 +39,7 @@ type savedProof struct {
 
 var proofRules = []rule[savedProof]{
 	{
-		Rule{"proof-holds", Block, "Hashing a proof gives the id that it bears, the proof that it follows is on file, and only a person loosened it. With --since, append-only covers proofs too."},
+		Rule{"proof-holds", Block, "Hashing a proof gives the id that it bears, the proof that it follows is on file, and only a person loosened it."},
 		func(p *pass, s savedProof) {
 			if want := s.WantID(); s.ID != want {
 				p.report(s.at.at("proof_id"), "is %q, but the proof gives %s; proofs are never edited, so restore it and save a new one", s.ID, want)

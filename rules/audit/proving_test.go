@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/sample"
-	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -127,15 +126,6 @@ func TestOnlyAWorkspaceWithProofsTalliesTheirRules(t *testing.T) {
 		if tally.Proved == 0 {
 			t.Errorf("%s proved nothing", tally.ID)
 		}
-	}
-}
-
-func TestProofsAreOnlyAdded(t *testing.T) {
-	w := sample.Story().Proven()
-	since := open(t, testenv.Dir(t, w.Files()))
-	w.Proofs = w.Proofs[:1]
-	if _, problems := auditOf(t, w, audit.Options{Since: since}); verdicts(problems) != "append-only" {
-		t.Error(problems)
 	}
 }
 
