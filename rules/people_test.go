@@ -73,6 +73,8 @@ func TestSuspension(t *testing.T) {
 	want(30, false, "1 of 30 is within the limit, and what was not drawn does not count")
 	want(31, true, "1 of 10 is left in the window")
 	want(99, true, "time alone lifts nothing")
+	s.Resumes = append(s.Resumes, &rules.Resume{Act: actOn(33, 0, "bOt"), Verifier: "Bot"})
+	want(34, true, "a worker cannot end its own suspension")
 	s.Resumes = append(s.Resumes, &rules.Resume{Act: actOn(35, 0, "person"), Verifier: "BOT"})
 	judge(36, 9, rules.Major, "SD-2")
 	want(36, false, "only 9 are judged since the resume")

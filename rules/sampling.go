@@ -154,11 +154,11 @@ type Suspension struct {
 }
 
 // Suspensions returns a worker's suspensions up to t, oldest first. Each resume
-// starts the count afresh, and only a resume ends one.
+// starts a new count, and only a resume by someone else ends a suspension.
 func (s Sampling) Suspensions(name string, t time.Time) (all []Suspension) {
 	rest := s.sampled(name)
 	for _, resume := range s.Resumes {
-		if !SameName(resume.Verifier, name) {
+		if !SameName(resume.Verifier, name) || SameName(resume.By, name) {
 			continue
 		}
 		n := 0

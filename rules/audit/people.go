@@ -82,7 +82,8 @@ var actIDHolds = rule[rules.Record]{
 func peopleRules() []Rule {
 	return []Rule{
 		actIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
-		drawRecomputes.Rule, judgementHolds.Rule, defectReopens.Rule, verifierTrusted.Rule, closureHolds.Rule, noOpenS1.Rule,
+		drawRecomputes.Rule, judgementHolds.Rule, resumeHolds.Rule, defectReopens.Rule, verifierTrusted.Rule,
+		closureHolds.Rule, noOpenS1.Rule,
 	}
 }
 

@@ -3,6 +3,7 @@ package audit_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rota/rota/internal/sample"
@@ -83,6 +84,13 @@ var peopleDamage = []damage{
 			w.Judge(sample.Reviewer, id, rules.Major, "")
 		}
 		w.Verify(w.Fix("one more"), rules.Worker)
+	}},
+	{
+		name: "a worker ends its own suspension", want: "resume-holds", says: "distinct_reviewer_required",
+		records: forged(func(r *rules.Resume) { r.By = strings.ToUpper(r.Verifier) }),
+	},
+	{name: "the same, with no draw or judgement on file", want: "resume-holds", records: func(w *story) {
+		sample.Add(w, &rules.Resume{Act: w.Act(sample.Reviewer), Verifier: sample.Reviewer})
 	}},
 
 	{name: "an S1 closed with nothing said", want: "closure-holds", records: forged(func(p *rules.Postmortem) { p.NoGuard = "" })},

@@ -103,6 +103,15 @@ var judgementHolds = rule[sampled[*rules.SampleJudgement]]{
 	},
 }
 
+var resumeHolds = rule[*rules.Resume]{
+	Rule{"resume-holds", Block, "No worker ended its own suspension."},
+	func(p *pass, r *rules.Resume) {
+		if err := policy.Resume(r); err != nil {
+			p.report(p.spotOfAct(r).at("by"), "is not allowed (%v); delete this record, and have someone else resume the worker", err)
+		}
+	},
+}
+
 type verification struct {
 	*rules.Line
 	suspensions []rules.Suspension
@@ -122,6 +131,9 @@ var verifierTrusted = rule[verification]{
 
 func (a *auditor) checkSampling() {
 	s := &sampler{Sampling: samplingBy(a.records, endOfTime), byID: map[string]*rules.Line{}, draws: map[string]*rules.Draw{}}
+	for _, resume := range s.Resumes {
+		resumeHolds.apply(a, resume)
+	}
 	if len(s.Draws)+len(s.Assessments) == 0 {
 		return
 	}
