@@ -137,7 +137,7 @@ func (a *auditor) checkRuns(past *past) error {
 			a.checkRunKept(past, names[i], files)
 		}
 		if i < len(entries) {
-			a.checkEntry(a.History.open(i, files), turns)
+			a.checkEntry(a.History.open(i, files), turns[i])
 		}
 		if a.History != nil && files.Run.Present() {
 			runLogged.apply(a, namedRun{files.Run, names[i], i < len(entries)})
@@ -158,10 +158,11 @@ func (a *auditor) checkRunFile(file rules.File[rules.Run]) {
 }
 
 // checkEntry judges an entry against the history before it, then folds it in.
-func (a *auditor) checkEntry(e *entry, turns *turns) {
+func (a *auditor) checkEntry(e *entry, t turn) {
 	defer a.about(&e.Problems)()
 	applyAll(a, entryRules, e)
-	runWasPicked.apply(a, turn{e, turns})
+	t.entry = e
+	runWasPicked.apply(a, t)
 	if e.Run != nil {
 		applyAll(a, runRules, e)
 	} else {

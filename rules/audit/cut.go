@@ -21,7 +21,7 @@ func (h *History) cut() {
 		return
 	}
 
-	h.reviews = h.reviews[:n]
+	h.reviews, h.truncated = h.reviews[:n], true
 	h.scopes = slices.DeleteFunc(h.scopes, func(s *Scope) bool {
 		s.Reviews = slices.DeleteFunc(s.Reviews, func(r *Review) bool { return r.index >= n })
 		if last := s.Last(); last != nil {

@@ -36,6 +36,7 @@ type History struct {
 	scopeByID map[string]*Scope
 	reviews   []*Review
 	findings  []*Finding
+	truncated bool // the log has later runs
 
 	tallies  []Tally
 	problems []Problem

@@ -115,32 +115,40 @@ var withinApproval = rule[*Audited[rules.Pick]]{
 	},
 }
 
-// turns knows which pick each scheduled entry followed.
-type turns struct {
-	pickOf    []*rules.Pick       // by entry
-	vacancies map[*rules.Pick]int // picked scopes that logged nothing, less the stand-ins so far
+// A turn is a log entry, with the pick that it followed if it was scheduled.
+type turn struct {
+	*entry
+	pick      *rules.Pick
+	outOfTurn bool // its scope was not picked, and did not replace one that was
 }
 
-func (a *auditor) turns() *turns {
+// turns returns the turn of each log entry. The caller sets its entry.
+func (a *auditor) turns() []turn {
 	if a.History == nil {
 		return nil
 	}
-	h := a.History
-	t := &turns{make([]*rules.Pick, len(h.log.Entries)), map[*rules.Pick]int{}}
+	entries, upcoming := a.History.log.Entries, a.History.picks
+	turns := make([]turn, len(entries))
+	unused := map[*rules.Pick]int{} // how many of its scopes logged no run
 	var latest *rules.Pick
 	var waiting []string
-	upcoming := h.picks
-	for i, entry := range h.log.Entries {
+	for i, entry := range entries {
 		for len(upcoming) > 0 && precedes(upcoming[0].Record, i, entry) {
 			latest, upcoming = upcoming[0].Record, upcoming[1:]
 			waiting = slices.Clone(latest.Picked)
 		}
 		if latest != nil && entry.Trigger == rules.Scheduled {
 			waiting = slices.DeleteFunc(waiting, func(id string) bool { return id == entry.ScopeID })
-			t.pickOf[i], t.vacancies[latest] = latest, len(waiting)
+			turns[i].pick, unused[latest] = latest, len(waiting)
 		}
 	}
-	return t
+	for i, t := range turns {
+		if t.pick != nil && !slices.Contains(t.pick.Picked, entries[i].ScopeID) {
+			unused[t.pick]--
+			turns[i].outOfTurn = unused[t.pick] < 0
+		}
+	}
+	return turns
 }
 
 // precedes reports whether a pick came before the entry at an index. Within
@@ -150,22 +158,13 @@ func precedes(pick *rules.Pick, index int, entry rules.Entry) bool {
 	return order < 0 || order == 0 && (pick.Log.Store != rules.OwnStore || pick.Log.Version-1 <= index)
 }
 
-type turn struct {
-	*entry
-	*turns
-}
-
 var runWasPicked = rule[turn]{
 	Rule{"run-was-picked", Warn, "Scheduled runs follow the pick that preceded them. Each picked scope that never ran lets one other take its turn."},
 	func(p *pass, t turn) {
-		switch pick := t.pickOf[t.index]; {
-		case pick == nil:
+		if t.pick == nil {
 			p.decide(notApplied)
-		case slices.Contains(pick.Picked, t.ScopeID):
-		case t.vacancies[pick] > 0:
-			t.vacancies[pick]--
-		default:
-			p.report(p.inLog(t.entry), "is the scheduled run %s of %q, which %s did not pick; record a run out of turn as manual", t.RunID, t.ScopeID, pick.ID)
+		} else if t.outOfTurn {
+			p.report(p.inLog(t.entry), "is the scheduled run %s of %q, which %s did not pick; record a run out of turn as manual", t.RunID, t.ScopeID, t.pick.ID)
 		}
 	},
 }
