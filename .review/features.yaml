@@ -1,4 +1,4 @@
-# The rules that every figure rests on, and faults that their tests must catch.
+# The rules that every figure depends on, and the deliberate bugs (mutants) that their tests must catch.
 # After changing one: go run ./cmd/rota prove --base main
 format: 1
 features:

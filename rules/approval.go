@@ -29,8 +29,7 @@ const (
 	Declined            Verdict = "declined"
 )
 
-// A Refusal is a rule's reason for not allowing something. The empty Refusal
-// allows it.
+// A Refusal is a code for why a rule does not allow something. The empty Refusal allows it.
 type Refusal string
 
 // The refusals of the rules.
@@ -41,10 +40,21 @@ const (
 	DistinctReviewerRequired Refusal = "distinct_reviewer_required"
 	PersonRequired           Refusal = "person_required"
 	ClockBehind              Refusal = "clock_behind"
+
+	CheckoutChanged      Refusal = "checkout_changed"
+	SameReviewerRequired Refusal = "same_reviewer_required"
+	BreakerTripped       Refusal = "circuit_breaker" // the change was sent back twice
+	ChangeTerminal       Refusal = "terminal"
+	NothingToDecide      Refusal = "nothing_to_decide"
+	WaiverTooLong        Refusal = "waiver_too_long"
+	NotWaivable          Refusal = "not_waivable"
+	GuardRequired        Refusal = "guard_required"
+	VerifierSuspended    Refusal = "verifier_suspended"
 )
 
-// CompareApprovals orders approvals by when they were decided, then by id, with
-// AP-9 before AP-10.
+// CompareApprovals orders approvals by decision time, then by id (AP-9 before AP-10).
+//
+// Deprecated: For rota's own use.
 func CompareApprovals(a, b *Approval) int {
 	return cmp.Or(a.DecidedAt.UTC().Compare(b.DecidedAt.UTC()), CompareIDs(a.ID, b.ID))
 }
@@ -61,7 +71,7 @@ func InForce(approvals []*Approval, t time.Time) *Approval {
 	return last
 }
 
-// Refuses says why a, which may be nil, allows no scheduled review at t.
+// Refuses says why a scheduled review is not allowed at t, or returns "". The approval may be nil.
 func (a *Approval) Refuses(t time.Time) Refusal {
 	switch {
 	case a == nil || a.Decision == Declined || a.DecidedAt.UTC().After(t):
@@ -78,9 +88,11 @@ func (a *Approval) Covers(scopeID string, t time.Time) bool {
 }
 
 // EndsSoon reports whether a has under 14 days left at t.
+//
+// Deprecated: For rota's own use.
 func (a *Approval) EndsSoon(t time.Time) bool { return Days(t, a.Expires.End()) < 14 }
 
-// PlanRef returns the plan_ref that ties an approval to these very versions.
+// PlanRef returns the plan_ref that ties an approval to exactly these versions.
 func PlanRef(schedule *Schedule, catalog *Catalog) string {
 	return "schedule " + Digest(schedule) + " catalog " + Digest(catalog)
 }

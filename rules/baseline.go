@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// A Baseline bounds a number that a check measures.
+// A Baseline sets limits on a number that a check measures.
 type Baseline struct {
 	Max       *float64 `json:"max,omitzero"`
 	Min       *float64 `json:"min,omitzero"`
-	Margin    float64  `json:"margin,omitzero"`    // the share of a bound by which noise may pass it
-	Condition string   `json:"condition,omitzero"` // under which the bounds were set
+	Margin    float64  `json:"margin,omitzero"`    // allowed noise, as a fraction of the bound
+	Condition string   `json:"condition,omitzero"` // how the bounds were measured
 }
 
-// reach returns the lowest and the highest value allowed with a margin. A bound
-// is rounded, or 0.1 of 900 would not end exactly at 990.
-func (b Baseline) reach(margin float64) (low, high float64) {
+// limits returns the lowest and the highest value allowed with a margin. It rounds
+// them, because in floating point 900 plus 10% is not exactly 990.
+func (b Baseline) limits(margin float64) (low, high float64) {
 	widen := func(bound *float64, sign int) float64 {
 		if bound == nil {
 			return math.Inf(sign)
@@ -29,26 +29,31 @@ func (b Baseline) reach(margin float64) (low, high float64) {
 }
 
 // Meets reports whether a value is within the bounds and their margin.
+//
+// Deprecated: For rota's own use.
 func (b Baseline) Meets(value float64) bool {
-	low, high := b.reach(b.Margin)
+	low, high := b.limits(b.Margin)
 	return low <= value && value <= high
 }
 
-// Looser reports whether a bound has moved outwards since an earlier baseline,
-// with or without its margin.
+// Looser reports whether b allows a value that an earlier baseline did not, with or without the margins.
+//
+// Deprecated: For rota's own use.
 func (b Baseline) Looser(than Baseline) bool {
 	wider := func(margin, earlier float64) bool {
-		low, high := b.reach(margin)
-		wasLow, wasHigh := than.reach(earlier)
+		low, high := b.limits(margin)
+		wasLow, wasHigh := than.limits(earlier)
 		return low < wasLow || high > wasHigh
 	}
 	return wider(0, 0) || wider(b.Margin, than.Margin)
 }
 
-// Tightened returns the baseline with its bound moved to a value that beats it
-// by more than the margin. A baseline with both bounds has no better side.
+// Tightened returns the baseline with its bound moved to a value that is better by
+// more than the margin. A baseline with both bounds cannot be tightened.
+//
+// Deprecated: For rota's own use.
 func (b Baseline) Tightened(value float64) (tighter Baseline, ok bool) {
-	switch low, high := b.reach(-b.Margin); {
+	switch low, high := b.limits(-b.Margin); {
 	case b.Min == nil && b.Max != nil && value < high:
 		b.Max = &value
 	case b.Max == nil && b.Min != nil && value > low:
@@ -59,12 +64,12 @@ func (b Baseline) Tightened(value float64) (tighter Baseline, ok bool) {
 	return b, true
 }
 
-// String returns the bounds as features.yaml has them.
+// String returns the bounds as features.yaml writes them.
 func (b Baseline) String() string {
 	var parts []string
 	add := func(key string, value *float64) {
 		if value != nil {
-			parts = append(parts, key+": "+plainly(*value))
+			parts = append(parts, key+": "+formatNumber(*value))
 		}
 	}
 	add("min", b.Min)
@@ -75,4 +80,4 @@ func (b Baseline) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func plainly(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+func formatNumber(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

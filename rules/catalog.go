@@ -7,7 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// A Catalog cuts the target of the reviews into scopes.
+// A Catalog divides the reviewed project into scopes.
 type Catalog struct {
 	ID      string  `json:"catalog_id"`
 	Target  string  `json:"target"`
@@ -25,7 +25,7 @@ type Scope struct {
 	Churn    Churn    `json:"churn"`
 }
 
-// Kind says what a scope is a part of.
+// Kind says what a scope covers.
 type Kind string
 
 // The kinds of scope.
@@ -39,10 +39,10 @@ const (
 // Churn says how change to a scope is measured.
 type Churn struct {
 	Measure string  `json:"measure"`
-	Cap     float64 `json:"cap"` // the amount that earns a full point in the rotation; above 0
+	Cap     float64 `json:"cap"` // the amount that adds a full point to the score; above 0
 }
 
-// Touched returns the ids of the scopes that hold any of the files.
+// Touched returns the ids of the scopes that contain any of the files.
 func (c *Catalog) Touched(config Config, files []string) []string {
 	var ids []string
 	for _, scope := range c.Scopes {
@@ -69,7 +69,7 @@ func Selects(selector, file string) bool {
 	}
 	selector = path.Clean(selector)
 	matches := func(pattern string) bool {
-		// A malformed pattern matches nothing, which is all that the error says.
+		// The only error is a malformed pattern, which matches nothing.
 		itself, _ := doublestar.Match(pattern, file)
 		below, _ := doublestar.Match(path.Join(pattern, "**"), file)
 		return itself || below

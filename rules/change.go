@@ -5,20 +5,20 @@ import (
 	"slices"
 )
 
-// A FileChange is one path as it was at the merge base and as it is. A side is
-// git's mode and object id, such as "100644 e69de29…", or "" if there is no file.
+// A FileChange is one path at the merge base (Old) and now (New). Each is git's
+// mode and object id, such as "100644 e69de29…", or "" if there is no file.
 type FileChange struct {
 	Path string `json:"path"`
 	Old  string `json:"old,omitzero"`
 	New  string `json:"new,omitzero"`
 }
 
-// Snapshot returns the digest of a change's files. No commit is part of it.
+// Snapshot returns the digest of a change's files. It does not depend on any commit id.
 func Snapshot(files []FileChange) string {
 	return Digest(slices.SortedFunc(slices.Values(files), func(a, b FileChange) int { return cmp.Compare(a.Path, b.Path) }))
 }
 
-// A ReviewFinding is a finding in a change or a sign-off, which no run follows.
+// A ReviewFinding is a finding in a change or a sign-off. Runs do not track it.
 type ReviewFinding struct {
 	Severity Severity `json:"severity"`
 	Path     string   `json:"path,omitzero"`
@@ -26,12 +26,14 @@ type ReviewFinding struct {
 	Text     string   `json:"text"`
 }
 
-// HasSerious reports whether any of the remarks is a P0 or a P1.
-func HasSerious(remarks []ReviewFinding) bool {
-	return slices.ContainsFunc(remarks, func(r ReviewFinding) bool { return r.Severity.High() })
+// HasSerious reports whether any of the findings is a P0 or a P1.
+//
+// Deprecated: For rota's own use.
+func HasSerious(findings []ReviewFinding) bool {
+	return slices.ContainsFunc(findings, func(r ReviewFinding) bool { return r.Severity.High() })
 }
 
-// A Survey is one state of a change, with its risk and its self-review.
+// A Survey is one version of a change, with its risk and the result of its self-review.
 type Survey struct {
 	Snapshot string           `json:"snapshot"`
 	Files    []FileChange     `json:"files"`
@@ -40,19 +42,19 @@ type Survey struct {
 	Result   SelfReviewResult `json:"result"`
 }
 
-// An SelfReviewResult is what the checks made of a change.
+// A SelfReviewResult is what the checks found in a change.
 type SelfReviewResult struct {
 	ChecksRun    []string        `json:"checks_run"`
 	ChecksNotRun []CheckNotRun   `json:"checks_not_run"`
 	Added        []ReviewFinding `json:"findings"`
 }
 
-// A ChangeSubmission is a change as its author hands it in. The first gives the change its id.
+// A ChangeSubmission is a change as its author submits it. The id of the first is the id of the change.
 type ChangeSubmission struct {
 	Act
 	Change string     `json:"change,omitzero"` // "" in the first
 	Branch string     `json:"branch,omitzero"`
-	Base   string     `json:"base,omitzero"` // what it is for, if not the default branch
+	Base   string     `json:"base,omitzero"` // the target branch, if not the default branch
 	Claims []string   `json:"claims"`
 	Raised Dimensions `json:"raised,omitzero"`
 	Survey
@@ -60,7 +62,7 @@ type ChangeSubmission struct {
 
 // WantID implements [Record].
 func (p ChangeSubmission) WantID() string {
-	if p.ID = ""; p.Change != "" {
+	if p.Change != "" {
 		return digestID("CP-", p)
 	}
 	return digestID("CH-", p)
@@ -69,10 +71,10 @@ func (p ChangeSubmission) WantID() string {
 // Folder implements [Record].
 func (ChangeSubmission) Folder() string { return "changes" }
 
-// An ReviewVerdict is a reviewer's verdict.
+// A ReviewVerdict is a reviewer's verdict.
 type ReviewVerdict string
 
-// The opinions. A sign-off gives one of the first two.
+// The verdicts of a review. A sign-off has one of the first two.
 const (
 	Approve          ReviewVerdict = "approved"
 	AskForCorrection ReviewVerdict = "needs_correction"
@@ -80,7 +82,9 @@ const (
 	Unavailable      ReviewVerdict = "unavailable"
 )
 
-// ReviewVerdicts returns every opinion.
+// ReviewVerdicts returns every verdict.
+//
+// Deprecated: For rota's own use.
 func ReviewVerdicts() []ReviewVerdict {
 	return []ReviewVerdict{Approve, AskForCorrection, AskForEvidence, Unavailable}
 }
@@ -91,15 +95,15 @@ type ChangeReview struct {
 	Change     string          `json:"change"`
 	Snapshot   string          `json:"snapshot"`
 	Verdict    ReviewVerdict   `json:"verdict"`
-	Early      bool            `json:"early,omitzero"` // of the approach, and so never the final approval
-	Lenses     []string        `json:"lenses,omitempty"`
+	Early      bool            `json:"early,omitzero"`   // a review of the approach; never the final approval
+	Lenses     []string        `json:"lenses,omitempty"` // what the reviewer looked for, such as security
 	Findings   []ReviewFinding `json:"findings,omitempty"`
 	Unverified []string        `json:"unverified,omitempty"`
-	Survey     *Survey         `json:"survey,omitzero"` // if no earlier record has that snapshot's
+	Survey     *Survey         `json:"survey,omitzero"` // set if no earlier record describes that snapshot
 	Signature  Signature       `json:"signature,omitzero"`
 }
 
-// Digest returns what is signed.
+// Digest returns the digest that the reviewer signs.
 func (r ChangeReview) Digest() string {
 	r.ID, r.Signature = "", ""
 	return Digest(r)
@@ -111,8 +115,7 @@ func (r ChangeReview) WantID() string { return "CV-" + r.Digest()[:10] }
 // Folder implements [Record].
 func (ChangeReview) Folder() string { return "change-reviews" }
 
-// Corrects reports whether the review sends the change back. Findings that are
-// all P2 or P3 do not.
+// Corrects reports whether the review sends the change back. It does not if all its findings are P2 or P3.
 func (r ChangeReview) Corrects() bool {
 	return r.Verdict == AskForCorrection && (len(r.Findings) == 0 || HasSerious(r.Findings))
 }
@@ -120,18 +123,20 @@ func (r ChangeReview) Corrects() bool {
 // Approves reports whether the review is an approval.
 func (r ChangeReview) Approves() bool { return r.Verdict == Approve && !HasSerious(r.Findings) }
 
-// A Route is what was decided of a change whose breaker tripped.
+// A Route is what happens next to a change that was sent back twice.
 type Route string
 
-// Redesign is the one route that opens a second cycle.
+// Redesign is the only route that starts a second cycle.
 const Redesign Route = "redesign"
 
 // Routes returns every route.
+//
+// Deprecated: For rota's own use.
 func Routes() []Route {
 	return []Route{"reviewer_wrong", "requirement", "deferred", Redesign, "no_evidence"}
 }
 
-// A ChangeDecision says where a change goes after its breaker tripped. It never approves.
+// A ChangeDecision gives the route for a change that was sent back twice. It never approves.
 type ChangeDecision struct {
 	Act
 	Change string `json:"change"`
@@ -140,39 +145,38 @@ type ChangeDecision struct {
 }
 
 // WantID implements [Record].
-func (d ChangeDecision) WantID() string {
-	d.ID = ""
-	return digestID("CD-", d)
-}
+func (d ChangeDecision) WantID() string { return digestID("CD-", d) }
 
 // Folder implements [Record].
 func (ChangeDecision) Folder() string { return "change-decisions" }
 
-// A Change is the records of one change.
+// A Change holds the records of one change.
 type Change struct {
 	ID    string
-	Steps []Record // packages, reviews and decisions, oldest first
+	Steps []Record // submissions, reviews and decisions, oldest first
 }
 
-// Submissions returns the change's packages, oldest first.
-func (c *Change) Submissions() (packages []*ChangeSubmission) {
+// Submissions returns the change's submissions, oldest first.
+func (c *Change) Submissions() (submissions []*ChangeSubmission) {
 	for _, step := range c.Steps {
 		if p, ok := step.(*ChangeSubmission); ok {
-			packages = append(packages, p)
+			submissions = append(submissions, p)
 		}
 	}
-	return packages
+	return submissions
 }
 
-// LastSubmission returns the latest package, or nil.
+// LastSubmission returns the latest submission, or nil.
 func (c *Change) LastSubmission() *ChangeSubmission {
-	if packages := c.Submissions(); len(packages) > 0 {
-		return packages[len(packages)-1]
+	if submissions := c.Submissions(); len(submissions) > 0 {
+		return submissions[len(submissions)-1]
 	}
 	return nil
 }
 
-// Raised returns the most that any package raised each dimension to.
+// Raised returns the highest level that any submission gave each dimension.
+//
+// Deprecated: For rota's own use.
 func (c *Change) Raised() (raised Dimensions) {
 	for _, p := range c.Submissions() {
 		for _, name := range DimensionNames() {
@@ -185,24 +189,24 @@ func (c *Change) Raised() (raised Dimensions) {
 // Survey returns the latest survey of a snapshot, or nil.
 func (c *Change) Survey(snapshot string) *Survey {
 	for _, step := range slices.Backward(c.Steps) {
-		if _, survey := saw(step); survey != nil && survey.Snapshot == snapshot {
+		if _, survey := snapshotOf(step); survey != nil && survey.Snapshot == snapshot {
 			return survey
 		}
 	}
 	return nil
 }
 
-// LastSurvey returns that of the last snapshot on record, or nil.
+// LastSurvey returns the survey of the last snapshot on record, or nil.
 func (c *Change) LastSurvey() *Survey {
 	for _, step := range slices.Backward(c.Steps) {
-		if snapshot, _ := saw(step); c.Survey(snapshot) != nil {
+		if snapshot, _ := snapshotOf(step); c.Survey(snapshot) != nil {
 			return c.Survey(snapshot)
 		}
 	}
 	return nil
 }
 
-func saw(step Record) (snapshot string, survey *Survey) {
+func snapshotOf(step Record) (snapshot string, survey *Survey) {
 	switch step := step.(type) {
 	case *ChangeSubmission:
 		return step.Snapshot, &step.Survey

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// ChangeState is how a change stands.
+// ChangeState says how far the review of a change has come.
 type ChangeState string
 
 // The states of a change.
@@ -28,87 +28,87 @@ type ChangeStatus struct {
 	Needs   []string    `json:"needs"`
 }
 
-// fits notes a state. The first that fits is the change's.
-func (s *ChangeStatus) fits(state ChangeState, need string, args ...any) {
+// add notes something that the change needs. The first call sets the state.
+func (s *ChangeStatus) add(state ChangeState, need string, args ...any) {
 	if s.State == Complete {
 		s.State = state
 	}
 	s.Needs = append(s.Needs, fmt.Sprintf(need, args...))
 }
 
-// Status says how the change stands at a survey of it.
+// Status returns the status of the version of the change that now describes.
 func (c *Cycle) Status(now *Survey, register *Register) ChangeStatus {
 	s := ChangeStatus{State: Complete, Profile: now.Risk.Profile}
 	switch {
 	case c.Tripped && c.Second:
-		s.fits(Terminal, "a different change: the breaker tripped again after the redesign, which is final")
+		s.add(Terminal, "a different change: this one was sent back twice again after the redesign, which is final")
 	case c.Tripped && c.Decision != nil:
-		s.fits(CircuitBreaker, "a person's decision to redesign: it was routed as %s, which approves nothing", c.Decision.Route)
+		s.add(CircuitBreaker, "a person's decision to redesign: the last decision was %s, which does not approve it", c.Decision.Route)
 	case c.Tripped:
-		s.fits(CircuitBreaker, "a decision, since it was sent back twice")
+		s.add(CircuitBreaker, "a decision, since it was sent back twice")
 	case c.Rechecker() != "":
-		s.fits(NeedsCorrection, "the correction that %s asks for, and a recheck by %s", c.Correction.ID, c.Correction.By)
+		s.add(NeedsCorrection, "the correction that %s asks for, and a recheck by %s", c.Correction.ID, c.Correction.By)
 	case c.Correction != nil:
-		s.fits(NeedsCorrection, "the correction that %s asks for, and a recheck", c.Correction.ID)
+		s.add(NeedsCorrection, "the correction that %s asks for, and a recheck", c.Correction.ID)
 	}
 	if c.Tripped {
 		return s
 	}
 	for _, f := range now.Result.Added {
 		if f.Severity.High() {
-			s.fits(NeedsCorrection, "a mend of the %s finding that it adds: %s", f.Severity, f)
+			s.add(NeedsCorrection, "a fix for the %s finding that it adds: %s", f.Severity, f)
 		}
 	}
 
-	ofNow := func(r *ChangeReview) bool { return r.Snapshot == now.Snapshot }
+	isCurrent := func(r *ChangeReview) bool { return r.Snapshot == now.Snapshot }
 	for _, r := range c.Reviews {
-		lifted := func(later *ChangeReview) bool {
+		approvesLater := func(later *ChangeReview) bool {
 			return later.Approves() && SameName(later.By, r.By) && later.After(&r.Act)
 		}
-		if ofNow(r) && HasSerious(r.Findings) && !r.Corrects() && c.last(lifted) == nil {
-			s.fits(NeedsCorrection, "a mend of the P0 or P1 finding in %s, or an approval by %s", r.ID, r.By)
+		if isCurrent(r) && HasSerious(r.Findings) && !r.Corrects() && c.last(approvesLater) == nil {
+			s.add(NeedsCorrection, "a fix for the P0 or P1 finding in %s, or an approval by %s", r.ID, r.By)
 		}
 	}
 	final := func(r *ChangeReview) bool { return !r.Early && (r.Approves() || r.Verdict == AskForEvidence) }
-	if stale := c.last(final); stale != nil && c.last(func(r *ChangeReview) bool { return final(r) && ofNow(r) }) == nil {
-		s.fits(ChangedSinceReview, "a review of it as it is now: it has changed since %s", stale.ID)
+	if stale := c.last(final); stale != nil && c.last(func(r *ChangeReview) bool { return final(r) && isCurrent(r) }) == nil {
+		s.add(ChangedSinceReview, "a review of the current version: it has changed since %s", stale.ID)
 	}
 	for _, missed := range now.Result.ChecksNotRun {
-		s.fits(MissingEvidence, "a run of the check %s: %s", missed.Check, missed.Reason)
+		s.add(MissingEvidence, "a run of the check %s: %s", missed.Check, missed.Reason)
 	}
-	asked := c.last(func(r *ChangeReview) bool { return ofNow(r) && (r.Verdict == AskForEvidence || r.Approves()) })
+	asked := c.last(func(r *ChangeReview) bool { return isCurrent(r) && (r.Verdict == AskForEvidence || r.Approves()) })
 	if asked != nil && asked.Verdict == AskForEvidence {
-		s.fits(MissingEvidence, "the evidence that %s asks for in %s, and then an approval", asked.By, asked.ID)
+		s.add(MissingEvidence, "the evidence that %s asks for in %s, and then an approval", asked.By, asked.ID)
 	}
 
-	lacking := NeedsReview
-	if last := c.last(ofNow); last != nil && last.Verdict == Unavailable {
-		lacking = ReviewUnavailable
+	stateIfMissing := NeedsReview
+	if last := c.last(isCurrent); last != nil && last.Verdict == Unavailable {
+		stateIfMissing = ReviewUnavailable
 	}
-	for _, need := range c.lacks(now, register) {
-		s.fits(lacking, "%s", need)
+	for _, need := range c.missingReviews(now, register) {
+		s.add(stateIfMissing, "%s", need)
 	}
 	return s
 }
 
-// lacks lists the reviews that the profile asks for and the cycle has not had.
-func (c *Cycle) lacks(now *Survey, register *Register) (needs []string) {
+// missingReviews lists the reviews that the risk profile needs and the cycle has not had.
+func (c *Cycle) missingReviews(now *Survey, register *Register) (needs []string) {
 	if now.Risk.Profile == MicroRisk {
 		return nil
 	}
 	var approvals []*ChangeReview
 	for _, r := range c.Reviews {
 		if r.Corrects() {
-			approvals = nil // What was approved before it has been found wanting.
+			approvals = nil // A request for a correction cancels earlier approvals.
 		} else if r.Approves() && !r.Early && r.Snapshot == now.Snapshot {
 			approvals = append(approvals, r)
 		}
 	}
 	if now.Risk.Profile == HighRisk {
-		needs = c.lacksForHigh(approvals, now, register)
+		needs = c.missingForHighRisk(approvals, now, register)
 	}
 	switch lenses := now.Risk.Lenses; {
-	case slices.ContainsFunc(approvals, func(r *ChangeReview) bool { return r.lookedThrough(lenses) }):
+	case slices.ContainsFunc(approvals, func(r *ChangeReview) bool { return r.hasLenses(lenses) }):
 	case len(lenses) > 0:
 		needs = append(needs, "one approval with every required lens: "+strings.Join(lenses, ", "))
 	case needs == nil:
@@ -117,34 +117,34 @@ func (c *Cycle) lacks(now *Survey, register *Register) (needs []string) {
 	return needs
 }
 
-func (c *Cycle) lacksForHigh(approvals []*ChangeReview, now *Survey, register *Register) []string {
-	need := "a final approval by a person, signed with a key of the register"
+func (c *Cycle) missingForHighRisk(approvals []*ChangeReview, now *Survey, register *Register) []string {
+	need := "a final approval by a person, signed with a key listed in reviewers.yaml"
 	early := slices.IndexFunc(c.Reviews, func(r *ChangeReview) bool { return r.Early && r.Verdict != Unavailable })
 	if early < 0 {
 		return []string{"an early review", need}
 	}
-	var flawed string
+	var whyNot string
 	for _, r := range approvals {
 		switch flaw := register.Flaw(&r.Act, r.Digest(), r.Signature, now.Scopes...); {
 		case r.Role != Person:
 		case flaw != "":
-			flawed = fmt.Sprintf("; %s does not count, since %s", r.ID, flaw.Why())
+			whyNot = fmt.Sprintf("; %s does not count, because %s", r.ID, flaw.Why())
 		case !r.After(&c.Reviews[early].Act):
-			flawed = fmt.Sprintf("; %s does not count, since it came before the early review", r.ID)
+			whyNot = fmt.Sprintf("; %s does not count, because it came before the early review", r.ID)
 		default:
 			return nil
 		}
 	}
-	return []string{need + flawed}
+	return []string{need + whyNot}
 }
 
-func (r ChangeReview) lookedThrough(lenses []string) bool {
+func (r ChangeReview) hasLenses(lenses []string) bool {
 	return !slices.ContainsFunc(lenses, func(lens string) bool {
 		return !slices.ContainsFunc(r.Lenses, func(used string) bool { return SameName(used, lens) })
 	})
 }
 
-// String returns "path:line: text", less what the remark lacks.
+// String returns "path:line: text", without the parts that are missing.
 func (r ReviewFinding) String() string {
 	switch {
 	case r.Path == "":

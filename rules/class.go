@@ -1,10 +1,9 @@
 package rules
 
-// Class is what a run made of a finding.
+// Class is the result of one run for one finding. A run's diff lists its findings by class.
 type Class string
 
-// The seven classes of a diff, and the two of a finding that a decision keeps
-// out of it.
+// The seven classes of a diff, and two for findings that a decision closed.
 const (
 	New             Class = "new"
 	Reopened        Class = "reopened"
@@ -18,7 +17,7 @@ const (
 	DecidedUnseen Class = "decided_unseen" // in the evidence only: a run does not list it
 )
 
-// Classes returns the classes of a diff, those that most need a reader first.
+// Classes returns the classes of a diff, the most important first.
 func Classes() [7]Class {
 	return [...]Class{New, Reopened, StillOpen, GoneUnverified, GoneUnexplained, NotChecked, Fixed}
 }
@@ -26,14 +25,13 @@ func Classes() [7]Class {
 // Present reports whether the finding is open and the run saw it.
 func (c Class) Present() bool { return c == New || c == Reopened || c == StillOpen }
 
-// Gone reports whether the run looked for the finding and missed it, without
-// proof of a fix.
+// Gone reports whether the finding's check ran and no longer reports it, with no verified fix.
 func (c Class) Gone() bool { return c == GoneUnverified || c == GoneUnexplained }
 
 // Open reports whether the finding is open after the run.
 func (c Class) Open() bool { return c.Present() || c.Gone() || c == NotChecked }
 
-// FollowUp returns the verb that a finding of this class calls for, or "".
+// FollowUp returns the pack's name for the next action on a finding of this class, or "".
 func (c Class) FollowUp() string {
 	switch c {
 	case New:
@@ -90,7 +88,7 @@ type Counts ByClass[int]
 // Of returns the count of one of the [Classes].
 func (c Counts) Of(class Class) int { return *(*ByClass[int])(&c).Of(class) }
 
-// Carried returns how many of the findings are not new.
+// Carried returns how many findings come from earlier runs.
 func (c Counts) Carried() int { return c.Open().Total() + c.Fixed - c.New }
 
 // Open returns the findings that stay open, which is all but the fixed.

@@ -42,8 +42,8 @@ type CheckConfig struct {
 	Repeatable   *bool               `json:"repeatable,omitzero"`
 }
 
-// Selector returns the pattern for a scope's files. It is "" for a page or a
-// stretch of video that rota.yaml ties to no files.
+// Selector returns the glob of a scope's files. It is "" for a page or a video
+// segment that has no files in rota.yaml.
 func (c Config) Selector(scope Scope) string {
 	if files := c.Scopes[scope.ID].Files; files != "" {
 		return files

@@ -2,7 +2,7 @@ package rules
 
 import "time"
 
-// State is how a scope stands against its interval.
+// State says whether a scope was reviewed within its interval.
 type State string
 
 // The states of a scope.

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A CoverageReview records what the loop missed in a window of dates.
+// A CoverageReview records what the reviews missed in a window of dates.
 type CoverageReview struct {
 	ID     string `json:"review_id"`
 	Log    Pin    `json:"log_ref"`
@@ -34,17 +34,17 @@ func LastDays(n int, t time.Time) Window {
 // Holds reports whether t falls in the window.
 func (w Window) Holds(t time.Time) bool { return !t.Before(w.From.UTC()) && !t.After(w.To.End()) }
 
-// Gaps are the findings of a coverage review. Scopes are in catalog order, and
+// Gaps are the results of a coverage review. Scopes are in catalog order, and
 // checks and fingerprints in bytewise order.
 type Gaps struct {
 	NeverReviewed []string      `json:"never_reviewed"`
-	OverdueTwice  []string      `json:"overdue_twice"`        // was urgent at some point of it
+	OverdueTwice  []string      `json:"overdue_twice"`        // urgent at some time in the window
 	NeverFailing  []string      `json:"checks_never_failing"` // ran, and never failed
 	OftenNotRun   []MissedCheck `json:"checks_often_not_run"`
 	Recurring     []Recurrence  `json:"recurring"`
 }
 
-// A MissedCheck failed to run twice or more, and no less often than it ran.
+// A MissedCheck could not run at least twice, and in at least half of its runs.
 type MissedCheck struct {
 	Check  string `json:"check"`
 	NotRun int    `json:"not_run"`
@@ -63,12 +63,11 @@ type Proposal struct {
 	Verb string `json:"verb"`
 }
 
-// Gaps reviews a window, standing at its end. Entries are in log order; of
-// those before the window only each scope's last matters. Entries after it,
-// and runs outside it, are passed over.
+// Gaps reviews a window, as of its end. Entries are in log order; of those before the
+// window, only each scope's last matters. Later entries and runs outside it are ignored.
 func (c *Catalog) Gaps(w Window, entries []Entry, runs []*Run) Gaps {
 	var gaps Gaps
-	gaps.NeverReviewed, gaps.OverdueTwice = c.neglected(w, entries)
+	gaps.NeverReviewed, gaps.OverdueTwice = c.lateScopes(w, entries)
 
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r *Run) bool { return !w.Holds(r.ReviewedAt.UTC()) })
 	for _, record := range CheckRecords(runs) {
@@ -91,8 +90,8 @@ func (c *Catalog) Gaps(w Window, entries []Entry, runs []*Run) Gaps {
 	return gaps
 }
 
-func (c *Catalog) neglected(w Window, entries []Entry) (neverReviewed, overdueTwice []string) {
-	// A scope is at its stalest just as it is reviewed, or when the window ends.
+func (c *Catalog) lateScopes(w Window, entries []Entry) (neverReviewed, overdueTwice []string) {
+	// A scope has waited longest just before a review, or at the end of the window.
 	longestWait, latest := map[string]int{}, Latest{}
 	for i, entry := range entries {
 		at := entry.ReviewedAt.UTC()
@@ -128,16 +127,65 @@ func (g Gaps) Proposals() []Proposal {
 		propose("continuous-self-review.pick-scope", "Give %s its first review.", id)
 	}
 	for _, id := range g.OverdueTwice {
-		propose("continuous-self-review.approve-schedule", "Widen the window or lengthen the interval of %s, which waited over twice that interval.", id)
+		const format = "Widen the window or lengthen the interval of %s, which waited over twice that interval."
+		propose("continuous-self-review.approve-schedule", format, id)
 	}
 	for _, missed := range g.OftenNotRun {
 		propose("findings-to-fixes.record-finding", "Repair %s, which missed %d of %d runs.", missed.Check, missed.NotRun, missed.Runs)
 	}
 	for _, back := range g.Recurring {
-		propose("findings-to-fixes.review-patterns", "Add a guard against %s (%s), which came back after a fix.", back.Fingerprint, FindingID(back.Fingerprint))
+		const format = "Add a guard against %s (%s), which came back after a fix."
+		propose("findings-to-fixes.review-patterns", format, back.Fingerprint, FindingID(back.Fingerprint))
 	}
 	for _, check := range g.NeverFailing {
 		propose("checks-of-checks.validate-checks", "Plant a fault to show that %s can fail.", check)
 	}
 	return proposals
+}
+
+// A CheckRecord counts the results of one check over some runs.
+//
+// Deprecated: For rota's own use.
+type CheckRecord struct {
+	Check                  string
+	Passed, Failed, NotRun int
+	Last                   *Run // the last run in which it ran, or nil
+	LastListed             *Run // the last run that lists it, as run or not
+}
+
+// Runs returns how many runs list the check.
+func (r CheckRecord) Runs() int { return r.Passed + r.Failed + r.NotRun }
+
+// CheckRecords returns the record of each check that the runs list, by name.
+// The runs are in log order.
+//
+// Deprecated: For rota's own use.
+func CheckRecords(runs []*Run) []CheckRecord {
+	byName := map[string]*CheckRecord{}
+	listed := func(check string, run *Run) *CheckRecord {
+		if byName[check] == nil {
+			byName[check] = &CheckRecord{Check: check}
+		}
+		byName[check].LastListed = run
+		return byName[check]
+	}
+	for _, run := range runs {
+		for _, ran := range run.ChecksRun {
+			record := listed(ran.Check, run)
+			record.Last = run
+			if ran.Result == Fail {
+				record.Failed++
+			} else {
+				record.Passed++
+			}
+		}
+		for _, missed := range run.ChecksNotRun {
+			listed(missed.Check, run).NotRun++
+		}
+	}
+	records := make([]CheckRecord, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		records = append(records, *byName[name])
+	}
+	return records
 }

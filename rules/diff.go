@@ -10,10 +10,10 @@ import (
 // check ran unchanged, a fix is on record, and someone else verified that fix.
 func (e *Evidence) Sort() (diff Diff, decidedSeen []Row) {
 	var run Run
-	all := e.gather()
+	all := e.allFacts()
 	for i, f := range all {
 		class := f.class()
-		if class == StillOpen && run.Diff.StillOpen == nil { // Most are, so that list is made once.
+		if class == StillOpen && run.Diff.StillOpen == nil { // Most rows go here, so allocate once.
 			run.Diff.StillOpen = make([]Row, 0, len(all)-i)
 		}
 		if list := run.List(class); list != nil {
@@ -23,21 +23,21 @@ func (e *Evidence) Sort() (diff Diff, decidedSeen []Row) {
 	return run.Diff, run.DecidedSeen
 }
 
-// facts is all that the evidence says of one finding.
+// facts is what the evidence says about one finding.
 type facts struct {
 	fingerprint  string
 	seen         bool
 	open         *OpenFinding
-	looked       bool // its check ran, unchanged
+	checked      bool // its check ran, unchanged
 	closure      *Closure
 	fix          *FixClaim
 	verification *VerificationClaim
 }
 
-// gather returns the facts of each finding that is seen now or was open before.
-func (e *Evidence) gather() []facts {
-	room := max(len(e.PreviousOpen), len(e.Details)) + 4
-	all, index := make([]facts, 0, room), make(map[string]int, room)
+// allFacts returns the facts of each finding that is seen now or was open before.
+func (e *Evidence) allFacts() []facts {
+	size := max(len(e.PreviousOpen), len(e.Details)) + 4
+	all, index := make([]facts, 0, size), make(map[string]int, size)
 	add := func(fingerprint string) *facts {
 		i, ok := index[fingerprint]
 		if !ok {
@@ -57,7 +57,7 @@ func (e *Evidence) gather() []facts {
 	for i, open := range e.PreviousOpen {
 		f := add(open.Fingerprint)
 		f.open = &e.PreviousOpen[i]
-		f.looked = slices.Contains(e.ChecksRun, open.Check) && !slices.Contains(e.ChecksChanged, open.Check)
+		f.checked = slices.Contains(e.ChecksRun, open.Check) && !slices.Contains(e.ChecksChanged, open.Check)
 	}
 	for i, closure := range e.ClosedBefore {
 		if at, ok := index[closure.Fingerprint]; ok {
@@ -77,7 +77,7 @@ func (e *Evidence) gather() []facts {
 	return all
 }
 
-// class is the diff rule: the first case that fits decides.
+// class is the diff rule: the first case that matches decides.
 func (f facts) class() Class {
 	closed, verified := f.closure != nil, f.fix != nil && f.verification != nil
 	switch {
@@ -91,7 +91,7 @@ func (f facts) class() Class {
 		return New
 	case closed:
 		return DecidedUnseen
-	case !f.looked:
+	case !f.checked:
 		return NotChecked
 	case verified:
 		return Fixed
@@ -121,7 +121,8 @@ func (f facts) row(class Class) Row {
 	case NotChecked:
 		row.Check = f.open.Check
 	case Fixed:
-		row.FixRef, row.VerificationRef, row.VerifiedBy = f.fix.FixRef, f.verification.VerificationRef, f.verification.VerifiedBy
+		row.FixRef = f.fix.FixRef
+		row.VerificationRef, row.VerifiedBy = f.verification.VerificationRef, f.verification.VerifiedBy
 	case DecidedSeen, DecidedUnseen:
 		row.DecisionRef = f.closure.ClosedRef
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// circumstances are the facts that evidence can state of the finding "f".
-var circumstances = map[string]func(*rules.Evidence){
+// factEdits are the facts that evidence can state of the finding "f".
+var factEdits = map[string]func(*rules.Evidence){
 	"seen":      func(e *rules.Evidence) { e.SeenNow = map[string][]string{"lint": {"f"}, "other": {"f"}} },
 	"open":      func(e *rules.Evidence) { e.PreviousOpen = []rules.OpenFinding{{Fingerprint: "f", Check: "lint"}} },
 	"first":     func(e *rules.Evidence) { e.PreviousRun = nil },
@@ -39,7 +39,7 @@ func sortWith(t *testing.T, facts ...string) (class rules.Class, row rules.Row) 
 	t.Helper()
 	evidence := rules.Evidence{PreviousRun: new("RR-1"), ChecksRun: []string{"lint", "other"}}
 	for _, fact := range facts {
-		circumstances[fact](&evidence)
+		factEdits[fact](&evidence)
 	}
 	var run rules.Run
 	run.Diff, run.DecidedSeen = evidence.Sort()
@@ -102,14 +102,15 @@ func TestRowsCarryTheirFollowUps(t *testing.T) {
 	}
 }
 
-// The promise, over every combination of the facts.
+// A finding is fixed only with proof, for every combination of the facts.
 func TestGoneIsNeverCalledFixed(t *testing.T) {
 	names := strings.Fields("seen open down changed fix verified by-person by-fixer resolved wont-fix duplicate")
 	for set := range 1 << len(names) {
 		var facts []string
 		is := map[string]bool{}
 		for i, name := range names {
-			if is[name] = set>>i&1 == 1; is[name] {
+			is[name] = set>>i&1 == 1
+			if is[name] {
 				facts = append(facts, name)
 			}
 		}

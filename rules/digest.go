@@ -12,7 +12,7 @@ import (
 // OwnStore is the store of the pins that rota writes.
 const OwnStore = "rota"
 
-// A Pin names one exact version of a catalog or of the log.
+// A Pin identifies one exact version of a catalog or of the log, by its digest.
 type Pin struct {
 	Store   string `json:"store"`
 	Key     string `json:"key"`
@@ -21,7 +21,7 @@ type Pin struct {
 }
 
 // Digest returns the hex SHA-256 of a record's RFC 8785 form. A value that has
-// no JSON form, such as NaN, gives "", which no pin holds.
+// no JSON form, such as NaN, gives "", which matches no pin.
 func Digest(record any) string {
 	text, err := canonical(record)
 	if err != nil {
@@ -31,6 +31,8 @@ func Digest(record any) string {
 }
 
 // IsDigest reports whether s is 64 lowercase hex digits.
+//
+// Deprecated: For rota's own use.
 func IsDigest(s string) bool {
 	for _, c := range []byte(s) {
 		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
@@ -56,7 +58,7 @@ func canonical(record any) (jsontext.Value, error) {
 }
 
 // A LogPinner gives the pin of a log as it grows, hashing each entry once. The
-// zero LogPinner stands at the empty log.
+// zero LogPinner gives the pin of an empty log.
 type LogPinner struct {
 	open    hash.Cloner // the array so far, without its closing bracket
 	entries int
@@ -66,7 +68,8 @@ type LogPinner struct {
 func (p *LogPinner) Add(entry Entry) {
 	separator := ","
 	if p.entries == 0 {
-		p.open, separator = sha256.New().(hash.Cloner), "["
+		p.open = sha256.New().(hash.Cloner)
+		separator = "["
 	}
 	text, _ := canonical(entry) // Strings and integers always have a JSON form.
 	p.open.Write(append([]byte(separator), text...))

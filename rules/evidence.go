@@ -2,7 +2,7 @@ package rules
 
 import "cmp"
 
-// Evidence is what a run's diff was sorted from.
+// Evidence is the input from which a run's diff is computed.
 type Evidence struct {
 	ScopeID       string               `json:"scope_id"`
 	PreviousRun   *string              `json:"previous_run"` // nil in a scope's first run
@@ -46,6 +46,8 @@ const (
 )
 
 // InEvidence returns a decision's reason as evidence writes it.
+//
+// Deprecated: For rota's own use.
 func (r Reason) InEvidence() Reason {
 	if r == FalsePositive {
 		return WontFix
@@ -69,7 +71,7 @@ type VerificationClaim struct {
 // Verifier says who verified a fix.
 type Verifier string
 
-// The verifiers whose word counts.
+// The verifiers whose verifications count.
 const (
 	ByDifferentWorker Verifier = "different_worker"
 	ByPerson          Verifier = "person"
@@ -102,16 +104,17 @@ type Details struct {
 	Marks    Marks    `json:"marks,omitzero"`
 }
 
-// Marks are what a later run knows a finding by. They are hashes, so that
-// evidence holds no source text.
+// Marks let a later run recognise a finding. They are hashes, so that evidence
+// contains no source text.
 type Marks struct {
 	Text   string `json:"text,omitzero"`   // of its line, without whitespace
 	Around string `json:"around,omitzero"` // of the nearest lines that are not blank
 	Test   string `json:"test,omitzero"`   // of its test's class and name
 }
 
-// Updated returns d with whatever later evidence says instead. A new path
-// never keeps the old line, or its marks.
+// Updated returns d with the fields that are set in later. A new path resets the line and the marks.
+//
+// Deprecated: For rota's own use.
 func (d Details) Updated(later Details) Details {
 	if later.Path != "" && later.Path != d.Path {
 		d.Path, d.Line, d.Marks = later.Path, 0, Marks{}
@@ -124,4 +127,33 @@ func (d Details) Updated(later Details) Details {
 		Line:     cmp.Or(later.Line, d.Line),
 		Marks:    cmp.Or(later.Marks, d.Marks),
 	}
+}
+
+// Unsettled says why a gone finding is still open after settling, which looks for its fix in git.
+type Unsettled struct {
+	Doubt  Doubt  `json:"outcome"`
+	Detail string `json:"detail"`          // a sentence, which may name the finding's file
+	Commit string `json:"commit,omitzero"` // in which it disappeared, if known
+}
+
+// A Doubt is a reason not to call a gone finding fixed.
+type Doubt string
+
+// The doubts, in the order that settling tries them.
+const (
+	NotReproduced   Doubt = "could not reproduce" // its check gave no complete report for the earlier commit
+	NotCommitted    Doubt = "not committed"       // the last commit still has it
+	Intermittent    Doubt = "intermittent"        // it came back with nothing changed
+	Hidden          Doubt = "hidden"              // the check no longer reads that code
+	Suppressed      Doubt = "suppressed"          // a comment silences the check
+	Moved           Doubt = "moved"               // the code went elsewhere
+	JudgedDefective Doubt = "judged defective"    // a person found a defect in that fix
+	Suspended       Doubt = "suspended"           // sampling has suspended the verifier
+)
+
+// Doubts returns every doubt, in that order.
+//
+// Deprecated: For rota's own use.
+func Doubts() []Doubt {
+	return []Doubt{NotReproduced, NotCommitted, Intermittent, Hidden, Suppressed, Moved, JudgedDefective, Suspended}
 }

@@ -13,12 +13,12 @@ func ExampleEvidence_Sort() {
 		PreviousRun: new("RR-1"),
 		ChecksRun:   []string{"lint"},
 		PreviousOpen: []rules.OpenFinding{
-			{Fingerprint: "mended", Check: "lint"},
+			{Fingerprint: "repaired", Check: "lint"},
 			{Fingerprint: "vanished", Check: "lint"},
 			{Fingerprint: "untested", Check: "tests"},
 		},
-		Fixes:         []rules.FixClaim{{Fingerprint: "mended", FixRef: "FX-1"}},
-		Verifications: []rules.VerificationClaim{{Fingerprint: "mended", VerificationRef: "VF-1", VerifiedBy: rules.ByPerson}},
+		Fixes:         []rules.FixClaim{{Fingerprint: "repaired", FixRef: "FX-1"}},
+		Verifications: []rules.VerificationClaim{{Fingerprint: "repaired", VerificationRef: "VF-1", VerifiedBy: rules.ByPerson}},
 	}
 	var run rules.Run
 	run.Diff, run.DecidedSeen = evidence.Sort()
@@ -29,7 +29,7 @@ func ExampleEvidence_Sort() {
 	// Output:
 	// vanished gone_unexplained
 	// untested not_checked
-	// mended fixed
+	// repaired fixed
 	// 2 stay open
 }
 

@@ -1,14 +1,17 @@
 package rules
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// A FeatureProof is how one feature fared. It repeats what it needs of the
-// feature's row, so that it can be audited after the row has changed.
+// A FeatureProof is the result of proving one feature. It copies what it needs from
+// features.yaml, so that it can be audited after that file has changed.
 type FeatureProof struct {
 	ID     string   `json:"id"`
 	Checks []string `json:"checks"`
-	// Blunt says that there is no build, and that a check has only its exit code,
-	// so that a mutant which does not compile would pass for caught.
+	// Blunt means that there is no build step and a check has only an exit code, so a
+	// mutant that does not compile would look caught.
 	Blunt bool `json:"blunt,omitzero"`
 
 	Judgement
@@ -25,10 +28,10 @@ type Judgement struct {
 	Evidence string         `json:"evidence,omitzero"`
 }
 
-// FeatureVerdict says how a feature fared.
+// FeatureVerdict is the outcome of proving a feature.
 type FeatureVerdict string
 
-// The verdicts on a feature. Only the first is green.
+// The verdicts on a feature. Only the first is a success.
 const (
 	Passed  FeatureVerdict = "pass"
 	Failed  FeatureVerdict = "fail"
@@ -36,7 +39,7 @@ const (
 	Skipped FeatureVerdict = "skipped"
 )
 
-// A MutantProof is how one mutant fared.
+// A MutantProof is the result for one mutant.
 type MutantProof struct {
 	ID      string        `json:"id"`
 	Control bool          `json:"control,omitzero"`
@@ -45,7 +48,7 @@ type MutantProof struct {
 	Attempt Attempt       `json:"attempt"`
 }
 
-// MutantVerdict says what a feature's checks made of a mutant.
+// MutantVerdict says whether a feature's checks caught a mutant.
 type MutantVerdict string
 
 // The verdicts on a mutant.
@@ -58,9 +61,9 @@ const (
 // An Attempt is one run of a feature's build and checks.
 type Attempt struct {
 	Ending   Ending   `json:"ending"`
-	Checks   []string `json:"checks,omitzero"`   // those that ended it so
+	Checks   []string `json:"checks,omitzero"`   // the checks that caused this ending
 	Evidence string   `json:"evidence,omitzero"` // a line that one of them printed
-	Triage   *Triage  `json:"triage,omitzero"`   // the row whose symptom it showed
+	Triage   *Triage  `json:"triage,omitzero"`   // the row that matched the output
 }
 
 // Ending says how far an attempt got.
@@ -77,14 +80,17 @@ const (
 	ToolMissing Ending = "tool_missing"
 )
 
-// Allows reports whether the attempt failed in a way that triage answers with
-// this action.
+// Allows reports whether the attempt failed and matched a triage row with this action.
+//
+// Deprecated: For rota's own use.
 func (a Attempt) Allows(action Action) bool {
 	return a.Ending != Clean && a.Triage != nil && a.Triage.Action == action
 }
 
-// OfMutant returns the verdict on a mutant that was attempted so. A failure that
-// triage does not blame on the product is no catch.
+// OfMutant returns the verdict on a mutant after this attempt. A failure is a catch
+// only if triage does not blame something other than the product.
+//
+// Deprecated: For rota's own use.
 func (a Attempt) OfMutant() MutantVerdict {
 	switch {
 	case a.Ending == Clean:
@@ -95,7 +101,7 @@ func (a Attempt) OfMutant() MutantVerdict {
 	return Broken
 }
 
-// cause returns what is to blame for an attempt that had no mutant.
+// cause returns why an attempt with no mutant failed.
 func (a Attempt) cause() Cause {
 	switch {
 	case a.Triage != nil:
@@ -108,8 +114,8 @@ func (a Attempt) cause() Cause {
 	return CauseCheck
 }
 
-// deciding returns the attempt that counts: the first, or the one rerun.
-func (f FeatureProof) deciding() Attempt {
+// decidingAttempt returns the attempt that counts: the first, or the one rerun.
+func (f FeatureProof) decidingAttempt() Attempt {
 	switch {
 	case len(f.Checks) == 0 || len(f.Attempts) == 0:
 		return Attempt{Ending: NotTried, Evidence: "it has no check"}
@@ -119,11 +125,15 @@ func (f FeatureProof) deciding() Attempt {
 	return f.Attempts[0]
 }
 
-// Works reports whether the feature's checks passed with no mutant. Until they
-// do, a finding says nothing of a mutant.
-func (f FeatureProof) Works() bool { return f.deciding().Ending == Clean }
+// Works reports whether the feature's checks passed with no mutant. If they did not,
+// a failure with a mutant proves nothing.
+//
+// Deprecated: For rota's own use.
+func (f FeatureProof) Works() bool { return f.decidingAttempt().Ending == Clean }
 
 // VerdictOn returns the verdict that follows for one of the feature's mutants.
+//
+// Deprecated: For rota's own use.
 func (f FeatureProof) VerdictOn(m MutantProof) MutantVerdict {
 	if !f.Works() {
 		return Broken
@@ -132,19 +142,20 @@ func (f FeatureProof) VerdictOn(m MutantProof) MutantVerdict {
 }
 
 // Judge returns the verdict that follows from the attempts.
+//
+// Deprecated: For rota's own use.
 func (f FeatureProof) Judge() Judgement {
-	switch last := f.deciding(); {
+	switch last := f.decidingAttempt(); {
 	case last.Ending == NotTried, last.Ending == ToolMissing, last.Allows(Skip):
 		return Judgement{Skipped, last.cause(), last.Evidence}
 	case last.Ending != Clean:
 		return Judgement{Failed, last.cause(), last.Evidence}
 	}
-	// A blind check explains every other survivor, so it is named first.
-	blind := func(m MutantProof) bool { return m.Control && f.VerdictOn(m) == Survived }
-	for _, fits := range []func(MutantProof) bool{blind, func(m MutantProof) bool { return f.VerdictOn(m) != Caught }} {
-		if i := slices.IndexFunc(f.Mutants, fits); i >= 0 {
-			return f.Mutants[i].failure()
-		}
+	// A surviving control explains every other survivor, so it is reported first.
+	controlSurvived := func(m MutantProof) bool { return m.Control && f.VerdictOn(m) == Survived }
+	notCaught := func(m MutantProof) bool { return f.VerdictOn(m) != Caught }
+	if m := cmp.Or(find(f.Mutants, controlSurvived), find(f.Mutants, notCaught)); m != nil {
+		return m.failure()
 	}
 	if first := f.Attempts[0]; first.Ending != Clean {
 		return Judgement{Flaky, first.cause(), first.Evidence}
@@ -165,7 +176,7 @@ func (m MutantProof) failure() Judgement {
 	}
 }
 
-// Mutant returns how the mutant with this id fared, or nil. So does a nil proof.
+// Mutant returns the result for the mutant with this id, or nil. The receiver may be nil.
 func (f *FeatureProof) Mutant(id string) *MutantProof {
 	if f == nil {
 		return nil
@@ -173,14 +184,16 @@ func (f *FeatureProof) Mutant(id string) *MutantProof {
 	return find(f.Mutants, func(m MutantProof) bool { return m.ID == id })
 }
 
-func find[T any](list []T, fits func(T) bool) *T {
-	if i := slices.IndexFunc(list, fits); i >= 0 {
+func find[T any](list []T, matches func(T) bool) *T {
+	if i := slices.IndexFunc(list, matches); i >= 0 {
 		return &list[i]
 	}
 	return nil
 }
 
 // Untried returns the proof of a feature before anything is run.
+//
+// Deprecated: For rota's own use.
 func (f Feature) Untried() FeatureProof {
 	proof := FeatureProof{ID: f.ID, Checks: f.Checks, Baselines: f.Baselines}
 	for _, m := range f.Mutants {

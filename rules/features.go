@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Features is features.yaml: what the product does, and what shows that it does.
+// Features is features.yaml: what the product does, and which checks show that it works.
 type Features struct {
 	Format   int       `json:"format,omitzero"`
 	Features []Feature `json:"features"`
@@ -25,15 +25,17 @@ type Feature struct {
 }
 
 // Holds reports whether a file is among the feature's sources.
+//
+// Deprecated: For rota's own use.
 func (f Feature) Holds(file string) bool {
 	return slices.ContainsFunc(f.Sources, func(glob string) bool { return Selects(glob, file) })
 }
 
-// A Mutant is a fault that a feature's checks should catch.
+// A Mutant is a deliberate bug, as a patch, that a feature's checks should catch.
 type Mutant struct {
 	ID      string   `json:"id"`
-	Patch   string   `json:"patch"`            // below the workspace
-	Control bool     `json:"control,omitzero"` // so plain a fault that only a blind check misses it
+	Patch   string   `json:"patch"`            // relative to the workspace
+	Control bool     `json:"control,omitzero"` // so obvious that any working check catches it
 	Guards  []string `json:"guards,omitzero"`  // findings, by id or fingerprint
 }
 
@@ -44,7 +46,7 @@ type Triage struct {
 	Action  Action `json:"action"`
 }
 
-// Cause says what is to blame for a failure.
+// Cause says what caused a failure.
 type Cause string
 
 // The causes of a failure.
@@ -63,8 +65,10 @@ const (
 	Skip  Action = "skip"
 )
 
-// Diagnose returns the first triage row whose symptom is in a line of the
-// output, in any case, and that line. The row is nil if there is none.
+// Diagnose returns the first triage row whose symptom is in a line of the output,
+// ignoring case, and that line. The row is nil if none matches.
+//
+// Deprecated: For rota's own use.
 func (f *Features) Diagnose(output string) (row *Triage, line string) {
 	for i, row := range f.Triage {
 		symptom := strings.ToLower(strings.TrimSpace(row.Symptom))
@@ -77,9 +81,10 @@ func (f *Features) Diagnose(output string) (row *Triage, line string) {
 	return nil, ""
 }
 
-// Affected returns the features that a change may have broken, given every file
-// that there is. A changed file in no row stands for the features that have a
-// source in its folder, and if there are none, for all.
+// Affected returns the features that a change may have broken, given all the files. A changed
+// file of no feature affects the features with a source in its folder, or else all of them.
+//
+// Deprecated: For rota's own use.
 func (f *Features) Affected(changed, files []string) []Feature {
 	inFolder := map[string][]string{}
 	for _, file := range slices.Concat(files, changed) {

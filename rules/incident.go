@@ -21,10 +21,7 @@ type Incident struct {
 }
 
 // WantID implements [Record].
-func (i Incident) WantID() string {
-	i.ID = ""
-	return digestID("IN-", i)
-}
+func (i Incident) WantID() string { return digestID("IN-", i) }
 
 // Folder implements [Record].
 func (Incident) Folder() string { return "incidents" }
@@ -51,15 +48,14 @@ type Postmortem struct {
 }
 
 // WantID implements [Record].
-func (p Postmortem) WantID() string {
-	p.ID = ""
-	return digestID("IC-", p)
-}
+func (p Postmortem) WantID() string { return digestID("IC-", p) }
 
 // Folder implements [Record].
 func (Postmortem) Folder() string { return "incident-closures" }
 
-// Closes reports whether the postmortem says enough for an incident of a level.
+// Closes reports whether the postmortem is enough to close an incident of this level.
+//
+// Deprecated: For rota's own use.
 func (p Postmortem) Closes(level IncidentLevel) bool {
 	return level != S1 || p.Guard != "" || p.NoGuard != ""
 }

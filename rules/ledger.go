@@ -44,6 +44,8 @@ const (
 )
 
 // Verifier returns the role as a run's verified_by writes it.
+//
+// Deprecated: For rota's own use.
 func (r Role) Verifier() Verifier {
 	if r == Person {
 		return ByPerson
@@ -53,13 +55,13 @@ func (r Role) Verifier() Verifier {
 
 var idPrefix = map[LineType]string{Fix: "FX-", Verification: "VF-", Decision: "DC-"}
 
-// WantID returns the id that the rest of the line gives it.
+// WantID computes the id that the line should have, from its other fields.
 func (l Line) WantID() string {
 	l.ID = ""
 	return idPrefix[l.Type] + Digest(l)[:10]
 }
 
-// Lapsed reports whether a decision's until has passed at t.
+// Lapsed reports whether a decision has expired at t.
 func (l Line) Lapsed(t time.Time) bool { return !l.Until.IsZero() && t.After(l.Until.End()) }
 
 // RefusesVerifier says why name may not verify this fix.
@@ -70,17 +72,17 @@ func (l Line) RefusesVerifier(name string) Refusal {
 	return ""
 }
 
-// Verifies reports whether l is a verification that counts for the fix: of
-// that fix, no earlier than it, and by someone else.
+// Verifies reports whether l is a valid verification of the fix: it names that
+// fix, is not earlier, and is by someone else.
 func (l Line) Verifies(fix *Line) bool {
 	return l.Type == Verification && l.Fix == fix.ID && !l.At.UTC().Before(fix.At.UTC()) && fix.RefusesVerifier(l.By) == ""
 }
 
-// A Ledger holds the lines of each finding, by fingerprint.
+// A Ledger holds the fixes, verifications and decisions of each finding, by fingerprint.
 type Ledger map[string]Lines
 
-// Lines are one finding's ledger lines in order of time, then of id, so that of
-// two that apply the later one wins.
+// Lines are one finding's ledger lines, ordered by time and then by id. If two
+// apply, the later one wins.
 type Lines []*Line
 
 // NewLedger indexes lines that come in any order. Exact repeats count once.
@@ -106,9 +108,9 @@ func (ls Lines) By(t time.Time) Lines {
 	return ls
 }
 
-func (ls Lines) last(fits func(*Line) bool) *Line {
+func (ls Lines) last(matches func(*Line) bool) *Line {
 	for _, line := range slices.Backward(ls) {
-		if fits(line) {
+		if matches(line) {
 			return line
 		}
 	}
@@ -120,12 +122,12 @@ func (ls Lines) Named(typ LineType, reference string) *Line {
 	return ls.last(func(l *Line) bool { return l.Type == typ && Names(reference, l.ID) })
 }
 
-// Decision returns the winning decision, which may have lapsed, or nil.
+// Decision returns the latest decision, which may have lapsed, or nil.
 func (ls Lines) Decision() *Line {
 	return ls.last(func(l *Line) bool { return l.Type == Decision })
 }
 
-// Lapsed returns the decision that wins at t if it has lapsed by then, or nil.
+// Lapsed returns the latest decision as of t if it has expired by then, or nil.
 func (ls Lines) Lapsed(t time.Time) *Line {
 	if decision := ls.By(t).Decision(); decision != nil && decision.Lapsed(t) {
 		return decision
@@ -133,19 +135,24 @@ func (ls Lines) Lapsed(t time.Time) *Line {
 	return nil
 }
 
-// Fix returns the winning fix among those not spent, and the winning
-// verification of it that is not spent either. Either may be nil.
-func (ls Lines) Fix(spent func(*Line) bool) (fix, verification *Line) {
-	if fix = ls.last(func(l *Line) bool { return l.Type == Fix && !spent(l) }); fix == nil {
+// Fix returns the latest fix that is not invalidated, and its latest verification
+// that is not invalidated. Either may be nil.
+//
+// Deprecated: For rota's own use.
+func (ls Lines) Fix(invalidated func(*Line) bool) (fix, verification *Line) {
+	fix = ls.last(func(l *Line) bool { return l.Type == Fix && !invalidated(l) })
+	if fix == nil {
 		return nil, nil
 	}
-	return fix, ls.last(func(l *Line) bool { return l.Verifies(fix) && !spent(l) })
+	return fix, ls.last(func(l *Line) bool { return l.Verifies(fix) && !invalidated(l) })
 }
 
-// InvalidatedWith returns the lines that count no more once the finding is seen again
-// in spite of this fix: the fix, the fixes made before it, and their verifications.
+// InvalidatedWith returns the lines that stop counting when the finding comes back
+// after this fix: the fix, earlier fixes, and their verifications.
+//
+// Deprecated: For rota's own use.
 func (ls Lines) InvalidatedWith(failed *Line) Lines {
-	var spent Lines
+	var invalidated Lines
 	fixes := map[string]bool{}
 	for _, line := range ls {
 		if line.Type == Fix && (line.ID == failed.ID || line.At.UTC().Before(failed.At.UTC())) {
@@ -154,8 +161,30 @@ func (ls Lines) InvalidatedWith(failed *Line) Lines {
 	}
 	for _, line := range ls {
 		if fixes[line.ID] || fixes[line.Fix] {
-			spent = append(spent, line)
+			invalidated = append(invalidated, line)
 		}
 	}
-	return spent
+	return invalidated
+}
+
+// Level says how far a verifier got. Zero means not stated. It does not affect a finding's class.
+type Level int
+
+// The levels of a verification, each further than the last.
+const (
+	Asserted Level = iota + 1
+	PointedAtLine
+	Traced
+	RanCode
+	Reproduced
+)
+
+// Words says what the verifier did, or returns "".
+//
+// Deprecated: For rota's own use.
+func (l Level) Words() string {
+	return map[Level]string{
+		Asserted: "asserted it", PointedAtLine: "pointed at a line", Traced: "traced it",
+		RanCode: "ran code", Reproduced: "reproduced it in the running product",
+	}[l]
 }

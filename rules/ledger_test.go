@@ -30,7 +30,7 @@ func TestLedger(t *testing.T) {
 		line("FX-old", rules.Fix, "2026-03-01", "fixer", ""),
 		line("VF-old", rules.Verification, "2026-03-02", "other", "FX-old"),
 	})["f"]
-	unspent := func(*rules.Line) bool { return false }
+	noneInvalidated := func(*rules.Line) bool { return false }
 
 	for when, want := range map[string][]string{
 		"2026-02-28": nil,
@@ -38,18 +38,18 @@ func TestLedger(t *testing.T) {
 		"2026-03-06": {"FX-b"}, // the higher id wins, and neither verification counts
 		"2026-03-07": {"FX-b", "VF-good"},
 	} {
-		if got := ids(lines.By(at(when).UTC()).Fix(unspent)); !slices.Equal(got, want) {
+		if got := ids(lines.By(at(when).UTC()).Fix(noneInvalidated)); !slices.Equal(got, want) {
 			t.Errorf("by %s: got %v, want %v", when, got, want)
 		}
 	}
 
 	failed := lines.Named(rules.Fix, "FX-b, commit abc")
-	spent := lines.InvalidatedWith(failed)
-	if want := []string{"FX-old", "VF-old", "VF-early", "FX-b", "VF-self", "VF-good"}; !slices.Equal(ids(spent...), want) {
-		t.Errorf("spent %v, want %v", ids(spent...), want)
+	invalidated := lines.InvalidatedWith(failed)
+	if want := []string{"FX-old", "VF-old", "VF-early", "FX-b", "VF-self", "VF-good"}; !slices.Equal(ids(invalidated...), want) {
+		t.Errorf("invalidated %v, want %v", ids(invalidated...), want)
 	}
-	if got := ids(lines.Fix(func(l *rules.Line) bool { return slices.Contains(spent, l) })); !slices.Equal(got, []string{"FX-a"}) {
-		t.Errorf("after spending: %v", got)
+	if got := ids(lines.Fix(func(l *rules.Line) bool { return slices.Contains(invalidated, l) })); !slices.Equal(got, []string{"FX-a"}) {
+		t.Errorf("after invalidating: %v", got)
 	}
 	if got := failed.RefusesVerifier("Fixer"); got != rules.DistinctReviewerRequired {
 		t.Errorf("the fixer may verify: %q", got)

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Proof is one full run of the standards' fixtures and the features' mutants.
+// A Proof records one full run of the standards' fixtures and the features' mutants.
 type Proof struct {
 	ID       string `json:"proof_id,omitzero"`
 	Number   int    `json:"number"`            // one more than the previous one's
@@ -19,16 +19,16 @@ type Proof struct {
 	Version  string `json:"target_version"`
 	Log      Pin    `json:"log_ref"`
 
-	// Unrepeatable are the checks whose findings want a guard, since no tool would
-	// report them again.
+	// Unrepeatable lists the checks whose fixed findings need a guard (a mutant or a
+	// standard), because no tool would report them again.
 	Unrepeatable []string        `json:"unrepeatable_checks"`
 	Standards    []StandardProof `json:"standards"`
 	Features     []FeatureProof  `json:"features"`
 	Gaps         []Gap           `json:"gaps"`
-	Loosened     string          `json:"loosened,omitzero"` // a person's reason for letting a ratchet slip
+	Loosened     string          `json:"loosened,omitzero"` // a person's reason for violating a ratchet
 }
 
-// WantID returns the id that the rest of the proof gives it. It is a digest,
+// WantID computes the id that the proof should have. It is a digest,
 // because proofs are made on branches, where serial numbers would collide.
 func (p Proof) WantID() string {
 	p.ID = ""
@@ -36,11 +36,13 @@ func (p Proof) WantID() string {
 }
 
 // CompareProofs orders proofs, oldest first.
+//
+// Deprecated: For rota's own use.
 func CompareProofs(a, b *Proof) int {
 	return cmp.Or(a.At.UTC().Compare(b.At.UTC()), cmp.Compare(a.Number, b.Number), strings.Compare(a.ID, b.ID))
 }
 
-// Feature returns how the feature with this id fared, or nil. So does a nil proof.
+// Feature returns the result for the feature with this id, or nil. The receiver may be nil.
 func (p *Proof) Feature(id string) *FeatureProof {
 	if p == nil {
 		return nil
@@ -48,7 +50,7 @@ func (p *Proof) Feature(id string) *FeatureProof {
 	return find(p.Features, func(f FeatureProof) bool { return f.ID == id })
 }
 
-// Standard returns how the row with this id fared, or nil. So does a nil proof.
+// Standard returns the result for the standard with this id, or nil. The receiver may be nil.
 func (p *Proof) Standard(id string) *StandardProof {
 	if p == nil {
 		return nil
@@ -56,17 +58,18 @@ func (p *Proof) Standard(id string) *StandardProof {
 	return find(p.Standards, func(s StandardProof) bool { return s.ID == id })
 }
 
-// Proves reports whether a check was seen to catch a mutant or a negative
-// fixture, and never to miss a fixture or a control.
+// Proves reports whether a check caught a mutant or a negative fixture, and missed
+// no fixture and no control.
 func (p *Proof) Proves(check string) (proven bool) {
 	if p == nil {
 		return false
 	}
 	for _, s := range p.Standards {
 		if s.Check == check && len(s.Trials) > 0 {
-			if proven = s.Holds(); !proven {
+			if !s.Holds() {
 				return false
 			}
+			proven = true
 		}
 	}
 	for _, f := range p.Features {
@@ -81,6 +84,8 @@ func (p *Proof) Proves(check string) (proven bool) {
 }
 
 // Guards reports whether a mutant or a standard names the finding.
+//
+// Deprecated: For rota's own use.
 func (p *Proof) Guards(fingerprint string) bool {
 	id := FindingID(fingerprint)
 	names := func(guard string) bool { return guard == fingerprint || strings.EqualFold(guard, id) }
@@ -99,7 +104,7 @@ type Gap struct {
 	Name    string  `json:"name,omitzero"` // the id of the mutant, the finding or the incident
 }
 
-// GapKind says what a gap lacks.
+// GapKind says what is missing.
 type GapKind string
 
 // The kinds of gap.
@@ -125,7 +130,9 @@ func (g Gap) String() string {
 	}
 }
 
-// Gaps returns the feature's gaps. Lacking both checks and mutants is one.
+// Gaps returns the feature's gaps. Having neither checks nor mutants counts as one gap.
+//
+// Deprecated: For rota's own use.
 func (f FeatureProof) Gaps() (gaps []Gap) {
 	switch {
 	case len(f.Checks) == 0:
@@ -141,38 +148,41 @@ func (f FeatureProof) Gaps() (gaps []Gap) {
 	return gaps
 }
 
-// The ratchets, by the names that their problems bear.
+// The ids of the ratchets: the rules that keep a proof from being weaker than the one before.
 const (
 	GapsOnlyFall         = "gaps-only-fall"
 	BaselinesOnlyTighten = "baselines-only-tighten"
 )
 
-// A RatchetViolation is one way in which a proof is weaker than it may be.
+// A RatchetViolation is one way in which a proof is weaker than allowed.
+//
+// Deprecated: For rota's own use.
 type RatchetViolation struct {
 	Ratchet           string
 	Feature, Baseline string // of a baseline
 	Why               string
 }
 
-// RatchetViolations applies the ratchets. The last proof is nil if there is none, and then
-// only a baseline can be missed.
-func (p *Proof) RatchetViolations(last *Proof) (slips []RatchetViolation) {
+// RatchetViolations applies the ratchets. If last is nil, it only checks that the baselines are met.
+//
+// Deprecated: For rota's own use.
+func (p *Proof) RatchetViolations(last *Proof) (violations []RatchetViolation) {
 	for _, f := range p.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if why := f.Misses(key); why != "" {
-				slips = append(slips, RatchetViolation{BaselinesOnlyTighten, f.ID, key, why})
+				violations = append(violations, RatchetViolation{BaselinesOnlyTighten, f.ID, key, why})
 			}
 		}
 	}
 	if last == nil {
-		return slips
+		return violations
 	}
 	for _, was := range last.Features {
 		now := cmp.Or(p.Feature(was.ID), new(FeatureProof))
 		for _, key := range slices.Sorted(maps.Keys(was.Baselines)) {
 			if baseline := now.Baselines[key]; baseline.Looser(was.Baselines[key]) {
-				why := fmt.Sprintf("%s of %s was {%s} in %s, and is now %s", key, was.ID, was.Baselines[key], last.ID, baseline.orGone())
-				slips = append(slips, RatchetViolation{BaselinesOnlyTighten, was.ID, key, why})
+				why := fmt.Sprintf("%s of %s was {%s} in %s, and is now %s", key, was.ID, was.Baselines[key], last.ID, baseline.describe())
+				violations = append(violations, RatchetViolation{BaselinesOnlyTighten, was.ID, key, why})
 			}
 		}
 	}
@@ -181,27 +191,29 @@ func (p *Proof) RatchetViolations(last *Proof) (slips []RatchetViolation) {
 		if added := find(p.Gaps, func(g Gap) bool { return !slices.Contains(last.Gaps, g) }); added != nil {
 			why += ": " + added.String()
 		}
-		slips = append(slips, RatchetViolation{Ratchet: GapsOnlyFall, Why: why})
+		violations = append(violations, RatchetViolation{Ratchet: GapsOnlyFall, Why: why})
 	}
-	return slips
+	return violations
 }
 
-func (b Baseline) orGone() string {
+func (b Baseline) describe() string {
 	if b.Max == nil && b.Min == nil {
-		return "gone"
+		return "removed"
 	}
 	return "{" + b.String() + "}"
 }
 
-// Misses says how the feature missed one of its baselines, or returns "". Checks
-// that pass must give the number, or dropping it would be a way to meet it.
+// Misses says how the feature missed one of its baselines, or returns "". A number that
+// passing checks do not report is a miss; otherwise leaving it out would meet the baseline.
+//
+// Deprecated: For rota's own use.
 func (f FeatureProof) Misses(key string) string {
 	switch value, measured := f.Numbers[key]; {
 	case !f.Works():
 	case !measured:
 		return fmt.Sprintf("%s of %s has a baseline, but no RESULT line gave it a number", key, f.ID)
 	case !f.Baselines[key].Meets(value):
-		return fmt.Sprintf("%s of %s is %s, which misses {%s}", key, f.ID, plainly(value), f.Baselines[key])
+		return fmt.Sprintf("%s of %s is %s, which misses {%s}", key, f.ID, formatNumber(value), f.Baselines[key])
 	}
 	return ""
 }

@@ -18,21 +18,21 @@ func TestAFeaturesVerdictFollowsFromItsAttempts(t *testing.T) {
 		mutant   rules.Attempt
 		want     string
 	}{
-		"all is well":         {attempts{clean}, found, "pass  caught"},
-		"it is broken":        {attempts{found}, found, "fail product broken"},
-		"it does not compile": {attempts{{Ending: rules.NotBuilt}}, found, "fail product broken"},
-		"the check crashes":   {attempts{{Ending: rules.CouldNotRun}}, found, "fail check broken"},
-		"no tool":             {attempts{{Ending: rules.ToolMissing}}, found, "skipped environment broken"},
-		"triage skips":        {attempts{offline}, found, "skipped environment broken"},
-		"the rerun passes":    {attempts{busy, clean}, found, "flaky environment caught"},
-		"the rerun fails":     {attempts{busy, busy}, found, "fail environment broken"},
-		"a second rerun":      {attempts{busy, busy, clean}, found, "fail environment broken"},
-		"a rerun unasked":     {attempts{found, clean}, found, "fail product broken"},
-		"a survivor":          {attempts{clean}, clean, "fail check survived"},
-		"a flaky survivor":    {attempts{busy, clean}, clean, "fail check survived"},
-		"a stale patch":       {attempts{clean}, rules.Attempt{Ending: rules.NotApplied}, "fail check broken"},
-		"a catch by accident": {attempts{clean}, busy, "fail environment broken"},
-		"nothing tried":       {nil, found, "skipped check broken"},
+		"all is well":                        {attempts{clean}, found, "pass  caught"},
+		"it is broken":                       {attempts{found}, found, "fail product broken"},
+		"it does not compile":                {attempts{{Ending: rules.NotBuilt}}, found, "fail product broken"},
+		"the check crashes":                  {attempts{{Ending: rules.CouldNotRun}}, found, "fail check broken"},
+		"no tool":                            {attempts{{Ending: rules.ToolMissing}}, found, "skipped environment broken"},
+		"triage skips":                       {attempts{offline}, found, "skipped environment broken"},
+		"the rerun passes":                   {attempts{busy, clean}, found, "flaky environment caught"},
+		"the rerun fails":                    {attempts{busy, busy}, found, "fail environment broken"},
+		"a second rerun":                     {attempts{busy, busy, clean}, found, "fail environment broken"},
+		"a rerun that triage does not allow": {attempts{found, clean}, found, "fail product broken"},
+		"a survivor":                         {attempts{clean}, clean, "fail check survived"},
+		"a flaky survivor":                   {attempts{busy, clean}, clean, "fail check survived"},
+		"a stale patch":                      {attempts{clean}, rules.Attempt{Ending: rules.NotApplied}, "fail check broken"},
+		"a catch by accident":                {attempts{clean}, busy, "fail environment broken"},
+		"nothing tried":                      {nil, found, "skipped check broken"},
 	} {
 		f := rules.FeatureProof{Checks: []string{"tests"}, Attempts: c.attempts, Mutants: []rules.MutantProof{{Attempt: c.mutant}}}
 		if got := fmt.Sprintf("%s %s %s", f.Judge().Verdict, f.Judge().Cause, f.VerdictOn(f.Mutants[0])); got != c.want {
@@ -62,7 +62,7 @@ func TestBaselines(t *testing.T) {
 	}
 	for _, looser := range []rules.Baseline{{}, {Max: new(901.0)}, {Max: new(900.0), Margin: 0.2}, {Max: new(800.0), Margin: 0.5}, least} {
 		if !looser.Looser(most) {
-			t.Errorf("{%s} passes for no looser than {%s}", looser, most)
+			t.Errorf("{%s} is not reported as looser than {%s}", looser, most)
 		}
 	}
 	if most.Looser(most) || !(rules.Baseline{Min: new(1.0), Margin: 0.1}).Looser(least) {
@@ -70,7 +70,7 @@ func TestBaselines(t *testing.T) {
 	}
 }
 
-func TestAChangeWidensToItsFolderAndThenToAll(t *testing.T) {
+func TestAffectedFallsBackToTheFolderAndThenToAll(t *testing.T) {
 	features := rules.Features{Features: []rules.Feature{
 		{ID: "a", Sources: []string{"rules/a*.go"}}, {ID: "b", Sources: []string{"rules/b.go"}}, {ID: "c", Sources: []string{"cmd"}},
 	}}
@@ -88,7 +88,7 @@ func TestAChangeWidensToItsFolderAndThenToAll(t *testing.T) {
 	}
 }
 
-func TestACheckIsProvenByACatchAndUndoneByAMiss(t *testing.T) {
+func TestACheckIsProvenByACatchUnlessItAlsoMisses(t *testing.T) {
 	trial := func(kind rules.CaseKind, result rules.Result) []rules.Trial {
 		return []rules.Trial{{Kind: kind, Result: result}}
 	}
@@ -131,11 +131,11 @@ func TestRatchets(t *testing.T) {
 		{new(rules.Proof), last, rules.BaselinesOnlyTighten},
 	} {
 		got := ""
-		for _, slip := range c.now.RatchetViolations(c.last) {
-			got += slip.Ratchet
+		for _, violation := range c.now.RatchetViolations(c.last) {
+			got += violation.Ratchet
 		}
 		if got != c.want {
-			t.Errorf("%+v after %+v slips on %q, want %q", c.now, c.last, got, c.want)
+			t.Errorf("%+v after %+v violates %q, want %q", c.now, c.last, got, c.want)
 		}
 	}
 }

@@ -2,8 +2,8 @@ package rules
 
 import "iter"
 
-// Records is a workspace as it was read, sound or not. A reader fills it in and
-// the audit takes it from there, so neither knows of the other.
+// Records is a workspace as it was read, valid or not. A reader fills it in and the
+// audit reads it, so neither imports the other.
 type Records struct {
 	Catalog  File[Catalog]
 	Schedule File[Schedule]
@@ -28,13 +28,13 @@ type Records struct {
 	Checklists []File[Checklist]
 	Acts
 
-	// RunNames are the names, less their endings, of the run and evidence files.
+	// RunNames are the names, without extensions, of the run and evidence files.
 	RunNames []string
 	// Runs reads the files of each name in turn. They are streamed because
 	// together they are most of a workspace.
 	Runs func(names []string) iter.Seq2[RunFiles, error]
-	// Locate returns the line of each field in a file, or of the nearest thing
-	// around it that is there. It may be nil.
+	// Locate returns the line of each field in a file. For a missing field it returns
+	// the line of its nearest parent. Locate may be nil.
 	Locate func(path string, fields []string) []int
 }
 
@@ -52,14 +52,14 @@ type File[T any] struct {
 	Record *T     // as much as could be read; nil if it does not parse
 
 	Faults []Fault  // where it breaks its format
-	Excess []Fault  // where it passes a maximum that only the pack sets
-	Twins  []string // other files that spell the same name
+	Excess []Fault  // where it exceeds a size limit of the original format
+	Twins  []string // other files with the same name and another extension
 }
 
 // Present reports whether there is such a file.
 func (f File[T]) Present() bool { return f.Path != "" }
 
-// Valid returns the record if it fits its format, and otherwise nil.
+// Valid returns the record if it matches its format, and otherwise nil.
 func (f File[T]) Valid() *T {
 	if len(f.Faults) > 0 {
 		return nil
@@ -72,12 +72,12 @@ type Fault struct {
 	Field   string // such as diff.new[0].fingerprint; empty for the whole file
 	Line    int
 	Message string
-	Strays  []string // the strings there that found no place in the record
+	Strays  []string // the strings in the value that could not be stored in the record
 }
 
 // A Page is one of the team's own Markdown pages.
 type Page struct {
-	Name     string `json:"-"` // slash-separated, below content/, without its ending
+	Name     string `json:"-"` // slash-separated, below content/, without its extension
 	Title    string `json:"title"`
 	Markdown string `json:"-"`
 }

@@ -8,12 +8,13 @@ import (
 	"strings"
 )
 
-// Words yields the words of a reference: its longest runs of id characters,
-// less trailing dots.
+// Words yields the words of a reference: each sequence of id characters, without trailing dots.
+//
+// Deprecated: For rota's own use.
 func Words(reference string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for word := range strings.FieldsFuncSeq(reference, endsWord) {
-			if word = strings.TrimRight(word, "."); word != "" && !yield(word) {
+			if word := strings.TrimRight(word, "."); word != "" && !yield(word) {
 				return
 			}
 		}

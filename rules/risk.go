@@ -5,20 +5,22 @@ import (
 	"slices"
 )
 
-// A RiskLevel is how far a change goes along one dimension of risk. The empty Grade is low.
+// A RiskLevel rates a change on one dimension of risk. The empty level means low.
 type RiskLevel string
 
-// The grades.
+// The risk levels.
 const (
 	Low    RiskLevel = "low"
 	Medium RiskLevel = "medium"
 	High   RiskLevel = "high"
 )
 
-// RiskLevels returns the grades, from the lowest.
+// RiskLevels returns the levels, lowest first.
+//
+// Deprecated: For rota's own use.
 func RiskLevels() []RiskLevel { return []RiskLevel{Low, Medium, High} }
 
-// Dimensions grade a change, or say what a rule makes of one.
+// Dimensions holds a risk level for each kind of risk.
 type Dimensions struct {
 	BlastRadius   RiskLevel `json:"blast_radius,omitzero"`
 	Concurrency   RiskLevel `json:"concurrency,omitzero"`
@@ -29,36 +31,47 @@ type Dimensions struct {
 }
 
 // DimensionNames returns the names of the dimensions.
+//
+// Deprecated: For rota's own use.
 func DimensionNames() []string {
 	return []string{"blast_radius", "concurrency", "security_data", "boundary", "novelty", "observability"}
 }
 
-// Of returns the grade of one of the [DimensionNames].
+// Of returns the level of one of the [DimensionNames].
+//
+// Deprecated: For rota's own use.
 func (d *Dimensions) Of(name string) *RiskLevel {
-	grades := [...]*RiskLevel{&d.BlastRadius, &d.Concurrency, &d.SecurityData, &d.Boundary, &d.Novelty, &d.Observability}
-	return grades[slices.Index(DimensionNames(), name)]
+	levels := [...]*RiskLevel{&d.BlastRadius, &d.Concurrency, &d.SecurityData, &d.Boundary, &d.Novelty, &d.Observability}
+	return levels[slices.Index(DimensionNames(), name)]
 }
 
-// Raise lifts a dimension to a grade. It never lowers one.
+// Raise raises a dimension to a level. It never lowers one.
+//
+// Deprecated: For rota's own use.
 func (d *Dimensions) Raise(name string, to RiskLevel) {
-	if grade := d.Of(name); slices.Index(RiskLevels(), to) > slices.Index(RiskLevels(), *grade) {
-		*grade = to
+	if level := d.Of(name); slices.Index(RiskLevels(), to) > slices.Index(RiskLevels(), *level) {
+		*level = to
 	}
 }
 
-func (d Dimensions) any(grade RiskLevel) bool {
-	return slices.ContainsFunc(DimensionNames(), func(name string) bool { return *d.Of(name) == grade })
+func (d Dimensions) any(level RiskLevel) bool {
+	return slices.ContainsFunc(DimensionNames(), func(name string) bool { return *d.Of(name) == level })
 }
 
 // A RiskTrigger is a kind of change that is high risk, however small.
 type RiskTrigger string
 
 // RiskTriggers returns every trigger.
+//
+// Deprecated: For rota's own use.
 func RiskTriggers() []RiskTrigger {
-	return []RiskTrigger{"auth_trust", "destructive_migration", "concurrency_ownership", "public_compatibility", "native_os", "unstable_service", "live_only_proof"}
+	return []RiskTrigger{
+		"auth_trust", "destructive_migration", "concurrency_ownership", "public_compatibility",
+		"native_os", "unstable_service", "live_only_proof",
+	}
 }
 
-// A RiskRule says what it means to change some files.
+// A RiskRule says how risky it is to change some files.
 type RiskRule struct {
 	Files   string      `json:"files"`
 	Trigger RiskTrigger `json:"trigger,omitzero"`
@@ -76,7 +89,7 @@ const (
 	HighRisk     Profile = "high"
 )
 
-// Risk is what the rules make of a change.
+// Risk is the result of applying the risk rules to a change.
 type Risk struct {
 	Profile    Profile       `json:"profile"`
 	Dimensions Dimensions    `json:"dimensions"`
@@ -85,7 +98,9 @@ type Risk struct {
 	Reasons    []string      `json:"reasons"`
 }
 
-// WantProfile returns the profile that follows for a change to so many scopes.
+// WantProfile computes the profile of a change that touches this many scopes.
+//
+// Deprecated: For rota's own use.
 func (r Risk) WantProfile(scopes int) Profile {
 	switch {
 	case len(r.Triggers) > 0 || r.Dimensions.any(High):
@@ -97,31 +112,34 @@ func (r Risk) WantProfile(scopes int) Profile {
 }
 
 // ChangeImpact is what a change touches.
+//
+// Deprecated: For rota's own use.
 type ChangeImpact struct {
 	Paths  []string
 	Scopes []string
-	Policy []string // the files that it edits among rota.yaml, the catalog and the register
+	Policy []string // the files that it edits among rota.yaml, the catalog and reviewers.yaml
 }
 
-// Risk applies the rules to a change. Someone may have raised its dimensions.
-func (reach ChangeImpact) Risk(rules []RiskRule, raised Dimensions) Risk {
+// Risk applies the rules to a change. The raised dimensions are those that someone set by hand.
+func (impact ChangeImpact) Risk(rules []RiskRule, raised Dimensions) Risk {
 	var r Risk
 	for _, name := range DimensionNames() {
 		r.Dimensions.Raise(name, Low)
 	}
 	for _, rule := range rules {
-		if i := slices.IndexFunc(reach.Paths, func(path string) bool { return Selects(rule.Files, path) }); i >= 0 {
-			r.apply(rule, reach.Paths[i]+" matches "+rule.Files)
+		if i := slices.IndexFunc(impact.Paths, func(path string) bool { return Selects(rule.Files, path) }); i >= 0 {
+			r.apply(rule, impact.Paths[i]+" matches "+rule.Files)
 		}
 	}
-	for _, file := range reach.Policy {
+	for _, file := range impact.Policy {
 		r.apply(RiskRule{Dimensions: Dimensions{SecurityData: High}}, file+" says how changes are reviewed")
 	}
 	r.apply(RiskRule{Dimensions: raised}, "raised by hand")
-	if len(reach.Scopes) > 1 {
-		r.Reasons = append(r.Reasons, fmt.Sprintf("it touches %d scopes", len(reach.Scopes)))
+	if len(impact.Scopes) > 1 {
+		r.Reasons = append(r.Reasons, fmt.Sprintf("it touches %d scopes", len(impact.Scopes)))
 	}
-	r.Triggers, r.Lenses, r.Profile = sortedSet(r.Triggers), sortedSet(r.Lenses), r.WantProfile(len(reach.Scopes))
+	r.Triggers, r.Lenses = sortedSet(r.Triggers), sortedSet(r.Lenses)
+	r.Profile = r.WantProfile(len(impact.Scopes))
 	return r
 }
 
@@ -132,9 +150,9 @@ func (r *Risk) apply(rule RiskRule, cause string) {
 		because("trigger " + string(rule.Trigger))
 	}
 	for _, name := range DimensionNames() {
-		if grade := *rule.Of(name); grade == Medium || grade == High {
-			r.Dimensions.Raise(name, grade)
-			because(name + " is " + string(grade))
+		if level := *rule.Of(name); level == Medium || level == High {
+			r.Dimensions.Raise(name, level)
+			because(name + " is " + string(level))
 		}
 	}
 	for _, lens := range rule.Lenses {

@@ -39,36 +39,38 @@ func (c Candidate) Pressure() Pressure { return Pressure{Churn: c.Churn, OpenHig
 // catalog order; then the urgent, by days ÷ interval; then the rest, by score.
 // Ties go to the bytewise lower id. A scope absent from pressure has none.
 func (c *Catalog) Rank(latest Latest, pressure map[string]Pressure, t time.Time) []Candidate {
-	type entrant struct {
+	type weighted struct {
 		Candidate
 		weight float64 // what orders it within its tier
 	}
-	var unreviewed, urgent, rest []entrant
+	var unreviewed, urgent, rest []weighted
 	for _, scope := range c.Scopes {
 		p, last := pressure[scope.ID], latest[scope.ID]
 		candidate := Candidate{ScopeID: scope.ID, Churn: p.Churn, OpenHigh: p.OpenHigh}
 		if last == nil {
-			unreviewed = append(unreviewed, entrant{Candidate: candidate})
+			unreviewed = append(unreviewed, weighted{Candidate: candidate})
 			continue
 		}
-		days, state := Days(last.ReviewedAt.UTC(), t), scope.State(last, t)
-		candidate.LastReviewed, candidate.DaysSince, candidate.Score = new(last.ReviewedAt), &days, new(scope.Score(days, p))
+		days := Days(last.ReviewedAt.UTC(), t)
+		state := scope.stateAfter(days)
+		candidate.LastReviewed, candidate.DaysSince = new(last.ReviewedAt), &days
+		candidate.Score = new(scope.Score(days, p))
 		candidate.Overdue, candidate.Urgent = state != Fresh, state == Urgent
 		if candidate.Urgent {
 			// Division is correctly rounded, so equal ratios give equal weights.
-			urgent = append(urgent, entrant{candidate, scope.Terms(days, p).Age})
+			urgent = append(urgent, weighted{candidate, scope.Terms(days, p).Age})
 		} else {
-			rest = append(rest, entrant{candidate, *candidate.Score})
+			rest = append(rest, weighted{candidate, *candidate.Score})
 		}
 	}
-	heaviestFirst := func(a, b entrant) int {
+	byWeight := func(a, b weighted) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.ScopeID, b.ScopeID))
 	}
-	slices.SortFunc(urgent, heaviestFirst)
-	slices.SortFunc(rest, heaviestFirst)
+	slices.SortFunc(urgent, byWeight)
+	slices.SortFunc(rest, byWeight)
 
 	ranking := make([]Candidate, 0, len(c.Scopes))
-	for _, tier := range [][]entrant{unreviewed, urgent, rest} {
+	for _, tier := range [][]weighted{unreviewed, urgent, rest} {
 		for _, e := range tier {
 			e.Rank = len(ranking) + 1
 			ranking = append(ranking, e.Candidate)

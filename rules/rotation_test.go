@@ -8,18 +8,19 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-type contender struct {
+type rankedScope struct {
 	id             string
 	interval, days int // days is -1 if never reviewed
 	rules.Pressure
 }
 
-func rank(contenders ...contender) (order []string) {
+func rank(scopes ...rankedScope) (order []string) {
 	var catalog rules.Catalog
 	latest, pressure := rules.Latest{}, map[string]rules.Pressure{}
-	for _, c := range contenders {
+	for _, c := range scopes {
 		catalog.Scopes = append(catalog.Scopes, rules.Scope{ID: c.id, Interval: c.interval, Churn: rules.Churn{Cap: 10000}})
-		if pressure[c.id] = c.Pressure; c.days >= 0 {
+		pressure[c.id] = c.Pressure
+		if c.days >= 0 {
 			latest[c.id] = &rules.Entry{ReviewedAt: rules.At(today.AddDate(0, 0, -c.days))}
 		}
 	}
@@ -33,26 +34,26 @@ func TestRank(t *testing.T) {
 	var calm rules.Pressure
 	busy := rules.Pressure{Churn: 1e6, OpenHigh: 9}
 	for name, c := range map[string]struct {
-		contenders []contender
-		want       []string
+		scopes []rankedScope
+		want   []string
 	}{
-		"the never reviewed lead, in catalog order": {
-			[]contender{{"urgent", 1, 99, busy}, {"z", 14, -1, calm}, {"a", 14, -1, busy}}, []string{"z", "a", "urgent"},
+		"scopes that were never reviewed come first, in catalog order": {
+			[]rankedScope{{"urgent", 1, 99, busy}, {"z", 14, -1, calm}, {"a", 14, -1, busy}}, []string{"z", "a", "urgent"},
 		},
 		"busy scopes cannot starve a quiet one": {
-			[]contender{{"b1", 14, 28, busy}, {"b2", 14, 28, busy}, {"b3", 14, 28, busy}, {"quiet", 30, 61, calm}}, []string{"quiet", "b1", "b2", "b3"},
+			[]rankedScope{{"b1", 14, 28, busy}, {"b2", 14, 28, busy}, {"b3", 14, 28, busy}, {"quiet", 30, 61, calm}}, []string{"quiet", "b1", "b2", "b3"},
 		},
-		"the urgent go by age alone": {
-			[]contender{{"busy", 10, 25, busy}, {"older", 10, 26, calm}}, []string{"older", "busy"},
+		"urgent scopes are ordered by age alone": {
+			[]rankedScope{{"busy", 10, 25, busy}, {"older", 10, 26, calm}}, []string{"older", "busy"},
 		},
 		"equal ages tie, whatever the interval": {
-			[]contender{{"b", 3, 7, busy}, {"a", 21, 49, calm}}, []string{"a", "b"},
+			[]rankedScope{{"b", 3, 7, busy}, {"a", 21, 49, calm}}, []string{"a", "b"},
 		},
 		"scores tie once rounded, and ids compare bytewise": {
-			[]contender{{"a", 14, 7, rules.Pressure{Churn: 4}}, {"B", 14, 7, calm}}, []string{"B", "a"},
+			[]rankedScope{{"a", 14, 7, rules.Pressure{Churn: 4}}, {"B", 14, 7, calm}}, []string{"B", "a"},
 		},
 	} {
-		if got := rank(c.contenders...); !slices.Equal(got, c.want) {
+		if got := rank(c.scopes...); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -76,11 +77,11 @@ func TestScoreRoundsExactHalvesUp(t *testing.T) {
 }
 
 func TestScoreAgreesWithIntegerArithmetic(t *testing.T) {
-	chance := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2))
 	for range 50000 {
 		// These denominators make exact halves common.
-		interval, limit := []int{7, 8, 16, 30, 80, 365}[chance.IntN(6)], []int{1, 3, 200, 400, 2000}[chance.IntN(5)]
-		days, churn, high := chance.IntN(800), chance.IntN(2*limit), chance.IntN(4)
+		interval, limit := []int{7, 8, 16, 30, 80, 365}[random.IntN(6)], []int{1, 3, 200, 400, 2000}[random.IntN(5)]
+		days, churn, high := random.IntN(800), random.IntN(2*limit), random.IntN(4)
 		over := 2 * interval * limit
 		sum := 2*days*limit + 2*min(churn, limit)*interval + min(high, 2)*interval*limit
 		want := float64((2000*sum+over)/(2*over)) / 1000

@@ -2,7 +2,7 @@ package rules
 
 import "iter"
 
-// A Run is one review of one scope, with its findings sorted against the
+// A Run is one review of one scope, with its findings compared with the
 // scope's previous run.
 type Run struct {
 	ID             string        `json:"run_id"`
@@ -55,7 +55,7 @@ type CheckNotRun struct {
 	Reason string `json:"reason"`
 }
 
-// A Diff is a run's findings by class. The order of a list means nothing.
+// A Diff is a run's findings by class. The order within a list does not matter.
 type Diff ByClass[[]Row]
 
 // A Row is a finding in a run. Its class decides which fields are set.
@@ -117,4 +117,37 @@ func (r *Run) Entry() Entry {
 		RunID: r.ID, ScopeID: r.ScopeID, ReviewedAt: r.ReviewedAt,
 		TargetVersion: r.TargetVersion, Trigger: r.Trigger, Counts: r.Diff.Counts(),
 	}
+}
+
+// The Log lists every run in order. Entries are only ever appended.
+type Log struct {
+	ID           string   `json:"log_id"`
+	Catalog      Pin      `json:"catalog_ref"`
+	AsOf         Time     `json:"as_of"`
+	Entries      []Entry  `json:"entries"`
+	Coverage     Coverage `json:"coverage"`
+	OpenFindings int      `json:"open_findings"`
+}
+
+// An Entry is the log's summary of one run.
+type Entry struct {
+	RunID         string  `json:"run_id"`
+	ScopeID       string  `json:"scope_id"`
+	ReviewedAt    Time    `json:"reviewed_at"`
+	TargetVersion string  `json:"target_version"`
+	Trigger       Trigger `json:"trigger"`
+	Counts        Counts  `json:"counts"`
+}
+
+// Latest holds each scope's last entry, by scope id. It is all that coverage
+// and the rotation need of a log, and a caller can update it as the log grows.
+type Latest map[string]*Entry
+
+// LatestOf returns the last entry of each scope among entries.
+func LatestOf(entries []Entry) Latest {
+	latest := Latest{}
+	for i := range entries {
+		latest[entries[i].ScopeID] = &entries[i]
+	}
+	return latest
 }

@@ -18,31 +18,30 @@ const (
 	Critical Defect = "critical"
 )
 
-// Defects returns the defects, from the least.
+// Defects returns the defects, least severe first.
+//
+// Deprecated: For rota's own use.
 func Defects() []Defect { return []Defect{NoDefect, Minor, Major, Critical} }
 
-// Invalidates reports whether the defect undoes a verification, and counts against its verifier.
+// Invalidates reports whether the defect invalidates a verification, and counts against its verifier.
 func (d Defect) Invalidates() bool { return d == Major || d == Critical }
 
-// An SampleJudgement is a person's judgement of one verification.
+// A SampleJudgement is a person's judgement of one verification.
 type SampleJudgement struct {
 	Act
 	Fingerprint  string `json:"fingerprint"`
 	Verification string `json:"verification"`
 	Verifier     string `json:"verifier"`
-	// Draw is "" if none took it. What a person chose to look at is no random
-	// sample, so it is left out of the rates.
+	// Draw is "" if no draw took the verification. It is then not a random sample,
+	// and is left out of the defect rates.
 	Draw   string   `json:"draw,omitzero"`
 	Defect Defect   `json:"defect"`
 	Note   string   `json:"note,omitzero"`
-	Spends []string `json:"spends,omitempty"` // that verification, and the fix's others so far
+	Spends []string `json:"spends,omitempty"` // the ids that it invalidates: all of the fix's verifications so far
 }
 
 // WantID implements [Record].
-func (a SampleJudgement) WantID() string {
-	a.ID = ""
-	return digestID("SJ-", a)
-}
+func (a SampleJudgement) WantID() string { return digestID("SJ-", a) }
 
 // Folder implements [Record].
 func (SampleJudgement) Folder() string { return "sample-judgements" }
@@ -54,29 +53,28 @@ type Resume struct {
 }
 
 // WantID implements [Record].
-func (r Resume) WantID() string {
-	r.ID = ""
-	return digestID("SU-", r)
-}
+func (r Resume) WantID() string { return digestID("SU-", r) }
 
 // Folder implements [Record].
 func (Resume) Folder() string { return "sample-resumes" }
 
-// Sampling is its records, each kind oldest first.
+// Sampling holds the records of sampling, each kind oldest first.
 type Sampling struct {
 	Draws       []*Draw
 	Assessments []*SampleJudgement
 	Resumes     []*Resume
 }
 
-// The terms of the report, and of a suspension.
+// The limits used by the report and by suspensions.
 const (
 	SampleDays       = 30
 	ToleratedDefects = 0.01
-	leastJudged      = 10
+	minJudged        = 10
 )
 
 // Wilson returns the 95% score interval of a proportion. With no trials it is 0 to 1.
+//
+// Deprecated: For rota's own use.
 func Wilson(hits, trials int) (low, high float64) {
 	if trials == 0 {
 		return 0, 1
@@ -125,29 +123,32 @@ func (s Sampling) Report(t time.Time) (report []Quality) {
 }
 
 func (q *Quality) count(a *SampleJudgement, n int) {
-	if q.Judged += n; a.Defect.Invalidates() {
+	q.Judged += n
+	if a.Defect.Invalidates() {
 		q.Defects += n
 	}
 }
 
 func (q Quality) suspends() bool {
 	low, _ := Wilson(q.Defects, q.Judged)
-	return q.Judged >= leastJudged && low > ToleratedDefects
+	return q.Judged >= minJudged && low > ToleratedDefects
 }
 
-// sampled returns the assessments of a worker's drawn verifications, oldest first.
-// Each verification has one: the first that spends it, or else the first.
+// sampled returns the judgements of a worker's drawn verifications, oldest first.
+// Each verification has one: the first that invalidates it, or else the first.
 func (s Sampling) sampled(name string) []*SampleJudgement {
 	chosen := map[string]*SampleJudgement{}
 	for _, a := range s.Assessments {
-		if first := chosen[a.Verification]; a.Draw != "" && SameName(a.Verifier, name) && (first == nil || a.Defect.Invalidates() && !first.Defect.Invalidates()) {
+		first := chosen[a.Verification]
+		replaces := first == nil || a.Defect.Invalidates() && !first.Defect.Invalidates()
+		if replaces && a.Draw != "" && SameName(a.Verifier, name) {
 			chosen[a.Verification] = a
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Assessments), func(a *SampleJudgement) bool { return chosen[a.Verification] != a })
 }
 
-// A Suspension is a stretch of time in which a worker may not verify.
+// A Suspension is a period in which a worker may not verify.
 type Suspension struct {
 	From   time.Time
 	Resume *Resume // nil while it lasts
@@ -165,30 +166,31 @@ func (s Sampling) Suspensions(name string, t time.Time) (all []Suspension) {
 		for n < len(rest) && resume.After(&rest[n].Act) {
 			n++
 		}
-		if from, tripped := suspendedFrom(rest[:n], resume.At.UTC()); tripped {
+		if from, suspended := suspendedFrom(rest[:n], resume.At.UTC()); suspended {
 			all = append(all, Suspension{from, resume})
 		}
 		rest = rest[n:]
 	}
-	if from, tripped := suspendedFrom(rest, t); tripped {
+	if from, suspended := suspendedFrom(rest, t); suspended {
 		all = append(all, Suspension{From: from})
 	}
 	return all
 }
 
-// Suspended reports whether a worker may not verify at t, which is after all the records.
+// Suspended reports whether a worker may not verify at t. No record may be later than t.
 func (s Sampling) Suspended(name string, t time.Time) bool {
 	all := s.Suspensions(name, t)
 	return len(all) > 0 && all[len(all)-1].Resume == nil
 }
 
-// suspendedFrom slides the window over the assessments. The bound can pass the
-// limit as a defect enters, or as a day of sound verifications leaves.
-func suspendedFrom(judged []*SampleJudgement, until time.Time) (from time.Time, tripped bool) {
+// suspendedFrom slides a window of [SampleDays] over the judgements. The defect rate can
+// pass the limit when a defect enters, or when a day of correct verifications leaves.
+func suspendedFrom(judged []*SampleJudgement, until time.Time) (from time.Time, suspended bool) {
 	var window Quality
 	leaves := func(i int) time.Time { return judged[i].At.UTC().Truncate(24*time.Hour).AddDate(0, 0, SampleDays+1) }
 	for in, out := 0, 0; out < len(judged); {
-		if from = leaves(out); in < len(judged) && judged[in].At.UTC().Before(from) {
+		from = leaves(out)
+		if in < len(judged) && judged[in].At.UTC().Before(from) {
 			from = judged[in].At.UTC()
 			window.count(judged[in], 1)
 			in++

@@ -37,7 +37,7 @@ type Cadence struct {
 	AtUTC string `json:"at_utc"` // such as 06:00
 }
 
-// Allowance is what one window may spend.
+// Allowance is the budget of one window.
 type Allowance struct {
 	MaxRuntimeSeconds int  `json:"max_runtime_seconds"`
 	MaxModelCalls     *int `json:"max_model_calls"`
@@ -53,7 +53,7 @@ func (c Cadence) Days() int {
 	return n
 }
 
-// Window returns when the window that holds t opened, and when the next does.
+// Window returns when the window that contains t opened, and when the next does.
 // Windows are counted from the first Monday of 1970. Before the schedule's start
 // and after its stop none is open.
 func (s *Schedule) Window(t time.Time) (opened, next time.Time, open bool) {
@@ -67,10 +67,9 @@ func (s *Schedule) Window(t time.Time) (opened, next time.Time, open bool) {
 	return opened, next, (s.Start == nil || !t.Before(s.Start.UTC())) && (s.Stop == nil || !t.After(s.Stop.UTC()))
 }
 
-// Capacity sets what the intervals ask of each window against what the
-// schedule gives it.
+// Capacity compares the reviews that each window needs with those that are scheduled.
 type Capacity struct {
-	Needed    float64 `json:"needed_per_window"` // to one place
+	Needed    float64 `json:"needed_per_window"` // to one decimal place
 	PerWindow int     `json:"per_window"`
 }
 

@@ -32,8 +32,8 @@ func (s Scope) Terms(days int, p Pressure) Terms {
 func (s Scope) Score(days int, p Pressure) float64 {
 	terms := s.Terms(days, p)
 	thousandths := (terms.Age + terms.Churn + terms.Findings) * 1000
-	// Floating point can only round the wrong way very near a half, so the
-	// slow, exact sum is kept for there.
+	// Floating point can round the wrong way only very near a half, so the slow,
+	// exact sum is used only there.
 	if _, fraction := math.Modf(math.Abs(thousandths)); math.Abs(fraction-0.5) > 1e-4 {
 		return math.Round(thousandths) / 1000
 	}
@@ -42,8 +42,7 @@ func (s Scope) Score(days int, p Pressure) float64 {
 	return roundHalfUp(sum.Add(sum, decimal(terms.Findings)), 3)
 }
 
-// decimal returns the number that was written, 0.1 say, and not the binary
-// fraction nearest to it.
+// decimal returns the number as it was written, such as 0.1, not the nearest binary fraction.
 func decimal(f float64) *big.Rat {
 	r, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64))
 	return r

@@ -1,6 +1,6 @@
 package rules
 
-// A SelfReview is a worker's review of its own change before handing it on.
+// A SelfReview is a worker's review of its own change before someone else reviews it.
 type SelfReview struct {
 	ID            string        `json:"self_review_id"`
 	Change        string        `json:"change"`
@@ -20,7 +20,7 @@ type OwnCheck struct {
 	OutputRef string `json:"output_ref"`
 }
 
-// An OwnFinding is a problem found in one's own change, mended or not.
+// An OwnFinding is a problem found in one's own change, fixed or not.
 type OwnFinding struct {
 	Fingerprint   string `json:"fingerprint"`
 	FindingRef    string `json:"finding_ref"`

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Signoff is a person's signed word on a scope's files as they were.
+// A Signoff is a person's signed verdict on one version of a scope's files.
 type Signoff struct {
 	Act
 	ScopeID   string            `json:"scope_id"`
@@ -17,7 +17,7 @@ type Signoff struct {
 	Signature Signature         `json:"signature"`
 }
 
-// Digest returns what is signed.
+// Digest returns the digest that the reviewer signs.
 func (s Signoff) Digest() string {
 	s.ID, s.Signature = "", ""
 	return Digest(s)
@@ -48,12 +48,12 @@ func (c Checklist) Pin() ChecklistPin {
 	return ChecklistPin{c.Name, c.Version, hexSum([]byte(c.Markdown))}
 }
 
-// Provenance is what git knows of a scope. The zero Provenance knows nothing.
+// Provenance is a scope's files and history in git. The zero value means unknown.
 type Provenance struct {
 	Files map[string]string // as in a sign-off, and as they are now; nil if unknown
 	// Revisions are the changes to the scope along the first parents, oldest first.
 	Revisions []Revision
-	Whole     bool // they go back to its beginning
+	Whole     bool // the revisions are complete, unlike in a shallow clone
 }
 
 // A Revision is one change to a scope.
@@ -62,9 +62,8 @@ type Revision struct {
 	Authors []string          // and co-authors, each by the name that they sign with
 }
 
-// at returns how many revisions had been made when the scope first had these
-// files, and when it last did, or -1. It goes by content, since a squash keeps
-// that and no commit.
+// at returns how many revisions had been made when the scope first had these files,
+// and when it last had them, or -1. It compares content, because a squash changes commit ids.
 func (p Provenance) at(files map[string]string) (first, last int) {
 	first, last = -1, -1
 	differing, state := len(files), map[string]string{}
@@ -73,12 +72,14 @@ func (p Provenance) at(files map[string]string) (first, last int) {
 			if state[path] == files[path] {
 				differing++
 			}
-			if state[path] = id; id == files[path] {
+			state[path] = id
+			if id == files[path] {
 				differing--
 			}
 		}
 		if differing == 0 {
-			if last = i + 1; first < 0 {
+			last = i + 1
+			if first < 0 {
 				first = last
 			}
 		}
@@ -86,7 +87,7 @@ func (p Provenance) at(files map[string]string) (first, last int) {
 	return first, last
 }
 
-// SignoffState says whether a person vouches for a scope as it is.
+// SignoffState says whether a scope's current files are signed off.
 type SignoffState string
 
 // The states of a scope's sign-off.
@@ -96,19 +97,19 @@ const (
 	NotSignedOff SignoffState = "none"
 )
 
-// A SignoffResult is a sign-off, and why it earns nothing if it does not.
+// A SignoffResult is a sign-off, and why it does not count, if it does not.
 type SignoffResult struct {
 	*Signoff
 	Flaw Flaw
 }
 
-// SignoffResults are one scope's, oldest first.
+// SignoffResults are the results of one scope's sign-offs, oldest first.
 type SignoffResults []SignoffResult
 
 // State returns the scope's state, and the sign-off that gives it, if one does.
-func (vs SignoffResults) State() (state SignoffState, by *Signoff) {
+func (rs SignoffResults) State() (state SignoffState, by *Signoff) {
 	state = NotSignedOff
-	for _, v := range vs {
+	for _, v := range rs {
 		if v.Flaw == "" {
 			state, by = Reviewed, v.Signoff
 		} else if v.Flaw == FilesChanged && state != Reviewed {
@@ -118,42 +119,44 @@ func (vs SignoffResults) State() (state SignoffState, by *Signoff) {
 	return state, by
 }
 
-// Evaluate judges one scope's sign-offs, which come oldest first. The scope's latest
-// S1 may be nil.
+// Evaluate decides which of a scope's sign-offs count. They come oldest first, and s1
+// is the scope's latest S1 incident, or nil.
+//
+// Deprecated: For rota's own use.
 func (p Provenance) Evaluate(signoffs []*Signoff, register *Register, s1 *Incident) SignoffResults {
-	var vouches SignoffResults
-	var counted []int // where each sign-off that once counted stands among the revisions
+	var results SignoffResults
+	var counted []int // for each sign-off that once counted, the number of revisions before it
 	for _, s := range signoffs {
 		flaw := register.Flaw(&s.Act, s.Digest(), s.Signature, s.ScopeID)
 		switch {
 		case flaw != "":
 		case s.Verdict != Approve || HasSerious(s.Findings):
 			flaw = NotApproved
-			vouches.withdraw(s.Files)
+			results.withdraw(s.Files)
 		case s1 != nil && s1.After(&s.Act):
 			flaw = Overturned
 		default:
-			// If the files were changed and changed back, it clears neither change and answers for both.
+			// If the files were changed and changed back, the authors of both changes still matter.
 			first, at := p.at(s.Files)
-			if flaw = p.flaw(s, at, counted); p.Whole && at >= 0 && (flaw == "" || flaw == FilesChanged) {
+			flaw = p.flaw(s, at, counted)
+			if p.Whole && at >= 0 && (flaw == "" || flaw == FilesChanged) {
 				counted = append(counted, first)
 			}
 		}
-		vouches = append(vouches, SignoffResult{s, flaw})
+		results = append(results, SignoffResult{s, flaw})
 	}
-	return vouches
+	return results
 }
 
-func (vs SignoffResults) withdraw(files map[string]string) {
-	for i, v := range vs {
+func (rs SignoffResults) withdraw(files map[string]string) {
+	for i, v := range rs {
 		if (v.Flaw == "" || v.Flaw == FilesChanged || v.Flaw == HistoryShort) && maps.Equal(v.Files, files) {
-			vs[i].Flaw = Withdrawn
+			rs[i].Flaw = Withdrawn
 		}
 	}
 }
 
-// flaw judges a duly signed approval by who wrote its files, and by whether they
-// are still the scope's.
+// flaw checks who wrote the files of a validly signed approval, and whether they have changed.
 func (p Provenance) flaw(s *Signoff, at int, counted []int) Flaw {
 	since, until := 0, at
 	if at < 0 { // No commit has those files, so any revision may be among them.
@@ -164,13 +167,13 @@ func (p Provenance) flaw(s *Signoff, at int, counted []int) Flaw {
 			since = max(since, n)
 		}
 	}
-	theirs := func(r Revision) bool {
+	byReviewer := func(r Revision) bool {
 		return slices.ContainsFunc(r.Authors, func(author string) bool { return SameName(author, s.By) })
 	}
 	switch {
 	case p.Files == nil:
 		return HistoryShort
-	case p.Whole && slices.ContainsFunc(p.Revisions[since:until], theirs):
+	case p.Whole && slices.ContainsFunc(p.Revisions[since:until], byReviewer):
 		return Authored
 	case !maps.Equal(p.Files, s.Files):
 		return FilesChanged

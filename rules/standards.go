@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Standards is standards/cases.yaml: each review control, tied to its source and
-// to fixtures. Its format is loose, so that the audit can name what a row lacks.
+// Standards is standards/cases.yaml: each review rule (a control), with its source and
+// its fixtures. Its format is loose, so that the audit can say what a row is missing.
 type Standards struct {
 	Format   int        `json:"format,omitzero"`
 	Controls []string   `json:"controls"`
@@ -26,8 +26,10 @@ type Standard struct {
 	Cases   []Case   `json:"cases"`
 }
 
-// Reports says whether a finding of this rule is the one that the row asks for.
-// As in rota.yaml, a rule is also known by what follows its last dot.
+// Reports says whether a finding of this rule is the one that the row expects.
+// As in rota.yaml, the part after the rule's last dot also matches.
+//
+// Deprecated: For rota's own use.
 func (s Standard) Reports(rule string) bool {
 	return s.Finding == "" || rule == s.Finding || strings.HasSuffix(rule, "."+s.Finding)
 }
@@ -41,15 +43,16 @@ type Source struct {
 	Status  string `json:"status,omitzero"`
 }
 
-// Allowed reports whether the source is served over HTTPS by one of the hosts.
-// A host does not stand for those below it.
+// Allowed reports whether the source is served over HTTPS by one of the hosts, not a subdomain.
+//
+// Deprecated: For rota's own use.
 func (s Source) Allowed(hosts []string) bool {
 	address, err := url.Parse(s.URL)
 	return err == nil && address.Scheme == "https" && address.User == nil && address.Host != "" &&
 		slices.ContainsFunc(hosts, func(host string) bool { return strings.EqualFold(host, address.Host) })
 }
 
-// A Case is a fixture, and what the check should make of it.
+// A Case is a fixture, and the result that the check should give.
 type Case struct {
 	Kind    CaseKind `json:"kind,omitzero"`
 	Expect  Result   `json:"expect,omitzero"`
@@ -57,26 +60,27 @@ type Case struct {
 	Fixture string   `json:"fixture,omitzero"`
 }
 
-// Path returns the fixture's path below standards/, spelled in one way.
+// Path returns the fixture's path below standards/, in normal form.
 func (c Case) Path() string { return path.Clean(strings.ReplaceAll(c.Fixture, `\`, "/")) }
 
-// CaseKind says on which side of a control a fixture is.
+// CaseKind says whether a fixture follows a control or breaks it.
 type CaseKind string
 
 // The kinds of case.
 const (
-	Positive CaseKind = "positive" // keeps to the control
+	Positive CaseKind = "positive" // follows the control
 	Negative CaseKind = "negative" // breaks it
 )
 
-// Expects returns the result that a sound check gives a fixture of this kind,
-// or "" if there is no such kind.
+// Expects returns the result that a working check gives a fixture of this kind, or "".
+//
+// Deprecated: For rota's own use.
 func (k CaseKind) Expects() Result { return map[CaseKind]Result{Positive: Pass, Negative: Fail}[k] }
 
-// A Fixture is a regular file below standards/.
+// A Fixture is an example file below standards/, on which a check is tried.
 type Fixture struct {
 	Content []byte
-	Text    string // the same, whichever way an editor saved it
+	Text    string // the content, with its encoding and line ends normalised
 }
 
 // A Trial is one fixture, tried in one scope.
@@ -92,7 +96,7 @@ type Trial struct {
 // Holds reports whether the check did as the case expects.
 func (t Trial) Holds() bool { return t.Result == t.Kind.Expects() }
 
-// A StandardProof is how a row's check fared on its fixtures.
+// A StandardProof is the result of trying a standard's check on its fixtures.
 type StandardProof struct {
 	ID     string   `json:"id"`
 	Check  string   `json:"check,omitzero"`

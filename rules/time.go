@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// A Time is an instant together with the way its record spells it. The
-// spelling is kept because digests are taken over it.
+// A Time is an instant and the text that its record has for it. The text is kept
+// because digests are computed from it.
 type Time struct {
 	instant time.Time
 	text    string
 }
 
-// At returns t in UTC, to the second, spelled as rota writes times.
+// At returns t in UTC, to the second, formatted as rota writes times.
 func At(t time.Time) Time {
 	t = t.UTC().Truncate(time.Second)
 	return Time{t, t.Format(time.RFC3339)}
@@ -35,7 +35,7 @@ func ParseTime(text string) (Time, error) {
 			full = full[:minutes] + ":00" + full[minutes:]
 		}
 	default:
-		return Time{}, notATime(text)
+		return Time{}, invalidTime(text)
 	}
 	if t, err := time.Parse(time.RFC3339, full); err == nil {
 		return Time{t.UTC(), text}, nil
@@ -43,10 +43,10 @@ func ParseTime(text string) (Time, error) {
 	if _, err := time.Parse(time.RFC3339, full+"Z"); err == nil {
 		return Time{}, fmt.Errorf("%q has no time zone; add Z for UTC, or an offset such as +02:00", text)
 	}
-	return Time{}, notATime(text)
+	return Time{}, invalidTime(text)
 }
 
-func notATime(text string) error {
+func invalidTime(text string) error {
 	return fmt.Errorf("%.40q is not a valid time; write it as 2026-03-09T14:30Z, or as the date 2026-03-09", text)
 }
 
@@ -65,10 +65,10 @@ func (t Time) End() time.Time {
 // IsZero reports whether t is absent.
 func (t Time) IsZero() bool { return t.text == "" }
 
-// String returns the record's spelling.
+// String returns the text in the record.
 func (t Time) String() string { return t.text }
 
-// MarshalText returns the record's spelling.
+// MarshalText returns the text in the record.
 func (t Time) MarshalText() ([]byte, error) { return []byte(t.text), nil }
 
 // UnmarshalText reads a time as [ParseTime] does.

@@ -19,8 +19,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A reader opens one workspace. It keeps its first error, so that Open reads as
-// a list of what a workspace holds.
+// A reader opens one workspace. It keeps its first error, so that Open need not check after each step.
 type reader struct {
 	dir  string
 	root *os.Root
@@ -36,11 +35,11 @@ func (r *reader) fail(err error) {
 	}
 }
 
-// A folder lists the record files of one directory.
+// A folder lists the record files of one folder.
 type folder struct {
 	*reader
 	own   *os.Root            // nil if it has no files
-	files map[string][]string // name without its ending → paths in the workspace
+	files map[string][]string // name without its extension → paths in the workspace
 }
 
 func (f folder) names() []string { return slices.SortedFunc(maps.Keys(f.files), rules.CompareIDs) }
@@ -61,14 +60,14 @@ func (r *reader) list(dir string) folder {
 	return f
 }
 
-func (r *reader) filesIn(dir string, endings ...string) []string {
+func (r *reader) filesIn(dir string, extensions ...string) []string {
 	names, err := r.namesIn(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.fail(r.describe(dir, err))
 	}
 	var files []string
 	for _, name := range names {
-		if !hidden(name) && slices.Contains(endings, ending(name)) {
+		if !hidden(name) && slices.Contains(extensions, extension(name)) {
 			files = append(files, path.Join(dir, name))
 		}
 	}
@@ -77,7 +76,7 @@ func (r *reader) filesIn(dir string, endings ...string) []string {
 
 // namesIn reads only names, since below a root ReadDir would stat every file.
 func (r *reader) namesIn(dir string) ([]string, error) {
-	f, err := r.root.OpenFile(dir, reading, 0)
+	f, err := r.root.OpenFile(dir, readFlags, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +86,14 @@ func (r *reader) namesIn(dir string) ([]string, error) {
 	return names, err
 }
 
-// hidden covers the lock and resource files that editors and macOS leave
-// beside a record under its own ending.
+// hidden matches the lock and resource files that editors and macOS leave beside a
+// record, with the same extension.
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
 
-func ending(file string) string { return strings.ToLower(path.Ext(file)) }
+func extension(file string) string { return strings.ToLower(path.Ext(file)) }
 
 func syntaxOf(file string) format.Syntax {
-	if e := ending(file); e == ".yaml" || e == ".yml" {
+	if e := extension(file); e == ".yaml" || e == ".yml" {
 		return format.YAML
 	}
 	return format.JSON
@@ -104,46 +103,46 @@ func sizeLimit(file string) int64 {
 	if strings.HasPrefix(file, standardsDir+"/cases.") {
 		return format.MaxStandardsBytes
 	}
-	if syntaxOf(file) == format.YAML || ending(file) == ".md" {
+	if syntaxOf(file) == format.YAML || extension(file) == ".md" {
 		return format.MaxYAMLBytes
 	}
 	return format.MaxJSONBytes
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-const reading = os.O_RDONLY | syscall.O_NONBLOCK
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 // content returns the bytes of a file in the workspace.
 func (r *reader) content(file string) ([]byte, error) {
-	f, err := r.root.OpenFile(file, reading, 0)
+	f, err := r.root.OpenFile(file, readFlags, 0)
 	if err != nil {
 		return nil, err
 	}
-	return slurp(f, sizeLimit(file))
+	return readAndClose(f, sizeLimit(file))
 }
 
-// readInto is content for one of the folder's own files, which saves a walk down
-// to the folder. A link may lead anywhere in the workspace, and so takes the walk.
+// readInto reads one of the folder's files through the folder's own handle, which is
+// faster. A symbolic link may point outside the folder, so it falls back to the workspace's.
 func (f folder) readInto(content *bytes.Buffer, file string) error {
-	opened, err := f.own.OpenFile(path.Base(file), reading, 0)
+	opened, err := f.own.OpenFile(path.Base(file), readFlags, 0)
 	if err != nil {
-		if opened, err = f.root.OpenFile(file, reading, 0); err != nil {
+		if opened, err = f.root.OpenFile(file, readFlags, 0); err != nil {
 			return err
 		}
 	}
-	return slurpInto(content, opened, sizeLimit(file))
+	return readIntoAndClose(content, opened, sizeLimit(file))
 }
 
-// slurp reads and closes f.
-func slurp(f *os.File, limit int64) ([]byte, error) {
+// readAndClose reads and closes f.
+func readAndClose(f *os.File, limit int64) ([]byte, error) {
 	var content bytes.Buffer
-	if err := slurpInto(&content, f, limit); err != nil {
+	if err := readIntoAndClose(&content, f, limit); err != nil {
 		return nil, err
 	}
 	return content.Bytes(), nil
 }
 
-func slurpInto(content *bytes.Buffer, f *os.File, limit int64) error {
+func readIntoAndClose(content *bytes.Buffer, f *os.File, limit int64) error {
 	defer f.Close() //nolint:errcheck // It was only read.
 	info, err := f.Stat()
 	if err != nil {

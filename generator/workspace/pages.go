@@ -27,7 +27,7 @@ func (r *reader) pages() []rules.File[rules.Page] {
 			return r.describe(file, err)
 		case entry.IsDir() && hidden(entry.Name()):
 			return fs.SkipDir
-		case entry.IsDir() || hidden(entry.Name()) || ending(file) != ".md":
+		case entry.IsDir() || hidden(entry.Name()) || extension(file) != ".md":
 			return nil
 		}
 		page, err := r.page(file)
@@ -41,7 +41,7 @@ func (r *reader) pages() []rules.File[rules.Page] {
 	return pages
 }
 
-// A blank line after the dashes makes them a rule across the page instead.
+// If a blank line follows the dashes, they are a horizontal rule, not front matter.
 var frontMatterBlock = regexp.MustCompile(`(?ms)\A---[ \t]*\n(|[^\n].*?)^(?:---|\.\.\.)[ \t]*$\n?`)
 
 func (r *reader) page(file string) (rules.File[rules.Page], error) {
@@ -53,7 +53,7 @@ func (r *reader) page(file string) (rules.File[rules.Page], error) {
 	return page, err
 }
 
-// readMarkdown returns a file's front matter, which it may lack, and the rest.
+// readMarkdown returns a file's front matter, which is optional, and the rest.
 func readMarkdown[T any](r *reader, file string, decode decoder[T]) (head rules.File[T], rest string, err error) {
 	content, err := r.content(file)
 	if err != nil {
@@ -74,7 +74,7 @@ func readMarkdown[T any](r *reader, file string, decode decoder[T]) (head rules.
 // checklists returns checklists/*.md.
 func (r *reader) checklists() (all []rules.File[rules.Checklist]) {
 	for _, file := range r.filesIn(checklistsDir, ".md") {
-		list, text, err := readMarkdown(r, file, checklistHeads)
+		list, text, err := readMarkdown(r, file, checklistFrontMatter)
 		if err != nil {
 			r.fail(r.describe(file, err))
 		} else if list.Record != nil {

@@ -2,19 +2,24 @@ package workspace
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
 
-// A record keeps none of its file's bytes, so their buffers serve the next.
+// A record keeps none of its file's bytes, so the buffers are reused.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 type decoder[T any] = func(text []byte, syntax format.Syntax, firstLine int) (rules.File[T], error)
 
-// read returns the record of a name in the folder, absent if there is none.
+// read returns the record of a name in the folder, or an absent file if there is none.
 func read[T any](f folder, name string, decode decoder[T]) (file rules.File[T], err error) {
 	paths := f.files[name]
 	if paths == nil {
@@ -33,11 +38,11 @@ func read[T any](f folder, name string, decode decoder[T]) (file rules.File[T], 
 }
 
 func parse[T any](content []byte, path string, decode decoder[T]) (rules.File[T], error) {
-	room := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(room)
-	room.Reset()
-	room.Grow(len(content))
-	text, err := format.RecordText(room.AvailableBuffer(), content)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	buffer.Grow(len(content))
+	text, err := format.RecordText(buffer.AvailableBuffer(), content)
 	if err != nil {
 		return format.Unreadable[T](err), nil
 	}
@@ -53,9 +58,9 @@ func readFolder[T any](f folder, decode decoder[T]) []rules.File[T] {
 	return files
 }
 
-// locate reads a file again to find lines, which only a faulty file pays for.
+// locate reads a file again to find line numbers, so that only a file with problems costs that time.
 func (r *reader) locate(path string, fields []string) []int {
-	content, _ := r.content(path) // If it has gone since, every field is at line 1.
+	content, _ := r.content(path) // If it was deleted meanwhile, every field is at line 1.
 	return locateIn(content, path, fields)
 }
 
@@ -65,4 +70,40 @@ func locateIn(content []byte, path string, fields []string) []int {
 		return slices.Repeat([]int{1}, len(fields))
 	}
 	return format.Locate(text, syntaxOf(path), fields)
+}
+
+// ReadRun reads a run file outside a workspace. Its Path is the path as given,
+// and locate is as in [rules.Records].
+func ReadRun(path string) (file rules.File[rules.Run], locate func(path string, fields []string) []int, err error) {
+	file, content, err := readStandalone(path, runs)
+	return file, func(_ string, fields []string) []int { return locateIn(content, path, fields) }, err
+}
+
+// ReadChurn reads a JSON or YAML file that maps scope ids to numbers.
+//
+// Deprecated: For rota's own use.
+func ReadChurn(path string) (map[string]float64, error) {
+	file, _, err := readStandalone(path, churn)
+	for _, fault := range file.Faults {
+		err = errors.Join(err, fmt.Errorf("%s:%d: %s", path, fault.Line, strings.TrimSpace(fault.Field+" "+fault.Message)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return *file.Record, nil
+}
+
+func readStandalone[T any](path string, decode decoder[T]) (file rules.File[T], content []byte, err error) {
+	f, err := os.Open(path)
+	if err == nil {
+		content, err = readAndClose(f, sizeLimit(path))
+	}
+	if err == nil {
+		file, err = parse(content, path, decode)
+	}
+	if err != nil {
+		return file, nil, describe(path, err)
+	}
+	file.Path = filepath.ToSlash(path)
+	return file, content, nil
 }

@@ -13,8 +13,8 @@ import (
 
 const standardsDir = "standards"
 
-// fixtures reads those that the standards name, which may be nil. It returns nil
-// only if there is no folder of standards.
+// fixtures reads the fixtures that the standards name. The standards may be nil.
+// It returns nil only if there is no standards folder.
 func (r *reader) fixtures(standards *rules.Standards) map[string]rules.Fixture {
 	if _, err := r.root.Lstat(standardsDir); errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -32,10 +32,10 @@ func (r *reader) fixtures(standards *rules.Standards) map[string]rules.Fixture {
 	}
 	for _, row := range standards.Rules {
 		if row.Source != nil {
-			row.Source.Status = word(row.Source.Status)
+			row.Source.Status = normalize(row.Source.Status)
 		}
 		for i, c := range row.Cases {
-			row.Cases[i].Kind, row.Cases[i].Expect = word(c.Kind), word(c.Expect)
+			row.Cases[i].Kind, row.Cases[i].Expect = normalize(c.Kind), normalize(c.Expect)
 			if _, read := fixtures[c.Path()]; !read {
 				fixtures[c.Path()] = r.fixture(folder, c.Path())
 			}
@@ -44,11 +44,11 @@ func (r *reader) fixtures(standards *rules.Standards) map[string]rules.Fixture {
 	return fixtures
 }
 
-// word spells a value as the rules do, for a field that is no enum in the format.
-func word[T ~string](typed T) T { return T(strings.ToLower(strings.TrimSpace(string(typed)))) }
+// normalize trims a value and makes it lower case, for a field that is not an enum in the format.
+func normalize[T ~string](typed T) T { return T(strings.ToLower(strings.TrimSpace(string(typed)))) }
 
-// fixture returns an empty fixture for a name that leads to no regular file in
-// the folder. One that may be there, but cannot be read, is an error.
+// fixture returns an empty fixture if the name is not a regular file in the folder.
+// A file that may exist but cannot be read is an error.
 func (r *reader) fixture(folder *os.Root, name string) rules.Fixture {
 	info, err := folder.Lstat(name)
 	if !errors.Is(err, fs.ErrPermission) && (err != nil || !info.Mode().IsRegular()) {
@@ -57,7 +57,7 @@ func (r *reader) fixture(folder *os.Root, name string) rules.Fixture {
 	var content []byte
 	f, err := folder.Open(name)
 	if err == nil {
-		content, err = slurp(f, format.MaxFixtureBytes)
+		content, err = readAndClose(f, format.MaxFixtureBytes)
 	}
 	if err != nil {
 		r.fail(r.describe(path.Join(standardsDir, name), err))

@@ -53,8 +53,9 @@ func inOrder[T any](names []string, load func(name string) (T, error)) iter.Seq2
 				workers.Go(func() {
 					defer close(b.done)
 					for _, name := range chunk {
-						var value T
-						if value, b.err = load(name); b.err != nil {
+						value, err := load(name)
+						if err != nil {
+							b.err = err
 							return
 						}
 						b.loaded = append(b.loaded, value)

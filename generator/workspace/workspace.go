@@ -1,8 +1,8 @@
 // Package workspace reads a folder of records, JSON or YAML, into
 // [rules.Records]. It only reads, and no link leads it outside the folder.
 //
-// A file that breaks its format is no error here: it is returned with its
-// faults, for the audit to report. An error means that reading could not go on.
+// A file that breaks its format is not an error here: it is returned with its
+// faults, for the audit to report. An error means that reading could not continue.
 package workspace
 
 import (
@@ -21,18 +21,17 @@ import (
 // ErrNoCatalog is wrapped by the error of [Open] for a folder that is not a workspace.
 var ErrNoCatalog = errors.New("no catalog")
 
-// The decoders of what is not read by way of [format.Kinds].
+// The decoders for files that are not read through [format.Kinds].
 var (
-	runs           = format.For[rules.Run](format.Run).Decode
-	evidence       = format.For[rules.Evidence](format.Evidence).Decode
-	churn          = format.For[map[string]float64](format.Churn).Decode
-	frontMatter    = format.For[rules.Page](format.FrontMatter).Decode
-	checklistHeads = format.For[rules.Checklist](format.Checklist).Decode
+	runs                 = format.For[rules.Run](format.Run).Decode
+	evidence             = format.For[rules.Evidence](format.Evidence).Decode
+	churn                = format.For[map[string]float64](format.Churn).Decode
+	frontMatter          = format.For[rules.Page](format.FrontMatter).Decode
+	checklistFrontMatter = format.For[rules.Checklist](format.Checklist).Decode
 )
 
 // Open reads the workspace in dir. Runs and their evidence are read later, as
-// the result's Runs yields them, so it keeps the folder open until it is
-// garbage.
+// the result's Runs yields them, so the folder stays open until the result is garbage collected.
 func Open(dir string) (*rules.Records, error) {
 	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -46,10 +45,10 @@ func Open(dir string) (*rules.Records, error) {
 		return nil, fmt.Errorf("%w: %s has no catalog.yaml or catalog.json", ErrNoCatalog, dir)
 	}
 
-	// A record is listed before those that it refers to, so a writer at work can only
-	// have added what nothing refers to yet. It never changes, so it can be read later.
+	// List each kind before the kinds that it refers to. A concurrent writer can then only
+	// add records that nothing refers to yet. Records never change, so they can be read later.
 	records := &rules.Records{Locate: r.locate}
-	var beside sync.WaitGroup
+	var readers sync.WaitGroup
 	for _, kind := range slices.Backward(format.Kinds) {
 		switch kind.Layout {
 		case format.Single:
@@ -62,17 +61,17 @@ func Open(dir string) (*rules.Records, error) {
 			kind.Add(records, file)
 		case format.Folder:
 			in := r.list(kind.Path)
-			beside.Go(func() { kind.Add(records, readFolder(in, kind.Decode)...) })
+			readers.Go(func() { kind.Add(records, readFolder(in, kind.Decode)...) })
 		case format.Lines:
 			paths := r.lineFiles(kind)
-			beside.Go(func() { kind.Add(records, r.readLines(kind, paths)...) })
+			readers.Go(func() { kind.Add(records, r.readLines(kind, paths)...) })
 		case format.PerRun: // The stream reads these.
 		}
 	}
 	records.RunNames, records.Runs = r.runStream()
 	records.Fixtures = r.fixtures(records.Standards.Valid())
 	records.Checklists, records.Pages = r.checklists(), r.pages()
-	beside.Wait()
+	readers.Wait()
 	if r.err != nil {
 		return nil, r.err
 	}

@@ -137,7 +137,7 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		{yaml("Tides é", strings.Repeat("é", 201)), []string{"2: target has 201 characters; shorten it to 200"}},
 		{yaml("selector: api", "selector: **/*.go"), []string{"7: is not valid YAML: did not find expected alphabetic or numeric character; quote a value that starts with *"}},
 		{yaml("Tides é", "Tides: the sequel"), []string{"2: is not valid YAML: mapping values are not allowed"}},
-		{yaml("catalog_id: ", "catalog_id:\u00a0"), []string{`2: is not valid YAML: mapping values are not allowed in this context; check the indentation, and quote a value that holds ": "; line 1 has a no-break space`}},
+		{yaml("catalog_id: ", "catalog_id:\u00a0"), []string{`2: is not valid YAML: mapping values are not allowed in this context; check the indentation, and quote a value that contains ": "; line 1 has a no-break space`}},
 		{json(`{"catalog_id"`, "```json\n"+`{"catalog_id"`), []string{"1: is not valid JSON: invalid character '`' at start of value; remove the Markdown fence"}},
 		{yaml("Tides é", "{{name}}"), []string{"2: has a key that is not text"}},
 		{[2]string{"catalog.yaml", catalogYAML + "---\na: b\n"}, []string{"11: has a second YAML document"}},
@@ -212,7 +212,8 @@ func TestRunsStreamInTheOrderAskedAndStopWhenLeft(t *testing.T) {
 		if err != nil || files.Evidence.Valid() == nil {
 			t.Fatal(err, files.Evidence.Faults)
 		}
-		if got = append(got, files.Run.Valid().ID); len(got) == 90 {
+		got = append(got, files.Run.Valid().ID)
+		if len(got) == 90 {
 			break
 		}
 	}

@@ -31,8 +31,8 @@ type boundField struct {
 	index []int // in the struct
 }
 
-// bind panics if the type lacks a field of the schema: that is a mistake in
-// rota, and the first test to read such a record meets it.
+// bind panics if the type is missing a field of the schema. That is a bug in rota,
+// and any test that reads such a record finds it.
 func bind(s *Schema, t reflect.Type) *binding {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -48,7 +48,8 @@ func bind(s *Schema, t reflect.Type) *binding {
 		f := &s.Fields[i]
 		field := structField(t, f.Name)
 		b.fields = append(b.fields, boundField{f, bind(&f.Schema, field.Type), field.Index})
-		if b.byName[f.Name] = i; !f.Optional {
+		b.byName[f.Name] = i
+		if !f.Optional {
 			b.required |= 1 << i
 		}
 	}

@@ -22,8 +22,8 @@ const (
 	YAML
 )
 
-// A Decoder reads one format into values of type T. It goes on past a fault, so
-// that a person sees them all at once, each with its line.
+// A Decoder reads one format into values of type T. It continues after a fault, so
+// that the user sees all faults at once, each with its line.
 type Decoder[T any] struct {
 	format *Format
 	root   func() *binding
@@ -42,7 +42,7 @@ func (d Decoder[T]) Decode(text []byte, syntax Syntax, firstLine int) (rules.Fil
 	if fault, ok := errors.AsType[*textError](err); ok {
 		file, err = Unreadable[T](fault), nil
 		file.Faults[0].Line += firstLine - 1
-		file.Faults[0].Message += pasted(text, firstLine)
+		file.Faults[0].Message += pasteHint(text, firstLine)
 	}
 	return file, err
 }
@@ -55,7 +55,8 @@ func (d Decoder[T]) decode(text []byte, syntax Syntax, firstLine int) (file rule
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	w := &walker{scanner: s.scanner(text), scratch: s, path: make(fieldPath, 0, 8), firstLine: firstLine, anyCase: syntax == YAML || d.format.Handwritten}
+	w := &walker{scanner: s.scanner(text), scratch: s, path: make(fieldPath, 0, 8), firstLine: firstLine}
+	w.anyCase = syntax == YAML || d.format.Handwritten
 	record := new(T)
 	isObject := w.PeekKind() == '{'
 	if err := w.value(d.root(), reflect.ValueOf(record).Elem()); err != nil {
@@ -93,7 +94,7 @@ func (e *textError) Error() string { return e.message }
 type scanner struct {
 	*jsontext.Decoder
 	text           []byte
-	offset, breaks int // a place already counted to, and the line breaks before it
+	offset, breaks int // how far line breaks are counted, and their number
 }
 
 // here returns the offset of the end of the last token.
@@ -111,7 +112,7 @@ func (s *scanner) lineAt(offset int) int {
 
 var newline = []byte("\n")
 
-// explain puts an error of the JSON syntax in a person's words.
+// explain rewrites a JSON syntax error for the user.
 func (s *scanner) explain(err error) error {
 	content := bytes.TrimRight(s.text, " \t\r\n")
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
@@ -127,7 +128,7 @@ func (s *scanner) explain(err error) error {
 	return err
 }
 
-// syntaxHint names the habits from other languages that JSON does not allow.
+// syntaxHint explains common mistakes: comments and trailing commas, that JSON does not allow.
 func syntaxHint(rest []byte) string {
 	rest = bytes.TrimLeft(rest, ", \t\r\n")
 	switch {

@@ -156,7 +156,7 @@ func mutants(value any, path string) iter.Seq2[string, any] {
 	}
 }
 
-// compare gives each record and each of its mutants to both judges.
+// compare gives each record and each of its mutants to both rota's validator and the JSON Schema.
 func compare(t *testing.T, s subject, theirs *jsonschema.Schema, disagree func(what string, faults, excess []rules.Fault, refusal error) bool) {
 	t.Helper()
 	valid, invalid := 0, 0
@@ -181,7 +181,8 @@ func compare(t *testing.T, s subject, theirs *jsonschema.Schema, disagree func(w
 			}
 		}
 	}
-	if t.Logf("%d valid and %d invalid mutants", valid, invalid); valid < 10 || invalid < 10 {
+	t.Logf("%d valid and %d invalid mutants", valid, invalid)
+	if valid < 10 || invalid < 10 {
 		t.Error("too few of one kind to compare")
 	}
 }
@@ -201,7 +202,7 @@ func TestTheValidatorAgreesWithThePrintedSchemas(t *testing.T) {
 	}
 }
 
-// With its maxima, the validator judges as the pack does, but for the fields
+// With the original size limits, the validator agrees with the pack, except for the fields
 // where rota's formats are deliberately wider or narrower.
 func TestTheValidatorAgreesWithThePack(t *testing.T) {
 	var pack struct {

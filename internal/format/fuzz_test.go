@@ -22,7 +22,7 @@ func FuzzDecode(f *testing.F) {
 		for _, syntax := range []format.Syntax{format.JSON, format.YAML} {
 			file, err := decoder.Decode(text, syntax, 1)
 			if _, isLimit := errors.AsType[*format.LimitError](err); err != nil && !isLimit {
-				t.Fatalf("an error that is no limit: %v", err)
+				t.Fatalf("an error that is not a limit: %v", err)
 			}
 			if err == nil && file.Record == nil && file.Faults == nil {
 				t.Fatal("no record, and no fault to say why")

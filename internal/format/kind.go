@@ -24,8 +24,8 @@ type Kind struct {
 	IDField, TimeField string // their JSON names, if it has them
 
 	Decode func(text []byte, syntax Syntax, firstLine int) (rules.File[any], error)
-	// Files yields those that are in the records, and Add puts more there. A PerRun
-	// kind has none there.
+	// Files yields the kind's files in the records, and Add appends to them. The
+	// records hold no files of a PerRun kind.
 	Files func(*rules.Records) iter.Seq[rules.File[any]]
 	Add   func(*rules.Records, ...rules.File[any])
 
@@ -44,7 +44,7 @@ const (
 	PerRun               // PATH/RUN.json, read only as the audit reaches that run
 )
 
-// one completes a kind that a [rules.File] field of [rules.Records] holds.
+// one builds a kind that is stored in a [rules.File] field of [rules.Records].
 func one[T any](k Kind) *Kind {
 	in := fieldOf[rules.File[T]]()
 	k.Layout = Single
@@ -52,7 +52,7 @@ func one[T any](k Kind) *Kind {
 	return complete(k, func(r *rules.Records) []rules.File[T] { return []rules.File[T]{*in(r)} })
 }
 
-// many completes a kind that a slice of them holds.
+// many builds a kind that is stored in a slice of them.
 func many[T any](k Kind) *Kind {
 	if k.Layout == PerRun {
 		return complete(k, func(*rules.Records) []rules.File[T] { return nil })
@@ -72,7 +72,7 @@ func withHeader[T interface{ Folder() string }](format *Format) *Kind {
 	return many[T](Kind{Format: format, Path: record.Folder(), HasHeader: true, IDField: "id", TimeField: "at"})
 }
 
-// fieldOf returns the way to the field of [rules.Records] that has the type F.
+// fieldOf returns a getter for the field of [rules.Records] that has the type F.
 func fieldOf[F any]() func(*rules.Records) *F {
 	fields := reflect.VisibleFields(reflect.TypeFor[rules.Records]())
 	i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return f.Type == reflect.TypeFor[F]() })
@@ -127,7 +127,7 @@ func As[T any](f rules.File[any]) rules.File[T] {
 	return file
 }
 
-// KindOf returns the kind under which commands write the record that a pointer leads to.
+// KindOf returns the kind that commands write for a record, given a pointer to it.
 func KindOf(record any) *Kind {
 	return Kinds[slices.IndexFunc(Kinds, func(k *Kind) bool { return !k.Edited && k.record == reflect.TypeOf(record).Elem() })]
 }

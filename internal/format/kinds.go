@@ -1,11 +1,11 @@
 // Package format has the table of record kinds, the schema of each, and the decoder
-// that checks a file against its schema as it reads it. It touches nothing.
+// that checks a file against its schema as it reads it. It does no I/O.
 package format
 
 import "github.com/rota/rota/rules"
 
 // Kinds is the one list of what a workspace holds. The reader, rota schema, the
-// store's check before a write and the audit's rules on files all go by it.
+// store's check before a write and the audit's rules on files all use it.
 //
 // A kind comes after the kinds that its records refer to.
 var Kinds = []*Kind{

@@ -12,13 +12,13 @@ const (
 	maxAliasBytes     = 16 << 20
 )
 
-// A LimitError refuses input that is past a stated limit.
+// A LimitError refuses input that exceeds a limit.
 type LimitError struct {
 	Line  int // 0 for the whole file
 	Limit string
 }
 
-func (e *LimitError) Error() string { return "is past the limit of " + e.Limit }
+func (e *LimitError) Error() string { return "exceeds the limit of " + e.Limit }
 
 // TooLarge refuses a file of more than limit bytes.
 func TooLarge(limit int64) error {

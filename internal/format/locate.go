@@ -2,8 +2,8 @@ package format
 
 import "strings"
 
-// Locate returns the line of each field in a record's text. For a field that is
-// not there it gives the line of the nearest thing around it, and at worst 1.
+// Locate returns the line of each field in a record's text. For a missing field it
+// returns the line of its nearest parent, or 1.
 func Locate(text []byte, syntax Syntax, fields []string) []int {
 	if syntax == YAML {
 		text, _ = yamlToJSON(text, unconstrained)
@@ -14,7 +14,7 @@ func Locate(text []byte, syntax Syntax, fields []string) []int {
 			l.lines[field] = 0
 		}
 	}
-	_ = l.value() // Text that does not parse has given all the lines it can.
+	_ = l.value() // After a syntax error, keep the lines found so far.
 
 	lines := make([]int, len(fields))
 	for i, field := range fields {
@@ -31,7 +31,7 @@ func parent(field string) string { return field[:max(strings.LastIndexAny(field,
 type locator struct {
 	scanner
 	path  fieldPath
-	lines map[string]int // the wanted fields and those around them; 0 until found
+	lines map[string]int // the wanted fields and their parents; 0 until found
 }
 
 func (l *locator) value() error {

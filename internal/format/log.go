@@ -3,7 +3,7 @@ package format
 import "github.com/rota/rota/rules"
 
 // Log is the format of log.
-var Log = &Format{Name: "log", Doc: "Every run in order, and the coverage that follows.", Schema: object(
+var Log = &Format{Name: "log", Doc: "Every run in order, and the resulting coverage.", Schema: object(
 	field("log_id", recordID, ""),
 	field("catalog_ref", pin, "The catalog that coverage was computed from."),
 	field("as_of", instant, "The time that coverage was computed for."),
@@ -21,7 +21,7 @@ var Log = &Format{Name: "log", Doc: "Every run in order, and the coverage that f
 		field("never_reviewed", list(scopeID, 1000), "In catalog order."),
 		field("overdue", list(scopeID, 1000), "In catalog order."),
 	), ""),
-	field("open_findings", count(0, 1e5), "Every count but fixed in each scope's last entry."),
+	field("open_findings", count(0, 1e5), "The sum of all counts except fixed, in each scope's last entry."),
 )}
 
 func counts() Schema {
@@ -34,17 +34,18 @@ func counts() Schema {
 
 // Ledger is the format of one line of ledger.jsonl or ledger/.
 var Ledger = &Format{Name: "ledger", Doc: "One line of the ledger: a fix, a verification or a decision.", Schema: object(
-	field("id", someText, "FX-, VF- or DC-, then the digest of the line's other fields, cut to 10 digits."),
+	field("id", nonEmptyText, "FX-, VF- or DC-, then the first 10 digits of the digest of the other fields."),
 	field("type", oneOf(rules.Fix, rules.Verification, rules.Decision), ""),
 	field("fingerprint", fingerprint, ""),
 	field("at", instant, ""),
-	field("by", someText, ""),
-	only(rules.Fix, field("ref", someText, "The commit, or other words for the fix.")),
-	only(rules.Verification, field("fix", someText, "The id of the fix that was verified.")),
+	field("by", nonEmptyText, ""),
+	only(rules.Fix, field("ref", nonEmptyText, "The commit, or a description of the fix.")),
+	only(rules.Verification, field("fix", nonEmptyText, "The id of the fix that was verified.")),
 	only(rules.Verification, field("role", oneOf(rules.Worker, rules.Person), "")),
-	only(rules.Verification, optional("level", between(1, 5), "How far the verifier got: asserted, pointed at a line, traced, ran code, reproduced in the running product.")),
+	only(rules.Verification, optional("level", between(1, 5),
+		"How far the verifier got: asserted, pointed at a line, traced, ran code, reproduced in the running product.")),
 	only(rules.Decision, field("reason", oneOf(rules.WontFix, rules.Duplicate, rules.FalsePositive), "")),
-	only(rules.Decision, field("note", someText, "")),
+	only(rules.Decision, field("note", nonEmptyText, "")),
 	only(rules.Decision, optional("until", instant, "The finding is open again after this. A bare date means the end of that UTC day.")),
 ).taggedBy("type")}
 

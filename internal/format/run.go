@@ -3,7 +3,7 @@ package format
 import "github.com/rota/rota/rules"
 
 // Run is the format of runs/.
-var Run = &Format{Name: "run", Doc: "One review of one scope, sorted against the run before.", Schema: object(
+var Run = &Format{Name: "run", Doc: "One review of one scope, compared with the previous run.", Schema: object(
 	field("run_id", recordID, "Also the name of the file."),
 	field("scope_id", scopeID, ""),
 	field("scope_ref", pin, "The catalog that defined the scope."),
@@ -11,15 +11,15 @@ var Run = &Format{Name: "run", Doc: "One review of one scope, sorted against the
 	field("trigger", trigger, ""),
 	optional("approval_ref", reference, "Names the approval of a scheduled run."),
 	optional("requested_by", text(120), "Who asked for a manual run."),
-	field("first_run", boolean, "Whether the scope had no run before."),
-	field("previous_run_ref", Schema{Type: String, MaxLength: 200}.orNull(), "Names the scope's run before."),
+	field("first_run", boolean, "Whether the scope had no earlier run."),
+	field("previous_run_ref", Schema{Type: String, MaxLength: 200}.orNull(), "Names the scope's previous run."),
 	field("checks_run", list(object(
 		field("check", checkName, ""),
 		field("result", result, ""),
 		field("output_sha256", digest, ""),
 	), 20).nonEmpty(), ""),
 	checksNotRun,
-	field("checks_changed", list(checkName, 20), "Checks that cannot be compared with their last run, and so close nothing."),
+	field("checks_changed", list(checkName, 20), "Checks that cannot be compared with their last run, so they close no finding."),
 	field("diff", object(
 		field("new", rows(40, findingRef), "Seen for the first time."),
 		field("still_open", rows(80, findingRef), "Open before, and seen again."),
@@ -49,26 +49,26 @@ func rows(packMax float64, fields ...Field) Schema {
 }
 
 // Evidence is the format of evidence/.
-var Evidence = &Format{Name: "evidence", Doc: "What a run's diff was sorted from.", Schema: openObject(
+var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff is computed.", Schema: openObject(
 	field("scope_id", scopeID, ""),
-	field("previous_run", anyText.orNull(), "Names the scope's run before; null in its first."),
+	field("previous_run", anyText.orNull(), "Names the scope's previous run; null in its first run."),
 	field("checks_run", list(checkName, 0), ""),
-	field("checks_not_run", list(openObject(field("check", checkName, ""), field("reason", someText, "")), 0), ""),
+	field("checks_not_run", list(openObject(field("check", checkName, ""), field("reason", nonEmptyText, "")), 0), ""),
 	field("checks_changed", list(checkName, 0), ""),
 	optional("checks_partial", list(checkName, 0), "Checks whose report was incomplete. They are in checks_changed too."),
 	optional("check_versions", keyed(anyText), "By check."),
 	optional("check_notes", keyed(anyText), "Why a check is partial or changed, by check."),
 	field("previous_open", claims(field("check", checkName, "The check that last reported it.")),
-		"What was open before, or is again because its decision lapsed."),
+		"The findings that were open before, or are open again because a decision lapsed."),
 	field("closed_before", claims(
-		field("closed_ref", someText, ""),
+		field("closed_ref", nonEmptyText, ""),
 		field("reason", oneOf(rules.Resolved, rules.WontFix, rules.Duplicate), ""),
-	), "The closed among the findings seen now or open before."),
+	), "The closed findings among those seen now or open before."),
 	field("seen_now", keyed(list(fingerprint, 0)), "The fingerprints that each check reported."),
-	field("fixes", claims(field("fix_ref", someText, "")), ""),
+	field("fixes", claims(field("fix_ref", nonEmptyText, "")), ""),
 	field("verifications", claims(
-		field("verification_ref", someText, ""),
-		field("verified_by", someText, "Only different_worker and person count."),
+		field("verification_ref", nonEmptyText, ""),
+		field("verified_by", nonEmptyText, "Only different_worker and person count."),
 	), ""),
 	optional("details", keyed(openObject(
 		optional("severity", severity.orNull(), ""),
@@ -77,15 +77,15 @@ var Evidence = &Format{Name: "evidence", Doc: "What a run's diff was sorted from
 		optional("path", anyText.orNull(), ""),
 		optional("line", count(0, 0).orNull(), ""),
 		optional("marks", openObject(
-			optional("text", anyText, "Of its line, without whitespace."),
-			optional("around", anyText, "Of the nearest lines that are not blank."),
-			optional("test", anyText, "Of its test's class and name."),
-		), "The hashes that a later run knows it by."),
+			optional("text", anyText, "The hash of its line, without whitespace."),
+			optional("around", anyText, "The hash of the nearest lines that are not blank."),
+			optional("test", anyText, "The hash of its test's class and name."),
+		), "Hashes that let a later run recognise the finding."),
 	)), "By fingerprint."),
 	optional("unsettled", keyed(openObject(
 		field("outcome", oneOf(rules.Doubts()...), ""),
 		field("detail", anyText, ""),
-		optional("commit", anyText, "In which it went."),
+		optional("commit", anyText, "The commit in which it disappeared."),
 	)), "Why settling left each gone finding open, by fingerprint."),
 )}
 

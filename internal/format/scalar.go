@@ -36,8 +36,8 @@ func fits(kind jsontext.Kind, t Type) bool {
 	}
 }
 
-// scalar stores a token of the right type even if its value is at fault, for
-// the rules that are reported beside the schema.
+// scalar stores a token of the right type even if its value is invalid, because some
+// rules also check records that break their schema.
 func (w *walker) scalar(b *binding, v reflect.Value) error {
 	text, err := w.unquoted()
 	switch {
@@ -46,7 +46,8 @@ func (w *walker) scalar(b *binding, v reflect.Value) error {
 	case b.Type == String:
 		w.str(b, w.scratch.intern(text), v)
 	case b.Type == Boolean:
-		if v.SetBool(text[0] == 't'); b.Always != nil && v.Bool() != *b.Always {
+		v.SetBool(text[0] == 't')
+		if b.Always != nil && v.Bool() != *b.Always {
 			w.fault(w.here(), "must be %t", *b.Always)
 		}
 	default:
@@ -75,7 +76,7 @@ func (w *walker) str(b *binding, s string, v reflect.Value) {
 	case b.Enum != nil && !slices.Contains(b.Enum, s):
 		w.fault(at, "is %.80q, but must be %s", s, strings.Join(b.Enum, " or "))
 	case slices.Contains(b.Reserved, s):
-		w.fault(at, "is %q, which a run would take for a result; choose another name", s)
+		w.fault(at, "is %q, which is reserved for a check's result; choose another name", s)
 	case b.Pattern != nil && b.Pattern.Match != nil && !b.Pattern.Match(s):
 		w.fault(at, "is %.80q, but must be %s", s, b.Pattern.Want)
 	case unparsed != nil:
@@ -99,7 +100,7 @@ func (w *walker) num(b *binding, text string, v reflect.Value) {
 	default:
 		v.SetFloat(n)
 	}
-	w.pastPack(w.here(), b, n, "is")
+	w.checkPackLimit(w.here(), b, n, "is")
 }
 
 func number(n float64) string { return strconv.FormatFloat(n, 'g', 15, 64) }

@@ -19,7 +19,7 @@ const (
 	Boolean Type = "boolean"
 )
 
-// A Schema is the values that one place in a record allows.
+// A Schema describes the values that one place in a record allows.
 type Schema struct {
 	Type     Type
 	Nullable bool
@@ -33,7 +33,7 @@ type Schema struct {
 	Always *bool // the one value of a boolean
 
 	Min, Max float64
-	PackMax  float64 // the pack's maximum or maxItems, where rota lifts it
+	PackMax  float64 // the original format's maximum or maxItems, where rota allows more
 
 	Items *Schema // of an array, or the values of an object with free keys
 
@@ -60,7 +60,11 @@ type Pattern struct {
 
 func matching(expr, want string) Schema {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-	match := func(s string) bool { return compiled().MatchString(s) }
+	return checked(expr, func(s string) bool { return compiled().MatchString(s) }, want)
+}
+
+// checked is a string that match accepts. Only editors use expr.
+func checked(expr string, match func(string) bool, want string) Schema {
 	return Schema{Type: String, Pattern: &Pattern{expr, match, want}}
 }
 
@@ -78,7 +82,7 @@ func always(value bool) Schema { return Schema{Type: Boolean, Always: &value} }
 
 func between(low, high float64) Schema { return Schema{Type: Integer, Min: low, Max: high} }
 
-// count is a whole number with no maximum but that of an int on any platform.
+// count is a whole number that fits an int on any platform.
 func count(low, packMax float64) Schema {
 	return Schema{Type: Integer, Min: low, Max: math.MaxInt32, PackMax: packMax}
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A scratch is what one reading leaves for the next. It lets a record take no
-// more memory than it needs, which for a long log is most of rota's.
+// A scratch holds buffers that are reused from one record to the next. Records then take
+// no more memory than they need, and for a long log they are most of rota's memory.
 type scratch struct {
 	decoder jsontext.Decoder
 	lists   map[*binding]reflect.Value // in which a list grows before it is copied out
-	texts   [1 << 13]string            // met lately, by hash
+	texts   [1 << 13]string            // recently read, by hash
 }
 
 var (
@@ -23,12 +23,12 @@ var (
 )
 
 func (s *scratch) scanner(text []byte) scanner {
-	// The walker finds repeated names itself, and goes on past them.
+	// The walker finds repeated names itself, and continues after them.
 	s.decoder.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
 	return scanner{Decoder: &s.decoder, text: text}
 }
 
-// intern shares the texts that come again and again, as fingerprints do from run to run.
+// intern shares strings that repeat, such as fingerprints.
 func (s *scratch) intern(text []byte) string {
 	slot := &s.texts[maphash.Bytes(seed, text)%uint64(len(s.texts))]
 	if *slot != string(text) {
@@ -37,7 +37,7 @@ func (s *scratch) intern(text []byte) string {
 	return *slot
 }
 
-// list returns an empty, settable slice of a type. No format holds a list within itself.
+// list returns an empty, settable slice of a type. No format is recursive.
 func (s *scratch) list(b *binding, t reflect.Type) reflect.Value {
 	list, ok := s.lists[b]
 	if !ok {

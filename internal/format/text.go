@@ -16,8 +16,8 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // line ended by a line feed. Its error is for [Unreadable].
 func Text(content []byte) ([]byte, error) { return textIn(nil, content) }
 
-func textIn(room, content []byte) ([]byte, error) {
-	text, _, err := transform.Append(unicode.BOMOverride(transform.Nop), room[:0], content)
+func textIn(buffer, content []byte) ([]byte, error) {
+	text, _, err := transform.Append(unicode.BOMOverride(transform.Nop), buffer[:0], content)
 	if err != nil {
 		return nil, err
 	}
@@ -31,10 +31,10 @@ func textIn(room, content []byte) ([]byte, error) {
 	return text, nil
 }
 
-// RecordText is [Text] for a record, which cannot hold the marks of an
-// unfinished git merge. The text is put in room, which may be nil, if it fits.
-func RecordText(room, content []byte) ([]byte, error) {
-	text, err := textIn(room, content)
+// RecordText is [Text] for a record, and also refuses git's conflict markers. It reuses
+// buffer, which may be nil, if the text fits.
+func RecordText(buffer, content []byte) ([]byte, error) {
+	text, err := textIn(buffer, content)
 	marker := []byte("<<<<<<< ")
 	if err == nil && bytes.Contains(text, marker) {
 		if line := firstLine(text, func(l []byte) bool { return bytes.HasPrefix(l, marker) }); line > 0 {
@@ -44,9 +44,9 @@ func RecordText(room, content []byte) ([]byte, error) {
 	return text, err
 }
 
-// pasted names what copying from a web page or a chat left in text that does
-// not parse, where the parser's own message would point elsewhere.
-func pasted(text []byte, from int) string {
+// pasteHint explains what copying from a web page or a chat left in text that does
+// not parse, because the parser's own message would mislead.
+func pasteHint(text []byte, from int) string {
 	if bytes.HasPrefix(text, []byte("```")) {
 		return "; remove the Markdown fence around the record"
 	}
@@ -59,7 +59,8 @@ func pasted(text []byte, from int) string {
 func firstLine(text []byte, fits func([]byte) bool) int {
 	n := 0
 	for line := range bytes.Lines(text) {
-		if n++; fits(line) {
+		n++
+		if fits(line) {
 			return n
 		}
 	}

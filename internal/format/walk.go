@@ -59,9 +59,9 @@ func (w *walker) fault(offset int, format string, args ...any) {
 	w.faults = append(w.faults, w.faultAt(offset, format, args...))
 }
 
-func (w *walker) pastPack(offset int, b *binding, n float64, verb string) {
+func (w *walker) checkPackLimit(offset int, b *binding, n float64, verb string) {
 	if b.PackMax > 0 && n > b.PackMax {
-		w.excess = append(w.excess, w.faultAt(offset, "%s %s, and the pack allows at most %s", verb, number(n), number(b.PackMax)))
+		w.excess = append(w.excess, w.faultAt(offset, "%s %s, but the original format allows only %s", verb, number(n), number(b.PackMax)))
 	}
 }
 
@@ -93,7 +93,8 @@ func (w *walker) value(b *binding, v reflect.Value) error {
 
 func (w *walker) array(b *binding, v reflect.Value) error {
 	start := w.here()
-	if v.Set(b.empty); w.PeekKind() != ']' {
+	v.Set(b.empty)
+	if w.PeekKind() != ']' {
 		items := w.scratch.list(b, v.Type())
 		for n := 0; w.PeekKind() != ']'; n++ {
 			items.Grow(1)
@@ -111,7 +112,7 @@ func (w *walker) array(b *binding, v reflect.Value) error {
 	if b.NonEmpty && v.Len() == 0 {
 		w.fault(start, "must have at least one item")
 	}
-	w.pastPack(start, b, float64(v.Len()), "has a length of")
+	w.checkPackLimit(start, b, float64(v.Len()), "has a length of")
 	_, err := w.ReadToken()
 	return err
 }
@@ -158,12 +159,16 @@ func (w *walker) object(b *binding, v reflect.Value) error {
 		if err != nil {
 			return err
 		}
-		if i, known = b.field(name, i+1); !known {
+		i, known = b.field(name, i+1)
+		switch {
+		case !known:
 			w.enter(string(name), -1)
 			err = w.unknown(b)
-		} else if w.enter(b.fields[i].Name, -1); given.has(i) {
+		case given.has(i):
+			w.enter(b.fields[i].Name, -1)
 			err = w.discard(repeated)
-		} else {
+		default:
+			w.enter(b.fields[i].Name, -1)
 			given |= 1 << i
 			err = w.value(b.fields[i].value, v.FieldByIndex(b.fields[i].index))
 		}
@@ -177,7 +182,7 @@ func (w *walker) object(b *binding, v reflect.Value) error {
 	return err
 }
 
-// unquoted reads a name or a scalar without copying it, as nearly all allow.
+// unquoted reads a name or a scalar and copies it only if it has escapes.
 func (w *walker) unquoted() ([]byte, error) {
 	quoted, err := w.ReadValue()
 	if err != nil || quoted[0] != '"' {
@@ -201,12 +206,12 @@ func (w *walker) unknown(b *binding) error {
 	return w.discard("is an unknown field; the fields here are " + strings.Join(names, ", "))
 }
 
-// complete faults the fields that an object lacks, and those of another variant.
+// complete reports the fields that are missing from an object, and those of another variant.
 func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int) {
 	if b.Tag == "" && given&b.required == b.required {
 		return
 	}
-	variant, known := "", false // If it is not, the tag's own fault says all.
+	variant, known := "", false // An unknown variant is reported at its tag.
 	if b.Tag != "" {
 		tag := b.fields[b.byName[b.Tag]]
 		variant = v.FieldByIndex(tag.index).String()
@@ -225,7 +230,7 @@ func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int
 	}
 }
 
-// discard faults the next value and passes over it.
+// discard reports a fault in the next value and skips it.
 func (w *walker) discard(message string) error {
 	start := len(w.text) - len(bytes.TrimLeft(w.text[w.here():], ", \t\r\n"))
 	strays, err := w.skip()
@@ -235,7 +240,7 @@ func (w *walker) discard(message string) error {
 	return err
 }
 
-// skip passes over the next value and returns the strings in it, names aside.
+// skip skips the next value and returns the strings in it, except field names.
 func (w *walker) skip() (strays []string, err error) {
 	for depth := w.StackDepth(); ; {
 		token, err := w.ReadToken()

@@ -14,10 +14,9 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// yamlToJSON rewrites YAML as JSON with every value on the line that it had, so
-// that one walker checks and locates both. The schema types each scalar, where
-// YAML would guess: 1.10 stays "1.10" where text is wanted, and a digest made
-// of digits stays a digest.
+// yamlToJSON rewrites YAML as JSON with every value on its original line, so that one
+// walker checks and locates both. The schema gives each scalar its type, where YAML would
+// guess: 1.10 stays "1.10" in a text field, and a digest made of digits stays text.
 func yamlToJSON(text []byte, s *Schema) ([]byte, error) {
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	var root *yaml.Node
@@ -57,7 +56,7 @@ func explainYAML(err error) error {
 	case strings.Contains(cause, "alphabetic or numeric"), strings.Contains(cause, "unknown anchor"):
 		cause += "; quote a value that starts with *"
 	case strings.Contains(cause, "mapping values are not allowed"):
-		cause += `; check the indentation, and quote a value that holds ": "`
+		cause += `; check the indentation, and quote a value that contains ": "`
 	}
 	return &textError{line, "is not valid YAML: " + cause}
 }
@@ -72,7 +71,7 @@ type transcoder struct {
 var unconstrained = new(Schema)
 
 func (t *transcoder) value(n *yaml.Node, s *Schema, depth int) error {
-	if err := t.spend(n, depth); err != nil {
+	if err := t.checkLimits(n, depth); err != nil {
 		return err
 	}
 	switch n.Kind {
@@ -100,9 +99,9 @@ func (t *transcoder) value(n *yaml.Node, s *Schema, depth int) error {
 	return nil
 }
 
-// spend holds the writing to its limits. Merges can repeat work and write
-// nothing, so the work is counted and not the output.
-func (t *transcoder) spend(n *yaml.Node, depth int) error {
+// checkLimits counts the work done, not the output, because merges can repeat work
+// and write nothing.
+func (t *transcoder) checkLimits(n *yaml.Node, depth int) error {
 	if t.inAlias > 0 {
 		t.repeated += len(n.Value) + 4*len(n.Content) + 4
 	}
@@ -131,7 +130,7 @@ func (t *transcoder) members(n *yaml.Node, s *Schema, depth int, taken map[strin
 			merged = append(merged, value)
 		case !taken[key.Value]:
 			own = append(own, key.Value)
-			if err := t.spend(key, depth); err != nil {
+			if err := t.checkLimits(key, depth); err != nil {
 				return err
 			}
 			t.moveTo(key)
@@ -165,7 +164,7 @@ func (t *transcoder) merge(sources []*yaml.Node, s *Schema, depth int, taken map
 		if source.Kind != yaml.MappingNode {
 			return &textError{line, `merges something other than a mapping with "<<"`}
 		}
-		if err := t.spend(source, depth); err != nil {
+		if err := t.checkLimits(source, depth); err != nil {
 			return err
 		}
 		if err := t.members(source, s, depth, taken); err != nil {
@@ -193,7 +192,7 @@ func (t *transcoder) scalar(n *yaml.Node, s *Schema) {
 	}
 }
 
-// asType returns a scalar as the JSON literal that its schema wants, or "" to
+// asType returns a scalar as the JSON literal that its schema needs, or "" to
 // leave it text.
 func asType(n *yaml.Node, s *Schema) string {
 	switch blank := n.Tag == "!!null"; {

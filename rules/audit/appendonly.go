@@ -8,33 +8,34 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A kept record is one of the earlier workspace, and what became of it.
-type kept struct {
-	at       spot
-	was, now string // digests; "" where the record is faulty
+// An earlierRecord is a record of the earlier workspace, and what became of it.
+type earlierRecord struct {
+	at       location
+	was, now string // digests; "" where the record is invalid
 	removed  bool
 }
 
-var appendOnly = rule[kept]{
-	Rule{"append-only", Block, "Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries, ledger lines, pinned catalogs and all other kinds. Only the files that people edit, such as the catalog, may change. Records are compared as read, so layout, syntax and ignored keys do not count."},
-	func(p *pass, k kept) {
+var appendOnly = newRule("append-only", Block,
+	`Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries,
+	ledger lines, pinned catalogs and all other kinds. Only the files that people edit, such as the catalog, may change.
+	Records are compared as read, so layout, syntax and ignored keys do not count.`,
+	func(p *pass, k earlierRecord) {
 		switch {
 		case k.removed:
-			p.report(k.at, "was in %s and has been removed; records are only added, so restore it from there", p.SinceName)
+			p.report(k.at, "was in %s and has been removed; records may only be added, so restore it from that commit", p.SinceName)
 		case k.was == "":
-			p.reportAs(Unproven, k.at, "was faulty in %s, so it cannot be compared; use a later commit", p.SinceName)
+			p.reportAs(Unproven, k.at, "was invalid in %s, so it cannot be compared; use a later commit", p.SinceName)
 		case k.was != k.now:
-			p.report(k.at, "has changed since %s; records are only added, so restore it from there", p.SinceName)
+			p.report(k.at, "has changed since %s; records may only be added, so restore it from that commit", p.SinceName)
 		}
-	},
-}
+	})
 
-// past is what the forward pass needs of the earlier workspace's runs and
-// evidence, by name. It removes each name that it meets.
-type past struct{ runs, evidence map[string]kept }
+// past holds the digests of the earlier workspace's runs and evidence, by name.
+// The pass over the log removes each name that it finds.
+type past struct{ runs, evidence map[string]earlierRecord }
 
-func remember(since *rules.Records) (*past, error) {
-	p := &past{map[string]kept{}, map[string]kept{}}
+func digestRuns(since *rules.Records) (*past, error) {
+	p := &past{map[string]earlierRecord{}, map[string]earlierRecord{}}
 	if since == nil {
 		return p, nil
 	}
@@ -44,19 +45,19 @@ func remember(since *rules.Records) (*past, error) {
 			return nil, err
 		}
 		if files.Run.Present() {
-			p.runs[since.RunNames[i]] = keep(files.Run)
+			p.runs[since.RunNames[i]] = asRemoved(files.Run)
 		}
 		if files.Evidence.Present() {
-			p.evidence[since.RunNames[i]] = keep(files.Evidence)
+			p.evidence[since.RunNames[i]] = asRemoved(files.Evidence)
 		}
 		i++
 	}
 	return p, nil
 }
 
-// keep returns an earlier record as removed, until it is found again.
-func keep[T any](file rules.File[T]) kept {
-	return kept{at: spot{file: file.Path, line: max(file.Line, 1)}, was: digestOf(file), removed: true}
+// asRemoved returns an earlier record, marked as removed until it is found again.
+func asRemoved[T any](file rules.File[T]) earlierRecord {
+	return earlierRecord{at: location{file: file.Path, line: max(file.Line, 1)}, was: digestOf(file), removed: true}
 }
 
 func digestOf[T any](file rules.File[T]) string {
@@ -66,25 +67,25 @@ func digestOf[T any](file rules.File[T]) string {
 	return rules.Digest(file.Record)
 }
 
-func findAgain[T any](a *auditor, earlier map[string]kept, key string, file rules.File[T]) {
+func compareWithEarlier[T any](a *auditor, earlier map[string]earlierRecord, key string, file rules.File[T]) {
 	if k, ok := earlier[key]; ok && file.Present() {
 		delete(earlier, key)
-		appendOnly.apply(a, kept{at: spotOf(file), was: k.was, now: digestOf(file)})
+		appendOnly.apply(a, earlierRecord{at: locationOf(file), was: k.was, now: digestOf(file)})
 	}
 }
 
 func (a *auditor) checkRunKept(past *past, name string, files rules.RunFiles) {
-	findAgain(a, past.runs, name, files.Run)
-	findAgain(a, past.evidence, name, files.Evidence)
+	compareWithEarlier(a, past.runs, name, files.Run)
+	compareWithEarlier(a, past.evidence, name, files.Evidence)
 }
 
-func (a *auditor) checkRemoved(earlier map[string]kept) {
+func (a *auditor) checkRemoved(earlier map[string]earlierRecord) {
 	for _, key := range slices.SortedFunc(maps.Keys(earlier), rules.CompareIDs) {
 		appendOnly.apply(a, earlier[key])
 	}
 }
 
-// checkKept judges all that the forward pass did not.
+// checkKept applies append-only to all that the pass over the log did not see.
 func (a *auditor) checkKept(past *past) {
 	if a.Since == nil {
 		return
@@ -106,17 +107,17 @@ func (a *auditor) checkKindKept(kind *format.Kind) {
 		}
 		return kind.ID(file)
 	}
-	earlier := map[string]kept{}
+	earlier := map[string]earlierRecord{}
 	for file := range kind.Files(a.Since) {
 		if file.Record == nil {
-			appendOnly.apply(a, kept{at: keep(file).at})
+			appendOnly.apply(a, earlierRecord{at: asRemoved(file).at})
 		} else {
-			earlier[key(file)] = keep(file)
+			earlier[key(file)] = asRemoved(file)
 		}
 	}
 	for file := range kind.Files(a.records) {
 		if file.Record != nil {
-			findAgain(a, earlier, key(file), file)
+			compareWithEarlier(a, earlier, key(file), file)
 		}
 	}
 	a.checkRemoved(earlier)
@@ -128,23 +129,23 @@ func (a *auditor) checkEntriesKept() {
 	case !before.Present(), now.Present() && now.Valid() == nil:
 		return
 	case before.Valid() == nil:
-		appendOnly.apply(a, kept{at: keep(before).at})
+		appendOnly.apply(a, earlierRecord{at: asRemoved(before).at})
 		return
 	case !now.Present():
 		if len(before.Record.Entries) > 0 {
-			appendOnly.apply(a, keep(before))
+			appendOnly.apply(a, asRemoved(before))
 		}
 		return
 	}
 	entries := now.Record.Entries
 	for i, entry := range before.Record.Entries {
-		k := kept{at: spotOf(now).at("entries[%d]", i), was: rules.Digest(entry), removed: i >= len(entries)}
+		k := earlierRecord{at: locationOf(now).at("entries[%d]", i), was: rules.Digest(entry), removed: i >= len(entries)}
 		if !k.removed {
 			k.now = rules.Digest(entries[i])
 		}
 		appendOnly.apply(a, k)
 		if k.removed || k.was != k.now && entries[i].RunID != entry.RunID {
-			return // All the rest have moved, and would only repeat this.
+			return // Every later entry has moved, so one problem is enough.
 		}
 	}
 }

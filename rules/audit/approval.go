@@ -8,8 +8,9 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var approvalCovers = rule[*entry]{
-	Rule{"approval-covers", Block, "A scheduled run cites an approval that exists, lists its scope and was valid then. Two cases only warn: a person had declined since, or the run has no file and no approval fits its entry."},
+var approvalCovers = newRule("approval-covers", Block,
+	`A scheduled run names an approval that exists, lists its scope and was valid at the time. It only warns if a person had
+	declined the schedule since, or if the run has no file and no approval covers its log entry.`,
 	func(p *pass, e *entry) {
 		approvals, t := p.History.approvals, e.ReviewedAt.UTC()
 		covers := func(a *rules.Approval) bool { return a.Covers(e.ScopeID, t) }
@@ -17,27 +18,28 @@ var approvalCovers = rule[*entry]{
 		case e.Trigger != rules.Scheduled:
 			p.decide(notApplied)
 			return
-		case p.approvalsFaulty, e.faulty, e.Run == nil && slices.ContainsFunc(approvals, covers):
+		case p.approvalsInvalid, e.invalid, e.Run == nil && slices.ContainsFunc(approvals, covers):
 			p.decide(cannotTell)
 			return
 		case e.Run == nil:
-			p.reportAs(Warn, p.inLog(e), "is the scheduled run %s, which no approval on file covers; add the approval that it ran under", e.RunID)
+			p.reportAs(Warn, p.inLog(e), "is the scheduled run %s, which no approval on file covers; add the approval that it ran under",
+				e.RunID)
 			return
 		}
 
-		at, named := spotOf(e.file).at("approval_ref"), p.History.ApprovalsNamed(e.Run.ApprovalRef)
+		at, named := locationOf(e.file).at("approval_ref"), p.History.ApprovalsNamed(e.Run.ApprovalRef)
 		switch inForce := rules.InForce(approvals, t); {
 		case len(named) == 0:
 			p.report(at, "is %q, which names nothing in approvals/; add the approval that this run had", e.Run.ApprovalRef)
 		case !slices.ContainsFunc(named, covers):
-			p.report(at, "names %s, which %s; a scheduled run needs an approval that covers it", named[0].ID, whyNot(named[0], e.ScopeID, t))
+			p.report(at, "names %s, which %s; a scheduled run needs an approval that covers it",
+				named[0].ID, whyNot(named[0], e.ScopeID, t))
 		case inForce.Decision == rules.Declined && slices.Contains(named, inForce):
 			p.report(at, "names %s, which declined the schedule; a scheduled run needs an approval that covers it", inForce.ID)
 		case inForce.Decision == rules.Declined:
-			p.reportAs(Warn, at, "passes over %s, which declined the schedule before this run; stop the job, or approve again", inForce.ID)
+			p.reportAs(Warn, at, "ignores %s, which declined the schedule before this run; stop the job, or approve again", inForce.ID)
 		}
-	},
-}
+	})
 
 // whyNot says why an approval does not cover a scope at t.
 func whyNot(a *rules.Approval, scopeID string, t time.Time) string {
@@ -52,8 +54,9 @@ func whyNot(a *rules.Approval, scopeID string, t time.Time) string {
 	return "does not list " + quoted([]string{scopeID})
 }
 
-var approvalCurrent = rule[*rules.Approval]{
-	Rule{"approval-current", Warn, "Nobody needs to approve again yet: the expiry is 14 days off or more, and any digests in plan_ref are those of the present schedule and catalog."},
+var approvalCurrent = newRule("approval-current", Warn,
+	`The approval needs no renewal yet: it expires in 14 days or more, and any digests
+	in plan_ref match the current schedule and catalog.`,
 	func(p *pass, inForce *rules.Approval) {
 		h := p.History
 		if inForce == nil || inForce.Decision == rules.Declined {
@@ -61,26 +64,27 @@ var approvalCurrent = rule[*rules.Approval]{
 			return
 		}
 		i := slices.IndexFunc(p.records.Approvals, func(f rules.File[rules.Approval]) bool { return f.Record == inForce })
-		at := spotOf(p.records.Approvals[i])
+		at := locationOf(p.records.Approvals[i])
 		if inForce.Refuses(h.asOf) == rules.ApprovalExpired {
-			p.report(at.at("expires"), "is %s, which has passed (approval_expired, new_approval_needed); have a person approve the schedule again", inForce.Expires)
+			p.report(at.at("expires"),
+				"is %s, which has passed (approval_expired, new_approval_needed); have a person approve the schedule again",
+				inForce.Expires)
 		} else if inForce.EndsSoon(h.asOf) {
 			p.report(at.at("expires"), "is %s, under 14 days away; have a person approve the schedule again", inForce.Expires)
 		}
 		if changed := inForce.Outdated(h.schedule, h.catalog); changed != nil {
-			p.report(at.at("plan_ref"), "is of an earlier %s (new_approval_needed); have a person approve the change", strings.Join(changed, " and "))
+			p.report(at.at("plan_ref"), "is for an earlier %s (new_approval_needed); have a person approve the change",
+				strings.Join(changed, " and "))
 		}
-	},
-}
+	})
 
-var scheduleIsProposal = rule[rules.File[rules.Schedule]]{
-	Rule{"schedule-is-proposal", Block, "A schedule does not switch itself on: its activation stays not_activated, and approval_needed stays true."},
+var scheduleIsProposal = newRule("schedule-is-proposal", Block,
+	"A schedule does not activate itself: its activation stays not_activated, and approval_needed stays true.",
 	func(p *pass, f rules.File[rules.Schedule]) {
 		if f.Record.Activation != rules.NotActivated {
-			p.report(spotOf(f).at("activation"), "must be not_activated; to start a schedule, record a person's approval")
+			p.report(locationOf(f).at("activation"), "must be not_activated; to start a schedule, record a person's approval")
 		}
 		if !f.Record.ApprovalNeeded {
-			p.report(spotOf(f).at("approval_needed"), "must be true; to start a schedule, record a person's approval")
+			p.report(locationOf(f).at("approval_needed"), "must be true; to start a schedule, record a person's approval")
 		}
-	},
-}
+	})

@@ -1,6 +1,6 @@
 // Package audit recomputes a workspace from its records and reports where they
-// disagree. The same forward pass over the log folds it into a [History], which
-// is the one account of what is open that everything else reads.
+// disagree. The same pass over the log builds ("folds") a [History], from which
+// everything else reads what is open.
 //
 // Like package rules, it does no I/O and never reads the time.
 package audit
@@ -15,17 +15,17 @@ import (
 
 // Options adjust an audit.
 type Options struct {
-	// AsOf is the time that the history stands at. Later records are audited
-	// all the same. If zero, it is the log's own time.
+	// AsOf is the time to evaluate the history as of. Later records are still
+	// audited. If zero, it is the log's as_of.
 	AsOf time.Time
-	// StrictPack also holds records to the maxima that rota lifts.
+	// StrictPack also applies the size limits of the original format.
 	StrictPack bool
 	// Since, if set, is an earlier state of the workspace, all of which must
 	// still be there. SinceName names it in messages.
 	Since     *rules.Records
 	SinceName string
 	// Provenance is what git knows of the scopes that have sign-offs, by scope id.
-	// A sign-off of a scope that it lacks is unproven.
+	// Sign-offs of a scope that is missing here are unproven.
 	Provenance map[string]rules.Provenance
 }
 
@@ -34,12 +34,12 @@ type Options struct {
 // that a file could not be read.
 func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 	a := &auditor{Options: options, records: records}
-	past, err := remember(options.Since)
+	past, err := digestRuns(options.Since)
 	if err != nil {
 		return nil, nil, err
 	}
 	a.checkFiles()
-	a.History = a.begin()
+	a.History = a.newHistory()
 	if err := a.checkRuns(past); err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +53,7 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 		return nil, problems, nil
 	}
 	a.History.tallies, a.History.problems = a.tallied(), problems
-	a.History.cut()
+	a.History.truncate()
 	return a.History, problems, nil
 }
 
@@ -68,26 +68,28 @@ func RunFile(file rules.File[rules.Run], locate func(path string, fields []strin
 // An auditor holds the state of one audit.
 type auditor struct {
 	Options
-	journal
+	collector
 	records *rules.Records
-	// History is nil when the catalog or the log is too faulty to fold.
+	// History is nil if the catalog or the log is invalid.
 	History *History
 
-	// With a faulty approval, ledger line, proof or act the audit is blocked already, and
-	// the rules that would miss that record hold their tongue.
-	approvalsFaulty, ledgerFaulty, proofsFaulty, actsFaulty bool
+	// An invalid record of these kinds already blocks the audit, so the rules that
+	// need it report nothing more.
+	approvalsInvalid, ledgerInvalid, proofsInvalid, governanceInvalid bool
 
-	actFiles  map[*rules.RecordHeader]string
-	lineSpots map[*rules.Line]spot // made when first needed
+	recordPaths   map[*rules.RecordHeader]string
+	lineLocations map[*rules.Line]location // made when first needed
 }
 
-// checkFiles applies the rules that need one file, to all but runs and evidence.
+// checkFiles applies the rules that need only one file, except to runs and evidence.
 func (a *auditor) checkFiles() {
 	r := a.records
 	a.checkKinds()
 	checkFormat(a, r.Pages...)
 	checkFormat(a, r.Checklists...)
-	a.approvalsFaulty, a.ledgerFaulty, a.proofsFaulty = anyInvalid(r.Approvals), anyInvalid(r.Ledger), anyInvalid(r.Proofs)
+	a.approvalsInvalid = anyInvalid(r.Approvals)
+	a.ledgerInvalid = anyInvalid(r.Ledger)
+	a.proofsInvalid = anyInvalid(r.Proofs)
 	a.checkStandards()
 	a.checkFeatures()
 
@@ -99,15 +101,14 @@ func (a *auditor) checkFiles() {
 			applyAll(a, selfReviewRules, review)
 		}
 	}
-	sideBySide(a, r.Ledger, func(a *auditor, line rules.File[rules.Line]) {
+	inParallel(a, r.Ledger, func(a *auditor, line rules.File[rules.Line]) {
 		if line.Valid() != nil {
 			ledgerIDHolds.apply(a, line)
 		}
 	})
 }
 
-// checkRuns is the forward pass: each entry with its files, then the files that
-// the log does not name.
+// checkRuns checks each log entry with its files, then the files that the log does not name.
 func (a *auditor) checkRuns(past *past) error {
 	var entries []rules.Entry
 	var logged map[string]bool
@@ -121,23 +122,24 @@ func (a *auditor) checkRuns(past *past) error {
 		}
 	}
 
-	turns, ids, read := a.turns(), idSet{}, map[string]bool{}
+	turns := a.turns()
+	ids, read := idSet{}, map[string]bool{}
 	i := 0
 	for files, err := range a.records.Runs(names) {
 		if err != nil {
 			return err
 		}
-		if !read[names[i]] { // A log at fault may name a run twice.
+		if !read[names[i]] { // An invalid log may name a run twice.
 			read[names[i]] = true
 			a.checkRunFile(files.Run)
 			checkFormat(a, files.Evidence)
 			if run := files.Run.Record; run != nil && run.ID != "" {
-				ids.claim(a, strings.ToLower(run.ID), spotOf(files.Run).at("run_id"))
+				ids.claim(a, strings.ToLower(run.ID), locationOf(files.Run).at("run_id"))
 			}
 			a.checkRunKept(past, names[i], files)
 		}
 		if i < len(entries) {
-			a.checkEntry(a.History.open(i, files), turns[i])
+			a.checkEntry(a.History.newEntry(i, files), turns[i])
 		}
 		if a.History != nil && files.Run.Present() {
 			runLogged.apply(a, namedRun{files.Run, names[i], i < len(entries)})
@@ -157,16 +159,16 @@ func (a *auditor) checkRunFile(file rules.File[rules.Run]) {
 	}
 }
 
-// checkEntry judges an entry against the history before it, then folds it in.
+// checkEntry checks an entry against the history before it, then adds it.
 func (a *auditor) checkEntry(e *entry, t turn) {
-	defer a.about(&e.Problems)()
+	defer a.attachTo(&e.Problems)()
 	applyAll(a, entryRules, e)
 	t.entry = e
 	runWasPicked.apply(a, t)
 	if e.Run != nil {
 		applyAll(a, runRules, e)
 	} else {
-		// run-file-present has said why, once.
+		// run-file-present or schema has already reported why.
 		for _, r := range runRules {
 			a.count(r.Rule, cannotTell)
 		}
@@ -179,7 +181,7 @@ func (a *auditor) checkEntry(e *entry, t turn) {
 	a.History.fold(e)
 }
 
-// checkAgainstHistory judges the records that speak of the log as a whole.
+// checkAgainstHistory checks the records that depend on the whole log.
 func (a *auditor) checkAgainstHistory() {
 	h := a.History
 	if a.records.Log.Present() {
@@ -188,22 +190,22 @@ func (a *auditor) checkAgainstHistory() {
 	approvalCurrent.apply(a, rules.InForce(h.approvals, h.asOf))
 
 	pins := h.logPins()
-	sideBySide(a, h.picks, func(a *auditor, pick *Audited[rules.Pick]) {
-		defer a.about(&pick.Problems)()
-		logPinHolds.apply(a, logClaim{spot{file: pick.File}, pick.Record.Log, pins})
+	inParallel(a, h.picks, func(a *auditor, pick *Audited[rules.Pick]) {
+		defer a.attachTo(&pick.Problems)()
+		logPinHolds.apply(a, logClaim{location{file: pick.File}, pick.Record.Log, pins})
 		applyAll(a, pickRules, pick)
 	})
 	for _, review := range h.coverageReviews {
-		done := a.about(&review.Problems)
-		logPinHolds.apply(a, logClaim{spot{file: review.File}, review.Record.Log, pins})
+		done := a.attachTo(&review.Problems)
+		logPinHolds.apply(a, logClaim{location{file: review.File}, review.Record.Log, pins})
 		countsRecompute.apply(a, review)
 		done()
 	}
 	for _, review := range h.selfReviews {
-		done := a.about(&review.Problems)
+		done := a.attachTo(&review.Problems)
 		scopesRecompute.apply(a, review)
 		done()
 	}
 	a.checkProofs(pins)
-	a.checkPeople()
+	a.checkGovernance()
 }

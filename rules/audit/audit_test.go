@@ -39,7 +39,7 @@ func auditOf(t *testing.T, w *sample.Workspace, options audit.Options) (*audit.H
 	return run(t, open(t, testenv.Dir(t, w.Files())), options)
 }
 
-// verdicts lists each rule that spoke once, as "rule" if it blocked and
+// verdicts lists each rule that reported a problem, once, as "rule" if it blocked and
 // otherwise as "rule:severity".
 func verdicts(problems []audit.Problem) string {
 	var all []string
@@ -50,7 +50,7 @@ func verdicts(problems []audit.Problem) string {
 	return strings.Join(slices.Compact(all), " ")
 }
 
-func TestTheStoryIsSoundAndEveryRuleProvesSomeOfIt(t *testing.T) {
+func TestTheStoryIsValidAndEveryRuleChecksIt(t *testing.T) {
 	w := sample.Story()
 	history, problems := auditOf(t, w, audit.Options{Since: open(t, testenv.Dir(t, w.Files())), StrictPack: true})
 	if len(problems) > 0 {
@@ -97,19 +97,19 @@ A problem has one of three severities.
 | Severity | Means | Fails the audit |
 |---|---|---|
 | block | The records cannot all be true. | always |
-| unproven | The rule cannot decide, for want of a run file, evidence, a pinned catalog or an early enough approval. The site marks it, and never as a pass. | with ` + "`--strict`" + ` |
-| warn | Nothing is false, but someone should act. | only ` + "`run-logged`, with `--strict`" + ` |
+| unproven | The rule cannot decide, because a run file, evidence, a pinned catalog, an earlier approval or git history is missing. The site shows it as unproven, never as a pass. | with ` + "`--strict`" + ` |
+| warn | Nothing is false, but someone should act. | only ` + "`run-logged` and `no-open-s1`, with `--strict`" + ` |
 
-The tables give the worst that each rule reports, and what holds when it passes. [Formats](formats.md) defines the
+The tables give each rule's highest severity, and what is true when it passes. [Formats](formats.md) defines the
 records, and [How figures are computed](figures.md) the coverage, rotation and diff that the rules recompute.
 `)
 	for i, rule := range audit.Rules() {
-		heading := map[bool]string{i == 0: "Loop checks\n\nEach sees one run, and is reported even when that run breaks its schema."}[true]
+		heading := map[bool]string{i == 0: "Loop checks\n\nEach checks a single run, even if that run breaks its schema."}[true]
 		heading += map[string]string{
 			"schema":           "Rules across records",
 			"missing-catalog":  "Standards\n\nThey apply where there is a [standards folder](standards.md), and are reported in place of `schema`.",
 			"feature-provable": "Features and proofs\n\nThey apply where there are [features or saved proofs](features.md).",
-			"act-id-holds":     "People's judgement\n\nThey apply where there are [changes](changes.md), [sign-offs or waivers](signoffs.md), [samples](sampling.md) or [incidents](incidents.md).",
+			"act-id-holds":     "Changes, sign-offs, sampling and incidents\n\nThey apply where there are [changes](changes.md), [sign-offs or waivers](signoffs.md), [samples](sampling.md) or [incidents](incidents.md).",
 		}[rule.ID]
 		if heading != "" {
 			fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | Holds when |\n|---|---|---|\n", heading)

@@ -8,14 +8,14 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// equal reports a figure that does not recompute.
-func equal[T comparable](p *pass, at spot, got, want T) {
+// equal reports a value that differs from the recomputed one.
+func equal[T comparable](p *pass, at location, got, want T) {
 	if got != want {
 		p.report(at, "is %v, but recomputes as %v"+restore, got, want)
 	}
 }
 
-func (p *pass) sameList(at spot, got, want []string) {
+func (p *pass) sameList(at location, got, want []string) {
 	if !slices.Equal(got, want) {
 		p.report(at, "is %s, but recomputes as %s"+restore, quoted(got), quoted(want))
 	}
@@ -33,7 +33,7 @@ func mapped[T any](list []T, text func(T) string) []string {
 	return texts
 }
 
-// quoted writes a list for a message, cut short if it is long.
+// quoted formats a list for a message, and shortens it if it is long.
 func quoted(list []string) string {
 	const most = 12
 	shown := mapped(list[:min(len(list), most)], func(s string) string { return fmt.Sprintf("%q", s) })
@@ -44,7 +44,7 @@ func quoted(list []string) string {
 }
 
 // resolve returns the catalog that a record pins, or says that the rule is unproven.
-func (p *pass) resolve(record spot, field string, pin rules.Pin) *pinned {
+func (p *pass) resolve(record location, field string, pin rules.Pin) *pinned {
 	catalog := p.History.pins[pin.SHA256]
 	if catalog == nil {
 		p.reportAs(Unproven, record.at("%s", field), "pins a catalog that is not on file; save that version as pins/%s.json", pin.SHA256)

@@ -7,10 +7,10 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var countsRecompute = rule[*Audited[rules.CoverageReview]]{
-	Rule{"counts-recompute", Block, "Reviewing the same window again gives a coverage review's lists. Unproven if a run of that window has no file."},
+var countsRecompute = newRule("counts-recompute", Block,
+	"Repeating a coverage review of the same window gives the same lists. Unproven if a run in that window has no file.",
 	func(p *pass, file *Audited[rules.CoverageReview]) {
-		h, review, at := p.History, file.Record, spot{file: file.File}
+		h, review, at := p.History, file.Record, location{file: file.File}
 		window := review.Window
 		if window.From.UTC().After(window.To.UTC()) {
 			p.report(at.at("window"), "runs backwards, from %s to %s; swap its ends", window.From, window.To)
@@ -18,11 +18,11 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 		}
 		n := h.entriesReviewed(review)
 		for _, r := range h.within(window, n) {
-			if r.faulty {
+			if r.invalid {
 				p.decide(cannotTell)
 				return
 			} else if r.Run == nil {
-				p.reportAs(Unproven, at.at("window"), "holds %s, which has no run file to recompute the lists from", r.RunID)
+				p.reportAs(Unproven, at.at("window"), "includes %s, which has no run file to recompute the lists from", r.RunID)
 				return
 			}
 		}
@@ -34,8 +34,7 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 		if catalog == nil {
 			return
 		}
-		// Before the first run nothing pins a catalog for good, so any on file may
-		// be the one that was reviewed.
+		// Before the first run nothing says which catalog was reviewed, so any saved one may match.
 		for _, version := range h.pins {
 			if n == 0 && sameSet(review.NeverReviewed, version.Coverage(nil, window.To.End()).NeverReviewed) {
 				catalog = version
@@ -51,11 +50,9 @@ var countsRecompute = rule[*Audited[rules.CoverageReview]]{
 		same("checks_never_failing", got.NeverFailing, want.NeverFailing)
 		same("checks_often_not_run", mapped(got.OftenNotRun, missed), mapped(want.OftenNotRun, missed))
 		same("recurring", mapped(got.Recurring, back), mapped(want.Recurring, back))
-	},
-}
+	})
 
-// catalogAfter returns the pin of the catalog as the first n entries left it. It
-// is zero if there is no log.
+// catalogAfter returns the pin of the catalog in use after the first n entries. It is zero if there is no log.
 func (h *History) catalogAfter(n int) rules.Pin {
 	if n > 0 && h.reviews[n-1].Run != nil {
 		return h.reviews[n-1].Run.Catalog
@@ -63,26 +60,27 @@ func (h *History) catalogAfter(n int) rules.Pin {
 	return h.log.Catalog
 }
 
-// PinnedGaps is the coverage review of a window as the audit would recompute a
-// saved one, by the catalog of its time. It is proven only if that catalog and
-// each of the window's runs are on file.
+// PinnedGaps is the coverage review of a window with the catalog of that time, as the
+// audit recomputes it. It is proven only if that catalog and all the window's runs have files.
 func (h *History) PinnedGaps(window rules.Window) (gaps rules.Gaps, proven bool) {
 	n, catalog := h.entriesBy(window.To.End()), h.catalog
 	if n > 0 {
-		if catalog = h.Pinned(h.catalogAfter(n)); catalog == nil {
+		catalog = h.Pinned(h.catalogAfter(n))
+		if catalog == nil {
 			return h.Gaps(window), false
 		}
 	}
-	return h.gaps(catalog, window, n), !slices.ContainsFunc(h.within(window, n), func(r *Review) bool { return r.Run == nil })
+	hasNoFile := func(r *Review) bool { return r.Run == nil }
+	return h.gaps(catalog, window, n), !slices.ContainsFunc(h.within(window, n), hasNoFile)
 }
 
-// entriesReviewed returns how many entries a coverage review stands on.
+// entriesReviewed returns how many entries a coverage review is based on.
 func (h *History) entriesReviewed(review *rules.CoverageReview) int {
 	end := review.Window.To.End()
 	return min(h.entriesNamed(review.Log, end), h.entriesBy(end))
 }
 
-// Gaps is the coverage review of a window, by today's catalog. It counts checks
+// Gaps is the coverage review of a window, with the current catalog. It counts checks
 // and findings only in the runs that have a file.
 func (h *History) Gaps(window rules.Window) rules.Gaps {
 	return h.gaps(h.catalog, window, h.entriesBy(window.To.End()))
@@ -97,8 +95,7 @@ func (h *History) within(window rules.Window, n int) []*Review {
 	return h.reviews[min(h.entriesBy(window.From.UTC().Add(-1)), n):n]
 }
 
-// gaps reviews a window as the first n entries show it, without reading the
-// entries before it.
+// gaps reviews a window using the first n entries. It does not scan the entries before the window.
 func (h *History) gaps(catalog *rules.Catalog, window rules.Window, n int) rules.Gaps {
 	reviews := h.within(window, n)
 	var entries []rules.Entry

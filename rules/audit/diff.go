@@ -7,26 +7,28 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var diffRecomputes = rule[*entry]{
-	Rule{"diff-recomputes", Block, "Sorting the evidence again gives the run's rows, and both name the same scope, run before and checks. No check passes while reporting findings, or closes any with a partial report or a new version. No finding is handed to a check that did not report it."},
+var diffRecomputes = newRule("diff-recomputes", Block,
+	`Recomputing the diff from the evidence gives the run's rows, and both name the same scope, previous run and
+	checks. No check passes while it reports findings. No check closes a finding with a partial report or a new
+	version. No finding is assigned to a check that did not report it.`,
 	func(p *pass, e *entry) {
 		switch {
 		case !e.evidenceFile.Present():
-			p.reportAs(Unproven, spotOf(e.file).at("diff"), "has no evidence to recompute it from; add evidence/%s.json if you have it", e.RunID)
+			p.reportAs(Unproven, locationOf(e.file).at("diff"), "has no evidence to recompute it from; add evidence/%s.json if you have it",
+				e.RunID)
 		case e.evidence == nil:
 			p.decide(cannotTell)
 		default:
 			p.sameSubject(e)
-			p.checksHonest(e)
+			p.checksConsistent(e)
 			p.sameReporters(e)
 			p.sameRows(e)
 		}
-	},
-}
+	})
 
-// sameSubject holds the evidence to being this run's.
+// sameSubject checks that the evidence belongs to this run.
 func (p *pass) sameSubject(e *entry) {
-	run, evidence, at := e.Run, e.evidence, spotOf(e.evidenceFile)
+	run, evidence, at := e.Run, e.evidence, locationOf(e.evidenceFile)
 	if evidence.ScopeID != run.ScopeID {
 		p.report(at.at("scope_id"), "is %q, but the run has %q"+restore, evidence.ScopeID, run.ScopeID)
 	}
@@ -46,16 +48,18 @@ func (p *pass) sameSubject(e *entry) {
 	agree("checks_changed", evidence.ChecksChanged, run.ChecksChanged)
 }
 
-// checksHonest closes the ways to make a check seem to have looked when it did not.
-func (p *pass) checksHonest(e *entry) {
-	run, evidence, inRun, inEvidence := e.Run, e.evidence, spotOf(e.file), spotOf(e.evidenceFile)
+// checksConsistent reports a check that is recorded as more complete or more successful than it was.
+func (p *pass) checksConsistent(e *entry) {
+	run, evidence, inRun, inEvidence := e.Run, e.evidence, locationOf(e.file), locationOf(e.evidenceFile)
 	for i, c := range run.ChecksRun {
 		if n := len(evidence.SeenNow[c.Check]); n > 0 && c.Result == rules.Pass {
 			p.report(inRun.at("checks_run[%d].result", i), "is pass, but the evidence has findings from %q"+restore, c.Check)
 		}
 		version, given := evidence.CheckVersions[c.Check]
-		if last, known := e.Scope.versions[c.Check]; given && known && version != last.value && !slices.Contains(run.ChecksChanged, c.Check) {
-			p.reportAs(last.severity(), inRun.at("checks_changed"), "should list %q, which went from version %q to %q", c.Check, last.value, version)
+		last, known := e.Scope.versions[c.Check]
+		if given && known && version != last.value && !slices.Contains(run.ChecksChanged, c.Check) {
+			p.reportAs(last.severity(), inRun.at("checks_changed"), "should list %q, which went from version %q to %q",
+				c.Check, last.value, version)
 		}
 	}
 	for _, check := range slices.Sorted(maps.Keys(evidence.SeenNow)) {
@@ -65,24 +69,26 @@ func (p *pass) checksHonest(e *entry) {
 	}
 	for _, check := range evidence.ChecksPartial {
 		if slices.Contains(evidence.ChecksRun, check) && !slices.Contains(run.ChecksChanged, check) {
-			p.report(inRun.at("checks_changed"), "must list %q, whose partial report can close nothing", check)
+			p.report(inRun.at("checks_changed"), "must list %q, because a partial report cannot close findings", check)
 		}
 	}
 }
 
 // sameReporters stops a finding from being moved to a check that ran.
 func (p *pass) sameReporters(e *entry) {
-	allLooked := len(e.Run.ChecksNotRun)+len(e.Run.ChecksChanged) == 0
+	allChecked := len(e.Run.ChecksNotRun)+len(e.Run.ChecksChanged) == 0
 	for i, open := range e.evidence.PreviousOpen {
 		f := e.Scope.findings[open.Fingerprint]
 		if f == nil || slices.Contains(f.checks.value, open.Check) {
 			continue
 		}
-		at := spotOf(e.evidenceFile).at("previous_open[%d].check", i)
+		at := locationOf(e.evidenceFile).at("previous_open[%d].check", i)
 		if last := f.reporters(); last.value != nil {
-			p.reportAs(last.severity(), at, "is %q, but on record %q last reported this finding"+restore, open.Check, last.value[0])
-		} else if !allLooked && e.rows[open.Fingerprint].Class == rules.Fixed {
-			p.reportAs(Unproven, at, "is %q, but no evidence shows that this check reported the finding, and not one that could not look", open.Check)
+			p.reportAs(last.severity(), at, "is %q, but the records show that %q last reported this finding"+restore,
+				open.Check, last.value[0])
+		} else if !allChecked && e.rows[open.Fingerprint].Class == rules.Fixed {
+			p.reportAs(Unproven, at,
+				"is %q, but no evidence shows that this check reported the finding; add the earlier evidence if you have it", open.Check)
 		}
 	}
 }
@@ -90,21 +96,22 @@ func (p *pass) sameReporters(e *entry) {
 func (p *pass) sameRows(e *entry) {
 	var sorted rules.Run
 	sorted.Diff, sorted.DecidedSeen = e.evidence.Sort()
-	at, matched := spotOf(e.file), 0
+	at, matched := locationOf(e.file), 0
 	for want := range sorted.Rows() {
 		got, listed := e.rows[want.Fingerprint]
 		switch {
 		case !listed:
-			p.report(at.at("diff"), "lacks %q, which the evidence sorts as %s"+restore, want.Fingerprint, want.Class)
+			p.report(at.at("diff"), "is missing %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
 			continue
 		case got.Class != want.Class:
-			p.report(at.row(got.Class, got.Index), "is %q, which the evidence sorts as %s"+restore, want.Fingerprint, want.Class)
+			p.report(at.row(got.Class, got.Index), "is %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
 		default:
 			want.FindingRef, want.ClosedRef = got.FindingRef, got.ClosedRef // free text
 			wanted := fieldsOf(want.Row)
 			for i, g := range fieldsOf(got.Row) {
 				if g != wanted[i] {
-					p.report(at.row(got.Class, got.Index).at("%s", g.field), "is %q, but the evidence gives %q"+restore, g.text, wanted[i].text)
+					p.report(at.row(got.Class, got.Index).at("%s", g.field), "is %q, but the evidence gives %q"+restore,
+						g.text, wanted[i].text)
 				}
 			}
 		}
@@ -116,7 +123,7 @@ func (p *pass) sameRows(e *entry) {
 	want := rowsOf(&sorted)
 	for got := range e.Run.Rows() {
 		if _, ok := want[got.Fingerprint]; !ok {
-			p.report(at.row(got.Class, got.Index), "is %q, which the evidence neither saw nor had open"+restore, got.Fingerprint)
+			p.report(at.row(got.Class, got.Index), "is %q, which the evidence lists as neither seen nor open"+restore, got.Fingerprint)
 		}
 	}
 }

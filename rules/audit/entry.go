@@ -6,22 +6,22 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// An entry is a review on its way into the history. It lives only while the
-// rules look at it, and takes the evidence with it.
+// An entry is a review that is being audited. It holds the evidence, which the
+// history does not keep.
 type entry struct {
 	*Review
 	file         runFile
 	evidenceFile rules.File[rules.Evidence]
-	evidence     *rules.Evidence // nil if absent or faulty
+	evidence     *rules.Evidence // nil if absent or invalid
 
-	owed     []*Finding               // left open before, or given back by a lapsed decision
+	due      []*Finding               // must be listed: open before, or open again after a lapse
 	rows     map[string]rules.Listing // these three by fingerprint
 	closed   map[string]rules.Closure
 	verified map[string]string // the reference of a verification that counts
 }
 
-// open prepares the log's entry at an index, and changes nothing that a rule reads.
-func (h *History) open(index int, files rules.RunFiles) *entry {
+// newEntry prepares the log's entry at an index. It changes nothing that a rule reads.
+func (h *History) newEntry(index int, files rules.RunFiles) *entry {
 	logged := &h.log.Entries[index]
 	scope := h.scopeByID[logged.ScopeID]
 	if scope == nil {
@@ -30,16 +30,16 @@ func (h *History) open(index int, files rules.RunFiles) *entry {
 	e := &entry{
 		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index},
 		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
-		owed: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
+		due: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
-	e.faulty = files.Run.Present() && e.Run == nil
+	e.invalid = files.Run.Present() && e.Run == nil
 	for _, f := range scope.waived {
 		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
-			e.owed = append(e.owed, f)
+			e.due = append(e.due, f)
 		}
 	}
-	for _, f := range e.owed {
-		f.owedTo = e.Review
+	for _, f := range e.due {
+		f.dueIn = e.Review
 	}
 	if e.Run != nil {
 		e.rows = rowsOf(e.Run)
@@ -77,14 +77,13 @@ func (e *entry) fixedBefore(fingerprint string) *Step {
 	return nil
 }
 
-// mayBeResolved reports whether an earlier run can have found a finding fixed,
-// and left it so.
+// mayBeResolved reports whether an earlier run may have closed a finding as fixed.
 func (e *entry) mayBeResolved(fingerprint string) bool {
 	f := e.Scope.findings[fingerprint]
 	switch {
-	case f != nil && f.owedTo == e.Review:
+	case f != nil && f.dueIn == e.Review:
 		return false
-	case !e.Scope.whole():
+	case !e.Scope.hasAllRuns():
 		return true
 	}
 	return f != nil && slices.ContainsFunc(f.Steps, func(s *Step) bool { return s.Class == rules.Fixed })

@@ -16,6 +16,8 @@ import (
 // It audits the new runs as [Run] would, and returns their problems. If one blocks,
 // or there is an error, the history must not be used again. The tallies and
 // [History.Problems] stay as Run left them. Nothing may read the history meanwhile.
+//
+// Deprecated: For rota's own use.
 func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, error) {
 	first, log := len(h.reviews), cmp.Or(records.Log.Record, new(rules.Log))
 	switch {
@@ -37,33 +39,33 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 		}
 		a.checkRunFile(files.Run)
 		checkFormat(a, files.Evidence)
-		a.checkEntry(h.open(i, files), turns[i])
+		a.checkEntry(h.newEntry(i, files), turns[i])
 		i++
 	}
-	h.cut()
+	h.truncate()
 	return a.finish(records.Locate), nil
 }
 
 // invalidateAddedLines covers the new ledger lines that concern a fix which has already failed.
 func (h *History) invalidateAddedLines() {
-	for fix, review := range h.spent {
+	for fix, review := range h.invalidated {
 		if fix.Type != rules.Fix {
 			continue
 		}
 		for _, line := range h.ledger[fix.Fingerprint].InvalidatedWith(fix) {
-			if by := h.spent[line]; by == nil || by.index > review.index {
-				h.spent[line] = review
+			if by := h.invalidated[line]; by == nil || by.index > review.index {
+				h.invalidated[line] = review
 			}
 		}
 	}
 }
 
-// noteLapsingDecisions adds what the fold would have, had it known the whole ledger:
-// a finding that was closed for good can lapse under a later decision.
+// noteLapsingDecisions finds the closed findings that a newly added decision can open
+// again, because it has an expiry.
 func (h *History) noteLapsingDecisions() {
 	for _, f := range h.findings {
 		last := f.Last()
-		closed := last.Row.DecisionRef != "" && f.unbroken() && (f.owedTo == nil || f.owedTo.index <= last.Review.index)
+		closed := last.Row.DecisionRef != "" && f.fullyTracked() && (f.dueIn == nil || f.dueIn.index <= last.Review.index)
 		if closed && h.canLapse(f) && !slices.Contains(f.Scope.waived, f) {
 			f.Scope.waived = append(f.Scope.waived, f)
 		}

@@ -6,18 +6,18 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Finding is one fingerprint's life in one scope.
+// A Finding is the history of one fingerprint in one scope.
 type Finding struct {
 	ID          string
 	Fingerprint string
 	Scope       *Scope
 	Steps       []*Step // oldest first; never empty
 
-	checks recollection[[]string] // those that last reported it
-	owedTo *Review                // the last run that had to account for it
+	checks lastKnown[[]string] // the checks that last reported it
+	dueIn  *Review             // the last run that had to list or close it
 }
 
-// A Step is what one run made of one finding.
+// A Step is the result of one run for one finding.
 type Step struct {
 	Finding *Finding
 	Review  *Review
@@ -33,10 +33,12 @@ type Step struct {
 func (f *Finding) Last() *Step { return f.Steps[len(f.Steps)-1] }
 
 // Open reports whether the scope's last run left the finding open.
+//
+// Deprecated: For rota's own use.
 func (f *Finding) Open() bool { return f.Last().Class.Open() && !f.Untraced() }
 
-// Untraced reports whether the finding was open when last listed, and later
-// runs left no proof of what became of it. It is not thereby fixed.
+// Untraced reports whether the finding was open when last listed, and no later run
+// shows what became of it. That does not make it fixed.
 func (f *Finding) Untraced() bool { return f.Last().Class.Open() && f.Last().Review != f.Scope.Last() }
 
 // Baseline reports whether the scope's first run found it.
@@ -55,8 +57,7 @@ func (f *Finding) LastSeen() *Step {
 	return nil
 }
 
-// unbroken reports whether every run since the finding's last step has a file,
-// so that nothing can have happened to it unseen.
-func (f *Finding) unbroken() bool {
-	return f.Scope.gap == nil || f.Scope.gap.index < f.Last().Review.index
+// fullyTracked reports whether every run since the finding's last step has a file.
+func (f *Finding) fullyTracked() bool {
+	return f.Scope.lastMissing == nil || f.Scope.lastMissing.index < f.Last().Review.index
 }

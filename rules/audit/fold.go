@@ -6,22 +6,23 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// fold adds an entry to the history. It takes the run at its word: if a rule
-// did not, the history is never handed out.
+// fold adds an entry to the history. It trusts the run: if a rule blocks, the
+// history is never returned.
 func (h *History) fold(e *entry) {
 	review, scope := e.Review, e.Scope
 	if review.Previous != nil {
 		review.Previous.Next = review
 	}
-	h.reviews, scope.Reviews = append(h.reviews, review), append(scope.Reviews, review)
+	h.reviews = append(h.reviews, review)
+	scope.Reviews = append(scope.Reviews, review)
 	if e.evidence != nil {
-		review.PartialChecks, review.missedCheck = e.evidence.ChecksPartial, len(e.evidence.ChecksNotRun) > 0
-		review.CheckNotes = e.evidence.CheckNotes
+		review.PartialChecks, review.CheckNotes = e.evidence.ChecksPartial, e.evidence.CheckNotes
+		review.missedCheck = len(e.evidence.ChecksNotRun) > 0
 	}
 	e.foldVersions()
 	if e.Run == nil {
 		// Anything may have happened in that run, a lapse included.
-		scope.gap, scope.waived = review, nil
+		scope.lastMissing, scope.waived = review, nil
 		return
 	}
 
@@ -45,10 +46,12 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	var last *Step
 	if f == nil {
 		f = &Finding{ID: rules.FindingID(row.Fingerprint), Fingerprint: row.Fingerprint, Scope: e.Scope}
-		h.findings, e.Scope.findings[row.Fingerprint] = append(h.findings, f), f
+		e.Scope.findings[row.Fingerprint] = f
+		h.findings = append(h.findings, f)
 		e.Scope.listed = append(e.Scope.listed, f)
 	} else {
-		last, f.checks = f.Last(), f.reporters()
+		last = f.Last()
+		f.checks = f.reporters()
 		step.Details, step.Check = last.Details, last.Check
 	}
 	if e.evidence != nil {
@@ -59,21 +62,21 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 			step.Unsettled = new(unsettled)
 		}
 	}
-	h.spend(e, class, row, last)
+	h.invalidateFailedFix(e, class, row, last)
 	step.Finding = f
 	e.Steps = append(e.Steps, step)
 	f.Steps = append(f.Steps, &e.Steps[len(e.Steps)-1])
 }
 
-// spend retires the verified fix of a finding that is reopened, or that is
-// listed in any way after it was fixed.
-func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step) {
+// invalidateFailedFix invalidates the verified fix of a finding that is reopened, or
+// that is listed in any class after it was fixed.
+func (h *History) invalidateFailedFix(e *entry, class rules.Class, row *rules.Row, last *Step) {
 	wasFixed := last != nil && last.Class == rules.Fixed
 	if !wasFixed && class != rules.Reopened {
 		return
 	}
 	if a := h.overturnedAt(last, e.ReviewedAt.UTC()); a != nil && !class.Present() && class != rules.DecidedSeen {
-		h.takeBack(e, row.Fingerprint, a)
+		h.invalidateOverturned(e, row.Fingerprint, a)
 		return
 	}
 	lines := h.ledger[row.Fingerprint]
@@ -87,21 +90,21 @@ func (h *History) spend(e *entry, class rules.Class, row *rules.Row, last *Step)
 		}
 	}
 	failed = slices.DeleteFunc(failed, func(l *rules.Line) bool { return l == nil })
-	if fix, verification := lines.By(e.ReviewedAt.UTC().Add(-1)).Fix(h.isSpent); len(failed) == 0 && verification != nil {
-		failed = append(failed, fix) // The run does not say which fix failed, so it is the one that stood.
+	if fix, verification := lines.By(e.ReviewedAt.UTC().Add(-1)).Fix(h.isInvalidated); len(failed) == 0 && verification != nil {
+		failed = append(failed, fix) // The run does not say which fix failed, so take the latest verified one.
 	}
 	for _, fix := range failed {
 		for _, line := range lines.InvalidatedWith(fix) {
-			if !h.isSpent(line) {
-				h.spent[line] = e.Review
+			if !h.isInvalidated(line) {
+				h.invalidated[line] = e.Review
 			}
 		}
 	}
 }
 
-func (h *History) isSpent(line *rules.Line) bool { return h.spent[line] != nil }
+func (h *History) isInvalidated(line *rules.Line) bool { return h.invalidated[line] != nil }
 
-// foldClosures gives a step to each open finding that a decision closed unseen.
+// foldClosures gives a step to each open finding that a decision closed and the run did not see.
 func (h *History) foldClosures(e *entry) {
 	closeUnseen := func(fingerprint string) {
 		closure, closed := e.closed[fingerprint]
@@ -113,7 +116,7 @@ func (h *History) foldClosures(e *entry) {
 	if len(e.closed) == 0 {
 		return
 	}
-	for _, f := range e.owed {
+	for _, f := range e.due {
 		closeUnseen(f.Fingerprint)
 	}
 	for _, open := range e.evidence.PreviousOpen {
@@ -121,10 +124,10 @@ func (h *History) foldClosures(e *entry) {
 	}
 }
 
-// foldWaivers keeps the list of the scope's findings that a lapse can give back.
+// foldWaivers keeps the list of the scope's findings that are open again if a decision lapses.
 func (h *History) foldWaivers(e *entry) {
 	scope := e.Scope
-	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.Last().Review == e.Review || f.owedTo == e.Review })
+	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.Last().Review == e.Review || f.dueIn == e.Review })
 	for _, step := range e.Steps {
 		if step.Row.DecisionRef != "" && h.canLapse(step.Finding) {
 			scope.waived = append(scope.waived, step.Finding)

@@ -9,19 +9,19 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A History is an audited workspace as it stood at one time: each scope and
+// A History is an audited workspace as of one time: each scope and
 // each finding, run by run. It is safe for concurrent use. What its methods
 // return is shared, and must not be changed.
 type History struct {
-	asOf     time.Time
-	catalog  *rules.Catalog
-	schedule *rules.Schedule
-	config   rules.Config
-	log      *rules.Log
-	logged   map[string]bool    // run ids
-	pins     map[string]*pinned // by digest
-	ledger   rules.Ledger
-	spent    map[*rules.Line]*Review // and the run that spent it
+	asOf        time.Time
+	catalog     *rules.Catalog
+	schedule    *rules.Schedule
+	config      rules.Config
+	log         *rules.Log
+	logged      map[string]bool    // run ids
+	pins        map[string]*pinned // by digest
+	ledger      rules.Ledger
+	invalidated map[*rules.Line]*Review // the run that invalidated each line
 
 	approvals       []*rules.Approval
 	picks           []*Audited[rules.Pick]
@@ -30,7 +30,7 @@ type History struct {
 	pages           []*rules.Page
 	provenance      map[string]rules.Provenance
 	proving
-	people
+	governance
 
 	scopes    []*Scope
 	scopeByID map[string]*Scope
@@ -42,7 +42,7 @@ type History struct {
 	problems []Problem
 }
 
-// Audited is a record with what the audit left unproven or warned of in it.
+// Audited is a record with its warnings and unproven problems.
 type Audited[T any] struct {
 	Record   *T
 	File     string
@@ -55,10 +55,10 @@ type pinned struct {
 	scopes map[string]*rules.Scope
 }
 
-// AsOf returns the time that the history stands at.
+// AsOf returns the time that the history is evaluated as of.
 func (h *History) AsOf() time.Time { return h.asOf }
 
-// Catalog returns today's catalog.
+// Catalog returns the current catalog.
 func (h *History) Catalog() *rules.Catalog { return h.catalog }
 
 // Pinned returns the catalog that a pin resolves to, or nil.
@@ -104,7 +104,7 @@ func (h *History) CatalogScopes() []*Scope { return slices.Clip(h.scopes[:len(h.
 // Scope returns the scope with this id, or nil.
 func (h *History) Scope(id string) *Scope { return h.scopeByID[id] }
 
-// State returns how a scope stands against its interval, or "" if it is retired.
+// State returns whether a scope was reviewed within its interval, or "" if it is retired.
 func (h *History) State(s *Scope) rules.State {
 	switch {
 	case s.Retired:
@@ -140,20 +140,20 @@ func (h *History) Open() rules.Open { return h.catalog.Open(h.latest()) }
 // Ledger returns a finding's ledger lines.
 func (h *History) Ledger(fingerprint string) rules.Lines { return h.ledger[fingerprint].By(h.asOf) }
 
-// InvalidatedBy returns the run that spent a fix or a verification by seeing its
+// InvalidatedBy returns the run that invalidated a fix or a verification by seeing its
 // finding again, or nil.
 func (h *History) InvalidatedBy(line *rules.Line) *Review {
-	if review := h.spent[line]; review != nil && review.index < len(h.reviews) {
+	if review := h.invalidated[line]; review != nil && review.index < len(h.reviews) {
 		return review
 	}
 	return nil
 }
 
-// Tallies returns how the records fared under each rule. They cover all the
+// Tallies returns the counts for each rule. They cover all the
 // records, even those later than the history.
 func (h *History) Tallies() []Tally { return h.tallies }
 
-// Problems returns all that the audit left unproven or warned of.
+// Problems returns the audit's warnings and unproven problems.
 func (h *History) Problems() []Problem { return h.problems }
 
 // entriesBy returns how many entries were reviewed by t.
@@ -161,7 +161,7 @@ func (h *History) entriesBy(t time.Time) int {
 	return sort.Search(len(h.reviews), func(i int) bool { return h.reviews[i].ReviewedAt.UTC().After(t) })
 }
 
-// entriesNamed returns how many entries a log_ref stands for in a record of time t.
+// entriesNamed returns how many entries a log_ref covers, in a record made at t.
 func (h *History) entriesNamed(pin rules.Pin, t time.Time) int {
 	if pin.Store == rules.OwnStore {
 		return min(pin.Version-1, len(h.reviews))
@@ -177,7 +177,8 @@ func (h *History) latestAmong(n int, catalog *rules.Catalog) rules.Latest {
 	latest := make(rules.Latest, len(catalog.Scopes))
 	for _, s := range catalog.Scopes {
 		if scope := h.scopeByID[s.ID]; scope != nil {
-			if i, _ := slices.BinarySearchFunc(scope.Reviews, n, func(r *Review, n int) int { return cmp.Compare(r.index, n) }); i > 0 {
+			i, _ := slices.BinarySearchFunc(scope.Reviews, n, func(r *Review, n int) int { return cmp.Compare(r.index, n) })
+			if i > 0 {
 				latest[s.ID] = scope.Reviews[i-1].Entry
 			}
 		}

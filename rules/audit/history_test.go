@@ -12,7 +12,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-func lives(h *audit.History) map[string]string {
+func classesByFinding(h *audit.History) map[string]string {
 	all := map[string]string{}
 	for _, f := range h.Findings() {
 		var classes []string
@@ -44,7 +44,7 @@ func TestHistoryFollowsEachFinding(t *testing.T) {
 		"late":      "new still_open still_open not_checked",
 		"elsewhere": "new",
 	}
-	if diff := cmp.Diff(want, lives(h)); diff != "" {
+	if diff := cmp.Diff(want, classesByFinding(h)); diff != "" {
 		t.Error(diff)
 	}
 	if !finding(h, "kept").Baseline() || finding(h, "late").Baseline() || !h.Scope("repo:api").Partial() || h.Scope("repo:web").Partial() {
@@ -58,7 +58,7 @@ func TestHistoryShowsOnlyWhatHadHappened(t *testing.T) {
 	if last := h.Scope("repo:api").Last(); len(h.Reviews()) != 4 || last.RunID != "RR-4" || last.Next != nil {
 		t.Errorf("the history has %d runs and ends with %+v", len(h.Reviews()), last)
 	}
-	if got := lives(h)["regressed"]; got != "new fixed" || h.InvalidatedBy(h.Ledger("regressed")[0]) != nil || len(h.CoverageReviews()) != 0 {
+	if got := classesByFinding(h)["regressed"]; got != "new fixed" || h.InvalidatedBy(h.Ledger("regressed")[0]) != nil || len(h.CoverageReviews()) != 0 {
 		t.Errorf("the history knows the future: %s", got)
 	}
 

@@ -6,8 +6,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var logInOrder = rule[*entry]{
-	Rule{"log-in-order", Block, "Time only moves forward along the log, up to its as_of."},
+var logInOrder = newRule("log-in-order", Block, "The log's entries are in time order, and none is later than its as_of.",
 	func(p *pass, e *entry) {
 		log, at := p.History.log, e.ReviewedAt.UTC()
 		if e.index > 0 {
@@ -16,30 +15,32 @@ var logInOrder = rule[*entry]{
 			}
 		}
 		if e.index == len(log.Entries)-1 && log.AsOf.UTC().Before(at) {
-			p.report(spotOf(p.records.Log).at("as_of"), "is %s, before the last entry at %s; set it to that time or later", log.AsOf, e.ReviewedAt)
+			p.report(locationOf(p.records.Log).at("as_of"), "is %s, before the last entry at %s; set it to that time or later",
+				log.AsOf, e.ReviewedAt)
 		}
-	},
+	})
+
+func (a *auditor) inLog(e *entry) location {
+	return locationOf(a.records.Log).at("entries[%d]", e.index)
 }
 
-func (a *auditor) inLog(e *entry) spot { return spotOf(a.records.Log).at("entries[%d]", e.index) }
-
-var scopeKnown = rule[*entry]{
-	Rule{"scope-known", Warn, "The catalog still has every scope that was reviewed. One that it lost appears as retired."},
+var scopeKnown = newRule("scope-known", Warn,
+	"The catalog still has every scope that was reviewed. A scope that was removed is shown as retired.",
 	func(p *pass, e *entry) {
 		switch {
 		case !e.Scope.Retired:
 		case e.Previous == nil:
-			p.report(p.inLog(e).at("scope_id"), "is %q, which the catalog lacks; it is shown as retired unless you put it back", e.ScopeID)
+			p.report(p.inLog(e).at("scope_id"), "is %q, which is not in the catalog; it is shown as retired unless you put it back",
+				e.ScopeID)
 		default:
-			p.decide(warned) // Once for each scope is enough to say.
+			p.decide(warned) // One message for each scope is enough.
 		}
-	},
-}
+	})
 
-var coverageRecomputes = rule[rules.File[rules.Log]]{
-	Rule{"coverage-recomputes", Block, "Counting the entries again, against the catalog that the log pins, gives the log's coverage and open_findings."},
+var coverageRecomputes = newRule("coverage-recomputes", Block,
+	"Recounting the entries with the catalog that the log pins gives the log's coverage and open_findings.",
 	func(p *pass, file rules.File[rules.Log]) {
-		log, at := file.Record, spotOf(file)
+		log, at := file.Record, locationOf(file)
 		catalog := p.resolve(at, "catalog_ref", log.Catalog)
 		if catalog == nil {
 			return
@@ -51,17 +52,14 @@ var coverageRecomputes = rule[rules.File[rules.Log]]{
 		p.sameList(at.at("coverage.never_reviewed"), got.NeverReviewed, want.NeverReviewed)
 		p.sameList(at.at("coverage.overdue"), got.Overdue, want.Overdue)
 		equal(p, at.at("open_findings"), log.OpenFindings, catalog.Open(latest).Total())
-	},
-}
+	})
 
-var runFilePresent = rule[*entry]{
-	Rule{"run-file-present", Unproven, "Behind each entry there is a file in runs/ to back it."},
+var runFilePresent = newRule("run-file-present", Unproven, "Each log entry has a file in runs/.",
 	func(p *pass, e *entry) {
 		if !e.file.Present() {
 			p.report(p.inLog(e), "has no run file to prove its counts; add runs/%s.json if you have it", e.RunID)
 		}
-	},
-}
+	})
 
 type namedRun struct {
 	file   runFile
@@ -69,40 +67,40 @@ type namedRun struct {
 	logged bool
 }
 
-var runLogged = rule[namedRun]{
-	Rule{"run-logged", Warn, "The log names every file in runs/. One that it does not is left off the site, and fails a strict audit."},
+var runLogged = newRule("run-logged", Warn,
+	"Every file in runs/ has a log entry. A run without one is left off the site, and fails a strict audit.",
 	func(p *pass, r namedRun) {
 		switch run := r.file.Record; {
 		case r.logged:
 		case run != nil && run.ID != r.name:
-			p.report(spotOf(r.file).at("run_id"), "is %q, but the log finds a run by the name of its file; rename the file, or delete it", run.ID)
+			p.report(locationOf(r.file).at("run_id"),
+				"is %q, but the log finds a run by the name of its file; rename the file, or delete it", run.ID)
 		default:
-			p.report(spotOf(r.file), "is not in the log, so it counts for nothing; restore its entry, or delete it")
+			p.report(locationOf(r.file), "is not in the log, so it does not count; restore its entry, or delete it")
 		}
-	},
-}
+	})
 
-// A logClaim is a record's log_ref, and the true pins of the lengths that
-// records name.
+// A logClaim is a record's log_ref, and the log's actual pins to compare it with.
 type logClaim struct {
-	record spot
+	record location
 	pin    rules.Pin
-	truth  map[int]rules.Pin // by version
+	actual map[int]rules.Pin // by version
 }
 
-var logPinHolds = rule[logClaim]{
-	Rule{"log-pin-holds", Block, "The part of the log that a pick or a coverage review pinned, in the rota store, still hashes to that pin."},
+var logPinHolds = newRule("log-pin-holds", Block,
+	"The log entries that a pick or a coverage review pinned in the rota store still have that digest.",
 	func(p *pass, c logClaim) {
-		switch truth, reached := c.truth[c.pin.Version]; {
+		switch actual, reached := c.actual[c.pin.Version]; {
 		case c.pin.Store != rules.OwnStore:
 			p.decide(notApplied)
 		case !reached:
-			p.report(c.record.at("log_ref.version"), "names %d entries, but the log has %d"+restore, c.pin.Version-1, len(p.History.log.Entries))
-		case truth.SHA256 != c.pin.SHA256:
-			p.report(c.record.at("log_ref.value_sha256"), "does not match the log's first %d entries, so one of them or this pin was edited"+restore, c.pin.Version-1)
+			p.report(c.record.at("log_ref.version"), "names %d entries, but the log has %d"+restore,
+				c.pin.Version-1, len(p.History.log.Entries))
+		case actual.SHA256 != c.pin.SHA256:
+			p.report(c.record.at("log_ref.value_sha256"),
+				"does not match the log's first %d entries, so one of them or this pin was edited"+restore, c.pin.Version-1)
 		}
-	},
-}
+	})
 
 // logPins hashes the log once, as far as any record names it.
 func (h *History) logPins() map[int]rules.Pin {

@@ -12,9 +12,9 @@ type NextPick struct {
 	ChurnUnknown, OpenHighUnknown map[string]bool
 }
 
-// NextPick ranks the catalog's scopes. Churn is by scope id; for a scope that it
-// lacks, the latest pick's figure serves if the scope was not reviewed since.
-// That pick also stands in where no evidence gives severities.
+// NextPick ranks the catalog's scopes. Churn is by scope id. For a scope that is missing
+// from it, the latest pick's value is used if the scope was not reviewed since. That pick
+// also gives the number of open P0 and P1 findings where no evidence has severities.
 func (h *History) NextPick(churn map[string]float64) NextPick {
 	earlier, pickedAfter := map[string]rules.Pressure{}, 0
 	if len(h.picks) > 0 {
@@ -51,7 +51,7 @@ func (h *History) NextPick(churn map[string]float64) NextPick {
 	return next
 }
 
-// openHigh counts the open P0 and P1 findings, if the details say anything.
+// openHigh counts the open P0 and P1 findings, if severities are known.
 func (s *Scope) openHigh() (n int, known bool) {
 	known = s.Open().Total() == 0
 	for _, f := range s.OpenFindings() {

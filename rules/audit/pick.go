@@ -8,18 +8,21 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var ranksRecompute = rule[*Audited[rules.Pick]]{
-	Rule{"ranks-recompute", Block, "Running the rotation again, on what the pick pins and with the pressures that it records, gives the same ranking and the same choice."},
+var ranksRecompute = newRule("ranks-recompute", Block,
+	`Repeating the rotation with the catalog, log, churn and open findings that the
+	pick records gives the same ranking and the same scopes.`,
 	func(p *pass, file *Audited[rules.Pick]) {
-		h, pick, at := p.History, file.Record, spot{file: file.File}
+		h, pick, at := p.History, file.Record, location{file: file.File}
 		catalog := p.resolve(at, "catalog_ref", pick.Catalog)
 		if catalog == nil {
 			return
 		}
-		index, pressure := make(map[string]int, len(pick.Candidates)), make(map[string]rules.Pressure, len(pick.Candidates))
+		index := make(map[string]int, len(pick.Candidates))
+		pressure := make(map[string]rules.Pressure, len(pick.Candidates))
 		for i, c := range pick.Candidates {
 			if _, repeated := index[c.ScopeID]; repeated || catalog.scopes[c.ScopeID] == nil {
-				p.report(at.at("candidates[%d].scope_id", i), "is %q, which is listed twice or is not in the pinned catalog"+restore, c.ScopeID)
+				p.report(at.at("candidates[%d].scope_id", i), "is %q, which is listed twice or is not in the pinned catalog"+restore,
+					c.ScopeID)
 			}
 			index[c.ScopeID], pressure[c.ScopeID] = i, c.Pressure()
 		}
@@ -30,15 +33,14 @@ var ranksRecompute = rule[*Audited[rules.Pick]]{
 			if i, listed := index[want.ScopeID]; listed {
 				p.sameFigures(at, i, figuresOf(pick.Candidates[i]), figuresOf(want))
 			} else {
-				p.report(at.at("candidates"), "lacks %q, and a pick ranks every scope"+restore, want.ScopeID)
+				p.report(at.at("candidates"), "is missing %q, but a pick ranks every scope"+restore, want.ScopeID)
 			}
 		}
-		if !p.approvalsFaulty {
+		if !p.approvalsInvalid {
 			picked, _ := rules.Choose(ranking, pick.ScopesPerWindow, rules.InForce(h.approvals, t), t)
 			p.sameList(at.at("picked"), pick.Picked, picked)
 		}
-	},
-}
+	})
 
 // figures are what the rotation computes for a candidate, in comparable form.
 type figures struct {
@@ -57,10 +59,10 @@ func figuresOf(c rules.Candidate) figures {
 	return f
 }
 
-// sameFigures judges the pick's candidate at an index.
-func (p *pass) sameFigures(pick spot, index int, got, want figures) {
+// sameFigures checks the pick's candidate at an index.
+func (p *pass) sameFigures(pick location, index int, got, want figures) {
 	if want.urgent && !got.score.set {
-		got.score = want.score // It may be left out, for it does not rank an urgent scope.
+		got.score = want.score // It may be left out, because it does not rank an urgent scope.
 	}
 	if got == want {
 		return
@@ -93,27 +95,28 @@ func (n nullable[T]) String() string {
 	return fmt.Sprint(n.value)
 }
 
-var withinApproval = rule[*Audited[rules.Pick]]{
-	Rule{"within-approval", Block, "A pick takes no more scopes than it has room for, and only those that a person then allowed. Unproven if it predates every approval."},
+var withinApproval = newRule("within-approval", Block,
+	`A pick takes no more than scopes_per_window scopes, and only those that were approved
+	at the time. Unproven if it is earlier than every approval.`,
 	func(p *pass, file *Audited[rules.Pick]) {
-		pick, at, t := file.Record, spot{file: file.File}, file.Record.AsOf.UTC()
+		pick, at, t := file.Record, location{file: file.File}, file.Record.AsOf.UTC()
 		if len(pick.Picked) > pick.ScopesPerWindow {
 			p.report(at.at("picked"), "has %d scopes, but scopes_per_window is %d"+restore, len(pick.Picked), pick.ScopesPerWindow)
 		}
 		switch inForce := rules.InForce(p.History.approvals, t); {
-		case p.approvalsFaulty:
+		case p.approvalsInvalid:
 			p.decide(cannotTell)
 		case inForce == nil:
 			p.reportAs(Unproven, at.at("as_of"), "is %s, before any approval on file; add the one that this pick had", pick.AsOf)
 		default:
 			for i, id := range pick.Picked {
 				if !inForce.Covers(id, t) {
-					p.report(at.at("picked[%d]", i), "is outside %s, which %s; a pick needs an approval that covers it", inForce.ID, whyNot(inForce, id, t))
+					p.report(at.at("picked[%d]", i), "is not covered by %s, which %s; a pick needs an approval that covers it",
+						inForce.ID, whyNot(inForce, id, t))
 				}
 			}
 		}
-	},
-}
+	})
 
 // A turn is a log entry, with the pick that it followed if it was scheduled.
 type turn struct {
@@ -151,20 +154,21 @@ func (a *auditor) turns() []turn {
 	return turns
 }
 
-// precedes reports whether a pick came before the entry at an index. Within
-// one instant, the pick's own log_ref decides.
+// precedes reports whether a pick came before the entry at an index. If their times
+// are equal, the pick's log_ref decides.
 func precedes(pick *rules.Pick, index int, entry rules.Entry) bool {
 	order := pick.AsOf.UTC().Compare(entry.ReviewedAt.UTC())
 	return order < 0 || order == 0 && (pick.Log.Store != rules.OwnStore || pick.Log.Version-1 <= index)
 }
 
-var runWasPicked = rule[turn]{
-	Rule{"run-was-picked", Warn, "Scheduled runs follow the pick that preceded them. Each picked scope that never ran lets one other take its turn."},
+var runWasPicked = newRule("run-was-picked", Warn,
+	`Each scheduled run is of a scope that the last pick chose. For each picked
+	scope that never ran, one other scope may run instead.`,
 	func(p *pass, t turn) {
 		if t.pick == nil {
 			p.decide(notApplied)
 		} else if t.outOfTurn {
-			p.report(p.inLog(t.entry), "is the scheduled run %s of %q, which %s did not pick; record a run out of turn as manual", t.RunID, t.ScopeID, t.pick.ID)
+			p.report(p.inLog(t.entry), "is the scheduled run %s of %q, which %s did not pick; record a run out of turn as manual",
+				t.RunID, t.ScopeID, t.pick.ID)
 		}
-	},
-}
+	})

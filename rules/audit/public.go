@@ -2,21 +2,20 @@ package audit
 
 import "github.com/rota/rota/rules"
 
-// Public returns the history with only what anyone may see: the scopes, the
-// runs with their counts, the picks and the terms of the schedule, and whether
-// a scope is signed off or quarantined. It has no
-// finding, ledger line or page, and no text that could quote one.
+// Public returns the history with only what anyone may see: the scopes, the runs with
+// their counts, the picks, the schedule and its approvals, and whether a scope is signed
+// off or quarantined. It has no finding, ledger line or page, and no text that could quote one.
 //
-// It copies field by field, so a field added later is private until it is named
-// here. Ask the whole history for what is worked out from findings, as the next
-// pick is.
+// It copies field by field, so a new field is private until it is added here. For values
+// that are computed from findings, such as the next pick, use the full history.
 func (h *History) Public() *History {
 	public := &History{
 		asOf: h.asOf, catalog: h.catalog, pins: h.pins, schedule: h.schedule,
-		config:   rules.Config{Title: h.config.Title, RepoURL: h.config.RepoURL, BaseURL: h.config.BaseURL, Scopes: map[string]rules.ScopeConfig{}},
+		config:   rules.Config{Title: h.config.Title, RepoURL: h.config.RepoURL, BaseURL: h.config.BaseURL},
 		problems: publicProblems(h.problems), scopeByID: map[string]*Scope{},
 	}
-	public.gatherPeople(new(rules.Records), nil)
+	public.config.Scopes = map[string]rules.ScopeConfig{}
+	public.loadGovernance(new(rules.Records), nil)
 	public.signedOff = map[string]rules.SignoffState{}
 	for _, a := range h.approvals {
 		public.approvals = append(public.approvals, &rules.Approval{
@@ -26,13 +25,14 @@ func (h *History) Public() *History {
 	for _, file := range h.picks {
 		p := file.Record
 		public.picks = append(public.picks, &Audited[rules.Pick]{Problems: publicProblems(file.Problems), Record: &rules.Pick{
-			ID: p.ID, AsOf: p.AsOf, Catalog: p.Catalog, Log: p.Log, ScopesPerWindow: p.ScopesPerWindow, Candidates: p.Candidates, Picked: p.Picked,
+			ID: p.ID, AsOf: p.AsOf, Catalog: p.Catalog, Log: p.Log, ScopesPerWindow: p.ScopesPerWindow,
+			Candidates: p.Candidates, Picked: p.Picked,
 		}})
 	}
 	for _, s := range h.scopes {
-		// The selector stays out, because that of a one-file scope is a finding's path.
-		scope := &Scope{Retired: s.Retired, Scope: rules.Scope{ID: s.ID, Kind: s.Kind, Checks: s.Checks, Interval: s.Interval, Churn: s.Churn}}
-		public.scopes, public.scopeByID[s.ID] = append(public.scopes, scope), scope
+		// The selector is left out: for a one-file scope it would reveal a finding's path.
+		definition := rules.Scope{ID: s.ID, Kind: s.Kind, Checks: s.Checks, Interval: s.Interval, Churn: s.Churn}
+		public.addScope(definition, s.Retired)
 		public.quarantined[s.ID], public.signedOff[s.ID] = h.Quarantined(s), h.SignoffState(s)
 		public.config.Scopes[s.ID] = rules.ScopeConfig{Owner: h.config.Scopes[s.ID].Owner}
 	}
@@ -45,7 +45,8 @@ func (h *History) Public() *History {
 		if review.Previous != nil {
 			review.Previous.Next = review
 		}
-		public.reviews, scope.Reviews = append(public.reviews, review), append(scope.Reviews, review)
+		public.reviews = append(public.reviews, review)
+		scope.Reviews = append(scope.Reviews, review)
 	}
 	return public
 }
@@ -54,7 +55,9 @@ func publicRun(r *rules.Run) *rules.Run {
 	if r == nil {
 		return nil
 	}
-	run := &rules.Run{ID: r.ID, ScopeID: r.ScopeID, Catalog: r.Catalog, FirstRun: r.FirstRun, ReviewedAt: r.ReviewedAt, ChecksChanged: r.ChecksChanged}
+	run := &rules.Run{
+		ID: r.ID, ScopeID: r.ScopeID, Catalog: r.Catalog, FirstRun: r.FirstRun, ReviewedAt: r.ReviewedAt, ChecksChanged: r.ChecksChanged,
+	}
 	for _, c := range r.ChecksRun {
 		run.ChecksRun = append(run.ChecksRun, rules.CheckRun{Check: c.Check, Result: c.Result})
 	}
@@ -64,7 +67,7 @@ func publicRun(r *rules.Run) *rules.Run {
 	return run
 }
 
-// publicProblems still say that something is unproven, but not what.
+// publicProblems keeps only the rule and the severity of each problem.
 func publicProblems(problems []Problem) (public []Problem) {
 	for _, p := range problems {
 		public = append(public, Problem{Rule: p.Rule, Severity: p.Severity})

@@ -10,15 +10,15 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var formatDamage = []damage{
+var formatCases = []testCase{
 	{name: "an unknown field in the catalog", want: "schema", says: "scopes[0].colour", files: editing("catalog.json", `"kind"`, `"colour": 1, "kind"`)},
 	{name: "a log that does not parse", want: "schema", files: editing("log.json", "{", "")},
 	{name: "a run id that is a path", want: "schema", files: editing("log.json", `"RR-6"`, `"../RR-6"`)},
-	{name: "a faulty approval blames no run", want: "schema", files: editing("approvals/AP-1.json", `"approved"`, `"maybe"`)},
-	{name: "a faulty ledger line blames no run", want: "schema", files: editing("ledger.jsonl", `"ref"`, `"commit"`)},
-	{name: "faulty evidence", want: "schema", files: editing("evidence/RR-6.json", `"seen_now"`, `"seen"`)},
-	{name: "a record in two spellings", want: "ids-unique", files: func(f files) { f["runs/RR-2.yaml"] = f["runs/RR-2.json"] }},
-	{name: "a catalog in two spellings", want: "ids-unique", files: func(f files) { f["catalog.yml"] = f["catalog.json"] }},
+	{name: "an invalid approval blames no run", want: "schema", files: editing("approvals/AP-1.json", `"approved"`, `"maybe"`)},
+	{name: "an invalid ledger line blames no run", want: "schema", files: editing("ledger.jsonl", `"ref"`, `"commit"`)},
+	{name: "invalid evidence", want: "schema", files: editing("evidence/RR-6.json", `"seen_now"`, `"seen"`)},
+	{name: "a record as both JSON and YAML", want: "ids-unique", files: func(f files) { f["runs/RR-2.yaml"] = f["runs/RR-2.json"] }},
+	{name: "a catalog as both JSON and YAML", want: "ids-unique", files: func(f files) { f["catalog.yml"] = f["catalog.json"] }},
 	{
 		name: "ids that differ by case", want: "ids-unique",
 		files: func(f files) {
@@ -32,7 +32,7 @@ var formatDamage = []damage{
 	{name: "an exact repeat in the ledger is ignored", files: func(f files) { f["ledger/again.jsonl"] = f["ledger.jsonl"] }},
 }
 
-var logDamage = []damage{
+var logCases = []testCase{
 	{
 		name: "an entry before the last", want: "log-in-order",
 		records: func(w *story) {
@@ -69,7 +69,7 @@ var logDamage = []damage{
 	{name: "a pin past the end of the log", want: "log-pin-holds", records: func(w *story) { w.CoverageReviews[0].Log.Version = 50 }},
 }
 
-var runDamage = []damage{
+var runCases = []testCase{
 	{name: "a count that is not the run's", want: "counts-match", records: func(w *story) { w.Log.Entries[5].Counts.Fixed++ }},
 	{name: "a version that is not the run's", want: "counts-match", records: func(w *story) { w.Log.Entries[5].TargetVersion = "v2" }},
 	{name: "a run file under another's name", want: "counts-match", records: func(w *story) { w.Runs["RR-6"].ID = "RR-60" }},
@@ -119,7 +119,7 @@ var runDamage = []damage{
 	},
 }
 
-var approvalDamage = []damage{
+var approvalCases = []testCase{
 	{name: "an approval that is not on file", want: "approval-covers", records: func(w *story) { w.Runs["RR-2"].ApprovalRef = "approval AP-10" }},
 	{
 		name: "a run after the expiry", want: "approval-covers approval-current:warn", says: "(approval_expired, new_approval_needed)",
@@ -130,7 +130,7 @@ var approvalDamage = []damage{
 		records: func(w *story) { w.Approvals[0].Scopes = w.Approvals[0].Scopes[:2] },
 	},
 	{
-		name: "a run that passes over a later decline", want: "approval-covers:warn",
+		name: "a run that ignores a later decline", want: "approval-covers:warn",
 		records: func(w *story) {
 			decline := w.Approve(100)
 			decline.Decision, decline.DecidedAt = rules.Declined, w.Runs["RR-4"].ReviewedAt
@@ -159,7 +159,7 @@ var approvalDamage = []damage{
 	{name: "a schedule that needs nobody", want: "schedule-is-proposal schema approval-current:warn", records: func(w *story) { w.Schedule.ApprovalNeeded = false }},
 }
 
-var pickDamage = []damage{
+var pickCases = []testCase{
 	{name: "a wrong score", want: "ranks-recompute", says: "candidates[1].score", records: func(w *story) { *w.Picks[1].Candidates[1].Score += 0.001 }},
 	{name: "no score, and not urgent", want: "ranks-recompute", records: func(w *story) { w.Picks[1].Candidates[1].Score = nil }},
 	{name: "a candidate left out", want: "ranks-recompute", records: func(w *story) { w.Picks[1].Candidates = w.Picks[1].Candidates[:2] }},
@@ -172,7 +172,7 @@ var pickDamage = []damage{
 			w.Picks[2].Candidates[0].Score = nil
 		},
 	},
-	{name: "a pick of another store stands at its time", records: func(w *story) { w.Picks[1].Log.Store, w.Picks[1].Log.Version = "other", 9 }},
+	{name: "a pick of another store is evaluated as of its time", records: func(w *story) { w.Picks[1].Log.Store, w.Picks[1].Log.Version = "other", 9 }},
 	{
 		name: "more picked than a window takes", want: "within-approval ranks-recompute",
 		records: func(w *story) { w.Picks[1].Picked = append(w.Picks[1].Picked, "repo:web") },
@@ -183,7 +183,7 @@ var pickDamage = []damage{
 	},
 	{name: "a scheduled run out of turn", want: "run-was-picked:warn", records: func(w *story) { w.Run("repo:web", sample.Report{}) }},
 	{
-		name: "one scope stands in for one that logged nothing",
+		name: "one scope replaces one that logged nothing",
 		records: func(w *story) {
 			w.Run(w.Pick(nil)[0], sample.Report{})
 			w.Run("repo:api", sample.Report{})
@@ -191,7 +191,7 @@ var pickDamage = []damage{
 	},
 }
 
-var reviewDamage = []damage{
+var reviewCases = []testCase{
 	{name: "self-approval", want: "never-self-approved schema", records: func(w *story) { w.SelfReviews[0].SelfApproval = true }},
 	{name: "handed to nobody", want: "never-self-approved", records: func(w *story) { w.SelfReviews[0].HandedTo = " " }},
 	{name: "a failure with no finding", want: "own-findings-recorded", records: func(w *story) { w.SelfReviews[0].OwnFindings = nil }},
@@ -207,7 +207,7 @@ var reviewDamage = []damage{
 	},
 }
 
-var pastDamage = []damage{
+var sinceCases = []testCase{
 	{name: "records added", since: true, records: func(w *story) { w.Fix("kept"); w.Run("repo:web", sample.Report{Manual: true}) }},
 	{
 		name: "records saved in another way", since: true,
@@ -221,7 +221,7 @@ var pastDamage = []damage{
 	{name: "an approval extended since", since: true, want: "append-only", files: editing("approvals/AP-1.json", `"expires": "2026`, `"expires": "2036`)},
 	{name: "a pick removed since", since: true, want: "append-only", says: "removed", records: func(w *story) { w.Picks = w.Picks[1:] }},
 	{
-		name: "the last run removed since, all else mended", since: true, want: "append-only", says: "entries[5]",
+		name: "the last run removed since, all else updated", since: true, want: "append-only", says: "entries[5]",
 		records: func(w *story) { w.Log.Entries = w.Log.Entries[:5]; w.Mend() }, files: removing("runs/RR-6.json", "evidence/RR-6.json"),
 	},
 	{

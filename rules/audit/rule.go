@@ -2,25 +2,26 @@ package audit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/rota/rota/rules"
 )
 
-// A Rule is the manual entry of one audit rule.
+// A Rule describes one audit rule.
 type Rule struct {
 	ID       string
 	Severity Severity // the worst that it reports
 	Doc      string   // what holds when it passes
 }
 
-// Rules returns every rule: the loop checks, those that compare records, and
-// those of files that a workspace may do without.
+// Rules returns every rule: those for a single run, those that compare records, and
+// those for optional files.
 func Rules() []Rule { return append(commonRules(), optionalRules()...) }
 
-// optionalRules are tallied only where they had something to judge.
-func optionalRules() []Rule { return append(provingRules(), peopleRules()...) }
+// optionalRules are tallied only where they had something to check.
+func optionalRules() []Rule { return append(provingRules(), governanceRules()...) }
 
-func manual[T any](all []rule[T]) (entries []Rule) {
+func describeAll[T any](all []rule[T]) (entries []Rule) {
 	for _, r := range all {
 		entries = append(entries, r.Rule)
 	}
@@ -28,7 +29,7 @@ func manual[T any](all []rule[T]) (entries []Rule) {
 }
 
 func commonRules() []Rule {
-	return append(manual(loopChecks),
+	return append(describeAll(loopChecks),
 		schema.Rule, idsUnique.Rule,
 		logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
 		countsMatch.Rule, carriedRecomputes.Rule, oneClassEach.Rule, previousRunMatches.Rule, checksAccounted.Rule,
@@ -42,17 +43,24 @@ func commonRules() []Rule {
 
 // The rules, by what they are applied to.
 var (
-	runFileRules    = []rule[rules.File[rules.Run]]{carriedRecomputes, oneClassEach}
-	entryRules      = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers}
-	runRules        = []rule[*entry]{countsMatch, previousRunMatches, checksAccounted, diffRecomputes, nothingDropped, ledgerAgrees, ledgerUsed}
+	runFileRules = []rule[rules.File[rules.Run]]{carriedRecomputes, oneClassEach}
+	entryRules   = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers}
+	runRules     = []rule[*entry]{
+		countsMatch, previousRunMatches, checksAccounted, diffRecomputes, nothingDropped, ledgerAgrees, ledgerUsed,
+	}
 	pickRules       = []rule[*Audited[rules.Pick]]{ranksRecompute, withinApproval}
 	selfReviewRules = []rule[rules.File[rules.SelfReview]]{neverSelfApproved, ownFindingsRecorded}
 )
 
-// A rule judges one subject at a time. Saying nothing proves the subject.
+// A rule checks one subject at a time. If it reports nothing, the subject is proved.
 type rule[T any] struct {
 	Rule
 	check func(p *pass, subject T)
+}
+
+// newRule returns a rule. Its doc may span several lines.
+func newRule[T any](id string, severity Severity, doc string, check func(p *pass, subject T)) rule[T] {
+	return rule[T]{Rule{id, severity, strings.Join(strings.Fields(doc), " ")}, check}
 }
 
 func (r rule[T]) apply(a *auditor, subject T) {
@@ -67,7 +75,7 @@ func applyAll[T any](a *auditor, all []rule[T], subject T) {
 	}
 }
 
-// A verdict is what one rule made of one subject. A later one overrules.
+// A verdict is the result of one rule for one subject. A higher value overrides a lower one.
 type verdict int
 
 const (
@@ -80,38 +88,39 @@ const (
 
 var verdictOf = map[Severity]verdict{Unproven: cannotTell, Warn: warned, Block: blocked}
 
-// A pass is one rule at work on one subject.
+// A pass is one rule applied to one subject.
 type pass struct {
 	*auditor
 	rule    Rule
 	verdict verdict
 }
 
-// report notes a breach of the rule. The message follows the name of the
-// field: "is 5, but ...".
-func (p *pass) report(at spot, format string, args ...any) {
+// report records a violation of the rule. The message follows the field's name: "is 5, but ...".
+func (p *pass) report(at location, format string, args ...any) {
 	p.reportAs(p.rule.Severity, at, format, args...)
 }
 
-func (p *pass) reportAs(severity Severity, at spot, format string, args ...any) {
+func (p *pass) reportAs(severity Severity, at location, format string, args ...any) {
 	p.decide(verdictOf[severity])
 	p.note(Problem{Rule: p.rule.ID, Severity: severity, Message: at.subject() + " " + fmt.Sprintf(format, args...)}, at)
 }
 
-// decide gives a verdict with no problem to go with it.
+// decide gives a verdict without reporting a problem.
 func (p *pass) decide(v verdict) { p.verdict = max(p.verdict, v) }
 
-// A spot is a place in a file.
-type spot struct {
+// A location is a field in a file.
+type location struct {
 	file  string
 	line  int // 0 until the field is looked up
 	field string
 }
 
-func spotOf[T any](file rules.File[T]) spot { return spot{file: file.Path, line: file.Line} }
+func locationOf[T any](file rules.File[T]) location {
+	return location{file: file.Path, line: file.Line}
+}
 
-// at returns the spot of a field below s.
-func (s spot) at(format string, args ...any) spot {
+// at returns the location of a field below s.
+func (s location) at(format string, args ...any) location {
 	if s.field != "" {
 		s.field += "."
 	}
@@ -119,15 +128,15 @@ func (s spot) at(format string, args ...any) spot {
 	return s
 }
 
-// row returns the spot of a row in a run's list of a class.
-func (s spot) row(class rules.Class, index int) spot {
+// row returns the location of a row in a run's list of a class.
+func (s location) row(class rules.Class, index int) location {
 	if class != rules.DecidedSeen {
 		s = s.at("diff")
 	}
 	return s.at("%s[%d]", class, index)
 }
 
-func (s spot) subject() string {
+func (s location) subject() string {
 	if s.field == "" {
 		return "this record"
 	}

@@ -6,30 +6,26 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var carriedRecomputes = rule[runFile]{
-	Rule{"carried-recomputes", Block, "Adding up the rows that are not new gives the run's carried."},
+var carriedRecomputes = newRule("carried-recomputes", Block, "A run's carried equals the number of its rows that are not new.",
 	func(p *pass, f runFile) {
 		if want := f.Record.Diff.Counts().Carried(); f.Record.Carried != want {
-			p.report(spotOf(f).at("carried"), "is %d, but the rows that are not new number %d"+restore, f.Record.Carried, want)
+			p.report(locationOf(f).at("carried"), "is %d, but %d rows are not new"+restore, f.Record.Carried, want)
 		}
-	},
-}
+	})
 
-var oneClassEach = rule[runFile]{
-	Rule{"one-class-each", Block, "No finding has two rows in one run."},
+var oneClassEach = newRule("one-class-each", Block, "No finding has two rows in one run.",
 	func(p *pass, f runFile) {
 		classes := make(map[string]rules.Class, rowCount(f.Record))
 		for row := range f.Record.Rows() {
 			if first, listed := classes[row.Fingerprint]; listed {
-				p.report(spotOf(f).row(row.Class, row.Index), "lists %q, which is already under %s"+restore, row.Fingerprint, first)
+				p.report(locationOf(f).row(row.Class, row.Index), "lists %q, which is already under %s"+restore, row.Fingerprint, first)
 			}
 			classes[row.Fingerprint] = row.Class
 		}
-	},
-}
+	})
 
-var countsMatch = rule[*entry]{
-	Rule{"counts-match", Block, "The log summarises each run faithfully: the same id, scope, time, version, trigger and counts."},
+var countsMatch = newRule("counts-match", Block,
+	"Each log entry matches its run: the same id, scope, time, version, trigger and counts.",
 	func(p *pass, e *entry) {
 		got, want := *e.Entry, e.Run.Entry()
 		if got == want {
@@ -50,13 +46,13 @@ var countsMatch = rule[*entry]{
 		for _, class := range rules.Classes() {
 			differ("counts."+string(class), got.Counts.Of(class), want.Counts.Of(class))
 		}
-	},
-}
+	})
 
-var previousRunMatches = rule[*entry]{
-	Rule{"previous-run-matches", Block, "Each run is compared with the one that the log has before it for its scope, and only the earliest calls itself first. Unproven if that comparison reaches back before the log."},
+var previousRunMatches = newRule("previous-run-matches", Block,
+	`Each run is compared with the previous run of its scope in the log, and only the earliest is marked as
+	the first run. Unproven if the previous run is from before the log starts.`,
 	func(p *pass, e *entry) {
-		at, ref := spotOf(e.file), orEmpty(e.Run.PreviousRunRef)
+		at, ref := locationOf(e.file), orEmpty(e.Run.PreviousRunRef)
 		switch {
 		case e.Previous != nil && e.Run.FirstRun:
 			p.report(at.at("first_run"), "is true, but %s reviewed this scope before"+restore, e.Previous.RunID)
@@ -66,20 +62,20 @@ var previousRunMatches = rule[*entry]{
 		case e.Run.FirstRun:
 			p.report(at.at("previous_run_ref"), "is %q in a first run; it must be null", ref)
 		case slices.ContainsFunc(slices.Collect(rules.Words(ref)), func(id string) bool { return p.History.logged[id] }):
-			p.report(at.at("previous_run_ref"), "is %q, which is no earlier run of this scope"+restore, ref)
+			p.report(at.at("previous_run_ref"), "is %q, which is not an earlier run of this scope"+restore, ref)
 		default:
-			p.reportAs(Unproven, at.at("previous_run_ref"), "is %q, from before the log begins; add the earlier entries if you have them", ref)
+			p.reportAs(Unproven, at.at("previous_run_ref"), "is %q, from before the log begins; add the earlier entries if you have them",
+				ref)
 		}
-	},
-}
+	})
 
-var checksAccounted = rule[*entry]{
-	Rule{"checks-accounted", Block, "No check that the scope had at the time is left unmentioned, and no check is mentioned twice."},
+var checksAccounted = newRule("checks-accounted", Block,
+	"A run lists every check that its scope had at the time, and lists none twice.",
 	func(p *pass, e *entry) {
-		at, listed := spotOf(e.file), map[string]bool{}
+		at, listed := locationOf(e.file), map[string]bool{}
 		list := func(field string, i int, check string) {
 			if listed[check] {
-				p.report(at.at("%s[%d]", field, i), "lists %q a second time; keep the one that is true", check)
+				p.report(at.at("%s[%d]", field, i), "lists %q a second time; keep the correct one", check)
 			}
 			listed[check] = true
 		}
@@ -101,8 +97,7 @@ var checksAccounted = rule[*entry]{
 		}
 		for _, check := range scope.Checks {
 			if !listed[check] {
-				p.report(at.at("checks_run"), "and checks_not_run both lack %q; list it in one of them", check)
+				p.report(at.at("checks_run"), "and checks_not_run are both missing %q; list it in one of them", check)
 			}
 		}
-	},
-}
+	})

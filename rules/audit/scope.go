@@ -12,11 +12,11 @@ type Scope struct {
 	Retired     bool      // the log has it and the catalog does not
 	Reviews     []*Review // oldest first
 
-	findings map[string]*Finding             // by fingerprint
-	listed   []*Finding                      // the same, in order
-	waived   []*Finding                      // closed by decisions that can lapse
-	versions map[string]recollection[string] // each check's, when it last gave one
-	gap      *Review                         // the last that has no run file
+	findings    map[string]*Finding          // by fingerprint
+	listed      []*Finding                   // the same, in order
+	waived      []*Finding                   // closed by decisions that can lapse
+	versions    map[string]lastKnown[string] // the last version of each check
+	lastMissing *Review                      // the last review that has no run file
 }
 
 // Last returns the scope's last review, or nil.
@@ -31,18 +31,22 @@ func (s *Scope) Last() *Review {
 func (s *Scope) Partial() bool { return s.Last() != nil && s.Last().Partial() }
 
 // CheckVersion returns the version that a check last gave in this scope, or "".
+//
+// Deprecated: For rota's own use.
 func (s *Scope) CheckVersion(check string) string { return s.versions[check].value }
 
-// Findings returns all that the scope's runs ever listed, oldest first.
+// Findings returns all the findings that the scope's runs ever listed, oldest first.
 func (s *Scope) Findings() []*Finding { return s.listed }
 
-// whole reports whether the log has a file for every run that the scope ever had.
-func (s *Scope) whole() bool { return s.gap == nil && len(s.Reviews) > 0 && s.Reviews[0].Baseline() }
+// hasAllRuns reports whether every run that the scope ever had is in the log and has a file.
+func (s *Scope) hasAllRuns() bool {
+	return s.lastMissing == nil && len(s.Reviews) > 0 && s.Reviews[0].Baseline()
+}
 
-// unseenSince returns the scope's last run with no file, if that was at t or later.
-func (s *Scope) unseenSince(t rules.Time) *Review {
-	if s.gap != nil && !s.gap.ReviewedAt.UTC().Before(t.UTC()) {
-		return s.gap
+// missingRunSince returns the scope's last run with no file, if that was at t or later.
+func (s *Scope) missingRunSince(t rules.Time) *Review {
+	if s.lastMissing != nil && !s.lastMissing.ReviewedAt.UTC().Before(t.UTC()) {
+		return s.lastMissing
 	}
 	return nil
 }
@@ -79,11 +83,11 @@ type Review struct {
 	PartialChecks  []string          // those whose report was incomplete
 	CheckNotes     map[string]string // why a check was partial or changed, where evidence says
 	Steps          []Step            // the findings that it lists or closes
-	Problems       []Problem         // what the audit left unproven or warned of
+	Problems       []Problem         // its warnings and unproven problems
 
 	index       int  // in the log
 	missedCheck bool // its evidence says so, which counts even with no run file
-	faulty      bool // its file breaks its format, which blocks already
+	invalid     bool // its file breaks its format, which blocks already
 }
 
 // Partial reports whether any of the run's checks did not run, or not in full.
@@ -91,8 +95,7 @@ func (r *Review) Partial() bool {
 	return r.Run != nil && len(r.Run.ChecksNotRun) > 0 || r.missedCheck || len(r.PartialChecks) > 0
 }
 
-// Baseline reports whether this is the scope's first run, whose findings were
-// there before anyone looked.
+// Baseline reports whether this is the scope's first run, whose findings are older than the reviews.
 func (r *Review) Baseline() bool {
 	if r.Run != nil {
 		return r.Run.FirstRun

@@ -6,34 +6,33 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-var neverSelfApproved = rule[rules.File[rules.SelfReview]]{
-	Rule{"never-self-approved", Block, "A self-review approves nothing, and is handed to someone."},
+var neverSelfApproved = newRule("never-self-approved", Block,
+	"A self-review does not approve the change, and names who reviews it next.",
 	func(p *pass, f rules.File[rules.SelfReview]) {
 		if f.Record.SelfApproval {
-			p.report(spotOf(f).at("self_approval"), "is true, but nobody approves their own change; hand it to someone else")
+			p.report(locationOf(f).at("self_approval"), "is true, but nobody approves their own change; hand it to someone else")
 		}
 		if blank(f.Record.HandedTo) {
-			p.report(spotOf(f).at("handed_to"), "is not given; say who reviews the change next")
+			p.report(locationOf(f).at("handed_to"), "is missing; say who reviews the change next")
 		}
-	},
-}
+	})
 
-var ownFindingsRecorded = rule[rules.File[rules.SelfReview]]{
-	Rule{"own-findings-recorded", Block, "When a check fails on an author's own change, the self-review records what was found."},
+var ownFindingsRecorded = newRule("own-findings-recorded", Block,
+	"When a check fails on an author's own change, the self-review records what was found.",
 	func(p *pass, f rules.File[rules.SelfReview]) {
 		i := slices.IndexFunc(f.Record.ChecksRun, func(c rules.OwnCheck) bool { return c.Result == rules.Fail })
 		if i >= 0 && len(f.Record.OwnFindings) == 0 {
-			p.report(spotOf(f).at("own_findings"), "is empty, but %q failed; record what it found, even if the change mends it", f.Record.ChecksRun[i].Check)
+			p.report(locationOf(f).at("own_findings"), "is empty, but %q failed; record what it found, even if the change fixes it",
+				f.Record.ChecksRun[i].Check)
 		}
-	},
-}
+	})
 
-var scopesRecompute = rule[*Audited[rules.SelfReview]]{
-	Rule{"scopes-recompute", Warn, "Matching a self-review's changed_paths against today's catalog gives its scopes_touched."},
+var scopesRecompute = newRule("scopes-recompute", Warn,
+	"Matching a self-review's changed_paths against the current catalog gives its scopes_touched.",
 	func(p *pass, file *Audited[rules.SelfReview]) {
 		got, want := file.Record.ScopesTouched, p.History.catalog.Touched(p.History.config, file.Record.ChangedPaths)
 		if !sameSet(got, want) {
-			p.report(spot{file: file.File}.at("scopes_touched"), "is %s, but today's catalog gives %s; see that their checks ran on the change", quoted(got), quoted(want))
+			p.report(location{file: file.File}.at("scopes_touched"),
+				"is %s, but the current catalog gives %s; make sure that their checks ran on the change", quoted(got), quoted(want))
 		}
-	},
-}
+	})

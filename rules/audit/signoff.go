@@ -9,10 +9,12 @@ import (
 // Signoffs returns the sign-offs of all scopes, oldest first.
 func (h *History) Signoffs() []*rules.Signoff { return h.signoffs }
 
-// SignoffResults returns a scope's sign-offs, each with why it earns nothing if it does not.
-func (h *History) SignoffResults(scopeID string) rules.SignoffResults { return h.vouches()[scopeID] }
+// SignoffResults returns a scope's sign-offs, each with why it does not count, if it does not.
+func (h *History) SignoffResults(scopeID string) rules.SignoffResults {
+	return h.signoffResults()[scopeID]
+}
 
-// SignoffState says whether a person vouches for a scope as it is.
+// SignoffState says whether a scope's current files are signed off.
 func (h *History) SignoffState(s *Scope) rules.SignoffState {
 	if state, public := h.signedOff[s.ID]; public {
 		return state
@@ -21,14 +23,16 @@ func (h *History) SignoffState(s *Scope) rules.SignoffState {
 	return state
 }
 
-// EvaluateSignoff says what a sign-off that comes after all the history's would earn.
+// EvaluateSignoff says whether a new sign-off would count.
+//
+// Deprecated: For rota's own use.
 func (h *History) EvaluateSignoff(next *rules.Signoff, known rules.Provenance) rules.SignoffResult {
 	own := slices.DeleteFunc(slices.Clone(h.signoffs), func(s *rules.Signoff) bool { return s.ScopeID != next.ScopeID })
 	return known.Evaluate(append(own, next), h.register, h.lastS1(next.ScopeID))[len(own)]
 }
 
-func (h *History) weigh(provenance map[string]rules.Provenance) map[string]rules.SignoffResults {
-	byScope, vouches := map[string][]*rules.Signoff{}, map[string]rules.SignoffResults{}
+func (h *History) evaluateSignoffs(provenance map[string]rules.Provenance) map[string]rules.SignoffResults {
+	byScope, signoffResults := map[string][]*rules.Signoff{}, map[string]rules.SignoffResults{}
 	for _, s := range h.signoffs {
 		byScope[s.ScopeID] = append(byScope[s.ScopeID], s)
 	}
@@ -37,9 +41,9 @@ func (h *History) weigh(provenance map[string]rules.Provenance) map[string]rules
 		if !h.inCatalog(id) {
 			known = rules.Provenance{Files: map[string]string{}}
 		}
-		vouches[id] = known.Evaluate(signoffs, h.register, h.lastS1(id))
+		signoffResults[id] = known.Evaluate(signoffs, h.register, h.lastS1(id))
 	}
-	return vouches
+	return signoffResults
 }
 
 func (h *History) lastS1(scopeID string) *rules.Incident {
@@ -56,24 +60,25 @@ func (h *History) inCatalog(scopeID string) bool {
 	return scope != nil && !scope.Retired
 }
 
-var signoffProven = rule[rules.SignoffResult]{
-	Rule{"signoff-proven", Unproven, "Git can tell whether a sign-off that would otherwise count is of the scope's files, and whether its reviewer authored a change to them. A sign-off that fails a test is no problem: it stays on record, and earns nothing."},
+var signoffProven = newRule("signoff-proven", Unproven,
+	`Git has enough history to tell whether a sign-off is of the scope's files, and whether its reviewer authored a change to
+	them. A sign-off that fails these tests is not reported: it stays on record, and does not count.`,
 	func(p *pass, v rules.SignoffResult) {
 		if v.Flaw == rules.HistoryShort {
-			p.report(spot{file: p.spotOfAct(v).file, line: 1}, "earns nothing without the history of %s; run rota check in a clone that has all of it", v.ScopeID)
+			p.report(location{file: p.fileOf(v).file, line: 1},
+				"does not count without the git history of %s; run rota check in a full clone", v.ScopeID)
 		}
-	},
-}
+	})
 
 func (a *auditor) checkSignoffs() {
 	h := a.History
-	if a.Provenance == nil { // Then no signature is worth verifying.
+	if a.Provenance == nil { // Then no sign-off can count, so skip the signatures.
 		for _, s := range h.signoffs {
 			signoffProven.apply(a, rules.SignoffResult{Signoff: s, Flaw: rules.HistoryShort})
 		}
 		return
 	}
-	for _, id := range sortedKeys(h.vouches()) {
+	for _, id := range sortedKeys(h.signoffResults()) {
 		for _, v := range h.SignoffResults(id) {
 			signoffProven.apply(a, v)
 		}

@@ -10,11 +10,11 @@ import (
 type Waiver struct {
 	Finding  *Finding
 	Decision *rules.Line
-	Refusal  rules.Refusal // what today's rota.yaml and register would say to it
+	Refusal  rules.Refusal // why the current rota.yaml and reviewers.yaml would refuse it
 	Why      string
 }
 
-// Waivers returns those that are in force, in the order of their findings.
+// Waivers returns the waivers that are in force, in the order of their findings.
 func (h *History) Waivers() (waivers []Waiver) {
 	listed := map[*rules.Line]bool{} // Several scopes may report one fingerprint.
 	for _, f := range h.findings {
@@ -24,36 +24,38 @@ func (h *History) Waivers() (waivers []Waiver) {
 		}
 		w := Waiver{Finding: f, Decision: decision}
 		w.Refusal, w.Why = h.config.Waivers.Refuses(decision, f.Last().Details.Rule, h.register)
-		waivers, listed[decision] = append(waivers, w), true
+		waivers = append(waivers, w)
+		listed[decision] = true
 	}
 	return waivers
 }
 
 // This only warns, because the limits may be newer than the waiver.
-var waiverHolds = rule[placed[Waiver]]{
-	Rule{"waiver-holds", Warn, "Applied where rota.yaml has waivers. Each decision still in force ends within max_days, unless it is a duplicate. None on a never rule is wont_fix, or by someone who was no maintainer."},
-	func(p *pass, w placed[Waiver]) {
+var waiverHolds = newRule("waiver-holds", Warn,
+	`Applied only if rota.yaml has waivers. Each decision in force ends within max_days, unless it is a duplicate.
+	For a rule under waivers.never, no decision is wont_fix, and each is by a maintainer.`,
+	func(p *pass, w located[Waiver]) {
 		if w.value.Refusal != "" {
-			p.report(w.at, "waives %s since %s (%s): %s", w.value.Finding.ID, w.value.Decision.At.UTC().Format(time.DateOnly), w.value.Refusal, w.value.Why)
+			p.report(w.at, "waives %s since %s (%s): %s",
+				w.value.Finding.ID, w.value.Decision.At.UTC().Format(time.DateOnly), w.value.Refusal, w.value.Why)
 		}
-	},
-}
+	})
 
 func (a *auditor) checkWaivers() {
 	if a.History.config.Waivers == nil {
 		return
 	}
 	for _, w := range a.History.Waivers() {
-		waiverHolds.apply(a, placed[Waiver]{a.spotOfLine(w.Decision), w})
+		waiverHolds.apply(a, located[Waiver]{a.lineOf(w.Decision), w})
 	}
 }
 
-func (a *auditor) spotOfLine(line *rules.Line) spot {
-	if a.lineSpots == nil {
-		a.lineSpots = make(map[*rules.Line]spot, len(a.records.Ledger))
+func (a *auditor) lineOf(line *rules.Line) location {
+	if a.lineLocations == nil {
+		a.lineLocations = make(map[*rules.Line]location, len(a.records.Ledger))
 		for _, file := range a.records.Ledger {
-			a.lineSpots[file.Record] = spotOf(file)
+			a.lineLocations[file.Record] = locationOf(file)
 		}
 	}
-	return a.lineSpots[line]
+	return a.lineLocations[line]
 }

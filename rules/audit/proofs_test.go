@@ -27,7 +27,7 @@ func badFixture(text string) func(*story) {
 	return proven(func(w *story) { w.Fixtures["fixtures/bad.go"] = text })
 }
 
-var standardsDamage = []damage{
+var standardsCases = []testCase{
 	{name: "fixtures with no catalog", want: "missing-catalog", records: proven(func(w *story) { w.Standards = nil })},
 	{name: "an empty catalog", want: "missing-catalog", records: proven(func(w *story) { w.Standards = new(rules.Standards) })},
 	{name: "a control with no row", want: "missing-rule-case", records: proven(func(w *story) { w.Standards.Controls = []string{"SEC-1", "SEC-2"} })},
@@ -38,7 +38,7 @@ var standardsDamage = []damage{
 	{name: "no version", want: "missing-version", records: inRow(func(r *rules.Standard) { r.Source.Version = "" })},
 	{name: "no url", want: "missing-source-url", records: citing("")},
 	{name: "no date", want: "missing-source-date", records: inRow(func(r *rules.Standard) { r.Source.Date = "" })},
-	{name: "a date that is none", want: "missing-source-date", records: inRow(func(r *rules.Standard) { r.Source.Date = "2025-02-30" })},
+	{name: "an impossible date", want: "missing-source-date", records: inRow(func(r *rules.Standard) { r.Source.Date = "2025-02-30" })},
 	{name: "a withdrawn source", want: "withdrawn-source", records: inRow(func(r *rules.Standard) { r.Source.Status = "withdrawn" })},
 	{name: "a source with no status", want: "withdrawn-source", records: inRow(func(r *rules.Standard) { r.Source.Status = "" })},
 	{name: "plain HTTP", want: "source-url-not-allowlisted", records: citing("http://standards.example/1")},
@@ -85,10 +85,10 @@ func bounded(b rules.Baseline) func(*rules.Feature) {
 	return func(f *rules.Feature) { f.Baselines = map[string]rules.Baseline{"query_ms": b} }
 }
 
-var proofDamage = []damage{
+var proofCases = []testCase{
 	{name: "a feature given twice", want: "ids-unique", records: proven(func(w *story) { w.Features.Features[1].ID = "search" })},
 	{name: "a mutant given twice", want: "ids-unique", records: proven(func(w *story) { w.Features.Features[0].Mutants[1].ID = "plain" })},
-	{name: "a source that is no glob", want: "feature-provable", records: proven(func(w *story) { w.Features.Features[0].Sources = []string{"api/{a"} })},
+	{name: "a source that is not a glob", want: "feature-provable", records: proven(func(w *story) { w.Features.Features[0].Sources = []string{"api/{a"} })},
 	{name: "a baseline with no bound", want: "feature-provable", records: proven(func(w *story) { bounded(rules.Baseline{})(&w.Features.Features[0]) })},
 	{name: "an edited proof", want: "proof-holds", records: proven(func(w *story) { w.Proofs[1].By = "someone else" })},
 	{name: "a lost proof", want: "proof-holds", says: "no earlier proof", records: proven(func(w *story) { w.Proofs = w.Proofs[1:] })},
@@ -102,7 +102,7 @@ var proofDamage = []damage{
 	{name: "more gaps, loosened", records: thenProving(640, "The mutants are being rewritten.", func(f *rules.Feature) { f.Mutants = nil })},
 	{name: "a missed baseline", want: "baselines-only-tighten", records: thenProving(991, "", func(*rules.Feature) {})},
 	{name: "a higher maximum", want: "baselines-only-tighten", records: thenProving(640, "", bounded(rules.Baseline{Max: new(901.0)}))},
-	{name: "a dropped baseline", want: "baselines-only-tighten", says: "gone", records: thenProving(640, "", func(f *rules.Feature) { f.Baselines = nil })},
+	{name: "a dropped baseline", want: "baselines-only-tighten", says: "removed", records: thenProving(640, "", func(f *rules.Feature) { f.Baselines = nil })},
 	{name: "a lower maximum", records: thenProving(640, "", bounded(rules.Baseline{Max: new(640.0)}))},
 	{name: "a weaker proof from another branch", want: "gaps-only-fall:warn", records: proven(func(w *story) {
 		w.Wait(1)
@@ -129,7 +129,7 @@ func TestOnlyAWorkspaceWithProofsTalliesTheirRules(t *testing.T) {
 	}
 }
 
-func TestALaterGapIsShownAndFaultsNoProof(t *testing.T) {
+func TestALaterGapIsShownAndKeepsProofsValid(t *testing.T) {
 	w := sample.Story().Proven()
 	w.Verify(w.Fix("kept"), rules.Person)
 	w.Run("repo:api", sample.Report{Manual: true})

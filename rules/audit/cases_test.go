@@ -12,14 +12,14 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A damage is done to [sample.Story], and draws exactly these verdicts.
-type damage struct {
+// A testCase edits [sample.Story], and expects exactly these verdicts.
+type testCase struct {
 	name    string
 	want    string
 	says    string // in the message of one of the problems
 	records func(w *story)
 	files   func(f files)
-	since   bool // audit against the undamaged story
+	since   bool // audit against the unedited story
 	shallow bool // git knows nothing
 }
 
@@ -48,12 +48,12 @@ func removing(paths ...string) func(files) {
 	}
 }
 
-func allDamage() []damage {
-	return slices.Concat(loopDamage, formatDamage, logDamage, runDamage, approvalDamage, pickDamage, reviewDamage, evidenceDamage, ledgerDamage, pastDamage, standardsDamage, proofDamage, peopleDamage)
+func allCases() []testCase {
+	return slices.Concat(loopCases, formatCases, logCases, runCases, approvalCases, pickCases, reviewCases, evidenceCases, ledgerCases, sinceCases, standardsCases, proofCases, governanceCases)
 }
 
-func TestDamageDrawsItsRules(t *testing.T) {
-	for _, d := range allDamage() {
+func TestEachCaseGivesItsVerdicts(t *testing.T) {
+	for _, d := range allCases() {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			w, options := sample.Story(), audit.Options{SinceName: "main", Provenance: map[string]rules.Provenance{}}
@@ -66,11 +66,11 @@ func TestDamageDrawsItsRules(t *testing.T) {
 			if !d.shallow {
 				options.Provenance = w.Provenance()
 			}
-			damaged := files(w.Files())
+			edited := files(w.Files())
 			if d.files != nil {
-				d.files(damaged)
+				d.files(edited)
 			}
-			_, problems := run(t, open(t, testenv.Dir(t, damaged)), options)
+			_, problems := run(t, open(t, testenv.Dir(t, edited)), options)
 
 			want := strings.Join(slices.Sorted(strings.FieldsSeq(d.want)), " ")
 			if got := verdicts(problems); got != want {
@@ -88,11 +88,11 @@ func TestDamageDrawsItsRules(t *testing.T) {
 	}
 }
 
-func TestEveryRuleHasItsDamage(t *testing.T) {
+func TestEveryRuleHasAFailingCase(t *testing.T) {
 	for _, rule := range audit.Rules() {
 		verdict := verdicts([]audit.Problem{{Rule: rule.ID, Severity: rule.Severity}})
-		if !slices.ContainsFunc(allDamage(), func(d damage) bool { return slices.Contains(strings.Fields(d.want), verdict) }) {
-			t.Errorf("no damage draws %s", verdict)
+		if !slices.ContainsFunc(allCases(), func(d testCase) bool { return slices.Contains(strings.Fields(d.want), verdict) }) {
+			t.Errorf("%s has no failing test case", verdict)
 		}
 	}
 }
@@ -103,20 +103,20 @@ func TestProblemsPointAtTheLineOfTheirField(t *testing.T) {
 	w.Log.Entries[5].Counts.Fixed = 88
 	w.Evidence["RR-5"].ScopeID = "repo:99"
 	w.Ledger[2].ID = "FX-1234567890"
-	damaged := w.Files()
-	_, problems := run(t, open(t, testenv.Dir(t, damaged)), audit.Options{})
+	edited := w.Files()
+	_, problems := run(t, open(t, testenv.Dir(t, edited)), audit.Options{})
 
 	for rule, text := range map[string]string{
 		"carried-recomputes": `"carried": 77`, "counts-match": `"fixed": 88`, "diff-recomputes": "repo:99", "ledger-id-holds": "FX-1234567890",
 	} {
 		p := problems[slices.IndexFunc(problems, func(p audit.Problem) bool { return p.Rule == rule })]
-		if line := strings.Split(string(damaged[p.File]), "\n")[p.Line-1]; !strings.Contains(line, text) {
+		if line := strings.Split(string(edited[p.File]), "\n")[p.Line-1]; !strings.Contains(line, text) {
 			t.Errorf("%s points at %s:%d, which is %s", rule, p.File, p.Line, line)
 		}
 	}
 }
 
-func TestStrictFailsOnTheUnprovenAndTheUnlogged(t *testing.T) {
+func TestStrictFailsOnUnprovenProblemsAndUnloggedRuns(t *testing.T) {
 	for problem, want := range map[audit.Problem]bool{
 		{Rule: "run-file-present", Severity: audit.Unproven}: true,
 		{Rule: "run-logged", Severity: audit.Warn}:           true,

@@ -12,7 +12,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-func actOn(day, turn int, by string) rules.RecordHeader {
+func headerOn(day, turn int, by string) rules.RecordHeader {
 	return rules.RecordHeader{ID: fmt.Sprint(day, "-", turn), At: rules.At(sample.Start.AddDate(0, 0, day)), Turn: turn, By: by, Role: rules.Person}
 }
 
@@ -46,7 +46,8 @@ func TestADrawsSize(t *testing.T) {
 		drawn := d.Pick(s)
 		slices.Reverse(s.Population)
 		same := slices.Equal(drawn, d.Pick(s))
-		if d.Seed++; len(drawn) != c.want || !same || slices.Equal(drawn, d.Pick(s)) {
+		d.Seed++
+		if len(drawn) != c.want || !same || slices.Equal(drawn, d.Pick(s)) {
 			t.Errorf("%+v: %v", c, drawn)
 		}
 	}
@@ -56,8 +57,8 @@ func TestSuspension(t *testing.T) {
 	var s rules.Sampling
 	judge := func(day, n int, defect rules.Defect, draw string) {
 		for range n {
-			act := actOn(day, len(s.Assessments), "person")
-			s.Assessments = append(s.Assessments, &rules.SampleJudgement{Act: act, Verification: act.ID, Verifier: "Bot", Draw: draw, Defect: defect})
+			header := headerOn(day, len(s.Assessments), "person")
+			s.Assessments = append(s.Assessments, &rules.SampleJudgement{Act: header, Verification: header.ID, Verifier: "Bot", Draw: draw, Defect: defect})
 		}
 	}
 	want := func(day int, suspended bool, why string) {
@@ -72,36 +73,38 @@ func TestSuspension(t *testing.T) {
 	judge(10, 1, rules.Major, "SD-1")
 	want(30, false, "1 of 30 is within the limit, and what was not drawn does not count")
 	want(31, true, "1 of 10 is left in the window")
-	want(99, true, "time alone lifts nothing")
-	s.Resumes = append(s.Resumes, &rules.Resume{Act: actOn(33, 0, "bOt"), Verifier: "Bot"})
+	want(99, true, "time alone does not end a suspension")
+	s.Resumes = append(s.Resumes, &rules.Resume{Act: headerOn(33, 0, "bOt"), Verifier: "Bot"})
 	want(34, true, "a worker cannot end its own suspension")
-	s.Resumes = append(s.Resumes, &rules.Resume{Act: actOn(35, 0, "person"), Verifier: "BOT"})
+	s.Resumes = append(s.Resumes, &rules.Resume{Act: headerOn(35, 0, "person"), Verifier: "BOT"})
 	judge(36, 9, rules.Major, "SD-2")
 	want(36, false, "only 9 are judged since the resume")
 	judge(36, 1, rules.NoDefect, "SD-2")
 	want(36, true, "the tenth is judged")
 }
 
-// Whatever is recorded in whatever order, a complete change has had no correction
-// since someone who is no author approved this very snapshot.
+// For any records in any order, a change is complete only if someone who is not an
+// author approved this snapshot, and nobody asked for a correction since.
 func TestNoSequenceOfRecordsCompletesAChangeWithoutAnApproval(t *testing.T) {
-	chance, seen := rand.New(rand.NewPCG(1, 7)), map[rules.ChangeState]bool{}
+	random, seen := rand.New(rand.NewPCG(1, 7)), map[rules.ChangeState]bool{}
 	for range 3000 {
 		survey := rules.Survey{Snapshot: "now", Risk: rules.Risk{Profile: rules.StandardRisk}}
-		c, approved, corrections := &rules.Change{Steps: []rules.Record{&rules.ChangeSubmission{Act: actOn(0, 0, "author"), Survey: survey}}}, false, 0
+		c, approved, corrections := &rules.Change{Steps: []rules.Record{&rules.ChangeSubmission{Act: headerOn(0, 0, "author"), Survey: survey}}}, false, 0
 		for turn := 1; turn < 9; turn++ {
-			act := actOn(0, turn, []string{"author", "ann", "bob"}[chance.IntN(3)])
-			if chance.IntN(5) == 0 {
-				c.Steps = append(c.Steps, &rules.ChangeDecision{Act: act, Route: rules.Routes()[2+chance.IntN(2)]})
+			header := headerOn(0, turn, []string{"author", "ann", "bob"}[random.IntN(3)])
+			if random.IntN(5) == 0 {
+				c.Steps = append(c.Steps, &rules.ChangeDecision{Act: header, Route: rules.Routes()[2+random.IntN(2)]})
 			} else {
-				r := &rules.ChangeReview{Act: act, Verdict: rules.ReviewVerdicts()[chance.IntN(4)], Snapshot: []string{"now", "then"}[chance.IntN(2)], Early: chance.IntN(6) == 0}
-				if c.Steps = append(c.Steps, r); r.Verdict == rules.AskForCorrection {
+				r := &rules.ChangeReview{Act: header, Verdict: rules.ReviewVerdicts()[random.IntN(4)], Snapshot: []string{"now", "then"}[random.IntN(2)], Early: random.IntN(6) == 0}
+				c.Steps = append(c.Steps, r)
+				if r.Verdict == rules.AskForCorrection {
 					approved, corrections = false, corrections+1
 				}
 				approved = approved || r.Verdict == rules.Approve && r.By != "author" && r.Snapshot == "now" && !r.Early
 			}
 			status := c.Cycle().Status(&survey, nil)
-			if seen[status.State] = true; status.State == rules.Complete && !approved || status.State == rules.Terminal && corrections < 4 {
+			seen[status.State] = true
+			if status.State == rules.Complete && !approved || status.State == rules.Terminal && corrections < 4 {
 				t.Fatalf("%s after %d records", status.State, turn)
 			}
 		}
@@ -111,7 +114,7 @@ func TestNoSequenceOfRecordsCompletesAChangeWithoutAnApproval(t *testing.T) {
 	}
 }
 
-func TestARevertIsAChangeOfWhoeverMadeIt(t *testing.T) {
+func TestTheAuthorOfARevertCannotSignOff(t *testing.T) {
 	const ann, bob = "ann@example.org", "bob@example.org"
 	register := new(rules.Register)
 	for _, name := range []string{ann, bob} {
@@ -119,7 +122,7 @@ func TestARevertIsAChangeOfWhoeverMadeIt(t *testing.T) {
 	}
 	version := func(id string) map[string]string { return map[string]string{"a.go": id} }
 	signed := func(day int, by, id string) *rules.Signoff {
-		s := &rules.Signoff{Act: actOn(day, 0, by), ScopeID: "repo:a/b", Verdict: rules.Approve, Files: version(id)}
+		s := &rules.Signoff{Act: headerOn(day, 0, by), ScopeID: "repo:a/b", Verdict: rules.Approve, Files: version(id)}
 		s.Signature = sample.Sign(by, s.Digest())
 		return s
 	}
@@ -131,8 +134,8 @@ func TestARevertIsAChangeOfWhoeverMadeIt(t *testing.T) {
 	if want := []rules.Flaw{rules.FilesChanged, rules.Authored, rules.Authored, ""}; !slices.Equal(flaws, want) {
 		t.Error(flaws)
 	}
-	// A sign-off from before the change and its revert clears neither.
-	if vouches := p.Evaluate([]*rules.Signoff{signed(0, bob, "1"), signed(1, ann, "1")}, register, nil); vouches[1].Flaw != rules.Authored {
-		t.Error(vouches[1].Flaw)
+	// An earlier sign-off of the same files does not hide who made the change and its revert.
+	if results := p.Evaluate([]*rules.Signoff{signed(0, bob, "1"), signed(1, ann, "1")}, register, nil); results[1].Flaw != rules.Authored {
+		t.Error(results[1].Flaw)
 	}
 }

@@ -3,24 +3,24 @@ package format
 import "github.com/rota/rota/rules"
 
 // Catalog is the format of catalog and of pins/.
-var Catalog = &Format{Name: "catalog", Doc: "The target, cut into scopes.", Handwritten: true, Schema: object(
+var Catalog = &Format{Name: "catalog", Doc: "The reviewed project, divided into scopes.", Handwritten: true, Schema: object(
 	field("catalog_id", recordID, ""),
 	field("target", text(200), "What is reviewed. It titles the site unless rota.yaml does."),
 	field("version", text(120), "Your own label for this version of the catalog."),
 	field("scopes", list(object(
 		field("scope_id", scopeID, "Unique in the catalog."),
 		field("kind", oneOf(rules.RepoPath, rules.SitePage, rules.VideoSegment, rules.DocsPage), ""),
-		field("selector", text(200), "A glob of files, or words that identify a page or a stretch of video."),
-		field("checks", list(catalogCheck, 10).nonEmpty(), "The checks that each run of the scope accounts for."),
+		field("selector", text(200), "A glob of files, or words that identify a page or a video segment."),
+		field("checks", list(catalogCheck, 10).nonEmpty(), "The checks that each run of the scope must list."),
 		field("max_interval_days", between(1, 365), "The scope is overdue after this many days."),
 		field("churn", object(
 			field("measure", text(120), `Such as "changed lines".`),
-			field("cap", Schema{Type: Number, Min: 0.001, Max: 1e6}, "The churn that earns a full point in the rotation."),
+			field("cap", Schema{Type: Number, Min: 0.001, Max: 1e6}, "The churn that adds a full point to the scope's score."),
 		), ""),
 	), 60).nonEmpty(), ""),
 )}
 
-// A loop check would refuse every run of a check with a reserved name.
+// The rule not-run-listed-apart would refuse every run of a check with a reserved name.
 var catalogCheck = Schema{Type: String, NonEmpty: true, MaxLength: 120, Reserved: []string{"not_run", "skipped", "unknown"}}
 
 // Schedule is the format of schedule.
@@ -38,24 +38,24 @@ var Schedule = &Format{Name: "schedule", Doc: "A proposal of how often to review
 		field("max_runtime_seconds", between(60, 86400), ""),
 		field("max_model_calls", count(0, 1e5).orNull(), ""),
 		field("max_outstanding", count(1, 10), ""),
-	), "What one window may spend."),
-	field("enqueues", list(verb, 1).nonEmpty(), "The verb that a window starts."),
+	), "The budget of one window."),
+	field("enqueues", list(verb, 1).nonEmpty(), "The action that a window starts."),
 	field("start", instant.orNull(), ""),
 	field("stop", instant.orNull(), ""),
 	field("approval_needed", always(true), ""),
 	field("missed_windows", text(200), "What happens to a missed window."),
-	field("enqueue_identity", text(200), "What tells one window's work from another's."),
+	field("enqueue_identity", text(200), "What identifies the work of one window."),
 )}
 
 // Approval is the format of approvals/.
 var Approval = &Format{Name: "approval", Doc: "A person's decision on the schedule.", Handwritten: true, Schema: object(
 	field("approval_id", recordID, ""),
-	field("plan_ref", someText, `What was decided on. "schedule DIGEST catalog DIGEST" ties it to those versions.`),
+	field("plan_ref", nonEmptyText, `What was decided on. "schedule DIGEST catalog DIGEST" ties it to those versions.`),
 	field("decision", oneOf(rules.Approved, rules.ApprovedWithChanges, rules.Declined), ""),
 	field("scope", list(scopeID, 0), "The ids of the scopes that it allows."),
-	field("allowance", anyText, "What a window may spend, in words."),
-	field("changes", list(someText, 0), "The conditions of the approval."),
-	field("decided_by_role", someText, ""),
+	field("allowance", anyText, "The budget of a window, in words."),
+	field("changes", list(nonEmptyText, 0), "The conditions of the approval."),
+	field("decided_by_role", nonEmptyText, ""),
 	field("decided_at", instant, ""),
 	field("expires", instant, "A bare date means the end of that UTC day."),
 )}

@@ -46,33 +46,38 @@ func (h *History) LastProof() *rules.Proof {
 	return h.proofs[len(h.proofs)-1].Record
 }
 
-// NewestProof returns the proof that the next one must be held to, or nil. It may
-// be later than the history, so that a slow clock lets no ratchet slip.
+// NewestProof returns the proof to compare the next one with, or nil. It may be later
+// than the history, so that a slow clock cannot bypass a ratchet.
+//
+// Deprecated: For rota's own use.
 func (h *History) NewestProof() *rules.Proof { return h.newest }
 
 // IsGuard reports whether a name is that of a standard, or of a mutant that the
 // last proof caught. A mutant is named by its id, or as FEATURE/ID.
+//
+// Deprecated: For rota's own use.
 func (h *History) IsGuard(name string) bool {
-	standing := h.CurrentProof()
-	for _, f := range standing.Features {
+	current := h.CurrentProof()
+	for _, f := range current.Features {
 		if m := f.Mutant(strings.TrimPrefix(name, f.ID+"/")); m != nil && m.Verdict == rules.Caught {
 			return true
 		}
 	}
-	return standing.Standard(name) != nil
+	return current.Standard(name) != nil
 }
 
-// CurrentProof returns today's standards and features with what the last proof saw
-// of them, and the gaps that follow now. A row that it did not try has no
-// verdict. The result is no record, and is the caller's to change.
+// CurrentProof returns the current standards and features with their results in the
+// last proof, and the gaps that follow now. A row that the proof did not try has no
+// verdict. The result is not a record, and the caller may change it.
 func (h *History) CurrentProof() *rules.Proof {
-	last, standing := h.LastProof(), new(rules.Proof)
+	last, current := h.LastProof(), new(rules.Proof)
 	if last != nil {
-		standing.Unrepeatable = slices.Clone(last.Unrepeatable)
+		current.Unrepeatable = slices.Clone(last.Unrepeatable)
 	}
 	for _, name := range sortedKeys(h.config.Checks) {
-		if repeatable := h.config.Checks[name].Repeatable; repeatable != nil && !*repeatable && !slices.Contains(standing.Unrepeatable, name) {
-			standing.Unrepeatable = append(standing.Unrepeatable, name)
+		repeatable := h.config.Checks[name].Repeatable
+		if repeatable != nil && !*repeatable && !slices.Contains(current.Unrepeatable, name) {
+			current.Unrepeatable = append(current.Unrepeatable, name)
 		}
 	}
 	if h.standards != nil {
@@ -81,21 +86,20 @@ func (h *History) CurrentProof() *rules.Proof {
 			if was := last.Standard(row.ID); was != nil && was.Check == row.Check {
 				now.Trials = was.Trials
 			}
-			standing.Standards = append(standing.Standards, now)
+			current.Standards = append(current.Standards, now)
 		}
 	}
 	if h.features != nil {
 		for _, feature := range h.features.Features {
-			standing.Features = append(standing.Features, carried(feature, last.Feature(feature.ID)))
+			current.Features = append(current.Features, withLastResult(feature, last.Feature(feature.ID)))
 		}
 	}
-	standing.Gaps = h.GapsOf(standing)
-	return standing
+	current.Gaps = h.GapsOf(current)
+	return current
 }
 
-// carried returns a feature with what an earlier proof saw of it, unless that
-// was with other checks.
-func carried(feature rules.Feature, was *rules.FeatureProof) rules.FeatureProof {
+// withLastResult returns a feature with its result in an earlier proof, unless its checks have changed.
+func withLastResult(feature rules.Feature, was *rules.FeatureProof) rules.FeatureProof {
 	now := feature.Untried()
 	if was == nil || !sameSet(was.Checks, now.Checks) {
 		return now
@@ -109,13 +113,15 @@ func carried(feature rules.Feature, was *rules.FeatureProof) rules.FeatureProof 
 	return now
 }
 
-// GapsOf returns the gaps that a proof has as the history stands.
+// GapsOf returns the gaps that a proof has as of the history's time.
+//
+// Deprecated: For rota's own use.
 func (h *History) GapsOf(proof *rules.Proof) []rules.Gap {
 	return append(h.gapsAmong(len(h.reviews), proof), h.incidentGaps(h.asOf)...)
 }
 
 // gapsAmong returns the gaps that follow from a proof and the log's first n
-// entries. No later run changes them, so none can put a saved proof at fault.
+// entries. No later run changes them, so a saved proof stays valid.
 func (h *History) gapsAmong(n int, proof *rules.Proof) (gaps []rules.Gap) {
 	for _, f := range proof.Features {
 		gaps = append(gaps, f.Gaps()...)
@@ -123,12 +129,12 @@ func (h *History) gapsAmong(n int, proof *rules.Proof) (gaps []rules.Gap) {
 	if len(proof.Unrepeatable) == 0 {
 		return gaps
 	}
-	wantsGuard := func(s *Step) bool {
+	needsGuard := func(s *Step) bool {
 		return s.Review.index < n && (s.Class == rules.Fixed || s.Class == rules.Reopened) && slices.Contains(proof.Unrepeatable, s.Check)
 	}
 	for _, f := range h.findings {
 		gap := rules.Gap{Kind: rules.FindingUnguarded, Name: f.ID}
-		if slices.ContainsFunc(f.Steps, wantsGuard) && !proof.Guards(f.Fingerprint) && !slices.Contains(gaps, gap) {
+		if slices.ContainsFunc(f.Steps, needsGuard) && !proof.Guards(f.Fingerprint) && !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)
 		}
 	}

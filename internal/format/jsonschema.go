@@ -42,7 +42,7 @@ type document struct {
 	Else        *document  `json:"else,omitzero"`
 }
 
-// nothing is the schema that no value fits.
+// nothing is the schema that matches no value.
 var nothing = new(document)
 
 func (d *document) MarshalJSONTo(enc *jsontext.Encoder) error {
@@ -62,7 +62,7 @@ func (t types) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return json.MarshalEncode(enc, []Type(t))
 }
 
-// properties keep the order of the record's fields, which editors offer them in.
+// properties keep the order of the record's fields, because editors suggest them in that order.
 type properties []property
 
 type property struct {

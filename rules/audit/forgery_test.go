@@ -9,7 +9,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// forging edits the last run's evidence, and mends the run, its counts and the
+// forging edits the last run's evidence, and updates the run, its counts and the
 // log to match, so that only a rule across records can tell.
 func forging(edit func(w *story, e *rules.Evidence)) func(*story) {
 	return func(w *story) {
@@ -55,11 +55,11 @@ var inventedFix = forging(func(_ *story, e *rules.Evidence) {
 	claimFixed(e, "vanished", "FX-0123456789", "VF-0123456789", rules.ByPerson)
 })
 
-var spentFix = forging(func(w *story, e *rules.Evidence) {
+var invalidatedFix = forging(func(w *story, e *rules.Evidence) {
 	claimFixed(e, "regressed", line(w, rules.Fix, "regressed").ID, line(w, rules.Verification, "regressed").ID, rules.ByPerson)
 })
 
-var ledgerDamage = []damage{
+var ledgerCases = []testCase{
 	{name: "a true fix and verification", records: backdated(func(_, _ *rules.Line) {})},
 	{name: "a vanished finding moved to fixed", want: "ledger-agrees", says: "no such fix", records: inventedFix},
 	{name: "the same, with the evidence deleted", want: "ledger-agrees diff-recomputes:unproven", records: inventedFix, files: removing("evidence/RR-6.json")},
@@ -73,13 +73,13 @@ var ledgerDamage = []damage{
 			claimFixed(e, "vanished", line(w, rules.Fix, "mended").ID, line(w, rules.Verification, "mended").ID, rules.ByDifferentWorker)
 		}),
 	},
-	{name: "a fix that a reopening spent", want: "ledger-agrees", says: "spent when RR-5", records: spentFix},
+	{name: "a fix that a reopening invalidated", want: "ledger-agrees", says: "invalidated when RR-5", records: invalidatedFix},
 	{
-		name: "the same, with the reopening run deleted", says: "once already", records: spentFix, files: removing("runs/RR-5.json"),
+		name: "the same, with the reopening run deleted", says: "already closed", records: invalidatedFix, files: removing("runs/RR-5.json"),
 		want: "ledger-agrees ledger-agrees:unproven run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
 	},
 	{
-		name: "a fix that a run with no file may have spent", says: "RR-5 may have spent", files: removing("runs/RR-5.json"),
+		name: "a fix that a run with no file may have invalidated", says: "RR-5 may have invalidated", files: removing("runs/RR-5.json"),
 		want:    "ledger-agrees:unproven run-file-present:unproven nothing-dropped:unproven counts-recompute:unproven",
 		records: backdated(func(fix, v *rules.Line) { fix.At = rules.At(sample.Start.AddDate(0, 0, 10)); v.At = fix.At }),
 	},
@@ -154,21 +154,21 @@ var ledgerDamage = []damage{
 	},
 }
 
-var evidenceDamage = []damage{
+var evidenceCases = []testCase{
 	{name: "no evidence", want: "diff-recomputes:unproven", files: removing("evidence/RR-6.json")},
 	{name: "another scope's evidence", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].ScopeID = "repo:web" }},
 	{name: "evidence of another run before", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].PreviousRun = new("RR-4") }},
 	{name: "evidence of other checks", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-4"].ChecksNotRun = nil }},
 	{
-		name: "a sighting left out of the run", want: "diff-recomputes", says: `lacks "unlisted"`,
+		name: "a reported finding left out of the run", want: "diff-recomputes", says: `is missing "unlisted"`,
 		records: func(w *story) { w.Evidence["RR-6"].SeenNow["lint"] = []string{"kept", "late", "unlisted"} },
 	},
 	{
-		name: "a row in the wrong class", want: "diff-recomputes", says: "sorts as gone_unexplained",
+		name: "a row in the wrong class", want: "diff-recomputes", says: "classifies as gone_unexplained",
 		records: func(w *story) { w.Evidence["RR-6"].SeenNow["lint"] = []string{"kept"} },
 	},
 	{
-		name: "a row with no evidence for it", want: "diff-recomputes", says: "neither saw",
+		name: "a row with no evidence for it", want: "diff-recomputes", says: "neither seen",
 		records: func(w *story) { w.Evidence["RR-2"].SeenNow = nil },
 	},
 	{name: "the wrong follow-up", want: "diff-recomputes", records: func(w *story) { w.Runs["RR-6"].Diff.GoneUnexplained[0].ProposedVerb = "ignore" }},
@@ -181,7 +181,7 @@ var evidenceDamage = []damage{
 		},
 	},
 	{name: "a pass with findings", want: "diff-recomputes", says: "is pass", records: func(w *story) { w.Runs["RR-6"].ChecksRun[0].Result = rules.Pass }},
-	{name: "a new version passed off as the old", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].CheckVersions["lint"] = "2.0" }},
+	{name: "a new version recorded as the old", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].CheckVersions["lint"] = "2.0" }},
 	{name: "a partial report that closes", want: "diff-recomputes", records: func(w *story) { w.Evidence["RR-6"].ChecksPartial = []string{"lint"} }},
 	{
 		name: "a finding moved to a check that ran", want: "diff-recomputes", says: `"tests" last reported`,
@@ -219,7 +219,7 @@ var evidenceDamage = []damage{
 		}),
 	},
 	{name: "a finding dropped", want: "nothing-dropped", says: "RR-5 left open", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished") })},
-	{name: "a lapsed waiver not given back", want: "nothing-dropped", says: "lapsed", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "waived") })},
+	{name: "a lapsed waiver not open again", want: "nothing-dropped", says: "lapsed", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "waived") })},
 	{name: "an old finding called new", want: "nothing-dropped", says: "not new", records: forging(func(_ *story, e *rules.Evidence) { forget(e, "kept") })},
 	{
 		name: "a finding dropped, and the evidence deleted", want: "nothing-dropped diff-recomputes:unproven",
@@ -231,7 +231,7 @@ var evidenceDamage = []damage{
 		records: forging(func(_ *story, e *rules.Evidence) { forget(e, "vanished"); forget(e, "waived") }), files: removing("runs/RR-5.json"),
 	},
 	{
-		name: "a new finding passed off as old", want: "nothing-dropped", says: "did not leave open",
+		name: "a new finding recorded as old", want: "nothing-dropped", says: "did not leave open",
 		records: forging(func(_ *story, e *rules.Evidence) {
 			e.PreviousOpen, e.SeenNow["lint"] = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "fresh", Check: "lint"}), append(e.SeenNow["lint"], "fresh")
 		}),

@@ -17,7 +17,7 @@ func TestThePacksCases(t *testing.T) {
 	decided, decidedRow := sortWith(t, "seen", "wont-fix")
 	selfVerified, _ := sortWith(t, "open", "fix", "by-fixer")
 	busy := rules.Pressure{Churn: 1e6, OpenHigh: 2}
-	first := rank(contender{"a", 14, 28, busy}, contender{"b", 14, 28, busy}, contender{"c", 14, 28, busy}, contender{id: "docs", interval: 30, days: 61})[0]
+	first := rank(rankedScope{"a", 14, 28, busy}, rankedScope{"b", 14, 28, busy}, rankedScope{"c", 14, 28, busy}, rankedScope{id: "docs", interval: 30, days: 61})[0]
 
 	for id, holds := range map[string]bool{
 		"CSR-NO-APPROVAL":   blocked(nil, "2026-10-23") == "approval_needed",

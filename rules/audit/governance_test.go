@@ -36,9 +36,9 @@ func redrawn(edit func(*rules.Draw)) func(*story) {
 	}
 }
 
-var peopleDamage = []damage{
+var governanceCases = []testCase{
 	{name: "an edited sign-off", want: "act-id-holds", records: judged(func(w *story) { last[*rules.Signoff](w).Files["web/more.js"] = rules.Digest(1) })},
-	{name: "an incident played down", want: "act-id-holds", records: judged(func(w *story) { last[*rules.Incident](w).Level = rules.S3 })},
+	{name: "an incident with its level lowered", want: "act-id-holds", records: judged(func(w *story) { last[*rules.Incident](w).Level = rules.S3 })},
 	{name: "a worker's sign-off", want: "schema", records: forged(func(s *rules.Signoff) { s.Role = rules.Worker })},
 	{name: "a mistyped key", want: "schema", says: ".pub", records: judged(func(w *story) { w.Register.Reviewers[0].Keys[0] = "ssh-ed25519 AAAA" })},
 	{name: "a risk glob left open", want: "schema", records: judged(func(w *story) { w.Config.Risk[0].Files = "api/{a,b" })},
@@ -49,7 +49,7 @@ var peopleDamage = []damage{
 	{name: "a review of no change", want: "change-recomputes", records: forged(func(r *rules.ChangeReview) { r.Change = "CH-0" })},
 	{name: "a review by the author", want: "change-recomputes change-step-counts:warn", records: forged(func(r *rules.ChangeReview) { r.By = "Author@example.org" })},
 	{name: "a worker's redesign", want: "change-recomputes change-step-counts:warn", records: forged(func(d *rules.ChangeDecision) { d.Role = rules.Worker })},
-	{name: "an approval past the breaker", want: "change-step-counts:warn", says: "circuit_breaker", records: forged(func(d *rules.ChangeDecision) { d.Route = "deferred" })},
+	{name: "an approval after a change was sent back twice", want: "change-step-counts:warn", says: "circuit_breaker", records: forged(func(d *rules.ChangeDecision) { d.Route = "deferred" })},
 
 	{name: "sign-offs with no history", want: "signoff-proven:unproven", shallow: true, records: judged(func(*story) {})},
 	{name: "a waiver past a new limit", want: "waiver-holds:warn", says: "waiver_too_long", records: judged(func(w *story) { w.Config.Waivers.MaxDays = 29 })},
@@ -62,7 +62,7 @@ var peopleDamage = []damage{
 	{name: "a judgement by the fixer", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.By = "Fix Worker" })},
 	{name: "a judgement of another draw", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Draw = "SD-0" })},
 	{name: "a judgement of another worker", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Verifier = "someone" })},
-	{name: "a minor defect that spends", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Defect = rules.Minor })},
+	{name: "a minor defect that invalidates", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Defect = rules.Minor })},
 	{name: "a judgement removed after its run", want: "ledger-agrees nothing-dropped", records: judged(func(w *story) {
 		w.Acts = slices.DeleteFunc(w.Acts, func(a rules.Record) bool { return a.Folder() == "sample-judgements" })
 	})},
@@ -99,7 +99,7 @@ var peopleDamage = []damage{
 	{name: "a proof that leaves out an incident", want: "gaps-recompute:warn", records: judged(func(w *story) { w.Proven().Run("repo:web", sample.Report{Manual: true}) })},
 }
 
-func TestTheJudgedStoryIsSoundAndEveryRuleProvesSomeOfIt(t *testing.T) {
+func TestTheJudgedStoryIsValidAndEveryRuleChecksIt(t *testing.T) {
 	w := sample.Story().Judged()
 	h, problems := auditOf(t, w, audit.Options{Provenance: w.Provenance()})
 	if len(problems) > 0 {

@@ -2,21 +2,18 @@ package audit
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/rota/rota/rules"
 )
 
-// A recollection is what evidence last said of something. After a run with no
-// file or no evidence it may be out of date, and to differ from it is then
-// unproven rather than false.
-type recollection[T any] struct {
+// A lastKnown value is what evidence last recorded. After a run with no file or no
+// evidence it may be stale, and a difference from it is then only unproven.
+type lastKnown[T any] struct {
 	value T
 	stale bool
 }
 
-func (r recollection[T]) severity() Severity {
+func (r lastKnown[T]) severity() Severity {
 	if r.stale {
 		return Unproven
 	}
@@ -24,8 +21,8 @@ func (r recollection[T]) severity() Severity {
 }
 
 // reporters returns the checks that last reported a finding.
-func (f *Finding) reporters() recollection[[]string] {
-	return recollection[[]string]{f.checks.value, f.checks.stale || !f.unbroken()}
+func (f *Finding) reporters() lastKnown[[]string] {
+	return lastKnown[[]string]{f.checks.value, f.checks.stale || !f.fullyTracked()}
 }
 
 // foldChecks notes which checks reported each finding of the run.
@@ -45,33 +42,35 @@ func (e *entry) foldChecks() {
 		step, f := &e.Steps[i], e.Steps[i].Finding
 		switch checks := reported[f.Fingerprint]; {
 		case checks != nil:
-			f.checks, step.Check = recollection[[]string]{value: checks}, checks[0]
+			f.checks, step.Check = lastKnown[[]string]{value: checks}, checks[0]
 			continue
 		case step.Class.Present() || step.Class == rules.DecidedSeen:
 			f.checks.stale = true
 		case f.checks.value == nil && step.Row.Check != "":
-			f.checks = recollection[[]string]{value: []string{step.Row.Check}}
+			f.checks = lastKnown[[]string]{value: []string{step.Row.Check}}
 		}
 		step.Check = cmp.Or(step.Row.Check, claimed[f.Fingerprint], step.Check)
 	}
 }
 
-// foldVersions keeps each check's last version. One that the run calls changed,
-// without saying to what, is forgotten.
+// foldVersions keeps each check's last version. It forgets the version of a check that
+// the run lists as changed, unless the evidence has the new one.
 func (e *entry) foldVersions() {
 	versions := e.Scope.versions
 	if e.Run != nil {
-		maps.DeleteFunc(versions, func(check string, _ recollection[string]) bool { return slices.Contains(e.Run.ChecksChanged, check) })
+		for _, check := range e.Run.ChecksChanged {
+			delete(versions, check)
+		}
 	}
 	if e.evidence == nil {
 		for check, version := range versions {
-			versions[check] = recollection[string]{version.value, true}
+			versions[check] = lastKnown[string]{version.value, true}
 		}
 		return
 	}
 	for _, check := range e.evidence.ChecksRun {
 		if version, given := e.evidence.CheckVersions[check]; given {
-			versions[check] = recollection[string]{value: version}
+			versions[check] = lastKnown[string]{value: version}
 		}
 	}
 }

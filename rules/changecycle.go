@@ -2,24 +2,24 @@ package rules
 
 import "slices"
 
-// A Cycle is how far the review of a change has come. A change has two at most,
-// and each allows one correction.
+// A Cycle is one round of review of a change. A change has at most two, and may be
+// sent back once in each.
 type Cycle struct {
 	Second  bool
 	Reviews []*ChangeReview // those of this cycle that count, oldest first
 	// Correction is the review that sent the change back, until a recheck approves.
 	Correction *ChangeReview
-	Tripped    bool
-	Decision   *ChangeDecision // the latest since it tripped
-	// Void holds the records that count for nothing, by id, in either cycle.
-	// Branches that did not know of each other can make them.
+	Tripped    bool            // it was sent back twice
+	Decision   *ChangeDecision // the latest since then
+	// Void holds the records of either cycle that do not count, by id. Merging
+	// branches can produce them.
 	Void map[string]Refusal
 
 	corrected bool
 	isAuthor  func(name string) bool
 }
 
-// Cycle replays a change. Its authors are whoever opened it, and those named.
+// Cycle replays a change. Its authors are those who submitted it, and the ones given.
 func (c *Change) Cycle(authors ...string) *Cycle {
 	for _, p := range c.Submissions() {
 		authors = append(slices.Clip(authors), p.By)
@@ -31,14 +31,16 @@ func (c *Change) Cycle(authors ...string) *Cycle {
 		var refusal Refusal
 		switch step := step.(type) {
 		case *ChangeReview:
-			// A correction stands even if its reviewer has since joined in, or doing
-			// so would be a way around the breaker.
-			if refusal = cycle.RefusesReview(step); refusal == "" || step.Corrects() && !cycle.Tripped {
+			// A request for a correction counts even if its reviewer has become an author.
+			// Otherwise that would be a way around the limit on corrections.
+			refusal = cycle.RefusesReview(step)
+			if refusal == "" || step.Corrects() && !cycle.Tripped {
 				refusal = ""
 				cycle.review(step)
 			}
 		case *ChangeDecision:
-			if refusal = cycle.RefusesDecision(step); refusal == "" {
+			refusal = cycle.RefusesDecision(step)
+			if refusal == "" {
 				cycle.decide(step)
 			}
 		}
@@ -50,6 +52,8 @@ func (c *Change) Cycle(authors ...string) *Cycle {
 }
 
 // RefusesReview says why a review may not come next.
+//
+// Deprecated: For rota's own use.
 func (c *Cycle) RefusesReview(r *ChangeReview) Refusal {
 	switch owner := c.Rechecker(); {
 	case c.isAuthor(r.By):
@@ -65,6 +69,8 @@ func (c *Cycle) RefusesReview(r *ChangeReview) Refusal {
 }
 
 // RefusesDecision says why a decision may not come next.
+//
+// Deprecated: For rota's own use.
 func (c *Cycle) RefusesDecision(d *ChangeDecision) Refusal {
 	switch {
 	case d.Route == Redesign && d.Role != Person:
@@ -77,9 +83,10 @@ func (c *Cycle) RefusesDecision(d *ChangeDecision) Refusal {
 	return ""
 }
 
-// Rechecker returns the one reviewer who can lift the correction. It returns ""
-// if there is none to lift, or if that reviewer has become an author or is on
-// record as unavailable, so that anyone can.
+// Rechecker returns the only reviewer who may approve the correction. It returns "" if
+// none is open, or if anyone may because that reviewer is now an author or unavailable.
+//
+// Deprecated: For rota's own use.
 func (c *Cycle) Rechecker() string {
 	if c.Correction == nil || c.isAuthor(c.Correction.By) {
 		return ""
@@ -101,14 +108,15 @@ func (c *Cycle) review(r *ChangeReview) {
 }
 
 func (c *Cycle) decide(d *ChangeDecision) {
-	if c.Decision = d; d.Route == Redesign {
+	c.Decision = d
+	if d.Route == Redesign {
 		*c = Cycle{Second: true, Void: c.Void, isAuthor: c.isAuthor}
 	}
 }
 
-func (c *Cycle) last(fits func(*ChangeReview) bool) *ChangeReview {
+func (c *Cycle) last(matches func(*ChangeReview) bool) *ChangeReview {
 	for _, r := range slices.Backward(c.Reviews) {
-		if fits(r) {
+		if matches(r) {
 			return r
 		}
 	}

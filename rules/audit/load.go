@@ -1,0 +1,126 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/rules"
+)
+
+// newHistory returns the history before its first run, made of the valid records.
+// It returns nil if the catalog or the log is invalid.
+func (a *auditor) newHistory() *History {
+	r := a.records
+	if r.Catalog.Valid() == nil || r.Log.Present() && r.Log.Valid() == nil {
+		return nil
+	}
+	h := &History{
+		logged: map[string]bool{}, pins: map[string]*pinned{}, invalidated: map[*rules.Line]*Review{},
+		scopeByID: map[string]*Scope{}, provenance: a.Provenance,
+	}
+	h.load(r, a.AsOf)
+	for _, scope := range h.catalog.Scopes {
+		h.addScope(scope, false)
+	}
+	return h
+}
+
+// load reads all records but the runs. [History.Extend] calls it again.
+func (h *History) load(r *rules.Records, asOf time.Time) {
+	h.log = cmp.Or(r.Log.Valid(), new(rules.Log))
+	h.asOf = cmp.Or(asOf, h.log.AsOf.UTC()).UTC()
+	h.catalog, h.schedule = r.Catalog.Record, r.Schedule.Valid()
+	h.config = *cmp.Or(r.Config.Valid(), new(rules.Config))
+	h.ledger = rules.NewLedger(validRecords(r.Ledger))
+	h.approvals, h.pages = validRecords(r.Approvals), validRecords(r.Pages)
+	h.picks = audited(r.Picks, h.picks)
+	h.selfReviews = audited(r.SelfReviews, h.selfReviews)
+	h.coverageReviews = audited(r.CoverageReviews, h.coverageReviews)
+	h.proving = provingOf(r, h.proofs)
+	slices.SortFunc(h.approvals, rules.CompareApprovals)
+	slices.SortStableFunc(h.picks, func(a, b *Audited[rules.Pick]) int {
+		return cmp.Or(a.Record.AsOf.UTC().Compare(b.Record.AsOf.UTC()), rules.CompareIDs(a.Record.ID, b.Record.ID))
+	})
+	slices.SortStableFunc(h.coverageReviews, func(a, b *Audited[rules.CoverageReview]) int {
+		return a.Record.Window.To.UTC().Compare(b.Record.Window.To.UTC())
+	})
+	for _, entry := range h.log.Entries[len(h.reviews):] {
+		h.logged[entry.RunID] = true
+	}
+	// A pin is found by the file's content, not by its name.
+	for _, catalog := range append(validRecords(r.Pins), h.catalog) {
+		version := &pinned{catalog, make(map[string]*rules.Scope, len(catalog.Scopes))}
+		for i, scope := range catalog.Scopes {
+			version.scopes[scope.ID] = &catalog.Scopes[i]
+		}
+		h.pins[rules.Digest(catalog)] = version
+	}
+	h.loadGovernance(r, h.provenance)
+}
+
+func (h *History) addScope(definition rules.Scope, retired bool) *Scope {
+	scope := &Scope{Scope: definition, Retired: retired, findings: map[string]*Finding{}, versions: map[string]lastKnown[string]{}}
+	h.scopes = append(h.scopes, scope)
+	h.scopeByID[scope.ID] = scope
+	return scope
+}
+
+func validRecords[T any](files []rules.File[T]) []*T {
+	var records []*T
+	for _, file := range files {
+		if record := file.Valid(); record != nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// audited returns the valid records, with the problems already found in them.
+func audited[T any](files []rules.File[T], known []*Audited[T]) (records []*Audited[T]) {
+	problems := map[*T][]Problem{}
+	for _, k := range known {
+		problems[k.Record] = k.Problems
+	}
+	for _, file := range files {
+		if record := file.Valid(); record != nil {
+			records = append(records, &Audited[T]{record, file.Path, problems[record]})
+		}
+	}
+	return records
+}
+
+// truncate drops everything later than the history's time. The whole log is folded
+// first, because every record must be audited.
+func (h *History) truncate() {
+	n := h.entriesBy(h.asOf)
+	later := func(t rules.Time) bool { return t.UTC().After(h.asOf) }
+	h.approvals = slices.DeleteFunc(h.approvals, func(a *rules.Approval) bool { return later(a.DecidedAt) })
+	h.picks = slices.DeleteFunc(h.picks, func(p *Audited[rules.Pick]) bool { return later(p.Record.AsOf) })
+	h.coverageReviews = slices.DeleteFunc(h.coverageReviews, func(r *Audited[rules.CoverageReview]) bool {
+		return later(r.Record.Window.To) || h.entriesReviewed(r.Record) > n
+	})
+	h.proofs = slices.DeleteFunc(h.proofs, func(p *Audited[rules.Proof]) bool { return later(p.Record.At) })
+	if n == len(h.reviews) {
+		return
+	}
+
+	h.reviews, h.truncated = h.reviews[:n], true
+	h.scopes = slices.DeleteFunc(h.scopes, func(s *Scope) bool {
+		s.Reviews = slices.DeleteFunc(s.Reviews, func(r *Review) bool { return r.index >= n })
+		if last := s.Last(); last != nil {
+			last.Next = nil
+		} else if s.Retired {
+			delete(h.scopeByID, s.ID)
+			return true
+		}
+		return false
+	})
+	h.findings = slices.DeleteFunc(h.findings, func(f *Finding) bool {
+		f.Steps = slices.DeleteFunc(f.Steps, func(s *Step) bool { return s.Review.index >= n })
+		return len(f.Steps) == 0
+	})
+	for _, s := range h.scopes {
+		s.listed = slices.DeleteFunc(s.listed, func(f *Finding) bool { return len(f.Steps) == 0 })
+	}
+}
