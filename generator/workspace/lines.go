@@ -8,16 +8,12 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// lineFiles returns the files of a kind that has a record on each line.
-func (r *reader) lineFiles(kind *format.Kind) []string {
+// readLines returns the records of a kind that has one on each line.
+func (r *reader) readLines(kind *format.Kind) (all []rules.File[any]) {
 	paths := r.filesIn(kind.Path, ".jsonl")
 	if top := kind.Path + ".jsonl"; slices.Contains(r.filesIn(".", ".jsonl"), top) {
 		paths = slices.Insert(paths, 0, top)
 	}
-	return paths
-}
-
-func (r *reader) readLines(kind *format.Kind, paths []string) (all []rules.File[any]) {
 	for lines, err := range inOrder(paths, func(path string) ([]rules.File[any], error) { return r.linesOf(kind, path) }) {
 		r.fail(err)
 		all = append(all, lines...)

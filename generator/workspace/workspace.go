@@ -62,10 +62,12 @@ func Open(dir string) (*rules.Records, error) {
 		case format.Folder:
 			in := r.list(kind.Path)
 			readers.Go(func() { kind.Add(records, readFolder(in, kind.Decode)...) })
-		case format.Lines:
-			paths := r.lineFiles(kind)
-			readers.Go(func() { kind.Add(records, r.readLines(kind, paths)...) })
-		case format.PerRun: // The stream reads these.
+		case format.Lines, format.PerRun:
+		}
+	}
+	for _, kind := range format.Kinds {
+		if kind.Layout == format.Lines {
+			readers.Go(func() { kind.Add(records, r.readLines(kind)...) })
 		}
 	}
 	records.RunNames, records.Runs = r.runStream()
