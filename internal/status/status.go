@@ -40,6 +40,10 @@ type Status struct {
 func Of(h *audit.History, f *audit.Finding) Status {
 	last := f.Last()
 	s := Status{Class: last.Class, history: h, finding: f}
+	// Once a decided finding is not seen, runs stop listing it.
+	if s.Class == rules.DecidedSeen && last.Review != f.Scope.Last() {
+		s.Class = rules.DecidedUnseen
+	}
 	switch {
 	case f.Untraced():
 		s.State = Untraced
