@@ -133,7 +133,7 @@ It records nothing, and exits 1 unless the change is complete.`,
 	cmd.Flags().BoolVar(&ifRisk, "if-risk", false, "do nothing unless the base's rota.yaml has risk rules")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if ifRisk && governance.NoRiskRules(cmd.Context(), *dir, f.base) {
-			warn(cmd, "the base's rota.yaml has no risk, so changes are not reviewed")
+			warn(cmd, "the base's rota.yaml has no risk rules, so changes are not reviewed")
 			return nil
 		}
 		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
@@ -141,7 +141,8 @@ It records nothing, and exits 1 unless the change is complete.`,
 			if err != nil {
 				return err
 			}
-			if err := f.print(cmd, show.StatusOf(state.Change, state.Survey, state.Status)); err != nil || state.Status.State == rules.Complete {
+			err = f.print(cmd, show.StatusOf(state.Change, state.Survey, state.Status))
+			if err != nil || state.Status.State == rules.Complete {
 				return err
 			}
 			return violation{fmt.Errorf("%s: the change is not complete", state.Status.State)}

@@ -33,17 +33,25 @@ func Main() {
 	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
 }
 
+// Help lists the commands in the order in which people use them.
+func init() { cobra.EnableCommandSorting = false }
+
 func execute(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "rota",
 		Short: "Review a repository on a rotation, and build a static site from the log",
-		Long: `rota reviews a repository, a site or a video on a rotation, and builds a static
-site from the log. Every figure is recomputed from the records, any violation
-fails the build, and a finding that is merely gone is never called fixed.
+		Long: `rota reviews a repository, a site or a video one part at a time, and builds a
+static site from the log of those reviews. Every figure is recomputed from the
+records, any violation fails the build, and a finding that is only gone is never
+called fixed.
 
-Exit codes: 0 done, 1 a rule is broken or blocks the command, 2 it could not run.`,
+Start with rota init, which writes the workspace: a folder for settings and records.
+After that you need only run, show and build.
+
+Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not run.`,
 		Example: `  rota init
-  rota run --all
+  rota run --all --settle
+  rota show
   rota build`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -58,12 +66,11 @@ Exit codes: 0 done, 1 a rule is broken or blocks the command, 2 it could not run
 			root.AddCommand(cmd)
 		}
 	}
-	group("Reviewing:", initCommand, approveCommand, pickCommand, runCommand, selfReviewCommand, coverageCommand, proveCommand)
-	group("Findings:", showCommand, settleCommand, fixCommand, verifyCommand, closeCommand)
-	group("People's judgement:", changeCommand, signoffCommand, sampleCommand, incidentCommand)
-	group("The site:", checkCommand, buildCommand)
-	root.AddCommand(schemaCommand())
-	root.AddCommand(serveCommand(dir), versionCommand())
+	group("Every day:", initCommand, runCommand, showCommand, selfReviewCommand, buildCommand, serveCommand, checkCommand)
+	group("Closing findings:", settleCommand, fixCommand, verifyCommand, closeCommand)
+	group("Reviewing on a schedule:", approveCommand, pickCommand, coverageCommand)
+	group("Optional, for stricter review:", proveCommand, changeCommand, signoffCommand, sampleCommand, incidentCommand)
+	root.AddCommand(schemaCommand(), versionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
@@ -82,7 +89,7 @@ func fail(stderr io.Writer, dir string, err error) int {
 	if failed, ok := errors.AsType[*store.AuditError](err); ok {
 		report := show.Audit{Dir: dir, Problems: failed.Problems}
 		_ = report.Text(stderr) // There is nowhere else to report to.
-		err = violation{fmt.Errorf("%s; mend the records first", report.Summary())}
+		err = violation{fmt.Errorf("%s; fix these problems, then run it again", report.Summary())}
 	}
 	if errors.Is(err, workspace.ErrNoCatalog) {
 		err = fmt.Errorf("%w; name the workspace with -C DIR, or make one with rota init", err)

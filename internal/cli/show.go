@@ -92,7 +92,8 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 	}
 	found, err := which.Findings(h)
 	if errors.Is(err, review.ErrNoFinding) {
-		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, phrase.Instead(name, review.ScopeIDs(h.Scopes())))
+		advice := phrase.Instead(name, review.ScopeIDs(h.Scopes()))
+		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, advice)
 	} else if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func Markdown(text string) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
-	if text = Line(text); text == "" || fence != "`" {
+	text = Line(text)
+	if text == "" || fence != "`" {
 		text = " " + text + " "
 	}
 	return fence + text + fence

@@ -31,12 +31,12 @@ type ChangeState struct {
 func (c *Checkout) state(change *rules.Change, survey *rules.Survey, authors []string) ChangeState {
 	status := change.Cycle(authors...).Status(survey, c.Register)
 	if change.ID == "" && survey.Risk.Profile != rules.MicroRisk {
-		status.Needs = slices.Insert(status.Needs, 0, "a package from its author, by rota change open")
+		status.Needs = slices.Insert(status.Needs, 0, "a submission from its author, by rota change open")
 	}
 	return ChangeState{change, survey, status}
 }
 
-var errNotOpened = errors.New("no change on record is this branch's or has this snapshot; name one, or have its author run rota change open")
+var errNotOpened = errors.New("no change is recorded for this branch or snapshot; name one, or have its author run rota change open")
 
 // A Submission is what an author says of a change.
 type Submission struct {

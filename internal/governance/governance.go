@@ -43,5 +43,5 @@ func byID[T any](records []T, id func(T) string, noun, name string) (found T, er
 	case 1:
 		return matches[0], nil
 	}
-	return found, fmt.Errorf("%q fits both %s and %s; give more of the id", name, id(matches[0]), id(matches[1]))
+	return found, fmt.Errorf("%q matches both %s and %s; give more of the id", name, id(matches[0]), id(matches[1]))
 }

@@ -36,7 +36,7 @@ func ChangeStep(c *rules.Change, step rules.Record, authors ...string) error {
 	case rules.DistinctReviewerRequired:
 		return Refuse(refusal, "%q is an author of %s; have someone else review it", step.Head().By, c.ID)
 	case rules.SameReviewerRequired:
-		return Refuse(refusal, "%q sent %s back, so the recheck is theirs, unless they record that they are unavailable", cycle.Rechecker(), c.ID)
+		return Refuse(refusal, "%q sent %s back, so they must check it again, unless they record unavailable", cycle.Rechecker(), c.ID)
 	case rules.BreakerTripped:
 		return Refuse(refusal, "%s was sent back twice, and nothing approves it now; it needs rota change decide", c.ID)
 	case rules.ChangeTerminal:

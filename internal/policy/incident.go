@@ -17,7 +17,7 @@ func Postmortem(incident *rules.Incident, last, next *rules.Postmortem, isGuard 
 	case !next.Closes(incident.Level):
 		return Refuse(rules.GuardRequired, "an S1 needs --guard, naming a caught mutant or a standard, or else --no-guard NOTE")
 	case next.Guard != "" && !isGuard(next.Guard):
-		const why = "%q is no standard, and no mutant that the last proof caught; add it, and run rota prove --save"
+		const why = "%q is not a standard, nor a mutant that the last proof caught; add it, and run rota prove --save"
 		return Refuse(rules.GuardRequired, why, next.Guard)
 	}
 	return nil

@@ -52,7 +52,7 @@ func Judgement(j *rules.SampleJudgement, lines rules.Lines, s rules.Sampling, sa
 	for _, earlier := range s.Assessments {
 		worse := slices.Index(rules.Defects(), j.Defect) > slices.Index(rules.Defects(), earlier.Defect)
 		if earlier.Verification == verification.ID && !worse {
-			return fmt.Errorf("%s judged %s already, as %s; only a graver defect can follow", earlier.ID, id, earlier.Defect)
+			return fmt.Errorf("%s judged %s already, as %s; only a more severe defect can follow", earlier.ID, id, earlier.Defect)
 		}
 	}
 	j.Verification, j.Verifier, j.Draw = verification.ID, verification.By, s.DrawOf(verification.ID)

@@ -66,7 +66,8 @@ func (b *runnable) prove(ctx context.Context) (rules.FeatureProof, error) {
 func (b *runnable) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules.Attempt, numbers map[string]float64) {
 	for len(all) == 0 || len(all) == 1 && all[0].Allows(rules.Rerun) {
 		a := attempt{runnable: b, numbers: map[string]float64{}}
-		all, numbers = append(all, a.run(ctx, mutant)), a.numbers
+		all = append(all, a.run(ctx, mutant))
+		numbers = a.numbers
 	}
 	return all, numbers
 }
@@ -141,8 +142,8 @@ func (a *attempt) runAll(ctx context.Context, copied *source.Copy, checks []*che
 	endings := map[rules.Ending]rules.Attempt{}
 	for _, c := range checks {
 		ending, evidence := a.runOne(ctx, copied, c)
-		earlier := endings[ending]
-		endings[ending] = rules.Attempt{Ending: ending, Checks: append(earlier.Checks, c.Name), Evidence: cmp.Or(earlier.Evidence, evidence)}
+		before := endings[ending]
+		endings[ending] = rules.Attempt{Ending: ending, Checks: append(before.Checks, c.Name), Evidence: cmp.Or(before.Evidence, evidence)}
 	}
 	for _, ending := range []rules.Ending{rules.Found, rules.ToolMissing, rules.CouldNotRun} {
 		if result, ok := endings[ending]; ok {
@@ -167,7 +168,8 @@ func (a *attempt) runOne(ctx context.Context, copied *source.Copy, c *check.Chec
 	}
 	var printed strings.Builder
 	outcome := c.Run(ctx, check.Target{
-		Dir: copied.Dir, Selector: a.Sources[0], Files: files, Tree: copied.Tree, Now: a.prover.Store.Now(), Everywhere: true, Transcript: &printed,
+		Dir: copied.Dir, Selector: a.Sources[0], Files: files, Tree: copied.Tree, Now: a.prover.Store.Now(),
+		Everywhere: true, Transcript: &printed,
 	})
 	maps.Copy(a.numbers, outcome.Numbers)
 	if len(outcome.Findings) == 0 && outcome.Status == check.Complete {

@@ -32,7 +32,7 @@ func (p Prover) trials(ctx context.Context, row rules.Standard) (trials []rules.
 		} else if !c.Runnable() {
 			return nil, nil
 		}
-		why = "none of its scopes can hold its fixtures; give it an at that one of them selects"
+		why = "none of that check's scopes has a place for its fixtures; set its at key to a path in one of them"
 		for _, given := range row.Cases {
 			trial, err := p.try(ctx, row, given, c, source.ScopeOf(scope.Scope, p.Store.History.Config()))
 			if err != nil {
@@ -61,9 +61,10 @@ func (p Prover) Distrust(ctx context.Context, c *check.Check, scope source.Scope
 				continue
 			}
 			if trial, err := p.try(ctx, row, given, c, scope); err != nil {
-				return fmt.Sprintf("its canary for %s could not be tried: %v", row.ID, err)
+				return fmt.Sprintf("its negative fixture for %s could not be tried: %v", row.ID, err)
 			} else if trial.At != "" && !trial.Holds() {
-				return fmt.Sprintf("%s: it missed the canary of %s, %s, at %s; mend its configuration", missesNegative, row.ID, trial.Fixture, trial.At)
+				const why = "%s: it missed the negative fixture of %s, %s, at %s; fix its configuration"
+				return fmt.Sprintf(why, missesNegative, row.ID, trial.Fixture, trial.At)
 			}
 		}
 	}
@@ -72,10 +73,11 @@ func (p Prover) Distrust(ctx context.Context, c *check.Check, scope source.Scope
 
 // try runs a check on one fixture alone. The trial has no At if the scope has no
 // place for it.
-func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c *check.Check, scope source.Scope) (trial rules.Trial, err error) {
+func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c *check.Check, scope source.Scope) (rules.Trial, error) {
+	var trial rules.Trial
 	at := path.Clean(strings.ReplaceAll(row.At, `\`, "/"))
 	if !filepath.IsLocal(at) || p.Repo.InWorkspace(at) {
-		return trial, fmt.Errorf("at is %q, but must be a path below the folder that holds the workspace, and outside the workspace", row.At)
+		return trial, fmt.Errorf("at is %q, but must be a path below the workspace's parent folder, and outside the workspace", row.At)
 	}
 	if row.At == "" {
 		at = p.beside(scope, c, path.Base(given.Path()))
@@ -94,7 +96,8 @@ func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c
 		return trial, err
 	}
 	run := func() check.Outcome {
-		return c.Run(ctx, check.Target{Dir: copied.Dir, Selector: scope.Selector, Files: []string{at}, Tree: copied.Tree, Now: p.Store.Now()})
+		target := check.Target{Dir: copied.Dir, Selector: scope.Selector, Files: []string{at}, Tree: copied.Tree, Now: p.Store.Now()}
+		return c.Run(ctx, target)
 	}
 	outcome := run()
 	if outcome.Status != check.Complete && !outcome.ToolMissing {
@@ -138,11 +141,11 @@ func (p Prover) beside(scope source.Scope, c *check.Check, name string) string {
 
 // quote returns a finding as one line of evidence.
 func quote(f check.Finding) string {
-	place := f.Path
+	place := cmp.Or(f.Path, f.Test)
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
 	}
-	if place = cmp.Or(place, f.Test); place == "" || strings.HasPrefix(f.Title, "FAIL") {
+	if place == "" || strings.HasPrefix(f.Title, "FAIL") {
 		return f.Title
 	}
 	return place + ": " + f.Title

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,29 +19,29 @@ const (
 func problemsOf(records *rules.Records, proof *rules.Proof, violations []rules.RatchetViolation) (problems []audit.Problem) {
 	add := func(rule, file, field, format string, args ...any) {
 		line := records.Locate(file, []string{field})[0]
-		problems = append(problems, audit.Problem{Rule: rule, Severity: audit.Block, File: file, Line: line, Message: fmt.Sprintf(format, args...)})
+		message := fmt.Sprintf(format, args...)
+		problems = append(problems, audit.Problem{Rule: rule, Severity: audit.Block, File: file, Line: line, Message: message})
 	}
 	for i, row := range proof.Standards {
 		for _, t := range row.Trials {
 			switch file, field := records.Standards.Path, fmt.Sprintf("rules[%d]", i); {
 			case t.Holds():
 			case t.Kind == rules.Negative:
-				add(missesNegative, file, field, "%s does not report %s of %s, put at %s in %s; mend its configuration there, or the fixture", row.Check, t.Fixture, row.ID, t.At, t.Scope)
+				add(missesNegative, file, field, "%s does not report %s of %s, put at %s in %s; fix its config there, or the fixture",
+					row.Check, t.Fixture, row.ID, t.At, t.Scope)
 			default:
-				add(flagsPositive, file, field, "%s reports %s of %s in %s (%s); mend the check, or the fixture", row.Check, t.Fixture, row.ID, t.Scope, t.Evidence)
+				add(flagsPositive, file, field, "%s reports %s of %s in %s (%s); fix the check, or the fixture",
+					row.Check, t.Fixture, row.ID, t.Scope, t.Evidence)
 			}
 		}
 	}
-	file := records.Features.Path
-	if file == "" {
-		file = "features.yaml"
-	}
+	file := cmp.Or(records.Features.Path, "features.yaml")
 	for _, v := range violations {
 		field := "features"
 		if i := slices.IndexFunc(proof.Features, func(f rules.FeatureProof) bool { return f.ID == v.Feature }); i >= 0 {
 			field = fmt.Sprintf("features[%d].baselines.%s", i, v.Baseline)
 		}
-		add(v.Ratchet, file, field, "%s; mend that, or have a person accept it with --save --loosen NOTE", v.Why)
+		add(v.Ratchet, file, field, "%s; fix that, or have a person accept it with --save --loosen NOTE", v.Why)
 	}
 	return problems
 }

@@ -41,7 +41,7 @@ func SaveCoverage(ctx context.Context, s *store.Store, from, to rules.Time) (rev
 		case review.Window.To.UTC().After(tx.Now):
 			return fmt.Errorf("--to is %s, which has not come yet, so this review cannot be saved", review.Window.To)
 		case !proven:
-			return errors.New("a run or a catalog of this window is not on file, so the audit could not prove the review; choose a later --from")
+			return errors.New("a run or a catalog of this period is missing, so the review cannot be proved; choose a later --from")
 		}
 		tx.AddCoverageReview(review)
 		return nil

@@ -74,10 +74,11 @@ func (r *Reviewer) duePick(ctx context.Context) (pick *rules.Pick, err error) {
 				latest[candidate.ScopeID] = last.Entry
 			}
 		}
-		pick = &rules.Pick{AsOf: at, ScopesPerWindow: h.Schedule().ScopesPerWindow, Candidates: h.Catalog().Rank(latest, pressure, at.UTC())}
+		pick = &rules.Pick{AsOf: at, ScopesPerWindow: h.Schedule().ScopesPerWindow}
+		pick.Candidates = h.Catalog().Rank(latest, pressure, at.UTC())
 		pick.Picked, _ = rules.Choose(pick.Candidates, pick.ScopesPerWindow, approval, at.UTC())
 		if len(pick.Picked) == 0 {
-			return policy.Refuse(rules.ApprovalNeeded, "the approval in force covers none of the catalog's scopes; %s", policy.AskForApproval)
+			return policy.Refuse(rules.ApprovalNeeded, "the current approval lists no scope of the catalog; %s", policy.AskForApproval)
 		}
 		tx.AddPick(pick)
 		return nil

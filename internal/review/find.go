@@ -12,7 +12,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// ErrNoFinding is wrapped by the error of [Find] for a name that fits nothing.
+// ErrNoFinding is wrapped by the error of [Find] for a name that matches nothing.
 var ErrNoFinding = errors.New("no finding")
 
 // Find returns the findings that have these names: ids, prefixes of only one id,
@@ -33,7 +33,7 @@ func Find(h *audit.History, names []string) (found []*audit.Finding, err error) 
 
 func find(h *audit.History, name string) (*audit.Finding, error) {
 	digits := strings.TrimPrefix(strings.ToLower(name), "f-")
-	for _, fits := range []func(*audit.Finding) bool{
+	for _, matches := range []func(*audit.Finding) bool{
 		func(f *audit.Finding) bool { return f.Fingerprint == name },
 		func(f *audit.Finding) bool {
 			return strings.HasSuffix(f.Fingerprint, name) && f.Fingerprint == track.Scoped(f.Scope.ID, name)
@@ -43,9 +43,9 @@ func find(h *audit.History, name string) (*audit.Finding, error) {
 		var found *audit.Finding
 		for _, f := range h.Findings() {
 			switch {
-			case !fits(f):
+			case !matches(f):
 			case found != nil && found.ID != f.ID:
-				return nil, fmt.Errorf("%q fits more than one finding, such as %s and %s; give more of the id", name, found.ID, f.ID)
+				return nil, fmt.Errorf("%q matches more than one finding, such as %s and %s; give more of the id", name, found.ID, f.ID)
 			case found == nil || status.Of(h, f).Counted(): // Several scopes may report one fingerprint.
 				found = f
 			}

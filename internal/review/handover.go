@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/store"
@@ -68,11 +69,12 @@ func (s *SelfReview) record(to string) *rules.SelfReview {
 		if c.Missed == "" {
 			record.ChecksRun = append(record.ChecksRun, ran)
 		} else {
-			record.ChecksNotRun = append(record.ChecksNotRun, rules.CheckNotRun{Check: c.Name, Reason: phrase.Clip(c.Missed, longestReason)})
+			record.ChecksNotRun = append(record.ChecksNotRun, notRun(check.Skipped(c.Name, c.Missed)))
 		}
 	}
 	for _, f := range s.Added {
-		record.OwnFindings = append(record.OwnFindings, rules.OwnFinding{Fingerprint: f.Fingerprint, FindingRef: rules.FindingID(f.Fingerprint)})
+		own := rules.OwnFinding{Fingerprint: f.Fingerprint, FindingRef: rules.FindingID(f.Fingerprint)}
+		record.OwnFindings = append(record.OwnFindings, own)
 	}
 	return record
 }

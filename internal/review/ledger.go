@@ -113,7 +113,7 @@ func addLines(
 		for _, f := range findings {
 			line, err := lineFor(tx, f)
 			if _, skip := errors.AsType[notApplicable](err); skip && len(which.Names) == 0 {
-				whyNone = fmt.Errorf("%s is for none of the findings that pass the filters: %w", command, err)
+				whyNone = fmt.Errorf("%s applies to none of the findings that pass the filters: %w", command, err)
 			} else if err != nil {
 				return err
 			} else if !have[line.ID] {

@@ -53,7 +53,7 @@ func (r *Reviewer) Saved(dir string) (Source, error) {
 		return nil
 	})
 	if err == nil && len(byScope) == 0 {
-		err = fmt.Errorf("%s holds nothing that rota run --save wrote", dir)
+		err = fmt.Errorf("%s has nothing that rota run --save wrote", dir)
 	}
 	unsaved := func(c *check.Check, _ time.Time) check.Result {
 		return check.Skipped(c.Name, "no output of it was saved")
@@ -77,7 +77,7 @@ func (r *Reviewer) load(path string, byScope map[string]*Observation) error {
 	}
 	switch scope, commit := r.Store.History.Scope(o.Scope.ID), o.Version.Commit(); {
 	case commit != r.Repo.Head:
-		return fmt.Errorf("it was saved at another commit (%.12s), and HEAD is %.12s; run every job on the same commit", commit, r.Repo.Head)
+		return fmt.Errorf("it was saved at another commit (%.12s), and HEAD is %.12s; run every job on one commit", commit, r.Repo.Head)
 	case scope == nil || rules.Digest(scope.Scope) != rules.Digest(o.Scope):
 		return fmt.Errorf("it was saved for %q as another catalog defined it; save it again", o.Scope.ID)
 	case byScope[o.Scope.ID] != nil:

@@ -19,10 +19,13 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
+// Verdicts are those of settling, by fingerprint.
+type Verdicts = map[string]settle.Verdict
+
 // Settle finds out why findings that their last run missed are gone, and unless this
 // is a dry run records the fixes. With no names it takes all that are gone. It returns
-// them, and the verdicts by fingerprint.
-func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*audit.Finding, map[string]settle.Verdict, error) {
+// them, with their verdicts.
+func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*audit.Finding, Verdicts, error) {
 	defer r.Progress("")
 	h := r.Store.History
 	gone, err := goneAmong(h, names)
@@ -32,7 +35,7 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 	if err != nil {
 		return nil, nil, err
 	}
-	verdicts := map[string]settle.Verdict{}
+	verdicts := Verdicts{}
 	for _, scope := range h.CatalogScopes() {
 		own := slices.DeleteFunc(slices.Clone(gone), func(f *audit.Finding) bool { return f.Scope != scope })
 		if len(own) == 0 {
@@ -63,8 +66,7 @@ func goneAmong(h *audit.History, names []string) ([]*audit.Finding, error) {
 	found, err := Find(h, names)
 	for _, f := range found {
 		if class := status.Of(h, f).Class; !class.Gone() {
-			const why = "%s is not gone: %s has it as %s; if it has gone since, run its scope with --settle"
-			return nil, fmt.Errorf(why, f.ID, f.Last().Review.RunID, f.Last().Class)
+			return nil, fmt.Errorf("%s is not gone, but %s; if it has gone since the last run, run its scope with --settle", f.ID, class)
 		}
 	}
 	return found, err
@@ -84,7 +86,7 @@ func missing(h *audit.History, scope *audit.Scope, o *Observation, seen seen) (g
 
 // settle judges the findings that an observation missed, but for those that someone
 // else has closed or verified.
-func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observation, gone []*audit.Finding) (map[string]settle.Verdict, error) {
+func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observation, gone []*audit.Finding) (Verdicts, error) {
 	h, byCheck := r.Store.History, map[string][]*audit.Finding{}
 	for _, f := range gone {
 		current := status.Of(h, f)
@@ -93,7 +95,7 @@ func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observatio
 			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
 		}
 	}
-	verdicts := map[string]settle.Verdict{}
+	verdicts := Verdicts{}
 	for name, findings := range byCheck {
 		c, err := caseOf(h, scope, o, name, findings)
 		if err != nil {
@@ -108,8 +110,8 @@ func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observatio
 
 // recheck doubts the fixes that settling verified earlier and that have been undone
 // since, unseen by their check. It runs no tool, and returns nil if there are none.
-func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Observation) map[string]settle.Verdict {
-	byCheck, verdicts := map[string][]*audit.Finding{}, map[string]settle.Verdict{}
+func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Observation) Verdicts {
+	byCheck, verdicts := map[string][]*audit.Finding{}, Verdicts{}
 	for _, f := range scope.OpenFindings() {
 		if _, verification := status.Of(h, f).Fix(); verification != nil && verification.By == settle.Verifier {
 			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
@@ -161,7 +163,7 @@ func seenSinceFirstOf(gone []*audit.Finding, scope *audit.Scope) []*audit.Findin
 
 // applySampling turns a verdict of fixed into a doubt where a person has judged that
 // very fix defective, or settling is suspended. It returns the findings that are left.
-func applySampling(h *audit.History, now time.Time, gone []*audit.Finding, verdicts map[string]settle.Verdict) (fixed []*audit.Finding) {
+func applySampling(h *audit.History, now time.Time, gone []*audit.Finding, verdicts Verdicts) (fixed []*audit.Finding) {
 	suspended := policy.Verifier(h.Sampling(), settle.Verifier, now)
 	for _, f := range gone {
 		v, settled := verdicts[f.Fingerprint]
@@ -187,7 +189,7 @@ func applySampling(h *audit.History, now time.Time, gone []*audit.Finding, verdi
 
 // recordFixes writes a fix and its verification for each finding that a verdict
 // calls fixed, unless the ledger says as much already.
-func recordFixes(tx *store.Tx, gone []*audit.Finding, verdicts map[string]settle.Verdict) rules.Ledger {
+func recordFixes(tx *store.Tx, gone []*audit.Finding, verdicts Verdicts) rules.Ledger {
 	var lines []*rules.Line
 	for _, f := range applySampling(tx.History, tx.Now, gone, verdicts) {
 		v := verdicts[f.Fingerprint]

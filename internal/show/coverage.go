@@ -7,7 +7,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// Coverage is a review of what the loop missed in a window.
+// Coverage is a review of what the runs missed in a window.
 type Coverage struct {
 	ID     string       `json:"review_id,omitzero"` // if it was saved
 	Window rules.Window `json:"window"`
@@ -39,11 +39,11 @@ func (c Coverage) Print(p *Printer) {
 		return []Safe{name, p.Text(strings.Join(items, ", "))}
 	}
 	p.Rows([][]Safe{
-		list("never reviewed", c.NeverReviewed), list("overdue twice over", c.OverdueTwice),
+		list("never reviewed", c.NeverReviewed), list("past twice their interval", c.OverdueTwice),
 		list("checks that never failed", c.NeverFailing), list("checks often not run", missed), list("findings that came back", back),
 	})
 	if !c.Proven {
-		p.Paragraph("Unproven: a run or a catalog of this window is not on file, so these lists may be short.")
+		p.Paragraph("Unproven: a run or a catalog of this window is missing, so these lists may be incomplete.")
 	}
 	var rows [][]Safe
 	for _, proposal := range c.Proposals {

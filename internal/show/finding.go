@@ -50,7 +50,7 @@ func FindingOf(h *audit.History, of *audit.Finding) Finding {
 	case decision != nil:
 		f.Note = "closed by " + decision.ID + " as " + string(decision.Reason)
 	case current.State == status.Overturned:
-		f.Note = h.Overturned(of).ID + " spent its verification, so it is open again"
+		f.Note = h.Overturned(of).ID + " invalidated its verification, so it is open again"
 	case !current.Counted():
 	case verification != nil && f.Unsettled == nil:
 		f.Note = fix.ID + " is verified; its next run decides"

@@ -136,10 +136,10 @@ func (line Line) what(p *Printer) (what Safe) {
 		}
 	}
 	if line.OverturnedBy != "" {
-		what += p.Sprintf(" (spent: %s found a defect)", Safe(line.OverturnedBy))
+		what += p.Sprintf(" (invalidated: %s found a defect)", Safe(line.OverturnedBy))
 	}
 	if line.SpentBy != "" {
-		what += p.Sprintf(" (spent: %s saw it again)", Safe(line.SpentBy))
+		what += p.Sprintf(" (invalidated: %s saw it again)", Safe(line.SpentBy))
 	}
 	return what
 }

@@ -36,7 +36,7 @@ func (r Audit) file(p audit.Problem) string {
 	return path.Join(filepath.ToSlash(r.Dir), p.File)
 }
 
-// Summary counts the problems in a line. It never calls the unproven a pass.
+// Summary counts the problems in a line. It never calls an unproven audit a pass.
 func (r Audit) Summary() string {
 	count := map[audit.Severity]int{}
 	for _, p := range r.Problems {

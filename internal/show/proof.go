@@ -8,7 +8,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Proof is what came of proving the checks.
+// A Proof is the result of proving the checks.
 type Proof struct {
 	OK        bool                 `json:"ok"`
 	ID        string               `json:"id,omitzero"` // if it was saved
@@ -127,7 +127,7 @@ func (v Proof) printFeatures(p *Printer) {
 		}
 		p.Rows(rows)
 		if f.Blunt && len(f.Mutants) > 0 {
-			p.Line("  With no build, an exit check cannot tell a compile error from a catch.")
+			p.Line("  With no build, an exit check cannot tell a compile error from a caught mutant.")
 		}
 	}
 }

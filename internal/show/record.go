@@ -27,7 +27,7 @@ func IncidentOf(i *rules.Incident) Record {
 	day, due := i.Deadline()
 	switch date := Safe(day.Format(time.DateOnly)); {
 	case i.Level == rules.S1:
-		return Made(i, "%s is quarantined, and its sign-offs are overturned. Close it by %s.", i.ScopeID, date)
+		return Made(i, "%s is quarantined, and its sign-offs no longer count. Close it by %s.", i.ScopeID, date)
 	case due:
 		return Made(i, "an %s in %s. Close it by %s.", Safe(i.Level), i.ScopeID, date)
 	}

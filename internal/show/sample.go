@@ -67,10 +67,10 @@ func (d Draw) Print(p *Printer) {
 func JudgedOf(h *audit.History, a *rules.SampleJudgement) Record {
 	format, args := "the defect in the fix of %s is %s.", []any{Safe(rules.FindingID(a.Fingerprint)), Safe(a.Defect)}
 	if a.Defect.Invalidates() {
-		format += " Its verification is spent."
+		format += " Its verification is invalidated."
 	}
 	if a.Draw == "" {
-		format += " No draw took it, so it counts in no rate."
+		format += " It was not drawn, so it counts in no rate."
 	}
 	if h.Sampling().Suspended(a.Verifier, a.At.UTC()) {
 		format, args = format+" %s is suspended.", append(args, a.Verifier)

@@ -85,7 +85,7 @@ func (s Scope) printBrief(p *Printer) {
 	p.Heading("What to hand back")
 	p.Line("Write one JSON report for each check that you carry out. List all that you find, the open findings that are " +
 		"still there included, with their ids as `fingerprint`. One that you leave out counts as gone, and not as fixed. " +
-		"Only `title` is required; `severity` runs from P0, the gravest, to P3. Change `version` when your way of reviewing changes.")
+		"Only `title` is required; `severity` runs from P0, the most severe, to P3. Change `version` when your way of reviewing changes.")
 	p.Code("json", reportExample)
 	var from []string
 	for _, check := range s.Supplied {

@@ -46,7 +46,7 @@ func (s SignedOff) Print(p *Printer) {
 	if s.Counts {
 		p.Paragraph("%s: %s is reviewed, with %s, until it changes.", Safe(s.ID), s.ScopeID, Count(s.files, "file"))
 	} else if s.ID != "" {
-		p.Paragraph("%s is on record, and earns nothing (%s): %s.", Safe(s.ID), Safe(s.Flaw), Safe(s.Flaw.Why()))
+		p.Paragraph("%s is recorded, but does not count (%s): %s.", Safe(s.ID), Safe(s.Flaw), Safe(s.Flaw.Why()))
 	}
 }
 

@@ -15,7 +15,7 @@ func keepApart(dir, out string) error {
 	}
 	records, site := Resolved(dir), Resolved(out)
 	if rel, err := filepath.Rel(site, records); err == nil && filepath.IsLocal(rel) {
-		return fmt.Errorf("the output folder %s is or holds the workspace; give --out a folder of its own", out)
+		return fmt.Errorf("the output folder %s is or contains the workspace; give --out a folder of its own", out)
 	}
 	if rel, err := filepath.Rel(records, site); err == nil && workspace.Reads(filepath.ToSlash(rel)) {
 		return fmt.Errorf("the output folder %s is among the workspace's records; give --out a folder of its own", out)
