@@ -66,22 +66,23 @@ func count(selector string) string  { return "document.querySelectorAll(`" + sel
 func tabTo(t *testing.T, tab browser.Tab, selector string) {
 	t.Helper()
 	for range 100 {
-		if tab.Press(kb.Tab); browser.Evaluate[bool](tab, "document.activeElement.matches(`"+selector+":focus-visible`)") {
+		tab.Press(kb.Tab)
+		if browser.Evaluate[bool](tab, "document.activeElement.matches(`"+selector+":focus-visible`)") {
 			return
 		}
 	}
 	t.Fatal("Tab does not reach", selector)
 }
 
-func TestEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
+func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	axe, err := os.ReadFile(testenv.Root(t, ".cache", "axe-core", "axe.min.js"))
 	if err != nil {
 		testenv.Lack(t, "axe-core, which make test fetches")
 	}
-	s := build(t, troubledStory())
+	s := build(t, storyWithProblems())
 	tab := s.tab()
-	// Both themes are judged on one load, with every fold open: one wide, and one narrow.
-	judge := func(what string) {
+	// Each page is loaded once and fully expanded. The light theme is checked wide, and the dark one narrow.
+	checkPage := func(what string) {
 		t.Helper()
 		browser.Evaluate[bool](tab, string(axe)+`;document.querySelectorAll("details").forEach(d => d.open = true); true`)
 		for scheme, width := range map[string]int64{"light": 1280, "dark": 375} {
@@ -93,49 +94,49 @@ func TestEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 				t.Errorf("%s, %s: %s", what, scheme, fault)
 			}
 		}
-		// Whatever has a key's colour says so in words, or is a shape of a chart that has a table.
+		// Colour is never the only signal: a coloured element has text, or is part of a chart that has a table.
 		tab.Await(`[...document.querySelectorAll("[class*='k-']:not(figure:has(table) rect)")].filter(e => !e.textContent.trim()).length`, "0")
 	}
 	for _, page := range append(s.kinds(), "runs/RR-7.html", findingPage("vanished")) {
 		tab.Visit(s.onDisk() + page)
-		judge(page)
+		checkPage(page)
 	}
 
 	tab.SetClock(s.history.AsOf().AddDate(1, 0, 0))
 	tab.Visit(s.onDisk() + "findings.html?severity=P2&sort=scope")
 	tab.Await(count(".banner, [aria-sort]"), "2")
-	judge("a stale and filtered page")
+	checkPage("a stale and filtered page")
 	tab.Press("/finding")
 	tab.Await(count("dialog a")+" > 3", "true")
-	judge("the search")
+	checkPage("the search")
 
 	tab.Visit(build(t, sample.New(sample.Start, 1, sample.Story().Catalog)).onDisk() + "index.html")
-	judge("a site with no run")
+	checkPage("a site with no run")
 	tab.Visit(s.rebuild(generator.Options{Public: true}).onDisk() + "index.html")
-	judge("a public site")
+	checkPage("a public site")
 
-	proofs := build(t, troubledProofs())
+	proofs := build(t, proofsWithProblems())
 	tab.SetClock(proofs.history.AsOf())
 	for _, page := range []string{permalink.Standards, permalink.Features, permalink.Checks} {
 		tab.Visit(proofs.onDisk() + page)
-		judge(page + " with proofs")
+		checkPage(page + " with proofs")
 	}
-	people := buildJudged(t, troubledPeople("Some words."))
+	people := buildWithProvenance(t, governanceWithProblems("Some words."))
 	tab.SetClock(people.history.AsOf())
-	for _, page := range people.peoplePages() {
+	for _, page := range people.governancePages() {
 		tab.Visit(people.onDisk() + page)
-		judge(page + " with people's judgement")
+		checkPage(page + " with governance records")
 	}
 }
 
-func TestLongWordsDoNotWidenAPhonesPage(t *testing.T) {
+func TestSlowLongWordsDoNotWidenAPhonesPage(t *testing.T) {
 	s := build(t, storyOf(strings.Repeat("W", 60)), "content/code.md", "    "+strings.Repeat("W", 20000))
 	tab := s.tab()
 	tab.Do(chromedp.EmulateViewport(375, 800))
 	proofs := build(t, provenWith(strings.Repeat("W", 60))).onDisk()
 	pages := []string{proofs + permalink.Standards, proofs + permalink.Features}
-	people := buildJudged(t, troubledPeople(strings.Repeat("W", 60)))
-	for _, page := range people.peoplePages() {
+	people := buildWithProvenance(t, governanceWithProblems(strings.Repeat("W", 60)))
+	for _, page := range people.governancePages() {
 		pages = append(pages, people.onDisk()+page)
 	}
 	for _, page := range s.kinds() {
@@ -151,7 +152,7 @@ func TestLongWordsDoNotWidenAPhonesPage(t *testing.T) {
 	}
 }
 
-func TestTheFirstScreenAnswersALead(t *testing.T) {
+func TestSlowTheOverviewsKeyFactsFitOnTheFirstScreen(t *testing.T) {
 	w := sample.Story()
 	w.Schedule.ScopesPerWindow = 1
 	serious := sample.Lint("a", "b", "c", "d", "e", "f")
@@ -166,7 +167,7 @@ func TestTheFirstScreenAnswersALead(t *testing.T) {
 	tab.Await(`["#remedy", "#recent", "#pulse", "#serious table", "#next-pick ol"].filter(s => document.querySelector(s).getBoundingClientRect().bottom > innerHeight)`, "")
 }
 
-func TestChartsBecomeInteractive(t *testing.T) {
+func TestSlowChartsBecomeInteractive(t *testing.T) {
 	if _, err := fs.Stat(static.FS, "assets/echarts"); err != nil {
 		testenv.Lack(t, "ECharts, which make fetches")
 	}
@@ -191,7 +192,7 @@ func hover(tab browser.Tab, selector string) {
 	tab.Do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
 }
 
-func TestChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {
+func TestSlowChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {
 	s := build(t, hostileStory())
 	testenv.Write(t, filepath.Join(s.dir, "assets", "echarts", "echarts.common.min.js"), "")
 	tab := s.tab()
@@ -209,7 +210,7 @@ func TestChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {
 	tab.Await(textOf(".heat rect:hover > title"), "2026-03-02: 0 open")
 }
 
-func TestPagesReadWithoutScriptsAndPrintUnfolded(t *testing.T) {
+func TestSlowPagesReadWithoutScriptsAndPrintUnfolded(t *testing.T) {
 	s := build(t, sample.Story())
 	tab := s.tab()
 	browser.Call(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
@@ -222,7 +223,7 @@ func TestPagesReadWithoutScriptsAndPrintUnfolded(t *testing.T) {
 	tab.Visit(s.onDisk() + "runs/RR-4.html")
 	tab.Await(visible("#findings table"), "false")
 	tab.Emulate("print", "dark")
-	tab.Do(chromedp.EmulateViewport(720, 1000)) // A4, less its margins
+	tab.Do(chromedp.EmulateViewport(720, 1000)) // A4, without its margins
 	tab.Await(visible("#findings table"), "true")
 	tab.Await(`getComputedStyle(document.body).color`, "rgb(29, 35, 41)")
 	for _, page := range s.kinds() {
@@ -233,7 +234,7 @@ func TestPagesReadWithoutScriptsAndPrintUnfolded(t *testing.T) {
 	}
 }
 
-func TestTheBannerGoesByTheReadersClock(t *testing.T) {
+func TestSlowTheBannerUsesTheReadersClock(t *testing.T) {
 	s := build(t, sample.Story())
 	tab, twoWindows := s.tab(), s.history.AsOf().AddDate(0, 0, 14)
 	const green = `getComputedStyle(document.querySelector(".k-pass, .k-fixed"), "::before").backgroundColor == "rgb(60, 154, 102)"`
@@ -245,13 +246,13 @@ func TestTheBannerGoesByTheReadersClock(t *testing.T) {
 			tab.Await(count(".banner")+`+" "+(`+green+`)`, "0 true")
 			tab.SetClock(twoWindows.Add(time.Minute))
 			tab.Visit(base + page)
-			tab.Await(textOf(".banner")+`.includes("out of date. It stands at 2026-03-23, 14 days ago")+" "+(`+green+`)`, "true false")
+			tab.Await(textOf(".banner")+`.includes("out of date. It shows the state on 2026-03-23, 14 days ago")+" "+(`+green+`)`, "true false")
 			tab.Await(count(`.interactive [fill="#3c9a66"]`), "0")
 		}
 	}
 }
 
-func TestSearchByKeyboard(t *testing.T) {
+func TestSlowSearchByKeyboard(t *testing.T) {
 	s := build(t, hostileStory())
 	tab := s.tab()
 	for _, base := range s.bases() {
@@ -274,7 +275,7 @@ func TestSearchByKeyboard(t *testing.T) {
 	}
 }
 
-func TestFiltersAndSortingCoverEveryRow(t *testing.T) {
+func TestSlowFiltersAndSortingCoverEveryRow(t *testing.T) {
 	w := sample.Story()
 	var names []string
 	for i := range 600 {
@@ -322,7 +323,7 @@ func TestFiltersAndSortingCoverEveryRow(t *testing.T) {
 	tab.Await(count("#arrived tbody tr")+` + " " + `+count("#arrived .copy button, #arrived .anchor"), "1 3")
 }
 
-func TestARunsRowsAndCommandsByKeyboard(t *testing.T) {
+func TestSlowARunsRowsAndCommandsByKeyboard(t *testing.T) {
 	s := build(t, sample.Story())
 	tab, kept := s.tab(), rules.FindingID("kept")
 	tab.Visit(s.onDisk() + "runs/RR-4.html")

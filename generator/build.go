@@ -22,9 +22,9 @@ import (
 // Options adjust a build.
 type Options struct {
 	// Churn is how much each scope has changed since its last run, by scope id.
-	// See [audit.History.NextPick] for a scope that it lacks.
+	// See [audit.History.NextPick] for a scope that is missing from it.
 	Churn map[string]float64
-	// Public makes a site that counts findings, and says nothing of any one.
+	// Public makes a site that counts findings, but shows no detail of any finding.
 	Public bool
 }
 
@@ -36,6 +36,8 @@ type Result struct {
 }
 
 // RunPath returns the path of a run's page within a site.
+//
+// Deprecated: For rota's own use.
 func RunPath(runID string) string { return permalink.Run(runID) }
 
 // Build writes the site into the folder out. It overwrites and removes only
@@ -43,7 +45,7 @@ func RunPath(runID string) string { return permalink.Run(runID) }
 // way.
 func Build(h *audit.History, out string, options Options) (Result, error) {
 	if h == nil {
-		return Result{}, errors.New("there is no history to build: the audit blocked")
+		return Result{}, errors.New("there is no history to build a site from; fix the problems that the audit reported")
 	}
 	for id, churn := range options.Churn {
 		if churn < 0 || math.IsNaN(churn) || math.IsInf(churn, 0) {
@@ -54,7 +56,7 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	// These two count findings, and hold only the counts.
+	// The pick and the badges need the full history. They hold only counts, so they are safe to publish.
 	next := h.NextPick(options.Churn)
 	files = append(files, badges(h)...)
 
@@ -62,7 +64,9 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	if options.Public {
 		h = h.Public()
 	}
-	if files, err = page.Append(append(files, exports(h, next)...), h, next, options.Public); err != nil {
+	files = append(files, exports(h, next)...)
+	files, err = page.Append(files, h, next, options.Public)
+	if err != nil {
 		return Result{}, err
 	}
 	if options.Public {
@@ -94,7 +98,7 @@ func badges(h *audit.History) (files []publish.File) {
 	}
 	add(permalink.CoverageBadge, badge.Coverage(h))
 	add(permalink.FindingsBadge, badge.Findings(h))
-	if page.Proves(h) {
+	if page.ShowsProofs(h) {
 		add(permalink.FeaturesBadge, badge.Features(h))
 	}
 	signs := page.HasSignoffs(h)
@@ -115,7 +119,8 @@ func exports(h *audit.History, next audit.NextPick) []publish.File {
 		{Path: permalink.SARIF, Render: func(b *bytes.Buffer) error { return export.SARIF(b, h) }},
 	}
 	for _, scope := range h.Scopes() {
-		files = append(files, publish.File{Path: permalink.ScopeFeed(scope.ID), Render: func(b *bytes.Buffer) error { return export.ScopeFeed(b, h, scope) }})
+		render := func(b *bytes.Buffer) error { return export.ScopeFeed(b, h, scope) }
+		files = append(files, publish.File{Path: permalink.ScopeFeed(scope.ID), Render: render})
 	}
 	return files
 }

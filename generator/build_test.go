@@ -32,18 +32,18 @@ func TestEveryPermalinkIsThere(t *testing.T) {
 		}
 	}
 	if s.files[generator.RunPath("RR-6")] == "" {
-		t.Error("RunPath leads nowhere")
+		t.Error("RunPath returns a page that does not exist")
 	}
-	s.sound()
+	s.requireValid()
 }
 
-func TestTheExampleIsWholeAndRepeatable(t *testing.T) {
+func TestTheExampleIsValidAndRepeatable(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Root(t, "testdata", "example")
 	noFiles := rules.Provenance{Files: map[string]string{}} // as git would say, since Tidewatch has no code
 	options := audit.Options{Provenance: map[string]rules.Provenance{"repo:forecast": noFiles, "repo:api": noFiles, "repo:importer": noFiles, "repo:docs": noFiles}}
 	s := buildDir(t, dir, options)
-	s.sound()
+	s.requireValid()
 	s.has("index.html", "nav", "Changes", "Reviewers", "Waivers", "Quality", "Incidents")
 	if problems := s.history.Problems(); len(problems) > 0 {
 		t.Error(problems)
@@ -60,7 +60,7 @@ func TestEveryMomentOfALogBuilds(t *testing.T) {
 	dir := testenv.Dir(t, sample.Story().Files())
 	for days, runs := range map[int]int{-1: 0, 1: 2, 8: 4, 20: 5, 4000: 6} {
 		s := buildDir(t, dir, audit.Options{AsOf: sample.Start.AddDate(0, 0, days)})
-		s.sound()
+		s.requireValid()
 		s.count("runs.html", "#runs tbody tr", runs)
 		for file, text := range s.files {
 			if later := fmt.Sprint("RR-", runs+1); strings.Contains(file+text, later) {
@@ -73,14 +73,14 @@ func TestEveryMomentOfALogBuilds(t *testing.T) {
 func TestACatalogAloneBuilds(t *testing.T) {
 	dir := testenv.Dir(t, map[string][]byte{"catalog.json": sample.Story().Files()["catalog.json"]})
 	s := buildDir(t, dir, audit.Options{AsOf: sample.Start})
-	s.sound()
+	s.requireValid()
 	s.has("index.html", "h1, #next-pick", "Nothing has been reviewed yet", "approval_needed", "page:/ Never reviewed")
 	s.has("index.html", "#start", "What to do next", "rota run --next", "rota build")
 	s.has("runs.html", "main", "rota run --next")
 	s.has("findings.html", "main", "rota run --next")
 	for _, want := range []string{`"capacity": null`, `"blocked": "approval_needed"`, `"last_run": null`, `"overdue": []`} {
 		if !strings.Contains(s.files["status.json"], want) {
-			t.Errorf("status.json lacks %s", want)
+			t.Errorf("status.json is missing %s", want)
 		}
 	}
 }
@@ -94,7 +94,7 @@ func TestGoldenFilesForPrograms(t *testing.T) {
 	}
 }
 
-func TestOneMoreRunChangesFewFiles(t *testing.T) {
+func TestSlowOneMoreRunChangesFewFiles(t *testing.T) {
 	t.Parallel()
 	r := sample.Large(3, 8, 4, 1100)
 	at := audit.Options{AsOf: r.Now.AddDate(0, 0, 30)}
@@ -108,7 +108,7 @@ func TestOneMoreRunChangesFewFiles(t *testing.T) {
 	}
 	after := testenv.Files(t, before.dir)
 	if !maps.Equal(after, buildDir(t, dir, at).files) {
-		t.Error("building over a site differs from building afresh")
+		t.Error("building over a site differs from building into an empty folder")
 	}
 	var changed []string
 	for file, text := range after {
@@ -169,7 +169,7 @@ func TestBadgesAreGreenOnlyWhenAllIsReviewedInFull(t *testing.T) {
 		}
 	}
 
-	// With nothing open, the findings badge still asks why not.
+	// With nothing open, a lapsed decision or an unproven run still keeps the findings badge from being green.
 	w.Close("f", rules.WontFix, "For now.", 3)
 	last := w.Run("repo:a", sample.Report{Manual: true})
 	got := []string{colors(w, 3)[1], colors(w, 4)[1]}
@@ -183,10 +183,10 @@ func TestARetiredScopeIsCountedApart(t *testing.T) {
 	w := sample.Story()
 	w.SetCatalog(sample.Catalog(w.Catalog.Scopes[1:]...))
 	s := build(t, w)
-	s.sound()
+	s.requireValid()
 	s.has(permalink.Scope("repo:api"), ".lead", "Retired")
 	s.has("findings.html", "tbody tr:nth-child(2)", "repo:api retired, so not in the totals")
-	s.has("index.html", "#attention", "1 scope out of the catalog")
+	s.has("index.html", "#attention", "1 scope removed from the catalog")
 	var status struct {
 		Open    int `json:"open_findings"`
 		Retired int `json:"retired_open_findings"`
@@ -195,11 +195,11 @@ func TestARetiredScopeIsCountedApart(t *testing.T) {
 	if err := json.Unmarshal([]byte(s.files["status.json"]), &status); err != nil || status.Open != 1 || status.Retired != 7 || len(status.Scopes) != 2 {
 		t.Errorf("%+v, %v", status, err)
 	}
-	// The weeks before keep the scope that they had.
+	// Earlier points of the chart still include the scope.
 	s.has("index.html", "#findings-over-time tbody", "2026-03-22 5 2 0 2026-03-23 1 0 0")
 }
 
-func TestBuildRefusesWhatItCannotStandBehind(t *testing.T) {
+func TestBuildRefusesInvalidInput(t *testing.T) {
 	history, out := audited(t, testenv.Dir(t, sample.Story().Files()), audit.Options{}), t.TempDir()
 	if _, err := generator.Build(nil, out, generator.Options{}); err == nil {
 		t.Error("built with no history")
@@ -212,17 +212,17 @@ func TestBuildRefusesWhatItCannotStandBehind(t *testing.T) {
 	}
 }
 
-func TestReferenceWorkspaces(t *testing.T) {
+func TestSlowReferenceWorkspaces(t *testing.T) {
 	t.Parallel()
 	scrapy := buildDir(t, testenv.Reference(t, "workspaces/scrapy"), audit.Options{})
-	scrapy.sound()
+	scrapy.requireValid()
 	if problems := scrapy.history.Problems(); len(problems) > 0 {
 		t.Error(problems)
 	}
-	scrapy.has("index.html", ".lead, #open", "12 of 14 scopes are fresh", "need 5.4 scopes a window, and the schedule gives 4", "99", "Present 48", "Gone, unconfirmed 51", "from 4 to 6")
+	scrapy.has("index.html", ".lead, #open", "12 of 14 scopes are fresh", "Keeping up takes 5.4 reviews a week, and 4 are scheduled", "99", "Present 48", "Gone, unconfirmed 51", "from 4 to 6")
 
 	pantry := buildDir(t, testenv.Reference(t, "workspaces/pantry"), audit.Options{})
-	pantry.sound()
+	pantry.requireValid()
 	pantry.has("index.html", ".lead, #open .big", "7 of 8 scopes are fresh", "| 20")
 	pantry.has("index.html", "#next-pick li:first-child", "video:explainer-15-45 Due in 20 days, with 1 changed render and 1 open P0 or P1.")
 	pantry.has("picks.html", "#terms tbody tr:first-child", "video:explainer-15-45", "1.833")

@@ -20,7 +20,7 @@ import (
 func TestPagesOfTheStory(t *testing.T) {
 	s, api := build(t, sample.Story()), permalink.Scope("repo:api")
 
-	s.has("index.html", "h1, .lead", "Reviews are behind", "2 of 3 scopes are fresh", "need 1.2 scopes a window, and the schedule gives 2")
+	s.has("index.html", "h1, .lead", "Reviews are behind", "2 of 3 scopes are fresh", "takes 1.2 reviews a week, and 2 are scheduled")
 	s.has("index.html", "#open", "8", "Present 4", "Gone, unconfirmed 4", "Not checked 0")
 	s.has("index.html", "#recent", "New 1", "Reopened 1", "Fixed 2", "Baseline 8")
 	s.has("index.html", "#attention", "1 scope past the interval: repo:web", "4 findings stopped appearing")
@@ -50,11 +50,42 @@ func TestPagesOfTheStory(t *testing.T) {
 
 	s.has("picks/SP-2.html", "#terms tbody tr", "1 page:/ Picked", "2 repo:api Picked 0.500 7 of 14 days 0.250 50 of 200 0.500 1 open 1.250")
 	s.has("picks.html", "#terms tbody tr", "0.000 not measured")
-	s.has("schedule.html", "main", "AP-1 is in force until 2026-09-18", "every week at 06:00 UTC", "Yes. The intervals need 1.2")
+	s.has("schedule.html", "main", "AP-1 is valid until 2026-09-18", "every week at 06:00 UTC", "Yes. Keeping up takes 1.2")
 	s.has("checks.html", "#gaps, #checks", "Recurring regressed", "Never failing contrast", "tests 0 3 1 2026-03-23, RR-6")
 	s.has("coverage-reviews/CR-1.html", "#proposals", "Add a guard against regressed")
 	s.has("self-reviews/SR-1.html", "main", "branch tidy-errors", "repo:api", "slipped", "api/errors.go", "review worker")
 	s.has("audit.html", "#ledger-agrees, #append-only", "Proved 6 0 0", "Not applied 0 0 0")
+}
+
+func TestKeepingUpNamesTheLengthOfAWindow(t *testing.T) {
+	for cadence, want := range map[rules.Cadence]string{
+		{Every: "P1D", AtUTC: "06:00"}: "0.2 reviews a day, and 1 is scheduled.",
+		{Every: "P3D", AtUTC: "06:00"}: "0.6 reviews every 3 days, and 1 is scheduled.",
+		{Every: "P2W", AtUTC: "06:00"}: "3.0 reviews every 2 weeks, and 1 is scheduled.",
+	} {
+		w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("a", "lint"), sample.Folder("b", "lint"), sample.Folder("c", "lint")))
+		w.Schedule.Cadence = cadence
+		build(t, w).has("schedule.html", "#capacity", want)
+	}
+}
+
+func TestADecidedFindingIsStillSeenOnlyIfTheLastRunSawIt(t *testing.T) {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("a", "lint")))
+	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
+	w.Close("f", rules.WontFix, "It is harmless.", 0)
+	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
+	build(t, w).has(findingPage("f"), ".lead, #why", "Decided, still seen", "RR-2 saw it, but a decision had closed it.")
+
+	w.Run("repo:a", sample.Report{Manual: true})
+	s := build(t, w)
+	s.has(findingPage("f"), "#why", "RR-2 saw it while a decision had closed it, and later runs have not reported it.")
+	s.has(findingPage("f"), "#timeline", "Decided, still seen RR-2")
+	s.equal("the status", s.texts(findingPage("f"), ".lead .tag"), "Decided, not seen", "Baseline")
+	for _, file := range []string{permalink.Findings, permalink.CSV, permalink.Search("findings", 1)} {
+		if text := s.files[file]; !strings.Contains(text, "Decided, not seen") || strings.Contains(text, "still seen") {
+			t.Errorf("%s has the wrong status", file)
+		}
+	}
 }
 
 func TestTheHomePageSaysWhenTheJobHasStopped(t *testing.T) {
@@ -67,11 +98,11 @@ func TestTheHomePageSaysWhenTheJobHasStopped(t *testing.T) {
 		180: {"Ended 2026-09-18"},
 	} {
 		s := buildDir(t, dir, audit.Options{AsOf: w.Now.AddDate(0, 0, days)})
-		s.sound()
+		s.requireValid()
 		s.has("index.html", "#pulse", want...)
 	}
 	delete(w.Runs, "RR-6")
-	build(t, w).has("index.html", "#pulse, #serious", "Broken checks Unknown for 1 scope", "None is known", "No severity is on record for 3 present findings")
+	build(t, w).has("index.html", "#pulse, #serious", "Broken checks Unknown for 1 scope", "None is known", "No severity is recorded for 3 present findings")
 }
 
 func TestATimelineJoinsRunsOfOneClass(t *testing.T) {
@@ -87,7 +118,7 @@ func TestATimelineJoinsRunsOfOneClass(t *testing.T) {
 	if diff := cmp.Diff(want, s.texts(findingPage("regressed"), "#timeline tbody .tag")); diff != "" {
 		t.Error(diff)
 	}
-	s.has(findingPage("regressed"), "#timeline", "Spent: RR-5 saw the finding again.")
+	s.has(findingPage("regressed"), "#timeline", "Invalidated: RR-5 saw the finding again.")
 	s.has(findingPage("waived"), "#timeline", "Won't fix, by project owner, until 2026-03-20: It goes with the old client.")
 	s.has(findingPage("vanished"), ".lead, #why", "Gone, unexplained", "so it stays open")
 	s.count(findingPage("vanished"), ".k-fixed", 0)
@@ -108,7 +139,7 @@ func TestOneFingerprintInTwoScopes(t *testing.T) {
 	w := sample.Story()
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.Lint("vanished")})
 	s := build(t, w)
-	s.sound()
+	s.requireValid()
 	s.has(findingPage("vanished"), ".lead, #why", "In repo:api", "In repo:web", "RR-6 did not see it", "RR-7 saw it for the first time")
 }
 
@@ -117,15 +148,15 @@ func TestTheUnprovenIsNeverShownAsAPass(t *testing.T) {
 	w.Runs["RR-4"].Catalog.Store = "elsewhere"
 	delete(w.Runs, "RR-6")
 	s := build(t, w)
-	s.sound()
+	s.requireValid()
 	s.has("audit.html", "#ledger-agrees", "Unproven 4 2 0")
 	s.has("audit.html", "#fixed-verified", "Unproven 5 1 0")
 	s.has("index.html", "#attention, #recent", "could not prove 2 points", "Fixed 0", "Fixed, unproven 2")
 	if !strings.Contains(s.files["badges/coverage.json"], "1 unproven") || !strings.Contains(s.files[permalink.ScopeBadge("repo:api")+".json"], "fresh, unproven") {
-		t.Error("a badge passes over an unproven run")
+		t.Error("a badge does not say that a run is unproven")
 	}
 	s.has("runs/RR-6.html", ".lead, .notice", "Unproven", "no run file")
-	s.has("findings.html", ".notice", "lacks 7 open findings")
+	s.has("findings.html", ".notice", "is missing 7 open findings")
 	s.has(findingPage("kept"), ".lead, #why", "Untraced", "Nothing shows that it was fixed")
 	s.has(permalink.Scope("repo:api"), "#checks", "lint Unproven RR-6 has no run file. 2026-03-16")
 	for _, file := range []string{"runs/RR-4.html", "findings.html", findingPage("mended")} {
@@ -184,7 +215,22 @@ func TestChartsHaveTheirNumbersBesideThem(t *testing.T) {
 	}
 }
 
-func TestLongTablesContinueOnNumberedPages(t *testing.T) {
+func TestALongTableContinuesOnNumberedPages(t *testing.T) {
+	var names []string
+	for i := range 201 {
+		names = append(names, fmt.Sprint("many/", i))
+	}
+	seen := sample.Lint(names...)
+	seen[200].Severity = rules.P0
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("a", "lint")))
+	w.Run("repo:a", sample.Report{Manual: true, Seen: seen})
+	s := build(t, w)
+	s.has("runs/RR-1.html", "#arrived tbody tr:first-child, .pager", "P0 The many/200 finding", "200 of 201 rows")
+	s.count("runs/RR-1~arrived-1.html", "tbody tr", 200)
+	s.count("runs/RR-1~arrived-2.html", "tbody tr", 1)
+}
+
+func TestSlowLongTablesContinueOnNumberedPages(t *testing.T) {
 	t.Parallel()
 	w := sample.Large(1, 510, 510, 1).Workspace
 	var many []string
@@ -195,7 +241,7 @@ func TestLongTablesContinueOnNumberedPages(t *testing.T) {
 	seen[1000].Severity = rules.P0
 	big := w.Run(w.Catalog.Scopes[0].ID, sample.Report{Manual: true, Seen: seen})
 	s := build(t, w)
-	s.sound()
+	s.requireValid()
 
 	for file := range s.files {
 		if strings.Count(s.files[file], "<tr") > 500 {

@@ -51,18 +51,18 @@ func TestAPublicSiteSaysNothingOfAFinding(t *testing.T) {
 	everything := strings.Join(slices.Collect(maps.Values(full)), "")
 	for secret := range strings.FieldsSeq("title rule path print note ref fixer reason detail check-note request change branch own content guide store") {
 		if !strings.Contains(everything, "secret-"+secret) {
-			t.Error("even the full site lacks secret-" + secret)
+			t.Error("even the full site is missing secret-" + secret)
 		}
 	}
 
 	testenv.Write(t, path.Join(s.dir, "CNAME"), "example.org")
-	s.rebuild(generator.Options{Public: true}).sound()
+	s.rebuild(generator.Options{Public: true}).requireValid()
 	private := regexp.MustCompile(`secret|F-[0-9a-f]{12}`)
 	for file, text := range s.files {
 		if private.MatchString(file + text) {
 			t.Error(file, "has a secret, or a finding's id")
 		}
-		// The counts, and the pick that they weigh on, are the full site's.
+		// The counts, and the pick that depends on them, are the same as on the full site.
 		if (file == permalink.Status || strings.HasPrefix(file, "badges/")) && text != full[file] {
 			t.Error(file, "differs from the full site's")
 		}
@@ -85,12 +85,13 @@ func TestAPublicSiteSaysNothingOfAFinding(t *testing.T) {
 	s.count(permalink.Scope("repo:api"), "#findings", 0)
 
 	fresh := &site{t: t, dir: t.TempDir(), history: s.history}
-	if delete(s.files, "CNAME"); !maps.Equal(s.files, fresh.rebuild(generator.Options{Public: true}).files) {
-		t.Error("building over the full site differs from building afresh")
+	delete(s.files, "CNAME")
+	if !maps.Equal(s.files, fresh.rebuild(generator.Options{Public: true}).files) {
+		t.Error("building over the full site differs from building into an empty folder")
 	}
 }
 
-func TestAPublicSiteOfRealFindings(t *testing.T) {
+func TestSlowAPublicSiteOfRealFindings(t *testing.T) {
 	t.Parallel()
 	for _, find := range []func() string{
 		func() string { return testenv.Root(t, "testdata", "example") },

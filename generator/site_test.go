@@ -94,7 +94,7 @@ func (s *site) has(file, selector string, want ...string) {
 	got := strings.Join(s.texts(file, selector), " | ")
 	for _, text := range want {
 		if !strings.Contains(got, text) {
-			s.t.Errorf("%s: %s lacks %q: %.600s", file, selector, text, got)
+			s.t.Errorf("%s: %s is missing %q: %.600s", file, selector, text, got)
 		}
 	}
 }
@@ -106,9 +106,9 @@ func (s *site) count(file, selector string, want int) {
 	}
 }
 
-// sound requires that every link and anchor resolves, that every page can be
+// requireValid requires that every link and anchor resolves, that every page can be
 // reached, and that no page loads anything from outside.
-func (s *site) sound() {
+func (s *site) requireValid() {
 	s.t.Helper()
 	anchors, links := map[string]bool{}, map[string][]string{}
 	for file, text := range s.files {

@@ -51,7 +51,7 @@ func storyOf(text string) *sample.Workspace {
 
 func TestRecordTextStaysText(t *testing.T) {
 	s := build(t, hostileStory())
-	s.sound()
+	s.requireValid()
 	if beside, err := os.ReadDir(path.Dir(s.dir)); err != nil || len(beside) != 1 {
 		t.Errorf("beside the site: %v, %v", beside, err)
 	}
@@ -126,7 +126,7 @@ Inline <img src=x onerror=alert(1)> markup.
 [r]: javascript:alert(1)
 `
 	s := build(t, sample.Story(), "content/team/notes.md", notes, "content/50% #1.md", "# Top\n", "content/how-to-read.md", "Our own.")
-	s.sound()
+	s.requireValid()
 	const page = "pages/team/notes.html"
 	s.has(page, "h1, td", "Our <notes> | 1 | 2")
 	s.count(page, "article script, article img", 0)

@@ -1,4 +1,4 @@
-// Package static holds the files that every site has as they are.
+// Package static holds the files that are copied unchanged into every site.
 package static
 
 import "embed"

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -26,7 +28,7 @@ const (
 	SARIF    = "findings.sarif"
 	Built    = "built.js" // what scripts need to know of the build
 
-	// A badge's path takes the ending .svg or .json.
+	// A badge's path takes the extension .svg or .json.
 	CoverageBadge = "badges/coverage"
 	FindingsBadge = "badges/findings"
 )
@@ -37,7 +39,7 @@ const Guide = "how-to-read"
 // Scope returns the page of a scope.
 func Scope(id string) string { return "scopes/" + slug(id) + ".html" }
 
-// ScopeBadge returns a scope's badge, less its ending.
+// ScopeBadge returns a scope's badge, without its extension.
 func ScopeBadge(id string) string { return "badges/scopes/" + slug(id) }
 
 // ScopeFeed returns the feed of a scope's runs.
@@ -62,8 +64,8 @@ func CoverageReview(id string) string { return "coverage-reviews/" + id + ".html
 // Page returns the page of a Markdown file, named as below content/.
 func Page(name string) string { return "pages/" + name + ".html" }
 
-// Numbered returns the nth page of a long table. It lies beside the page that
-// the table belongs to, and no id can clash with it, as none holds a tilde.
+// Numbered returns the nth page of a long table, next to the page that the table
+// belongs to. No id can clash with it, because no id has a tilde.
 func Numbered(page, table string, n int) string {
 	return fmt.Sprintf("%s~%s-%d.html", strings.TrimSuffix(page, ".html"), table, n)
 }
@@ -93,4 +95,48 @@ func slug(id string) string {
 	})
 	sum := sha256.Sum256([]byte(id))
 	return strings.ToLower(strings.Join(append(words, fmt.Sprintf("%x", sum[:3])), "-"))
+}
+
+// What a site has only if its workspace proves its checks.
+const (
+	Standards     = "standards.html"
+	Features      = "features.html"
+	FeaturesBadge = "badges/features"
+)
+
+// The pages of a workspace that has changes, sign-offs, waivers, samples or incidents.
+const (
+	Changes   = "changes.html"
+	Reviewers = "reviewers.html"
+	Waivers   = "waivers.html"
+	Quality   = "quality.html"
+	Incidents = "incidents.html"
+)
+
+// Change returns the page of a change.
+func Change(id string) string { return "changes/" + id + ".html" }
+
+// Checklist returns the page of a checklist.
+func Checklist(name string) string { return "checklists/" + slug(name) + ".html" }
+
+// SignoffBadge returns the badge of a scope's sign-off, without its extension.
+func SignoffBadge(id string) string { return "badges/signoffs/" + slug(id) }
+
+// public has the patterns of all files that a public site may hold. A file that
+// matches none is not written, so a new kind of file is private until it is listed.
+var public = []string{
+	Home, Scopes, Runs, Picks, Feed, Status, Built, Page(Guide),
+	"scopes~scopes-*", "runs~runs-*", "picks~picks-*", "picks~ranking-*",
+	"scopes/*", "runs/*", "picks/*", "feeds/*",
+	"search/scopes-*", "search/runs-*",
+	"badges/coverage.*", "badges/findings.*", "badges/scopes/*", "badges/signoffs/*",
+	"assets/*", "assets/echarts/*",
+}
+
+// Public reports whether a public site may hold the file.
+func Public(file string) bool {
+	return slices.ContainsFunc(public, func(pattern string) bool {
+		matches, _ := path.Match(pattern, file)
+		return matches
+	})
 }

@@ -80,7 +80,7 @@
   close.onclick = () => dialog.close();
   input.oninput = search;
   dialog.onclick = (event) => {
-    if (event.target === dialog) dialog.close(); // Only the backdrop is not covered by its child.
+    if (event.target === dialog) dialog.close(); // Its child covers all of it, so this is a click on the backdrop.
   };
   dialog.onkeydown = async (event) => {
     if (event.isComposing) return;

@@ -1,7 +1,7 @@
 // @ts-check
-// What every page gains with scripts: a warning once the site is stale, buttons
-// to copy with, and links to rows. It also holds what the other scripts share.
-// Every page reads without any of them.
+// Adds to every page: a warning once the site is out of date, copy buttons, and
+// links to rows. It also holds what the other scripts share. Every page is
+// readable without scripts.
 "use strict";
 
 /** @typedef {{asOf: string, windowDays: number, search: string[]}} Built */
@@ -41,7 +41,7 @@ var rota = (() => {
   const load = (src) =>
     new Promise((resolve, reject) => {
       const script = make("script", { src });
-      script.onload = () => (received.has(script) ? resolve(received.get(script)) : reject(new Error(`${src} is damaged`)));
+      script.onload = () => (received.has(script) ? resolve(received.get(script)) : reject(new Error(`${src} has no data`)));
       script.onerror = () => reject(new Error(`${src} did not load`));
       document.head.append(script);
     });
@@ -56,8 +56,8 @@ var rota = (() => {
     const days = (Date.now() - Date.parse(asOf)) / 864e5;
     if (days <= 2 * windowDays) return;
     document.documentElement.classList.add("stale");
-    const age = ` It stands at ${asOf.slice(0, 10)}, ${Math.floor(days)} days ago, which is over two windows.`;
-    const warning = make("p", {}, make("strong", {}, "This site is out of date."), age, " Check the job that reviews and builds.");
+    const age = ` It shows the state on ${asOf.slice(0, 10)}, ${Math.floor(days)} days ago, which is over two windows.`;
+    const warning = make("p", {}, make("strong", {}, "This site is out of date."), age, " Check the job that runs the reviews and builds the site.");
     document.querySelector("header")?.append(make("div", { class: "banner", role: "alert" }, warning));
   }
 
@@ -85,17 +85,17 @@ var rota = (() => {
   const announce = (text) => announcer?.replaceChildren(text);
 
   /**
-   * Adds the buttons and row links that a part of the page lacks.
+   * Adds the buttons and row links that are missing from a part of the page.
    * @param {ParentNode} part
    */
-  function equip(part) {
+  function addControls(part) {
     for (const code of part.querySelectorAll(".copy > code:last-child")) code.after(copyButton(code));
     for (const row of part.querySelectorAll("tr[id]:not(:has(.anchor))")) {
       row.querySelector(".finding > small")?.before(make("a", { class: "anchor", href: `#${row.id}`, "aria-label": "Link to this row" }));
     }
   }
 
-  /** Opens the fold that the address points to, or into. */
+  /** Opens the collapsed section that holds the target of the address. */
   function unfold() {
     const target = document.getElementById(location.hash.slice(1));
     const fold = target?.closest("details");
@@ -104,10 +104,10 @@ var rota = (() => {
     target?.scrollIntoView();
   }
 
-  equip(document);
+  addControls(document);
   unfold();
   addEventListener("hashchange", unfold);
   const built = /** @type {Promise<Built>} */ (load(address("built.js")));
   built.then(warnIfStale);
-  return { make, address, load, receive, equip, built };
+  return { make, address, load, receive, addControls, built };
 })();

@@ -1,6 +1,6 @@
 // @ts-check
 // Sorts and filters tables, and keeps their state in the page's address. A long
-// table's other rows are loaded when first needed, so that both cover all of it.
+// table's other rows are loaded when first needed, so that sorting and filters cover all rows.
 "use strict";
 
 (() => {
@@ -8,10 +8,12 @@
   const facets = ["state", "class", "severity", "check", "scope", "owner"];
   const pageRows = 500;
   const collator = new Intl.Collator("en", { numeric: true });
+  // Filter values are in people's links, so they cannot change. These are shown under another name.
+  const labels = new Map([["Earns nothing", "Does not count"]]);
 
   /**
    * @param {Element} cell
-   * @returns {string} its text, less the small print
+   * @returns {string} its text, without its <small> notes
    */
   const textOf = (cell) => Array.from(cell.childNodes, (node) => (node.nodeName === "SMALL" ? "" : node.textContent)).join("").trim();
 
@@ -19,7 +21,7 @@
    * @param {HTMLTableRowElement[]} rows
    * @param {number} column
    * @param {boolean} descending
-   * @returns {HTMLTableRowElement[]} with those that have no value last
+   * @returns {HTMLTableRowElement[]} rows with an empty cell come last
    */
   function sorted(rows, column, descending) {
     const keyed = rows.map((row) => ({ row, key: textOf(row.cells[column]).replace(/^–$/, "0") }));
@@ -38,12 +40,12 @@
       /** @type {Promise<HTMLTableRowElement[]> | undefined} */
       this.all = undefined;
       this.limit = pageRows;
-      // A page's main table has the plain names: findings.html?owner=web.
+      // A page's main table has keys without a prefix: findings.html?owner=web.
       const name = element.dataset.name;
       this.prefix = document.querySelector(`nav [aria-current][href="${name}.html"]`) ? "" : `${name}.`;
 
       this.heads = Array.from(element.querySelectorAll("thead th"));
-      this.columns = this.heads.map((head) => textOf(head).toLowerCase().replace(/\W+/g, "-"));
+      this.columns = this.heads.map((head) => head.getAttribute("data-sort") ?? textOf(head).toLowerCase().replace(/\W+/g, "-"));
       if (this.own.length > 1) this.heads.forEach((head, i) => this.addSorter(head, this.columns[i]));
 
       /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
@@ -54,9 +56,9 @@
       this.more.onclick = () => this.show(this.limit + pageRows);
       this.frame.after(this.more);
       const asked = ["q", ...facets].some((key) => this.get(key));
-      // Filters are only in the way of a table that can be read at a glance.
-      const glance = this.own.some((row) => facets.some((facet) => row.dataset[facet])) ? 5 : 20;
-      if (this.own.length > glance || asked) this.addFilters();
+      // A short table needs no filters.
+      const shortRows = this.own.some((row) => facets.some((facet) => row.dataset[facet])) ? 5 : 20;
+      if (this.own.length > shortRows || asked) this.addFilters();
       if (asked || this.get("sort")) this.show(pageRows);
     }
 
@@ -101,7 +103,7 @@
         const values = new Set(choices[facet] ?? this.own.map((row) => row.dataset[facet] ?? ""));
         if (values.size < 2 && !this.get(facet)) continue;
         values.add(this.get(facet)).delete("");
-        const options = [...values].sort(collator.compare).map((value) => make("option", { value }, value));
+        const options = [...values].sort(collator.compare).map((value) => make("option", { value }, labels.get(value) ?? value));
         this.controls.set(facet, make("select", { "aria-label": `Filter by ${facet}` }, make("option", { value: "" }, `Any ${facet}`), ...options));
       }
       for (const [key, control] of this.controls) {
@@ -118,7 +120,7 @@
       this.frame.before(bar);
     }
 
-    /** @returns {Promise<HTMLTableRowElement[]>} the page's own in their order, then the rest, newest first */
+    /** @returns {Promise<HTMLTableRowElement[]>} the page's own rows in their order, then the rest, newest first */
     async loadAll() {
       if (!this.pager) return this.own;
       const scripts = Array.from(this.pager.querySelectorAll("a"), (a) => a.href.replace(/\.html$/, ".js"));
@@ -155,7 +157,7 @@
 
       const filtered = wanted.length + words.length > 0;
       this.element.tBodies[0].replaceChildren(...rows.slice(0, limit));
-      rota.equip(this.element);
+      rota.addControls(this.element);
       this.status.textContent = filtered ? `${rows.length} of ${all.length} rows` : "";
       this.clear.hidden = !filtered;
       this.more.hidden = rows.length <= limit;

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -32,7 +33,8 @@ const (
 
 // Coverage is green only when every scope is fresh and none is partial or quarantined.
 func Coverage(h *audit.History) Badge {
-	states, partial, unproven, quarantined := map[rules.State]int{}, 0, 0, 0
+	states := map[rules.State]int{}
+	var partial, unproven, quarantined int
 	for _, scope := range h.CatalogScopes() {
 		states[h.State(scope)]++
 		if scope.Partial() {
@@ -70,8 +72,8 @@ func Coverage(h *audit.History) Badge {
 	return b
 }
 
-// Findings is green only when provably nothing is open, and coverage is green
-// too: a scope that nobody looked at has no findings either.
+// Findings is green only when it is proven that nothing is open, and coverage is
+// green too: a scope that was never reviewed also has no findings.
 func Findings(h *audit.History) Badge {
 	open := h.Open()
 	b := Badge{Label: "open findings", Message: fmt.Sprint(open.Total()), Color: Yellow}
@@ -120,7 +122,7 @@ func Scope(h *audit.History, scope *audit.Scope) Badge {
 	return b
 }
 
-// Signoff is green only while a person vouches for the scope as it is.
+// Signoff is green only while a sign-off counts for the scope's current files.
 func Signoff(h *audit.History, scope *audit.Scope) Badge {
 	b := Badge{Label: scope.ID + " sign-off", Message: "none", Color: Grey}
 	switch state := h.SignoffState(scope); {
@@ -137,3 +139,49 @@ func Signoff(h *audit.History, scope *audit.Scope) Badge {
 func isUnproven(scope *audit.Scope) bool { return scope.Last() != nil && !scope.Last().Proven() }
 
 var stateColor = map[rules.State]Color{rules.Fresh: Green, rules.Overdue: Orange, rules.Urgent: Red, rules.NeverReviewed: Grey}
+
+// Features is green only when the last proof passes all current features and
+// standards, and leaves no gap.
+func Features(h *audit.History) Badge {
+	now := h.CurrentProof()
+	b := Badge{Label: "checks proven", Message: "no proof", Color: Grey}
+	verdicts := map[rules.FeatureVerdict]int{}
+	for _, f := range now.Features {
+		verdicts[f.Verdict]++
+	}
+	held, missed, untried := 0, 0, 0
+	for _, s := range now.Standards {
+		switch was := h.LastProof().Standard(s.ID); {
+		case s.Holds():
+			held++
+		case len(s.Trials) > 0:
+			missed++
+		case s.Check != "" && (was == nil || was.Check != s.Check):
+			untried++
+		}
+	}
+	if h.LastProof() == nil || len(now.Features)+held+missed == 0 {
+		return b
+	}
+	b.Message = ""
+	if n := len(now.Features); n > 0 {
+		b.Message += fmt.Sprintf("%d/%d features, ", verdicts[rules.Passed], n)
+	}
+	if n := held + missed + untried; n > 0 {
+		b.Message += fmt.Sprintf("%d/%d standards, ", held, n)
+	}
+	violations := len(now.RatchetViolations(nil))
+	if violations > 0 {
+		b.Message += phrase.Count(violations, "baseline") + " missed, "
+	}
+	b.Message += phrase.Count(len(now.Gaps), "gap")
+	switch {
+	case verdicts[rules.Failed]+missed+violations > 0:
+		b.Color = Red
+	case verdicts[rules.Passed] < len(now.Features) || untried+len(now.Gaps) > 0:
+		b.Color = Yellow
+	default:
+		b.Color = Green
+	}
+	return b
+}

@@ -42,7 +42,7 @@ func (b Badge) SVG(out *bytes.Buffer) error {
 
 func escape(text string) string {
 	var b strings.Builder
-	_ = xml.EscapeText(&b, []byte(text)) // A Builder takes every write.
+	_ = xml.EscapeText(&b, []byte(text)) // A Builder never fails.
 	return b.String()
 }
 

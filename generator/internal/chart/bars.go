@@ -2,7 +2,7 @@ package chart
 
 import "github.com/rota/rota/internal/phrase"
 
-// Bars is one stacked, level bar for each scope.
+// Bars is one stacked horizontal bar for each scope.
 type Bars struct {
 	ID, Title, Note string
 	Keys            []Key

@@ -12,7 +12,7 @@ import (
 // MaxScopes is the most scopes that a chart shows.
 const MaxScopes = 100
 
-// A Figure is a chart with all that goes around it.
+// A Figure is a chart with its title, legend and table.
 type Figure struct {
 	ID, Title string
 	Note      string // what it shows, and what it leaves out
@@ -24,7 +24,7 @@ type Figure struct {
 
 // A Key names a series.
 type Key struct {
-	Class string // in the style sheet, less its "k-"
+	Class string // in the style sheet, without its "k-"
 	Name  string
 }
 

@@ -21,7 +21,7 @@ type HeatRow struct {
 	Counts map[int]int // by index into Weeks; absent for a week with no run
 }
 
-// The least count of each shade. They are fixed, so that a shade means the
+// The lowest count of each shade. They are fixed, so that a shade means the
 // same on every site and in every build.
 var shades = []int{0, 1, 3, 10, 30}
 
@@ -49,7 +49,7 @@ func (m HeatMap) Figure() *Figure {
 
 	var c canvas
 	c.add(`<svg class="heat" width="100%%" height="%d" role="img" aria-label="%s">`, head+row*len(m.Rows), m.Title)
-	// A few weeks would make slabs, so a row has room for at least twelve.
+	// A row has room for at least twelve weeks, or a few blocks would be very wide.
 	slots := max(len(m.Weeks), 12)
 	for week := 0; week == 0 || week < len(m.Weeks) && 4*(slots-week) >= slots; week += (slots + 3) / 4 {
 		c.add(`<text x="%.1f%%" y="11">%s</text>`, 100*float64(week)/float64(slots), m.Weeks[week])

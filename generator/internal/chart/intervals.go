@@ -14,7 +14,7 @@ type Intervals struct {
 	Rows            []Interval
 }
 
-// An Interval is one row's.
+// An Interval is one row.
 type Interval struct {
 	Label        string
 	Hits, Trials int
@@ -29,30 +29,33 @@ func (v Intervals) Figure() *Figure {
 	}
 	const row = 44
 	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-	drawn, numbers := v.Rows[:min(len(v.Rows), MaxScopes)], &Numbers{Head: []string{"Worker", "Judged", "Defects", "Low", "High"}}
+	numbers := &Numbers{Head: []string{"Worker", "Judged", "Defects", "Low", "High"}}
 	for _, r := range v.Rows {
-		numbers.Rows = append(numbers.Rows, NumberRow{r.Label, []string{strconv.Itoa(r.Trials), strconv.Itoa(r.Hits), percent(r.Low), percent(r.High)}})
+		cells := []string{strconv.Itoa(r.Trials), strconv.Itoa(r.Hits), percent(r.Low), percent(r.High)}
+		numbers.Rows = append(numbers.Rows, NumberRow{r.Label, cells})
 	}
 
+	drawn := v.Rows[:min(len(v.Rows), MaxScopes)]
 	var c canvas
 	c.add(`<svg class="bars" width="100%%" height="%d" role="img" aria-label="%s">`, row*len(drawn)+14, v.Title)
 	for i, r := range drawn {
-		y, class, said := row*i, "plain", "none judged"
+		y, class, caption := row*i, "plain", "none judged"
 		if r.Marked {
 			class = "marked"
 		}
 		c.add(`<rect class="k-heat-0" y="%d" width="100%%" height="2"/>`, y+24)
 		if r.Trials > 0 {
-			said = fmt.Sprintf("%d of %d, %s to %s", r.Hits, r.Trials, percent(r.Low), percent(r.High))
+			caption = fmt.Sprintf("%d of %d, %s to %s", r.Hits, r.Trials, percent(r.Low), percent(r.High))
 			c.add(`<rect class="k-heat-1" x="%s" y="%d" width="%s" height="10"/>`, percent(r.Low), y+20, percent(r.High-r.Low))
-			c.add(`<rect class="k-heat-4" x="%s" y="%d" width="3" height="14"/>`, percent(min(float64(r.Hits)/float64(r.Trials), 0.99)), y+18)
+			share := min(float64(r.Hits)/float64(r.Trials), 0.99)
+			c.add(`<rect class="k-heat-4" x="%s" y="%d" width="3" height="14"/>`, percent(share), y+18)
 		}
 		c.add(`<rect class="k-fail" x="%s" y="%d" width="2" height="18"/>`, percent(v.Limit), y+16)
-		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(r.Label, 24), said)
+		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(r.Label, 24), caption)
 	}
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
 		c.add(`<text x="%d%%" y="%d" text-anchor="%s">%d%%</text>`, 25*i, row*len(drawn)+10, anchor, 25*i)
 	}
-	legend := []Key{{"heat-1", "Wilson 95% interval"}, {"heat-4", "Share in the sample"}, {"fail", fmt.Sprintf("The limit, %g%%", 100*v.Limit)}}
+	legend := []Key{{"heat-1", "Wilson 95% interval"}, {"heat-4", "Share in the sample"}, {"fail", fmt.Sprintf("Limit: %g%%", 100*v.Limit)}}
 	return &Figure{ID: v.ID, Title: v.Title, Note: v.Note, Legend: legend, SVG: c.done(), Numbers: numbers}
 }

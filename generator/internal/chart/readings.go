@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Readings are one measurement over time, against the bounds that held each time.
+// Readings are one measurement over time, against the bounds that applied each time.
 type Readings struct {
 	ID, Title, Note    string
 	Met, Missed, Bound Key
@@ -37,9 +37,11 @@ func (r Readings) Figure() *Figure {
 	var c canvas
 	c.add(`<svg class="columns" width="100%%" height="%d" role="img" aria-label="%s">`, height, r.Title)
 	for _, tick := range ticks {
-		c.add(`<line class="grid" x1="0" x2="100%%" y1="%.1f" y2="%.1f"/><text x="-6" y="%.1f" text-anchor="end">%s</text>`, y(tick), y(tick), y(tick)+4, short(tick))
+		c.add(`<line class="grid" x1="0" x2="100%%" y1="%.1f" y2="%.1f"/>`, y(tick), y(tick))
+		c.add(`<text x="-6" y="%.1f" text-anchor="end">%s</text>`, y(tick)+4, short(tick))
 	}
-	numbers, slot := &Numbers{Head: []string{"Proof", "Measured", r.Bound.Name, "Result"}}, 100/float64(len(r.Points))
+	numbers := &Numbers{Head: []string{"Proof", "Measured", r.Bound.Name, "Result"}}
+	slot := 100 / float64(len(r.Points))
 	for i, p := range r.Points {
 		key, left := r.Missed, slot*float64(i)
 		if p.Met {
@@ -51,7 +53,8 @@ func (r Readings) Figure() *Figure {
 			c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="2"/>`, r.Bound.Class, left, y(bound)-1, slot)
 			bounds = append(bounds, exact(bound))
 		}
-		c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="8" height="8" rx="4" transform="translate(-4 -4)"/></g>`, key.Class, left+slot/2, y(p.Value))
+		c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="8" height="8" rx="4" transform="translate(-4 -4)"/></g>`,
+			key.Class, left+slot/2, y(p.Value))
 		numbers.Rows = append(numbers.Rows, NumberRow{p.Label, []string{exact(p.Value), strings.Join(bounds, " to "), key.Name}})
 	}
 	c.add(`<text y="%d">%s</text>`, height-6, r.Points[0].Label)

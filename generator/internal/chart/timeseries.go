@@ -17,7 +17,7 @@ const MaxPoints = 120
 // A TimeSeries is stacked columns, oldest first.
 type TimeSeries struct {
 	ID, Title, Note string
-	Axis            string // what a point is, to head the table
+	Axis            string // the heading of the table's first column
 	Keys            []Key  // from the bottom of a column up
 	Points          []Point
 }
@@ -72,14 +72,15 @@ func (t TimeSeries) draw() template.HTML {
 		y := top + plot - plot*tick/ceiling
 		c.add(`<line class="grid" x1="0" x2="100%%" y1="%d" y2="%d"/><text x="-6" y="%d" text-anchor="end">%d</text>`, y, y, y+4, tick)
 	}
-	// A few points would make slabs, so the plot has room for at least twelve.
+	// The plot has room for at least twelve columns, or a few would be very wide.
 	slots := max(len(t.Points), 12)
 	c.add(`<svg y="%d" width="100%%" height="%d" viewBox="0 0 %d %d" preserveAspectRatio="none">`, top, plot, 10*slots, ceiling)
 	for i, point := range t.Points {
 		c.add(`<g><title>%s</title>`, t.describe(point))
 		y := ceiling
 		for k, v := range point.Values {
-			if y -= v; v > 0 {
+			y -= v
+			if v > 0 {
 				c.add(`<rect class="k-%s" x="%d" y="%d" width="8" height="%d"/>`, t.Keys[k].Class, 10*i+1, y, v)
 			}
 		}
@@ -102,7 +103,7 @@ func (t TimeSeries) describe(point Point) string {
 	return strings.Join(parts, "\n")
 }
 
-// tickStep returns the least of 1, 2, 5, 10, 20... that reaches most in five steps.
+// tickStep returns the smallest of 1, 2, 5, 10, 20... that reaches most in five steps.
 func tickStep(most int) int {
 	for power := 1; ; power *= 10 {
 		for _, step := range []int{power, 2 * power, 5 * power} {

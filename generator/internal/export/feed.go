@@ -33,14 +33,14 @@ func ScopeFeed(out *bytes.Buffer, h *audit.History, scope *audit.Scope) error {
 // A channel is the runs of one feed.
 type channel struct {
 	title, path, page string
-	id                string // follows the site's
+	id                string // added to the site's feed id
 	reviews           []*audit.Review
 }
 
 func (c channel) write(out *bytes.Buffer, h *audit.History) error {
 	// Without a base_url links are relative, and readers resolve them against the feed's own address.
 	base := cmp.Or(h.Config().BaseURL, strings.Repeat("../", strings.Count(c.path, "/")))
-	// Ids outlive a move of the site, so they come from the records.
+	// Ids come from the records, so that they stay the same if the site moves.
 	id := "urn:rota:" + rules.Digest([]string{h.Catalog().ID, h.Catalog().Target})[:16]
 	feed := feeds.AtomFeed{
 		Xmlns:   "http://www.w3.org/2005/Atom",

@@ -20,14 +20,15 @@ type Repo struct {
 }
 
 // Parse reads a repo_url: a repository's address, or that of one of its folders
-// as ".../tree/BRANCH/FOLDER". It takes it for GitLab's if the host says so, the
-// path is deeper than GitHub allows, or it has GitLab's "/-".
+// as ".../tree/BRANCH/FOLDER". It assumes GitLab if the host name says so, the
+// path is deeper than GitHub allows, or the path has GitLab's "/-".
 func Parse(address string) Repo {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return Repo{}
 	}
-	project, page := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' }), []string(nil)
+	project := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' })
+	var page []string
 	dash := slices.Index(project, "-")
 	switch {
 	case dash >= 0:
@@ -35,7 +36,7 @@ func Parse(address string) Repo {
 	case len(project) > 3 && project[2] == "tree":
 		project, page = project[:2], project[2:]
 	}
-	// A user name or a token in the address is not for readers.
+	// A user name or a token in the address must not be published.
 	home := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(path.Join(project...), ".git")}
 	repo := Repo{home: home.String(), routes: home.String() + "/"}
 	if dash >= 0 || len(project) > 2 || strings.Contains(strings.ToLower(u.Host), "gitlab") {
@@ -66,13 +67,14 @@ func (r Repo) Compare(from, to string) string {
 	return r.routes + "compare/" + from + "..." + to
 }
 
-// rendered are the endings of files that are shown formatted, with no lines to
-// link to, unless asked for plain.
-var rendered = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".textile", ".rdoc", ".csv", ".tsv", ".ipynb", ".svg"}
+// rendered lists the extensions of files that are shown formatted. Their lines can
+// be linked to only with ?plain=1.
+var rendered = strings.Fields(".md .markdown .mdx .rst .adoc .asciidoc .org .textile .rdoc .csv .tsv .ipynb .svg")
 
 // Source returns a file's page at a commit, and at a line unless that is 0.
 func (r Repo) Source(commit, file string, line int) string {
-	if file = path.Clean(file); r.home == "" || commit == "" || file == "." || !fs.ValidPath(file) {
+	file = path.Clean(file)
+	if r.home == "" || commit == "" || file == "." || !fs.ValidPath(file) {
 		return ""
 	}
 	address := r.routes + (&url.URL{Path: path.Join("blob", commit, r.folder, file)}).EscapedPath()

@@ -4,6 +4,7 @@ package markdown
 
 import (
 	"bytes"
+	"cmp"
 	"html"
 	"html/template"
 	"net/url"
@@ -20,7 +21,8 @@ import (
 )
 
 var engine = goldmark.New(
-	goldmark.WithExtensions(extension.DefinitionList, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+	goldmark.WithExtensions(extension.DefinitionList),
+	goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 	goldmark.WithParserOptions(parser.WithAutoHeadingID()),
 )
 
@@ -35,8 +37,9 @@ type Document struct {
 	root   ast.Node
 }
 
-// Parse reads Markdown, which has no invalid form.
-func Parse(markdown string) *Document {
+// Parse reads Markdown. Any text is valid. An anchor that is a key of renamed is
+// replaced by its value.
+func Parse(markdown string, renamed map[string]string) *Document {
 	d := &Document{source: []byte(markdown)}
 	context := parser.NewContext()
 	d.root = engine.Parser().Parse(text.NewReader(d.source), parser.WithContext(context))
@@ -50,7 +53,10 @@ func Parse(markdown string) *Document {
 			}
 		}
 		if id, ok := node.AttributeString("id"); ok {
-			d.Anchors = append(d.Anchors, string(id.([]byte)))
+			anchor := string(id.([]byte))
+			anchor = cmp.Or(renamed[anchor], anchor)
+			node.SetAttributeString("id", []byte(anchor))
+			d.Anchors = append(d.Anchors, anchor)
 		}
 	}
 	return d

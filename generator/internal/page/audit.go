@@ -21,19 +21,18 @@ type ruleRow struct {
 func (s *site) addAudit() {
 	p := s.page(permalink.Audit, permalink.Audit, "Audit")
 	unproven, warnings := countProblems(s.h.Problems())
-	page := auditPage{
-		Summary: fmt.Sprintf("No rule blocked, or this site would not have been built. The audit left %s unproven, and gave %s.",
+	p.addFilled("audit", auditPage{
+		Summary: fmt.Sprintf("The audit found nothing that blocks the build. It left %s unproven, and gave %s.",
 			phrase.Count(unproven, "point"), phrase.Count(warnings, "warning")),
 		Problems: p.problems(s.h.Problems()),
 		Rules: paginate(p, listing[audit.Tally]{
-			name: "rules", title: "Rules", items: s.h.Tallies(), first: inOrder[audit.Tally],
+			name: "rules", title: "Rules", items: s.h.Tallies(), ordered: true,
 			row: func(t audit.Tally) any { return ruleRow{t, resultOf(t)} }, anchor: func(t audit.Tally) string { return t.ID },
 		}),
-	}
-	p.add("audit", func() (any, error) { return page, nil })
+	})
 }
 
-// resultOf calls a rule proved only if it judged something and doubted nothing.
+// resultOf calls a rule proved only if it applied to some record and raised no problem.
 func resultOf(t audit.Tally) tag {
 	switch {
 	case t.Unproven > 0:
@@ -47,10 +46,6 @@ func resultOf(t audit.Tally) tag {
 }
 
 func countProblems(problems []audit.Problem) (unproven, warnings int) {
-	for _, problem := range problems {
-		if problem.Severity == audit.Unproven {
-			unproven++
-		}
-	}
+	unproven = count(problems, func(p audit.Problem) bool { return p.Severity == audit.Unproven })
 	return unproven, len(problems) - unproven
 }

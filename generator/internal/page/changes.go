@@ -15,7 +15,7 @@ var changeColours = map[rules.ChangeState]string{
 	rules.MissingEvidence: "unproven", rules.ReviewUnavailable: "unproven", rules.NeedsReview: "present", rules.Complete: "pass",
 }
 
-// A recordedChange stands at the last snapshot that its records have.
+// A recordedChange is a change as of the last snapshot in its records.
 type recordedChange struct {
 	*rules.Change
 	rules.ChangeStatus
@@ -23,10 +23,14 @@ type recordedChange struct {
 	cycle  *rules.Cycle
 }
 
-func (c recordedChange) tags() (state, profile tag) {
-	colour := map[rules.Profile]string{rules.HighRisk: "high", rules.StandardRisk: "present", rules.MicroRisk: "none"}[c.Profile]
-	return tag{changeColours[c.State], words.Name(c.State)}, tag{colour, words.Name(c.Profile) + " risk"}
+func (c recordedChange) stateTag() tag { return tag{changeColours[c.State], words.Name(c.State)} }
+
+func (c recordedChange) riskTag() tag {
+	colours := map[rules.Profile]string{rules.HighRisk: "high", rules.StandardRisk: "present", rules.MicroRisk: "none"}
+	return tag{colours[c.Profile], words.Name(c.Profile) + " risk"}
 }
+
+func (c recordedChange) title() string { return phrase.Clip(c.LastSubmission().Claims[0], 200) }
 
 type changeRow struct {
 	Change           link
@@ -38,7 +42,8 @@ func (s *site) addChanges() {
 	p := s.page(permalink.Changes, permalink.Changes, "Changes")
 	var changes []recordedChange
 	for _, c := range s.h.Changes() {
-		cycle, survey := c.Cycle(), c.LastSurvey()
+		cycle := c.Cycle()
+		survey := c.LastSurvey()
 		changes = append(changes, recordedChange{c, cycle.Status(survey, s.h.Register()), survey, cycle})
 		s.addChange(changes[len(changes)-1])
 	}
@@ -47,12 +52,13 @@ func (s *site) addChanges() {
 		facets: func(c recordedChange) facets { return facets{state: words.Name(c.State)} },
 		row: func(c recordedChange) any {
 			last := c.LastSubmission()
-			row := changeRow{Change: p.link(permalink.Change(c.ID), phrase.Clip(last.Claims[0], 200)), Branch: dotted(c.ID, last.Branch), By: last.By, Date: words.Date(c.Steps[0].Head().At.UTC())}
-			row.State, row.Profile = c.tags()
-			return row
+			return changeRow{
+				Change: p.link(permalink.Change(c.ID), c.title()), Branch: joinDots(c.ID, last.Branch), By: last.By,
+				Date: words.Date(c.Steps[0].Head().At.UTC()), State: c.stateTag(), Profile: c.riskTag(),
+			}
 		},
 	})
-	p.add("changes", func() (any, error) { return list, nil })
+	p.addFilled("changes", list)
 }
 
 type changePage struct {
@@ -72,49 +78,50 @@ type changeStepRow struct {
 }
 
 func (s *site) addChange(c recordedChange) {
-	last, result := c.LastSubmission(), c.survey.Result
-	p := s.page(permalink.Change(c.ID), permalink.Changes, phrase.Clip(last.Claims[0], 200))
-	state, profile := c.tags()
+	last, survey := c.LastSubmission(), c.survey
+	p := s.page(permalink.Change(c.ID), permalink.Changes, c.title())
 	var paths []string
-	for _, f := range c.survey.Files {
+	for _, f := range survey.Files {
 		paths = append(paths, f.Path)
 	}
-	page := changePage{
-		ID: c.ID, Title: p.title, Tags: []tag{state, profile}, Needs: c.Needs[:min(len(c.Needs), fewRows)], Claims: last.Claims, Reasons: c.survey.Risk.Reasons,
-		Scopes: firstLinks(fewRows, c.survey.Scopes, p.scopeLink),
+	p.addFilled("change", changePage{
+		ID: c.ID, Title: p.title, Tags: []tag{c.stateTag(), c.riskTag()}, Needs: c.Needs[:min(len(c.Needs), fewRows)],
+		Claims: last.Claims, Reasons: survey.Risk.Reasons, Scopes: firstLinks(fewRows, survey.Scopes, p.scopeLink),
 		Facts: facts(
-			code("Branch", last.Branch), said("Opened by", c.Steps[0].Head().By), code("Snapshot", c.survey.Snapshot[:12]),
-			said("Lenses", strings.Join(c.survey.Risk.Lenses, ", ")), said("Checks run", strings.Join(result.ChecksRun, ", ")),
+			codeFact("Branch", last.Branch), textFact("Opened by", c.Steps[0].Head().By), codeFact("Snapshot", survey.Snapshot[:12]),
+			textFact("Lenses", strings.Join(survey.Risk.Lenses, ", ")), textFact("Checks run", strings.Join(survey.Result.ChecksRun, ", ")),
 		),
-		Steps: paginate(p, listing[rules.Record]{name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true, row: c.stepRow}),
-		Findings: paginate(p, listing[rules.ReviewFinding]{
-			name: "remarks", title: "Findings", empty: "The checks that ran found that it adds none.", size: fewRows, items: result.Added, row: asIs[rules.ReviewFinding],
-			first: func(a, b rules.ReviewFinding) int { return cmp.Compare(a.Severity, b.Severity) },
+		Steps: paginate(p, listing[rules.Record]{
+			name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true, row: c.stepRow,
 		}),
-		Paths: paginate(p, listing[string]{name: "paths", title: "Changed paths", empty: "None.", size: fewRows, items: paths, first: inOrder[string], row: asIs[string]}),
-	}
-	p.add("change", func() (any, error) { return page, nil })
+		Findings: paginate(p, listing[rules.ReviewFinding]{
+			name: "remarks", title: "Findings", empty: "The checks that ran found nothing new.", size: fewRows, items: survey.Result.Added,
+			compare: func(a, b rules.ReviewFinding) int { return cmp.Compare(a.Severity, b.Severity) },
+		}),
+		Paths: plainTable(p, "paths", "Changed paths", "None.", fewRows, paths),
+	})
 }
 
 func (c recordedChange) stepRow(step rules.Record) any {
-	act := step.Head()
-	row := changeStepRow{ID: act.ID, Date: words.Date(act.At.UTC()), By: act.By + ", a " + string(act.Role)}
+	head := step.Head()
+	row := changeStepRow{ID: head.ID, Date: words.Date(head.At.UTC()), By: head.By + ", a " + string(head.Role)}
 	switch step := step.(type) {
 	case *rules.ChangeSubmission:
-		row.What, row.Note = "Handed in", "At the snapshot "+step.Snapshot[:12]
+		row.What, row.Note = "Submitted", "Snapshot "+step.Snapshot[:12]
 	case *rules.ChangeDecision:
 		row.What, row.Note = "Decided: "+strings.ToLower(words.Name(step.Route)), step.Note
 	case *rules.ChangeReview:
 		row.What, row.Findings, row.Unverified = words.Name(step.Verdict), step.Findings, step.Unverified
-		if row.Note = "Of the snapshot " + step.Snapshot[:12]; step.Early {
+		row.Note = "Snapshot " + step.Snapshot[:12]
+		if step.Early {
 			row.What += ", early"
 		}
 		if len(step.Lenses) > 0 {
 			row.Note += ", for " + phrase.And(step.Lenses)
 		}
 	}
-	if refusal := c.cycle.Void[act.ID]; refusal != "" {
-		row.Note = dotted(row.Note, "It counts for nothing: "+string(refusal))
+	if refusal := c.cycle.Void[head.ID]; refusal != "" {
+		row.Note = joinDots(row.Note, "It does not count: "+string(refusal))
 	}
 	return row
 }

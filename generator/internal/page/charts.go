@@ -12,13 +12,9 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-func keys(tags ...tag) []chart.Key {
-	all := make([]chart.Key, len(tags))
-	for i, t := range tags {
-		all[i] = chart.Key{Class: t.Key, Name: t.Text}
-	}
-	return all
-}
+func (t tag) chartKey() chart.Key { return chart.Key{Class: t.Key, Name: t.Text} }
+
+func chartKeys(tags ...tag) []chart.Key { return mapped(tags, tag.chartKey) }
 
 // overTime samples the log at even steps back from the history's time. An
 // earlier point uses the catalog that its runs pinned, so that adding a scope
@@ -32,17 +28,20 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 	if span > 60 {
 		step = 7 * (span/(7*chart.MaxPoints) + 1)
 	}
-	states := []tag{valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed)}
+	states := []tag{
+		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
+	}
 	coverage = chart.TimeSeries{
-		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Note: "Scopes by state, sampled " + words.Every(step) + ".",
-		Keys: keys(states...),
+		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Keys: chartKeys(states...),
+		Note: "Scopes by state, sampled " + words.Every(step) + ".",
 	}
 	findings = chart.TimeSeries{
-		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
-		Keys: keys(presentTag, goneTag, notCheckedTag),
+		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(presentTag, goneTag, notCheckedTag),
+		Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
 	}
 
-	latest, partial, catalog := rules.Latest{}, map[string]bool{}, h.Catalog()
+	latest, partial := rules.Latest{}, map[string]bool{}
+	catalog := h.Catalog()
 	for back := span / step * step; back >= 0; back -= step {
 		t := h.AsOf()
 		if back > 0 {
@@ -62,14 +61,17 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 			counts[slices.Index(states, stateTag(scope.State(latest[scope.ID], t), partial[scope.ID]))]++
 		}
 		open := catalog.Open(latest)
+		parts := []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
 		coverage.Points = append(coverage.Points, chart.Point{Label: words.Date(t), Values: counts})
-		findings.Points = append(findings.Points, chart.Point{Label: words.Date(t), Values: []int{open.Present, open.GoneUnconfirmed, open.NotChecked}})
+		findings.Points = append(findings.Points, chart.Point{Label: words.Date(t), Values: parts})
 	}
 	return coverage, findings
 }
 
-// stacked is the classes from the bottom of a column up: the steady ones first.
-var stacked = []rules.Class{rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked, rules.Fixed}
+// stacked orders the classes from the bottom of a column up. Those that change least are lowest.
+var stacked = []rules.Class{
+	rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked, rules.Fixed,
+}
 
 func scopeHistory(scope *audit.Scope) chart.TimeSeries {
 	series := chart.TimeSeries{ID: "history", Title: "Findings, run by run", Axis: "Run", Note: "Each column is one run."}
@@ -78,31 +80,25 @@ func scopeHistory(scope *audit.Scope) chart.TimeSeries {
 		series.Note = fmt.Sprintf("The latest %d of %d runs. The table of runs has them all.", chart.MaxPoints, len(reviews))
 		reviews = reviews[len(reviews)-chart.MaxPoints:]
 	}
-	for _, class := range stacked {
-		series.Keys = append(series.Keys, keys(classTag(class))...)
-	}
-	for _, r := range reviews {
-		point := chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID}
-		for _, class := range stacked {
-			point.Values = append(point.Values, r.Counts.Of(class))
-		}
-		series.Points = append(series.Points, point)
-	}
+	series.Keys = chartKeys(mapped(stacked, classTag)...)
+	series.Points = mapped(reviews, func(r *audit.Review) chart.Point {
+		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Values: mapped(stacked, r.Counts.Of)}
+	})
 	return series
 }
 
 func (s *site) heatMap() *chart.Figure {
-	const mostWeeks = 52
+	const maxWeeks = 52
 	if len(s.h.Reviews()) == 0 {
 		return nil
 	}
 	monday := func(t time.Time) time.Time { return t.AddDate(0, 0, -(int(t.Weekday())+6)%7) }
-	weeks := min(rules.Days(monday(s.h.Reviews()[0].ReviewedAt.UTC()), s.h.AsOf())/7+1, mostWeeks)
+	weeks := min(rules.Days(monday(s.h.Reviews()[0].ReviewedAt.UTC()), s.h.AsOf())/7+1, maxWeeks)
 	start := monday(s.h.AsOf()).AddDate(0, 0, -7*(weeks-1))
 
 	heat := chart.HeatMap{
 		ID: "weeks", Title: "Reviews by week", Unit: "open",
-		Note: "A block is a week, from Monday, in which the scope was reviewed. Its shade is the findings left open.",
+		Note: "Each block is a week, from Monday, in which the scope was reviewed. Its shade shows how many findings were left open.",
 	}
 	for week := range weeks {
 		heat.Weeks = append(heat.Weeks, words.Date(start.AddDate(0, 0, 7*week)))
@@ -110,7 +106,8 @@ func (s *site) heatMap() *chart.Figure {
 	scopes := s.h.CatalogScopes()
 	if len(scopes) > chart.MaxScopes {
 		heat.Note += fmt.Sprintf(" It shows %d of %d scopes: those with the most open findings.", chart.MaxScopes, len(scopes))
-		scopes = slices.SortedStableFunc(slices.Values(scopes), func(a, b *audit.Scope) int { return b.Open().Total() - a.Open().Total() })[:chart.MaxScopes]
+		mostOpenFirst := func(a, b *audit.Scope) int { return b.Open().Total() - a.Open().Total() }
+		scopes = slices.SortedStableFunc(slices.Values(scopes), mostOpenFirst)[:chart.MaxScopes]
 	}
 	for _, scope := range scopes {
 		row := chart.HeatRow{Label: scope.ID, Counts: map[int]int{}}

@@ -40,24 +40,23 @@ func (s *site) addChecks() {
 	p := s.page(permalink.Checks, permalink.Checks, "Checks")
 	window := rules.LastDays(recentDays, s.h.AsOf())
 	gaps := s.h.Gaps(window)
-	toMend := gaps
-	toMend.NeverFailing = slices.DeleteFunc(slices.Clone(gaps.NeverFailing), s.proof.Proves)
-	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, toMend.Proposals())}
+	toFix := gaps
+	toFix.NeverFailing = slices.DeleteFunc(slices.Clone(gaps.NeverFailing), s.proof.Proves)
+	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, toFix.Proposals())}
 	recent := s.h.Within(window)
 	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
 		page.Unproven = phrase.Count(missing, "run")
 	}
-	page.Checks = paginate(p, listing[checkRow]{
-		name: "checks", title: "Each check's record", items: p.checkRows(), first: inOrder[checkRow], row: asIs[checkRow],
-	})
+	page.Checks = plainTable(p, "checks", "Results of each check", "", pageRows, p.checkRows())
 	page.Saved = paginate(p, listing[*audit.Audited[rules.CoverageReview]]{
-		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None is on record.", items: s.h.CoverageReviews(),
+		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None has been saved.", items: s.h.CoverageReviews(),
 		row: func(file *audit.Audited[rules.CoverageReview]) any {
 			r := file.Record
-			return savedReviewRow{p.link(permalink.CoverageReview(r.ID), r.ID), windowWords(r.Window), len(p.gapsOf(r.Gaps)), auditTags(file.Problems)}
+			to := p.link(permalink.CoverageReview(r.ID), r.ID)
+			return savedReviewRow{to, windowWords(r.Window), len(p.gapsOf(r.Gaps)), auditTags(file.Problems)}
 		},
 	})
-	p.add("checks", func() (any, error) { return page, nil })
+	p.addFilled("checks", page)
 	for _, review := range s.h.CoverageReviews() {
 		s.addCoverageReview(review)
 	}
@@ -65,16 +64,12 @@ func (s *site) addChecks() {
 
 func windowWords(w rules.Window) string { return w.From.String() + " to " + w.To.String() }
 
-func runsOf(reviews []*audit.Review) (runs []*rules.Run) {
-	for _, r := range reviews {
-		if r.Run != nil {
-			runs = append(runs, r.Run)
-		}
-	}
-	return runs
+func runsOf(reviews []*audit.Review) []*rules.Run {
+	runs := mapped(reviews, func(r *audit.Review) *rules.Run { return r.Run })
+	return filter(runs, func(run *rules.Run) bool { return run != nil })
 }
 
-// checkRows has the checks that runs list, then those of the catalog that none does.
+// checkRows returns the checks that runs list, then the catalog's other checks.
 func (p *page) checkRows() (rows []checkRow) {
 	listed := map[string]bool{}
 	for _, record := range rules.CheckRecords(runsOf(p.h.Reviews())) {
@@ -85,13 +80,14 @@ func (p *page) checkRows() (rows []checkRow) {
 		if record.Last != record.LastListed {
 			row.Tags = append(row.Tags, tag{notRunTag.Key, "Missed its last run"})
 		}
-		rows, listed[record.Check] = append(rows, row), true
+		rows = append(rows, row)
+		listed[record.Check] = true
 	}
 	for _, scope := range p.h.Catalog().Scopes {
 		for _, check := range scope.Checks {
 			if !listed[check] {
-				row := checkRow{CheckRecord: rules.CheckRecord{Check: check}, Tags: []tag{{notRunTag.Key, "In no run file"}}}
-				rows, listed[check] = append(rows, row), true
+				rows = append(rows, checkRow{CheckRecord: rules.CheckRecord{Check: check}, Tags: []tag{{notRunTag.Key, "In no run file"}}})
+				listed[check] = true
 			}
 		}
 	}
@@ -106,37 +102,34 @@ type gap struct {
 }
 
 func (p *page) gapsOf(g rules.Gaps) (gaps []gap) {
+	add := func(kind tag, subject link, detail string) { gaps = append(gaps, gap{kind, subject, detail}) }
 	for _, id := range g.NeverReviewed {
-		gaps = append(gaps, gap{Kind: valueTag(rules.NeverReviewed), Subject: p.scopeLink(id), Detail: "It has no entry in the log."})
+		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log.")
 	}
 	for _, id := range g.OverdueTwice {
-		gaps = append(gaps, gap{Kind: tag{"urgent", "Overdue twice"}, Subject: p.scopeLink(id), Detail: "It waited over twice its interval."})
+		add(tag{"urgent", "Overdue twice"}, p.scopeLink(id), "It was not reviewed for over twice its interval.")
 	}
 	for _, m := range g.OftenNotRun {
-		gaps = append(gaps, gap{Kind: tag{"partial", "Often not run"}, Subject: link{Text: m.Check}, Detail: fmt.Sprintf("It missed %d of %d runs.", m.NotRun, m.Runs)})
+		add(tag{"partial", "Often not run"}, link{Text: m.Check}, fmt.Sprintf("It missed %d of %d runs.", m.NotRun, m.Runs))
 	}
 	for _, r := range g.Recurring {
-		gaps = append(gaps, gap{Kind: tag{"reopened", "Recurring"}, Subject: p.fingerprintLink(r.Fingerprint), Detail: "It was reopened " + phrase.Either(r.Reopened, "once", phrase.Count(r.Reopened, "time")) + "."})
+		times := phrase.Either(r.Reopened, "once", phrase.Count(r.Reopened, "time"))
+		add(tag{"reopened", "Recurring"}, p.fingerprintLink(r.Fingerprint), "It was reopened "+times+".")
 	}
 	for _, check := range g.NeverFailing {
-		detail := "It ran and never failed, so it may be unable to."
+		detail := "It ran and never failed. Maybe it cannot fail."
 		if p.proof.Proves(check) {
 			detail = "It ran and never failed, but the last proof shows that it can."
 		}
-		gaps = append(gaps, gap{Kind: tag{"not_run", "Never failing"}, Subject: link{Text: check}, Detail: detail})
+		add(tag{"not_run", "Never failing"}, link{Text: check}, detail)
 	}
 	return gaps
 }
 
 func (p *page) gapTables(g rules.Gaps, proposals []rules.Proposal) gapTables {
 	return gapTables{
-		Gaps: paginate(p, listing[gap]{
-			name: "gaps", title: "Gaps", empty: "It shows no gap.", items: p.gapsOf(g), first: inOrder[gap], row: asIs[gap],
-		}),
-		Proposals: paginate(p, listing[rules.Proposal]{
-			name: "proposals", title: "Proposals", empty: "There is nothing to propose.",
-			items: proposals, first: inOrder[rules.Proposal], row: asIs[rules.Proposal],
-		}),
+		Gaps:      plainTable(p, "gaps", "Gaps", "There are none.", pageRows, p.gapsOf(g)),
+		Proposals: plainTable(p, "proposals", "Proposals", "There is nothing to propose.", pageRows, proposals),
 	}
 }
 
@@ -144,12 +137,13 @@ type coverageReviewPage struct {
 	ID, Window string
 	Tags       []tag
 	Review     gapTables
-	Doubts     table
+	Problems   table
 }
 
 func (s *site) addCoverageReview(file *audit.Audited[rules.CoverageReview]) {
 	r := file.Record
 	p := s.page(permalink.CoverageReview(r.ID), permalink.Checks, "Coverage review "+r.ID)
-	page := coverageReviewPage{r.ID, windowWords(r.Window), auditTags(file.Problems), p.gapTables(r.Gaps, r.Proposals), p.doubts(file.Problems)}
-	p.add("coverage-review", func() (any, error) { return page, nil })
+	p.addFilled("coverage-review", coverageReviewPage{
+		r.ID, windowWords(r.Window), auditTags(file.Problems), p.gapTables(r.Gaps, r.Proposals), p.recordProblems(file.Problems),
+	})
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// guideName gives way to a team's page of the same name.
+// guideName returns a name for rota's guide that none of the team's own pages has.
 func guideName(h *audit.History) string {
 	name := permalink.Guide
 	for slices.ContainsFunc(h.Pages(), func(p *rules.Page) bool { return strings.EqualFold(p.Name, name) }) {
@@ -31,20 +31,28 @@ type contentPage struct {
 	Body    template.HTML
 }
 
-type pagesPage struct{ Pages table }
+// renderMarkdown gives a document the page's title if it has no heading of its own.
+func (p *page) renderMarkdown(doc *markdown.Document, resolve func(path, fragment string) string) (contentPage, error) {
+	body, err := doc.HTML(resolve)
+	if doc.Heading != "" {
+		return contentPage{Body: body}, err
+	}
+	return contentPage{p.title, body}, err
+}
 
 // addContent plans the guide, the team's own pages and their index.
 func (s *site) addContent() {
-	text, err := content.FS.ReadFile(permalink.Guide + ".md")
-	s.err = errors.Join(s.err, err)
-	extend := func(wanted bool, file string) {
-		if more, err := content.FS.ReadFile(file); wanted {
-			text, s.err = append(text, more...), errors.Join(s.err, err)
+	guide := &rules.Page{Name: s.guide}
+	addToGuide := func(wanted bool, file string) {
+		if wanted {
+			text, err := content.FS.ReadFile(file)
+			guide.Markdown += string(text)
+			s.err = errors.Join(s.err, err)
 		}
 	}
-	extend(Proves(s.h), "proving.md")
-	extend(judges(s.h), "people.md")
-	guide := &rules.Page{Name: s.guide, Markdown: string(text)}
+	addToGuide(true, permalink.Guide+".md")
+	addToGuide(ShowsProofs(s.h), "proving.md")
+	addToGuide(usesGovernance(s.h), "people.md")
 
 	anchors := map[string][]string{} // by path
 	exists := sync.OnceValue(func() map[string]bool {
@@ -57,19 +65,19 @@ func (s *site) addContent() {
 	index := s.page(permalink.Pages, permalink.Pages, "Pages")
 	var entries []link
 	for _, source := range append([]*rules.Page{guide}, s.h.Pages()...) {
-		doc := markdown.Parse(source.Markdown)
+		var renamed map[string]string
+		if source == guide {
+			renamed = stableAnchors
+		}
+		doc := markdown.Parse(source.Markdown, renamed)
 		p := s.page(permalink.Page(source.Name), permalink.Pages, cmp.Or(source.Title, doc.Heading, path.Base(source.Name)))
-		anchors[p.path], entries = doc.Anchors, append(entries, index.link(p.path, p.title))
+		anchors[p.path] = doc.Anchors
+		entries = append(entries, index.link(p.path, p.title))
 		p.add("content", func() (any, error) {
-			body, err := doc.HTML(func(target, fragment string) string { return p.resolve(target, fragment, exists(), anchors) })
-			if doc.Heading != "" {
-				return contentPage{Body: body}, err
-			}
-			return contentPage{p.title, body}, err
+			return p.renderMarkdown(doc, func(target, fragment string) string { return p.resolve(target, fragment, exists(), anchors) })
 		})
 	}
-	page := pagesPage{paginate(index, listing[link]{name: "pages", title: "Pages", items: entries, first: inOrder[link], row: asIs[link]})}
-	index.add("pages", func() (any, error) { return page, nil })
+	index.addFilled("pages", plainTable(index, "pages", "Pages", "", pageRows, entries))
 }
 
 // resolve returns the address of what a Markdown page links to, or "" if the
@@ -93,4 +101,11 @@ func (p *page) resolve(target, fragment string, exists map[string]bool, anchors 
 		return p.href(target) + "#" + url.PathEscape(fragment)
 	}
 	return p.href(target)
+}
+
+func (s *site) addChecklist(list *rules.Checklist) {
+	p := s.page(permalink.Checklist(list.Name), permalink.Reviewers, "The checklist "+checklistName(list.Pin()))
+	p.add("content", func() (any, error) {
+		return p.renderMarkdown(markdown.Parse(list.Markdown, nil), func(string, string) string { return "" })
+	})
 }

@@ -14,8 +14,8 @@ var (
 	unprovenFixTag = tag{"unproven", words.FixedUnproven}
 )
 
-// provenTag is the tag of a class, but never shows as plainly fixed what the
-// audit could not prove.
+// provenTag returns the tag of a class in one run. If the audit could not prove
+// the run, "Fixed" becomes "Fixed, unproven".
 func provenTag(class rules.Class, r *audit.Review) tag {
 	if class == rules.Fixed && !r.Proven() {
 		return unprovenFixTag
@@ -28,18 +28,19 @@ type summary struct {
 	link
 	Severity rules.Severity
 	Rule     string
-	Place    link
+	Location link
 	Baseline bool
 }
 
 // summaryOf does not link to the source, so that it is the same from run to run.
 func (p *page) summaryOf(step *audit.Step) summary {
 	d := step.Details
-	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), link{Text: place(d.Path, d.Line)}, step.Finding.Baseline()}
+	where := link{Text: location(d.Path, d.Line)}
+	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), where, step.Finding.Baseline()}
 }
 
-// A diff is a run's findings, in the three tables of its page. One that would be
-// empty is nil.
+// A diff is a run's findings, in the three tables of its page. An empty table is
+// nil. Arrived has the new and the reopened findings.
 type diff struct {
 	Arrived, Unsettled, Others  table
 	UnsettledCount, OthersCount int
@@ -62,14 +63,15 @@ func (p *page) diffOf(r *audit.Review) diff {
 			return nil
 		}
 		return paginate(p, listing[*audit.Step]{
-			name: name, title: title, items: steps, first: byClassAndSeverity, row: row, size: fewRows,
+			name: name, title: title, items: steps, compare: byClassAndSeverity, row: row, size: fewRows,
 			anchor: func(step *audit.Step) string { return step.Finding.ID }, facets: stepFacets,
 		})
 	}
 	return diff{
 		Arrived:   plan("arrived", "New and reopened findings", arrived, p.arrivedRow),
 		Unsettled: plan("unsettled", "Findings that settling left open", unsettled, p.unsettledRow), UnsettledCount: len(unsettled),
-		Others: plan("diff", "Findings from before", others, p.diffRow), OthersCount: len(others),
+		Others:      plan("diff", "Findings from earlier runs", others, func(step *audit.Step) any { return p.diffRow(step) }),
+		OthersCount: len(others),
 	}
 }
 
@@ -93,20 +95,18 @@ type unsettledRow struct {
 	Doubt doubt
 }
 
-func (p *page) rowOf(step *audit.Step) diffRow {
+func (p *page) diffRow(step *audit.Step) diffRow {
 	return diffRow{provenTag(step.Class, step.Review), p.summaryOf(step), noteOf(step)}
 }
 
-func (p *page) diffRow(step *audit.Step) any { return p.rowOf(step) }
-
 func (p *page) arrivedRow(step *audit.Step) any {
-	row := arrivedRow{p.rowOf(step), showCommand(step.Finding), fixCommand(step.Finding)}
-	row.Finding.Place = p.source(step)
+	row := arrivedRow{p.diffRow(step), showCommand(step.Finding), fixCommand(step.Finding)}
+	row.Finding.Location = p.source(step)
 	return row
 }
 
 func (p *page) unsettledRow(step *audit.Step) any {
-	return unsettledRow{p.rowOf(step), p.doubtOf(step.Unsettled)}
+	return unsettledRow{p.diffRow(step), p.doubtOf(step.Unsettled)}
 }
 
 // noteOf is what a run's row says beyond its class.

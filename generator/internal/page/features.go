@@ -25,7 +25,7 @@ type featureRow struct {
 	Sources, Checks []string
 	Result          tag
 	Why             string
-	Blunt           bool
+	NoBuild         bool
 	Commit          link
 	Caught          string
 	Gaps            int
@@ -42,7 +42,7 @@ type mutantRow struct {
 type proofGapRow struct {
 	Kind    tag
 	Subject link
-	Remedy  string
+	Advice  string
 }
 
 var (
@@ -57,39 +57,34 @@ var (
 
 func hasFeatures(h *audit.History) bool { return h.Features() != nil || h.LastProof() != nil }
 
-// Proves reports whether a workspace has anything to show of its checks' worth.
-func Proves(h *audit.History) bool { return hasFeatures(h) || hasStandards(h) }
+// ShowsProofs reports whether a workspace has features, standards or proofs.
+func ShowsProofs(h *audit.History) bool { return hasFeatures(h) || hasStandards(h) }
 
 func (s *site) addFeatures() {
 	p := s.page(permalink.Features, permalink.Features, "Features")
-	now, defined := s.proof, cmp.Or(s.h.Features(), new(rules.Features)).Features
+	now := s.proof
+	defined := cmp.Or(s.h.Features(), new(rules.Features)).Features
 	var features []featureRow
 	var mutants []mutantRow
-	passing := 0
 	for i, f := range now.Features {
 		features = append(features, p.featureRow(defined[i], f))
 		for _, m := range f.Mutants {
 			mutants = append(mutants, p.mutantRow(f.ID, m))
 		}
-		if f.Verdict == rules.Passed {
-			passing++
-		}
 	}
+	passed := passedFeatures(now)
 	page := featuresPage{
 		Summary: fmt.Sprintf("%d of %s passed the last proof, and there %s %s.",
-			passing, phrase.Count(len(features), "feature"), phrase.Either(len(now.Gaps), "is", "are"), phrase.Count(len(now.Gaps), "gap")),
-		Proof: p.proofLine(),
+			passed, phrase.Count(len(features), "feature"), phrase.Either(len(now.Gaps), "is", "are"), phrase.Count(len(now.Gaps), "gap")),
+		Proof: p.proofLine(p.h.LastProof()),
 		Features: paginate(p, listing[featureRow]{
-			name: "features", size: fewRows, title: "Features", empty: "features.yaml lists none.", items: features, first: inOrder[featureRow], row: asIs[featureRow],
+			name: "features", size: fewRows, title: "Features", empty: "features.yaml lists none.", items: features, ordered: true,
 			facets: func(row featureRow) facets { return facets{state: row.Result.Text} },
 		}),
 		Gaps: paginate(p, listing[rules.Gap]{
-			name: "proof-gaps", size: fewRows, title: "Gaps", empty: "There is no gap.", items: now.Gaps, first: inOrder[rules.Gap],
-			row: func(gap rules.Gap) any { return p.proofGapRow(gap) },
+			name: "proof-gaps", size: fewRows, title: "Gaps", empty: "There are none.", items: now.Gaps, ordered: true, row: p.proofGapRow,
 		}),
-		Mutants: paginate(p, listing[mutantRow]{
-			name: "mutants", size: fewRows, title: "Mutants", empty: "No feature has one.", items: mutants, first: inOrder[mutantRow], row: asIs[mutantRow],
-		}),
+		Mutants:   plainTable(p, "mutants", "Mutants", "No feature has a mutant.", fewRows, mutants),
 		Baselines: p.baselines(now),
 		Proofs:    p.proofs(),
 	}
@@ -104,61 +99,68 @@ func (s *site) addFeatures() {
 	})
 }
 
+func passedFeatures(proof *rules.Proof) int {
+	return count(proof.Features, func(f rules.FeatureProof) bool { return f.Verdict == rules.Passed })
+}
+
 func (p *page) featureRow(defined rules.Feature, f rules.FeatureProof) featureRow {
 	row := featureRow{
 		ID: f.ID, Access: defined.Access, Sources: defined.Sources, Checks: f.Checks,
-		Result: verdictTags[f.Verdict], Blunt: f.Blunt && len(f.Mutants) > 0, Gaps: len(f.Gaps()),
+		Result: verdictTags[f.Verdict], NoBuild: f.Blunt && len(f.Mutants) > 0, Gaps: len(f.Gaps()),
 	}
 	if f.Verdict != "" {
-		row.Commit = p.proofLine().Commit
+		row.Commit = p.proofLine(p.h.LastProof()).Commit
 	}
 	if f.Cause != "" {
 		row.Why = "Cause: " + string(f.Cause) + ". " + f.Evidence
 	}
-	missed := slices.DeleteFunc(slices.Clone(f.Mutants), func(m rules.MutantProof) bool { return m.Verdict == rules.Caught })
-	row.Caught = fmt.Sprintf("%d of %d", len(f.Mutants)-len(missed), len(f.Mutants))
+	caught := count(f.Mutants, func(m rules.MutantProof) bool { return m.Verdict == rules.Caught })
+	row.Caught = fmt.Sprintf("%d of %d", caught, len(f.Mutants))
 	return row
 }
 
 func (p *page) mutantRow(feature string, m rules.MutantProof) mutantRow {
-	row := mutantRow{Feature: feature, ID: m.ID, Control: m.Control, Result: mutantTags[m.Verdict], Why: m.Attempt.Evidence, Guards: firstLinks(5, m.Guards, p.guardLink)}
+	row := mutantRow{Feature: feature, ID: m.ID, Control: m.Control, Result: mutantTags[m.Verdict], Why: m.Attempt.Evidence}
+	row.Guards = firstLinks(5, m.Guards, p.guardLink)
 	if m.Attempt.Ending == rules.NotTried {
 		row.Result = notTriedTag
 	} else if m.Control && m.Verdict == rules.Survived {
-		row.Why = "The check cannot see this."
+		row.Why = "The check missed even this obvious fault."
 	}
 	return row
 }
 
 // guardLink leads to the finding that an id or a fingerprint names, if a run lists it.
 func (p *page) guardLink(name string) link {
-	for _, id := range []string{name, rules.FindingID(name)} {
-		if lives := p.findings[id]; lives != nil {
-			return p.findingLink(lives[0].Last())
-		}
+	if occurrences := p.findings[name]; occurrences != nil {
+		return p.findingLink(occurrences[0].Last())
 	}
-	return link{Text: name}
+	return p.titledLink(name)
 }
 
-// gapTag borrows its colours, since no page has both these and a finding's classes.
+// gapColours reuses the colours of finding classes, because no page shows both.
+var gapColours = map[rules.GapKind]string{
+	rules.NoCheck: "fail", rules.NoMutant: "partial", rules.MutantNotCaught: "warn", rules.FindingUnguarded: "gone_unverified",
+}
+
 func gapTag(kind rules.GapKind) tag {
-	colours := map[rules.GapKind]string{rules.NoCheck: "fail", rules.NoMutant: "partial", rules.MutantNotCaught: "warn", rules.FindingUnguarded: "gone_unverified", rules.IncidentUnguarded: "reopened"}
-	return tag{cmp.Or(colours[kind], "reopened"), words.Name(kind)}
+	return tag{cmp.Or(gapColours[kind], "reopened"), words.Name(kind)}
 }
 
-func (p *page) proofGapRow(gap rules.Gap) proofGapRow {
+func (p *page) proofGapRow(gap rules.Gap) any {
 	row := proofGapRow{Kind: gapTag(gap.Kind), Subject: link{Text: gap.Feature}}
 	switch gap.Kind {
 	case rules.NoCheck:
-		row.Remedy = "Name a check that exercises it."
+		row.Advice = "Name a check that tests it."
 	case rules.NoMutant:
-		row.Remedy = "Add a patch that breaks it."
+		row.Advice = "Add a patch that breaks it."
 	case rules.IncidentUnguarded:
-		row.Subject, row.Remedy = p.link(permalink.Incidents, gap.Name), "Add a mutant or a standard, and close the incident again with --guard."
+		row.Subject = p.link(permalink.Incidents, gap.Name)
+		row.Advice = "Add a mutant or a standard, and close the incident again with --guard."
 	case rules.MutantNotCaught:
-		row.Subject.Text, row.Remedy = gap.Feature+"/"+gap.Name, "Add a test that sees it, or mend its patch, and save a proof."
+		row.Subject.Text, row.Advice = gap.Feature+"/"+gap.Name, "Add a test that catches it, or fix its patch. Then save a proof."
 	default:
-		row.Subject, row.Remedy = p.guardLink(gap.Name), "List "+gap.Name+" under the guards of a mutant or a standard."
+		row.Subject, row.Advice = p.guardLink(gap.Name), "List "+gap.Name+" under the guards of a mutant or a standard."
 	}
 	return row
 }

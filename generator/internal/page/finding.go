@@ -14,17 +14,11 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-var (
-	lapsedTag  = tag{"lapsed", words.Lapsed}
-	statusTags = map[status.State]tag{
-		status.Untraced: {"unproven", words.Untraced}, status.Lapsed: lapsedTag,
-		status.Overturned: overturnedTag, status.FixedUnproven: unprovenFixTag,
-	}
-)
+var lapsedTag = tag{"lapsed", words.Lapsed}
 
 type findingsPage struct {
 	Open     openParts
-	Unlisted string // of the open findings that no run file lists
+	Unlisted string // how many open findings no run file lists
 	Findings table
 }
 
@@ -41,7 +35,7 @@ func (s *site) addFindings() {
 	p := s.page(permalink.Findings, permalink.Findings, "Findings")
 	none := "No run file lists a finding."
 	if len(s.h.Reviews()) == 0 {
-		none = "Nobody has looked yet. Start with rota run --next."
+		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
 	page := findingsPage{
 		Open:     partsOf(s.h.Open()),
@@ -56,47 +50,63 @@ func (s *site) addFindings() {
 	if unlisted > 0 {
 		page.Unlisted = phrase.Count(unlisted, "open finding")
 	}
-	p.add("findings", func() (any, error) { return page, nil })
+	p.addFilled("findings", page)
 
 	// A fingerprint has one page, however many scopes report it.
 	for _, f := range s.h.Findings() {
-		if lives := s.findings[f.ID]; lives[0] == f {
-			s.later(permalink.Finding(f.ID), s.mostEvents(lives), func(s *site) { s.addFinding(lives) })
+		if occurrences := s.findings[f.ID]; occurrences[0] == f {
+			s.planLazily(permalink.Finding(f.ID), s.maxEvents(occurrences), func(s *site) { s.addFinding(occurrences) })
 		}
 	}
 }
 
 func (p *page) findingsTable(title, empty string, findings []*audit.Finding) table {
 	return paginate(p, listing[*audit.Finding]{
-		name: "findings", title: title, empty: empty, items: findings, first: p.mostPressing,
+		name: "findings", title: title, empty: empty, items: findings, compare: p.byUrgency,
 		facets: func(f *audit.Finding) facets {
-			all, last := p.scopeFacets(f.Scope), f.Last()
-			all.state, all.class, all.severity, all.check = p.stateOf(f), words.Status(status.Of(p.h, f)), string(last.Details.Severity), last.Check
+			now := status.Of(p.h, f)
+			all := p.scopeFacets(f.Scope)
+			all.state, all.class = stateFilter(f, now), words.Status(now)
+			all.severity, all.check = string(f.Last().Details.Severity), f.Last().Check
 			return all
 		},
 		row: func(f *audit.Finding) any {
-			row := findingRow{p.statusTag(f), p.summaryOf(f.Last()), p.scopeCell(f.Scope.ID), p.owner(f.Scope), f.Scope.Retired, words.Date(firstListed(f))}
-			if p.ofScope { // On the list of all, each run would change the row.
-				row.Finding.Place = p.lastSource(f)
+			row := findingRow{
+				Class: statusTag(status.Of(p.h, f)), Finding: p.summaryOf(f.Last()), FirstSeen: words.Date(firstListed(f)),
+				Scope: p.scopeCell(f.Scope.ID), Owner: p.owner(f.Scope), Retired: f.Scope.Retired,
+			}
+			if p.ofScope { // In the list of all findings, a link would change the row with every run.
+				row.Finding.Location = p.lastSource(f)
 			}
 			return row
 		},
 	})
 }
 
+// countedFindings returns the findings that a scope's totals count as open, in the order of its last run.
+func (s *site) countedFindings(scope *audit.Scope) (open []*audit.Finding) {
+	for _, step := range cmp.Or(scope.Last(), new(audit.Review)).Steps {
+		if status.Of(s.h, step.Finding).Counted() {
+			open = append(open, step.Finding)
+		}
+	}
+	return open
+}
+
 func firstListed(f *audit.Finding) time.Time { return f.Steps[0].Review.ReviewedAt.UTC() }
 
-// The states of a finding beside the three parts of what is open.
+// The values of the "state" filter, besides the three kinds of open finding.
 const (
 	uncountedState = "Not in the totals"
 	closedState    = "Closed"
 )
 
-// findingStates are in the order in which they need a reader.
+// findingStates lists the most urgent first.
 var findingStates = []string{presentTag.Text, goneTag.Text, notCheckedTag.Text, uncountedState, closedState}
 
-func (s *site) stateOf(f *audit.Finding) string {
-	switch now := status.Of(s.h, f); {
+// stateFilter returns a finding's value for the "state" filter.
+func stateFilter(f *audit.Finding, now status.Status) string {
+	switch {
 	case !now.Open():
 		return closedState
 	case !now.Counted() || f.Scope.Retired:
@@ -114,21 +124,30 @@ func (p *page) filteredFindings(state, text string) link {
 	return p.link(permalink.Findings, text).at("?state=" + url.QueryEscape(state))
 }
 
-// mostPressing puts the open findings first, part by part and by severity, and
-// then the others, the most recently closed first.
-func (s *site) mostPressing(a, b *audit.Finding) int {
-	state := s.stateOf(a)
-	if order := slices.Index(findingStates, state) - slices.Index(findingStates, s.stateOf(b)); order != 0 {
-		return order
-	} else if state == closedState {
-		return b.Last().Review.ReviewedAt.UTC().Compare(a.Last().Review.ReviewedAt.UTC())
+// byUrgency puts the open findings first, by state and then by severity. The
+// closed ones follow, the most recently closed first.
+func (s *site) byUrgency(a, b *audit.Finding) int {
+	nowA, nowB := status.Of(s.h, a), status.Of(s.h, b)
+	if stateA, stateB := stateFilter(a, nowA), stateFilter(b, nowB); stateA != stateB {
+		return slices.Index(findingStates, stateA) - slices.Index(findingStates, stateB)
 	}
-	return cmp.Or(bySeverity(a.Last(), b.Last()), classRank(a.Last().Class)-classRank(b.Last().Class))
+	if !nowA.Open() {
+		return byLastListed(b, a)
+	}
+	return cmp.Or(bySeverity(a.Last(), b.Last()), classRank(nowA.Class)-classRank(nowB.Class))
 }
 
-func (s *site) statusTag(f *audit.Finding) tag {
-	now := status.Of(s.h, f)
-	return cmp.Or(statusTags[now.State], classTag(now.Class))
+func byLastListed(a, b *audit.Finding) int {
+	return a.Last().Review.ReviewedAt.UTC().Compare(b.Last().Review.ReviewedAt.UTC())
+}
+
+// statusColours has the states that are not coloured by their class.
+var statusColours = map[status.State]string{
+	status.Untraced: "unproven", status.FixedUnproven: "unproven", status.Lapsed: "lapsed", status.Overturned: "lapsed",
+}
+
+func statusTag(now status.Status) tag {
+	return tag{cmp.Or(statusColours[now.State], string(now.Class)), words.Status(now)}
 }
 
 type findingPage struct {
@@ -146,32 +165,32 @@ type findingStatus struct {
 	Fixed bool
 	Why   string
 	Doubt doubt
-	Tasks []task // that would settle it
+	Tasks []task // that would close it
 
 	Quarantine *quarantine
 }
 
-func (s *site) addFinding(lives []*audit.Finding) {
-	latest := slices.MaxFunc(lives, func(a, b *audit.Finding) int {
-		return a.Last().Review.ReviewedAt.UTC().Compare(b.Last().Review.ReviewedAt.UTC())
-	}).Last()
-	f, details := latest.Finding, latest.Details
+// addFinding plans the page of a fingerprint. It has one occurrence for each scope that reports it.
+func (s *site) addFinding(occurrences []*audit.Finding) {
+	f := slices.MaxFunc(occurrences, byLastListed)
+	latest, details := f.Last(), f.Last().Details
 	p := s.page(permalink.Finding(f.ID), permalink.Findings, words.Title(latest))
-	p.preview = func() string { return dotted(words.Status(status.Of(s.h, f)), string(details.Severity), f.Scope.ID) }
-	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: s.timeline(lives), row: p.eventRow, fixed: true})
+	p.preview = func() string { return joinDots(words.Status(status.Of(s.h, f)), string(details.Severity), f.Scope.ID) }
+	events := s.timeline(occurrences)
+	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, row: p.eventRow, fixed: true})
 
 	p.add("finding", func() (any, error) {
-		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Facts: facts(
-			said("Severity", string(details.Severity)), fact{"Where", s.lastSource(f), true}, code("Rule", details.Rule),
-			said("Check", latest.Check), code("Fingerprint", f.Fingerprint),
-		), Show: showCommand(f)}
-		for _, life := range lives {
+		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Show: showCommand(f), Facts: facts(
+			textFact("Severity", string(details.Severity)), fact{"Where", s.lastSource(f), true}, codeFact("Rule", details.Rule),
+			textFact("Check", latest.Check), codeFact("Fingerprint", f.Fingerprint),
+		)}
+		for _, one := range occurrences {
+			now := status.Of(s.h, one)
 			shown := findingStatus{
-				Tags: []tag{s.statusTag(life)}, Scope: p.scopeLink(life.Scope.ID), Owner: s.owner(life.Scope),
-				Fixed: status.Of(s.h, life).State == status.Fixed, Why: s.why(life), Doubt: s.doubtOf(lastDoubt(life)), Tasks: s.tasksFor(life),
-				Quarantine: p.quarantineOf(life.Scope),
+				Tags: []tag{statusTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
+				Why: s.why(one, now), Doubt: s.doubtOf(lastDoubt(one)), Tasks: s.tasksFor(one, now), Quarantine: p.quarantineOf(one.Scope),
 			}
-			if life.Baseline() {
+			if one.Baseline() {
 				shown.Tags = append(shown.Tags, baselineTag)
 			}
 			page.Statuses = append(page.Statuses, shown)
@@ -180,31 +199,34 @@ func (s *site) addFinding(lives []*audit.Finding) {
 	})
 }
 
-var whys = map[rules.Class]string{
+// classReasons follow the id of the run that gave a finding its class.
+var classReasons = map[rules.Class]string{
 	rules.New:             " saw it for the first time, so it is present.",
 	rules.StillOpen:       " saw it again, so it is still present.",
-	rules.Reopened:        " saw it again after a verified fix. That fix counts no more, and it is open.",
-	rules.GoneUnverified:  " did not see it, and had a fix that nobody else had verified. It stays open until a run has that verification.",
-	rules.GoneUnexplained: " did not see it, and had no fix to explain why. It may be hidden, moved or intermittent, so it stays open.",
+	rules.Reopened:        " saw it again after a verified fix. That fix no longer counts, and the finding is open.",
+	rules.GoneUnverified:  " did not see it. A fix was recorded, but nobody else had verified it, so it stays open.",
+	rules.GoneUnexplained: " did not see it, and no fix was recorded. It may be hidden, moved or intermittent, so it stays open.",
 	rules.NotChecked:      " could not look for it: its check did not run, or had changed. It stays open.",
-	rules.Fixed:           " did not see it, and had a fix that someone other than the fixer verified.",
+	rules.Fixed:           " did not see it, and someone other than the fixer had verified its fix.",
 	rules.DecidedSeen:     " saw it, but a decision had closed it. It is neither open nor fixed.",
 	rules.DecidedUnseen:   " did not see it, and a decision had closed it. It is neither open nor fixed.",
 }
 
-// why puts a finding's status in plain words.
-func (s *site) why(f *audit.Finding) string {
-	last, now := f.Last(), status.Of(s.h, f)
-	switch now.State {
-	case status.Untraced:
-		return last.Review.RunID + " left it open, and the runs since have no record of what became of it. Nothing shows that it was fixed."
-	case status.Lapsed:
-		return "The decision that closed it lapsed on " + words.Date(s.h.Lapsed(f).Until.End()) + ". It is open again, and counts from the scope's next run."
-	case status.Overturned:
-		return last.Review.RunID + " called it fixed, but " + defectNote(s.h.Overturned(f)) + " It is open again, and counts from the scope's next run."
-	case status.FixedUnproven:
-		return last.Review.RunID + " lists it as fixed, but the audit lacks the records to prove that run."
-	default:
-		return last.Review.RunID + whys[now.Class]
+// why explains a finding's status.
+func (s *site) why(f *audit.Finding, now status.Status) string {
+	const openAgain = " It is open again, and the totals will count it after the scope's next run."
+	run := f.Last().Review.RunID
+	switch {
+	case now.State == status.Untraced:
+		return run + " left it open, and later runs have no record of it. Nothing shows that it was fixed."
+	case now.State == status.Lapsed:
+		return "The decision that closed it lapsed on " + words.Date(s.h.Lapsed(f).Until.End()) + "." + openAgain
+	case now.State == status.Overturned:
+		return run + " called it fixed, but " + defectNote(s.h.Overturned(f)) + openAgain
+	case now.State == status.FixedUnproven:
+		return run + " lists it as fixed, but the audit is missing the records to prove that run."
+	case now.Class == rules.DecidedUnseen && f.Last().Class == rules.DecidedSeen:
+		return run + " saw it while a decision had closed it, and later runs have not reported it. It is neither open nor fixed."
 	}
+	return run + classReasons[now.Class]
 }

@@ -3,8 +3,12 @@ package page
 import (
 	"bytes"
 	"errors"
+	"html/template"
+	"sync"
 
+	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/templates"
 )
 
 // A frame is what surrounds a page's title and its content. Thousands of pages
@@ -29,21 +33,21 @@ type navItem struct {
 	Current bool
 }
 
-// An identity is what a page's head says of it to browsers and link previews.
-type identity struct{ Page, Site, Preview, URL, Feed string }
+// pageMeta is what a page's <head> tells browsers and link previews.
+type pageMeta struct{ Page, Site, Preview, URL, Feed string }
 
-func (p *page) identity() identity {
-	id := identity{Page: p.title, Site: p.site.title}
+func (p *page) pageMeta() pageMeta {
+	meta := pageMeta{Page: p.title, Site: p.site.title}
 	if p.preview != nil {
-		id.Preview = p.preview()
+		meta.Preview = p.preview()
 	}
 	if base := p.h.Config().BaseURL; base != "" {
-		id.URL = permalink.Under(base, p.path)
+		meta.URL = permalink.Under(base, p.path)
 	}
 	if p.feed != "" {
-		id.Feed = p.href(p.feed)
+		meta.Feed = p.href(p.feed)
 	}
-	return id
+	return meta
 }
 
 func (p *page) frame() (*frame, error) {
@@ -59,5 +63,38 @@ func (p *page) newFrame(charts bool) (*frame, error) {
 		}
 	}
 	f := new(frame)
-	return f, errors.Join(p.templates.Execute(&f.head, "head", data), p.templates.Execute(&f.top, "top", data), p.templates.Execute(&f.bottom, "bottom", data))
+	return f, errors.Join(
+		p.templates.Execute(&f.head, "head", data),
+		p.templates.Execute(&f.top, "top", data),
+		p.templates.Execute(&f.bottom, "bottom", data),
+	)
+}
+
+// A layout is the templates for the pages at one folder depth of the site. Each
+// depth needs its own, because every link is relative. Templates may call:
+//
+//	include TABLE      the table, in place
+//	meaning TERM       the address of a term's definition in the guide
+//	term TERM [TEXT]   a link to that definition
+//	explain SENTENCE   the sentence, with its terms linked
+type layout struct {
+	templates *render.Set
+	glossary
+}
+
+func newLayout(root, guide string) (l *layout, err error) {
+	l = &layout{glossary: glossary(root + permalink.Escape(guide))}
+	l.templates, err = render.Parse(templates.FS, "*.html", template.FuncMap{"meaning": l.meaning, "term": l.term, "explain": l.explain})
+	return l, err
+}
+
+// A memo computes the value of each key once. It is safe for concurrent use.
+type memo[K comparable, V any] struct{ made sync.Map }
+
+func (m *memo[K, V]) get(key K, create func() (V, error)) (V, error) {
+	once, known := m.made.Load(key)
+	if !known {
+		once, _ = m.made.LoadOrStore(key, sync.OnceValues(create))
+	}
+	return once.(func() (V, error))()
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"html/template"
 	"slices"
 	"strings"
@@ -11,8 +12,21 @@ type glossary string
 
 var toAnchor = strings.NewReplacer(" ", "-", ",", "", "'", "")
 
+// stableAnchors keeps links into the guide working. It maps the anchor that a term
+// or a heading would get from its text to the anchor that it was published with.
+var stableAnchors = map[string]string{
+	"does-not-count":          "earns-nothing",
+	"invalidated":             "spent",
+	"never-failed-but-proven": "quiet-and-proven",
+	"never-failed-not-proven": "only-quiet",
+	"sign-offs-and-waivers":   "what-people-vouch-for",
+	"sampling-and-incidents":  "when-the-machines-are-wrong",
+}
+
+// meaning returns the address of a term's definition.
 func (g glossary) meaning(term string) string {
-	return string(g) + "#" + toAnchor.Replace(strings.ToLower(term))
+	anchor := toAnchor.Replace(strings.ToLower(term))
+	return string(g) + "#" + cmp.Or(stableAnchors[anchor], anchor)
 }
 
 // term links a term to its meaning. It shows the last of its arguments.
@@ -21,18 +35,20 @@ func (g glossary) term(term string, shown ...string) template.HTML {
 	if len(shown) > 0 {
 		text = shown[len(shown)-1]
 	}
+	href := template.HTMLEscapeString(g.meaning(term))
 	//nolint:gosec // Both parts are escaped.
-	return template.HTML(`<a class="term" href="` + template.HTMLEscapeString(g.meaning(term)) + `">` + template.HTMLEscapeString(text) + `</a>`)
+	return template.HTML(`<a class="term" href="` + href + `">` + template.HTMLEscapeString(text) + `</a>`)
 }
 
-// inProse gives the term that a word of a sentence stands for.
-var inProse = map[string]string{
+// termOfWord maps a word in a sentence to the term that defines it.
+var termOfWord = map[string]string{
 	"scope": "scope", "scopes": "scope", "interval": "interval", "intervals": "interval", "window": "window", "windows": "window",
-	"schedule": "schedule", "approval": "approval", "catalog": "catalog", "pick": "pick", "rotation": "pick", "churn": "churn", "score": "score",
-	"fresh": "fresh", "overdue": "overdue", "urgent": "urgent", "partial": "partial", "baseline": "baseline", "unproven": "unproven",
-	"open": "open", "present": "present", "unconfirmed": "gone, unconfirmed", "checked": "not checked", "fixed": "fixed", "reopened": "reopened",
-	"verified": "verification", "verification": "verification", "decision": "decision", "settling": "settling", "audit": "audit",
-	"check": "check", "severity": "severity", "fingerprint": "fingerprint", "selector": "selector", "trigger": "trigger", "cadence": "window",
+	"schedule": "schedule", "approval": "approval", "catalog": "catalog", "pick": "pick", "rotation": "pick", "churn": "churn",
+	"score": "score", "fresh": "fresh", "overdue": "overdue", "urgent": "urgent", "partial": "partial", "baseline": "baseline",
+	"unproven": "unproven", "open": "open", "present": "present", "unconfirmed": "gone, unconfirmed", "checked": "not checked",
+	"fixed": "fixed", "reopened": "reopened", "verified": "verification", "verification": "verification", "decision": "decision",
+	"settling": "settling", "audit": "audit", "check": "check", "severity": "severity", "fingerprint": "fingerprint",
+	"selector": "selector", "trigger": "trigger", "cadence": "window", "scheduled": "schedule",
 }
 
 // explain links the first mention of each term in a sentence.
@@ -41,9 +57,10 @@ func (g glossary) explain(sentence string) template.HTML {
 	var linked []string
 	for token := range strings.SplitAfterSeq(sentence, " ") {
 		word := strings.TrimRight(token, " .,:;")
-		if term := inProse[strings.ToLower(word)]; term != "" && !slices.Contains(linked, term) {
+		if term := termOfWord[strings.ToLower(word)]; term != "" && !slices.Contains(linked, term) {
 			html.WriteString(string(g.term(term, word)))
-			token, linked = token[len(word):], append(linked, term)
+			linked = append(linked, term)
+			token = token[len(word):]
 		}
 		html.WriteString(template.HTMLEscapeString(token))
 	}

@@ -1,15 +1,19 @@
 package page
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // recentDays is the window of the home page's activity and of the checks page.
@@ -19,14 +23,14 @@ type homePage struct {
 	AsOf              string
 	Target            string // if the site has another title
 	Headline, Because string
-	Remedy            string // if a window is too small
+	Advice            string // if the schedule cannot keep up
 	Start             []task // if there is no run yet
 
 	Coverage rules.Coverage
-	States   []figure
+	States   []tagCount
 	Open     openParts
 	Recent   activity
-	Pulse    pulse
+	Health   jobHealth
 	Serious  serious
 
 	Attention    []concern
@@ -39,7 +43,7 @@ type homePage struct {
 type activity struct {
 	Days       int
 	New, Fixed int
-	Figures    []figure
+	Figures    []tagCount
 }
 
 func (s *site) addHome() {
@@ -48,8 +52,10 @@ func (s *site) addHome() {
 	h, reviews := s.h, s.h.Reviews()
 	latest := p.runListing("Latest runs", reviews[max(len(reviews)-8, 0):])
 	latest.fixed = true
-	runs, serious := paginate(p, latest), p.serious()
-	coverage, partial := h.Coverage(), s.partialScopes()
+	runs := paginate(p, latest)
+	serious := p.serious()
+	coverage := h.Coverage()
+	partial := count(h.CatalogScopes(), (*audit.Scope).Partial)
 	headline, because := s.keepingUp(coverage, partial)
 	p.preview = func() string { return headline + ". " + because }
 	p.add("home", func() (any, error) {
@@ -57,12 +63,14 @@ func (s *site) addHome() {
 			AsOf:     words.Minute(h.AsOf()),
 			Headline: headline, Because: because, Start: s.firstTasks(),
 			Coverage: coverage,
-			States: []figure{
-				{valueTag(rules.Overdue), len(coverage.Overdue)}, {valueTag(rules.NeverReviewed), len(coverage.NeverReviewed)}, {partialTag, partial},
+			States: []tagCount{
+				{valueTag(rules.Overdue), len(coverage.Overdue)},
+				{valueTag(rules.NeverReviewed), len(coverage.NeverReviewed)},
+				{partialTag, partial},
 			},
 			Open:      partsOf(h.Open()),
 			Recent:    s.recentActivity(),
-			Pulse:     p.pulse(),
+			Health:    p.jobHealth(),
 			Serious:   serious,
 			Attention: p.concerns(),
 			Next:      p.nextSummary(),
@@ -73,7 +81,7 @@ func (s *site) addHome() {
 		}
 		if schedule := h.Schedule(); schedule != nil {
 			if capacity := schedule.Capacity(h.Catalog().Scopes); !capacity.KeepsUp() {
-				home.Remedy = capacityRemedy(capacity)
+				home.Advice = capacityAdvice(capacity)
 			}
 		}
 		states, findings := s.overTime()
@@ -85,23 +93,25 @@ func (s *site) addHome() {
 }
 
 func (s *site) keepingUp(coverage rules.Coverage, partial int) (headline, because string) {
+	scopes := phrase.Count(coverage.Total, "scope")
 	if len(s.h.Reviews()) == 0 {
-		return "Nothing has been reviewed yet", fmt.Sprintf("The catalog has %s, and the log has no run.", phrase.Count(coverage.Total, "scope"))
+		return "Nothing has been reviewed yet", "The catalog has " + scopes + ", and the log has no run."
 	}
-	because = fmt.Sprintf("%d of %s %s fresh. ", coverage.Fresh, phrase.Count(coverage.Total, "scope"), phrase.Either(coverage.Fresh, "is", "are"))
-	roomy := true
+	because = fmt.Sprintf("%d of %s %s fresh. ", coverage.Fresh, scopes, phrase.Either(coverage.Fresh, "is", "are"))
+	keepsUp := true
 	if schedule := s.h.Schedule(); schedule == nil {
 		because += "There is no schedule."
 	} else {
 		capacity := schedule.Capacity(s.h.Catalog().Scopes)
-		because, roomy = because+capacitySentence(capacity), capacity.KeepsUp()
+		because += capacitySentence(capacity, schedule.Cadence.Days())
+		keepsUp = capacity.KeepsUp()
 	}
 	switch {
 	case coverage.Fresh < coverage.Total:
 		return "Reviews are behind", because
 	case slices.ContainsFunc(s.h.CatalogScopes(), s.h.Quarantined):
 		return "Reviews are on time, but a scope is quarantined", because
-	case !roomy:
+	case !keepsUp:
 		return "Reviews are on time, but will fall behind", because
 	case partial > 0:
 		return "Reviews are on time, but not complete", because
@@ -109,33 +119,26 @@ func (s *site) keepingUp(coverage rules.Coverage, partial int) (headline, becaus
 	return "Reviews are keeping up", because
 }
 
-// firstTasks lead from an empty log to a rotation that runs.
+// firstTasks tells a new user what to do while the log is empty.
 func (s *site) firstTasks() []task {
 	if len(s.h.Reviews()) > 0 {
 		return nil
 	}
-	tasks := []task{{"Review the top of the ranking. What a scope's first run finds is its baseline.", "rota run --next"}}
+	tasks := []task{{"Review the first scopes. The findings of a scope's first run are its baseline.", "rota run --next"}}
 	if s.h.Schedule() != nil && s.nextBlocked != "" {
 		tasks = append(tasks, task{"Have a person approve the schedule, so that reviews may run unattended.", approveCommand})
 	}
 	return append(tasks, task{"Commit the records, and build this site again.", "rota build"})
 }
 
-func capacitySentence(c rules.Capacity) string {
-	return fmt.Sprintf("The intervals need %.1f scopes a window, and the schedule gives %d.", c.Needed, c.PerWindow)
+func capacitySentence(c rules.Capacity, windowDays int) string {
+	period := cmp.Or(map[int]string{1: "a day", 7: "a week"}[windowDays], words.Every(windowDays))
+	return fmt.Sprintf("Keeping up takes %.1f reviews %s, and %d %s scheduled.",
+		c.Needed, period, c.PerWindow, phrase.Either(c.PerWindow, "is", "are"))
 }
 
-func (s *site) partialScopes() (n int) {
-	for _, scope := range s.h.CatalogScopes() {
-		if scope.Partial() {
-			n++
-		}
-	}
-	return n
-}
-
-// recentActivity does not count a baseline as new: those findings were there
-// before anyone looked.
+// recentActivity does not count a baseline as new: those findings existed before
+// the first review.
 func (s *site) recentActivity() activity {
 	reviews := s.h.Within(rules.LastDays(recentDays, s.h.AsOf()))
 	var added, reopened, fixed, unproven, baseline int
@@ -152,11 +155,137 @@ func (s *site) recentActivity() activity {
 			unproven += r.Counts.Fixed
 		}
 	}
-	figures := []figure{{classTag(rules.New), added}, {classTag(rules.Reopened), reopened}, {classTag(rules.Fixed), fixed}}
-	for _, extra := range []figure{{unprovenFixTag, unproven}, {baselineTag, baseline}} {
+	figures := []tagCount{{classTag(rules.New), added}, {classTag(rules.Reopened), reopened}, {classTag(rules.Fixed), fixed}}
+	for _, extra := range []tagCount{{unprovenFixTag, unproven}, {baselineTag, baseline}} {
 		if extra.N > 0 {
 			figures = append(figures, extra)
 		}
 	}
 	return activity{recentDays, added, fixed, figures}
+}
+
+// serious is the P0 and P1 findings that are present: the most severe first, then the oldest.
+type serious struct {
+	Table      table // nil on a public site
+	More       link
+	NoSeverity string // how many present findings have no severity, and so may be serious too
+}
+
+type seriousRow struct {
+	Finding    summary
+	Scope      link
+	Owner, Age string
+}
+
+func (p *page) serious() (s serious) {
+	if p.public {
+		return s
+	}
+	const limit = 5
+	var high []*audit.Finding
+	noSeverity := p.h.Open().Present
+	for _, f := range p.h.Findings() {
+		if severity := f.Last().Details.Severity; severity != "" && !f.Scope.Retired && status.Of(p.h, f).State == status.Present {
+			noSeverity--
+			if severity.High() {
+				high = append(high, f)
+			}
+		}
+	}
+	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
+	if len(high) > limit {
+		s.More = p.filteredFindings(presentTag.Text, "See all "+phrase.Count(len(high), "serious finding"))
+	}
+	empty := "None is present."
+	if noSeverity > 0 {
+		empty = "None is known."
+		s.NoSeverity = phrase.Count(noSeverity, "present finding")
+	}
+	s.Table = paginate(p, listing[*audit.Finding]{
+		name: "serious", title: "P0 and P1 findings", empty: empty, items: high[:min(len(high), limit)], ordered: true, fixed: true,
+		row: func(f *audit.Finding) any {
+			age := phrase.Count(rules.Days(firstListed(f), p.h.AsOf()), "day")
+			row := seriousRow{p.summaryOf(f.Last()), p.scopeLink(f.Scope.ID), p.owner(f.Scope), age}
+			row.Finding.Location = p.lastSource(f)
+			return row
+		},
+	})
+	return s
+}
+
+// jobHealth says whether the job that runs reviews is working, and is still approved.
+type jobHealth struct{ LastRun, Checks, Approval healthLine }
+
+// A healthLine has a colour, but its text must be enough without it.
+type healthLine struct {
+	Key, Text string
+	Links     links
+}
+
+func (p *page) jobHealth() jobHealth {
+	return jobHealth{p.lastRunHealth(), p.checksHealth(), p.approvalHealth()}
+}
+
+func (p *page) lastRunHealth() healthLine {
+	reviews := p.h.Reviews()
+	if len(reviews) == 0 {
+		return healthLine{Key: "none", Text: "None yet"}
+	}
+	last := reviews[len(reviews)-1]
+	days := rules.Days(last.ReviewedAt.UTC(), p.h.AsOf())
+	// The date comes first, because "today" is only true on the day of the build.
+	s := healthLine{"pass", words.Date(last.ReviewedAt.UTC()) + ", " + words.Ago(days) + ":", seeAlso(p.runLink(last))}
+	if days > 2*p.windowDays() {
+		s.Key, s.Text = "fail", words.Date(last.ReviewedAt.UTC())+", over two windows ago:"
+	}
+	return s
+}
+
+// checksHealth names the checks that did not run in full in a scope's last run.
+// Each links to one such scope.
+func (p *page) checksHealth() healthLine {
+	broken := map[string]*audit.Scope{}
+	unknown := 0
+	for _, scope := range p.h.CatalogScopes() {
+		last := scope.Last()
+		if last == nil {
+			continue
+		}
+		if last.Run == nil {
+			unknown++
+		}
+		for _, check := range brokenChecks(last) {
+			broken[check] = cmp.Or(broken[check], scope)
+		}
+	}
+	switch {
+	case len(broken) > 0:
+		toScope := func(check string) link { return link{p.scopeLink(broken[check].ID).Href + "#checks", check} }
+		to := firstLinks(linksPerConcern, slices.Sorted(maps.Keys(broken)), toScope)
+		return healthLine{"fail", phrase.Count(len(broken), "check") + ":", to}
+	case unknown > 0:
+		return healthLine{Key: "unproven", Text: "Unknown for " + phrase.Count(unknown, "scope")}
+	}
+	return healthLine{Key: "pass", Text: "None"}
+}
+
+func (p *page) approvalHealth() healthLine {
+	now := p.h.AsOf()
+	a := rules.InForce(p.h.Approvals(), now)
+	switch {
+	case a == nil && p.h.Schedule() == nil:
+		return healthLine{Key: "none", Text: "No schedule to approve"}
+	case a == nil:
+		return healthLine{Key: "fail", Text: "None yet"}
+	case a.Decision == rules.Declined:
+		return healthLine{Key: "fail", Text: "Declined"}
+	case a.Refuses(now) == rules.ApprovalExpired:
+		return healthLine{Key: "fail", Text: "Ended " + words.Date(a.Expires.End())}
+	}
+	text := "Ends " + words.Date(a.Expires.End()) + ", " + words.In(rules.Days(now, a.Expires.End()))
+	t := p.approvalStatus().Tag
+	if t.Key != string(rules.Approved) {
+		text += ". " + t.Text + "."
+	}
+	return healthLine{Key: t.Key, Text: text}
 }

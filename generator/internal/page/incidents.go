@@ -1,12 +1,11 @@
 package page
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
-	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -28,7 +27,7 @@ type incidentRow struct {
 	ID, Level, Opened, By, Note string
 	Scope                       link
 	State                       tag
-	Deadline, Against           string
+	Deadline, Timing            string
 	Cause, Guard, Command       string
 }
 
@@ -44,30 +43,26 @@ func (s *site) incidentTag(i *audit.Incident) tag {
 	return closedTag
 }
 
-func (s *site) openIncidents() []*audit.Incident {
-	return slices.DeleteFunc(slices.Clone(s.h.Incidents()), func(i *audit.Incident) bool { return !i.Open() })
-}
-
 func (s *site) addIncidents() {
 	p := s.page(permalink.Incidents, permalink.Incidents, "Incidents")
-	open := len(s.openIncidents())
-	page := incidentsPage{
-		Summary: phrase.Count(open, "incident") + " " + phrase.Either(open, "is", "are") + " not closed. An S1 has 7 days, and an S2 has 14.",
+	open := count(s.h.Incidents(), (*audit.Incident).Open)
+	p.addFilled("incidents", incidentsPage{
+		Summary: fmt.Sprintf("%s %s not closed. An S1 must be closed within 7 days, and an S2 within 14.",
+			phrase.Count(open, "incident"), phrase.Either(open, "is", "are")),
 		Incidents: paginate(p, listing[*audit.Incident]{
 			name: "incidents", title: "Incidents", size: fewRows, items: s.h.Incidents(), row: p.incidentRow,
 			anchor: func(i *audit.Incident) string { return i.ID },
 			facets: func(i *audit.Incident) facets {
 				return facets{state: s.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
 			},
-			first: func(a, b *audit.Incident) int {
+			compare: func(a, b *audit.Incident) int {
 				if a.Open() != b.Open() {
 					return len(a.Postmortems) - len(b.Postmortems)
 				}
 				return rules.CompareHeaders(&b.Act, &a.Act)
 			},
 		}),
-	}
-	p.add("incidents", func() (any, error) { return page, nil })
+	})
 }
 
 func (p *page) incidentRow(i *audit.Incident) any {
@@ -82,14 +77,15 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	if i.Open() {
 		row.Command = "rota incident close " + i.ID + " --cause ''"
 		if left := rules.Days(p.h.AsOf(), day); due && left < 0 {
-			row.Against = phrase.Count(-left, "day") + " ago"
+			row.Timing = phrase.Count(-left, "day") + " ago"
 		} else if due {
-			row.Against = words.In(left)
+			row.Timing = words.In(left)
 		}
 		return row
 	}
 	last := i.Postmortem()
-	row.Against, row.Cause = "closed after "+phrase.Count(rules.Days(i.At.UTC(), i.Postmortems[0].At.UTC()), "day"), phrase.Clip(last.Cause, 1000)+" ("+last.By+")"
+	row.Timing = "closed after " + phrase.Count(rules.Days(i.At.UTC(), i.Postmortems[0].At.UTC()), "day")
+	row.Cause = phrase.Clip(last.Cause, 1000) + " (" + last.By + ")"
 	if last.Guard != "" {
 		row.Guard = "Guarded by " + last.Guard + "."
 	} else if last.NoGuard != "" {
@@ -111,31 +107,4 @@ func (p *page) quarantineOf(scope *audit.Scope) *quarantine {
 		return nil
 	}
 	return &quarantine{quarantinedTag, scope.ID, seeAlso(p.link(permalink.Incidents, "See the incident"))}
-}
-
-// judgementConcerns are those of incidents and sampling.
-func (p *page) judgementConcerns() (concerns []concern) {
-	if scopes := slices.DeleteFunc(slices.Clone(p.h.Scopes()), func(s *audit.Scope) bool { return !p.h.Quarantined(s) }); len(scopes) > 0 {
-		to := firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) })
-		concerns = append(concerns, concern{quarantinedTag, phrase.Count(len(scopes), "scope") + " with an S1 incident that is not closed:", to})
-	}
-	if late := slices.DeleteFunc(p.openIncidents(), func(i *audit.Incident) bool { return !i.Late(p.h.AsOf()) }); len(late) > 0 {
-		concerns = append(concerns, concern{lateTag, phrase.Count(len(late), "incident") + " should have been closed by now.", seeAlso(p.link(permalink.Incidents, "See which"))})
-	}
-	for _, q := range p.h.Sampling().Report(p.h.AsOf()) {
-		if p.h.Sampling().Suspended(q.Name, p.h.AsOf()) {
-			concerns = append(concerns, concern{tag{"fail", "Suspended"}, q.Name + " may not verify.", seeAlso(p.link(permalink.Quality, "See why"))})
-		}
-	}
-	var overturned []*audit.Step
-	for _, f := range p.h.Findings() {
-		if !f.Scope.Retired && status.Of(p.h, f).State == status.Overturned {
-			overturned = append(overturned, f.Last())
-		}
-	}
-	if overturned != nil {
-		text := phrase.Count(len(overturned), "finding") + " open again, a person having found a defect in the fix:"
-		concerns = append(concerns, concern{overturnedTag, text, firstLinks(linksPerConcern, overturned, p.findingLink)})
-	}
-	return concerns
 }

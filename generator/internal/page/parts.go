@@ -7,16 +7,38 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
+
+// filter returns the items that match, in a new slice.
+func filter[T any](items []T, match func(T) bool) (matching []T) {
+	for _, item := range items {
+		if match(item) {
+			matching = append(matching, item)
+		}
+	}
+	return matching
+}
+
+// mapped returns the result of convert for each item.
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = convert(item)
+	}
+	return results
+}
+
+func count[T any](items []T, match func(T) bool) int { return len(filter(items, match)) }
 
 // A link is text that leads somewhere, unless its Href is empty.
 type link struct{ Href, Text string }
 
 func (p *page) href(path string) string { return p.root + permalink.Escape(path) }
 
-// link leads nowhere if the site may not hold the file.
+// link has no target if the site may not hold the file.
 func (p *page) link(path, text string) link {
 	if !p.shows(path) {
 		return link{Text: text}
@@ -32,7 +54,7 @@ func (l link) at(part string) link {
 	return l
 }
 
-// scopeLink leads nowhere for a scope that only an old record knows.
+// scopeLink has no target for a scope that only an old record names.
 func (p *page) scopeLink(id string) link {
 	if path, ok := p.scopePaths[id]; ok {
 		return link{p.root + path, id}
@@ -55,18 +77,23 @@ func (p *page) runLink(r *audit.Review) link {
 	return link{p.root + permalink.Run(r.RunID), r.RunID}
 }
 
-// findingLink is named by what was known of the finding at a step. A tool's
-// title can be a whole stack trace, which only the finding's own page has.
+// findingLink shows the finding's title at a step. It shortens the title, which
+// can be a whole stack trace.
 func (p *page) findingLink(step *audit.Step) link {
 	return link{p.root + permalink.Finding(step.Finding.ID), phrase.Clip(words.Title(step), 300)}
 }
 
-// fingerprintLink leads nowhere for a finding that no run lists.
-func (p *page) fingerprintLink(fingerprint string) link {
-	if lives := p.findings[rules.FindingID(fingerprint)]; lives != nil {
-		return link{p.root + permalink.Finding(lives[0].ID), fingerprint}
+// titledLink shows the title of a fingerprint's finding. If no run lists the
+// finding, it shows the fingerprint and has no target.
+func (p *page) titledLink(fingerprint string) link {
+	if occurrences := p.findings[rules.FindingID(fingerprint)]; occurrences != nil {
+		return p.findingLink(occurrences[0].Last())
 	}
 	return link{Text: fingerprint}
+}
+
+func (p *page) fingerprintLink(fingerprint string) link {
+	return link{p.titledLink(fingerprint).Href, fingerprint}
 }
 
 // links are the first few of a list.
@@ -75,29 +102,27 @@ type links struct {
 	More  int
 }
 
-func firstLinks[T any](most int, items []T, to func(T) link) links {
-	l := links{More: max(len(items)-most, 0)}
-	for _, item := range items[:len(items)-l.More] {
-		l.Shown = append(l.Shown, to(item))
-	}
-	return l
+func firstLinks[T any](limit int, items []T, to func(T) link) links {
+	shown := min(len(items), limit)
+	return links{mapped(items[:shown], to), len(items) - shown}
 }
 
-// A tag is a term with the colour of its key in the style sheet. It links to its
-// meaning, so the guide must define its text.
+// A tag is a coloured label. Key selects the colour in the style sheet. A tag
+// links to its definition, so the guide must define its text.
 type tag struct{ Key, Text string }
 
 var (
 	partialTag         = tag{"partial", "Partial"}
 	freshButPartialTag = tag{"partial", "Fresh, but partial"}
 	unprovenTag        = tag{"unproven", "Unproven"}
+	retiredTag         = tag{"retired", "Retired"}
 )
 
 func classTag(class rules.Class) tag { return tag{string(class), words.Class(class)} }
 
 func valueTag[T ~string](value T) tag { return tag{string(value), words.Name(value)} }
 
-// stateTag never shows a partial scope as plainly fresh.
+// stateTag never shows a partial scope as just "Fresh".
 func stateTag(state rules.State, partial bool) tag {
 	if state == rules.Fresh && partial {
 		return freshButPartialTag
@@ -108,7 +133,7 @@ func stateTag(state rules.State, partial bool) tag {
 func (s *site) stateTags(scope *audit.Scope) []tag {
 	state := stateTag(s.h.State(scope), scope.Partial())
 	if scope.Retired {
-		state = tag{"retired", "Retired"}
+		state = retiredTag
 	}
 	tags := []tag{state}
 	if scope.Partial() && state != freshButPartialTag {
@@ -118,7 +143,7 @@ func (s *site) stateTags(scope *audit.Scope) []tag {
 		tags = append(tags, signoffTags[signoff])
 	}
 	if s.h.Quarantined(scope) {
-		for i := range tags { // Nothing of it is green.
+		for i := range tags { // A quarantined scope is never green.
 			if tags[i].Key == string(rules.Fresh) || tags[i] == reviewedTag {
 				tags[i].Key = "none"
 			}
@@ -128,13 +153,13 @@ func (s *site) stateTags(scope *audit.Scope) []tag {
 	return tags
 }
 
-// A figure is a number under a name, and the key of its colour.
-type figure struct {
+// A tagCount is a number with a coloured label.
+type tagCount struct {
 	tag
 	N int
 }
 
-// The three parts of what is open, as charts and pages name them.
+// The three kinds of open finding, as charts and pages name them.
 var (
 	presentTag    = tag{"present", "Present"}
 	goneTag       = tag{"gone", "Gone, unconfirmed"}
@@ -143,50 +168,50 @@ var (
 
 type openParts struct {
 	Total int
-	Parts []figure
+	Parts []tagCount
 }
 
 func partsOf(o rules.Open) openParts {
-	return openParts{o.Total(), []figure{{presentTag, o.Present}, {goneTag, o.GoneUnconfirmed}, {notCheckedTag, o.NotChecked}}}
+	return openParts{o.Total(), []tagCount{{presentTag, o.Present}, {goneTag, o.GoneUnconfirmed}, {notCheckedTag, o.NotChecked}}}
 }
 
 type problemRow struct {
 	Severity tag
 	Rule     link
-	Place    string
+	Location string
 	Message  string
 }
 
 func (p *page) problems(problems []audit.Problem) table {
 	return paginate(p, listing[audit.Problem]{
-		name: "problems", title: "Unproven and warned", empty: "Nothing is unproven, and nothing was warned of.",
-		items: problems, first: inOrder[audit.Problem],
+		name: "problems", title: "Unproven points and warnings", empty: "Nothing is unproven, and there are no warnings.",
+		items: problems, ordered: true,
 		facets: func(problem audit.Problem) facets { return facets{severity: words.Name(problem.Severity)} },
 		row: func(problem audit.Problem) any {
 			return problemRow{
 				Severity: valueTag(problem.Severity),
 				Rule:     link{p.href(permalink.Audit) + "#" + problem.Rule, problem.Rule},
-				Place:    place(problem.File, problem.Line),
+				Location: location(problem.File, problem.Line),
 				Message:  problem.Message,
 			}
 		},
 	})
 }
 
-// doubts is the table of a record's own problems, or nil if there are none to
-// show. It leaves out their lines, which move when another record is added.
-func (p *page) doubts(problems []audit.Problem) table {
+// recordProblems returns the table of one record's audit problems, or nil if there are
+// none to show. It leaves out line numbers, which change when another record is added.
+func (p *page) recordProblems(problems []audit.Problem) table {
 	if len(problems) == 0 || p.public {
 		return nil
 	}
-	unplaced := slices.Clone(problems)
-	for i := range unplaced {
-		unplaced[i].Line = 0
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].Line = 0
 	}
-	return p.problems(unplaced)
+	return p.problems(problems)
 }
 
-// auditTags mark a record that the audit did not simply prove.
+// auditTags marks a record that is unproven or has a warning.
 func auditTags(problems []audit.Problem) (tags []tag) {
 	for _, severity := range []audit.Severity{audit.Unproven, audit.Warn} {
 		if slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.Severity == severity }) {
@@ -196,7 +221,7 @@ func auditTags(problems []audit.Problem) (tags []tag) {
 	return tags
 }
 
-func place(path string, line int) string {
+func location(path string, line int) string {
 	if path == "" || line == 0 {
 		return path
 	}
@@ -214,6 +239,39 @@ func facts(all ...fact) []fact {
 	return slices.DeleteFunc(all, func(f fact) bool { return f.Text == "" })
 }
 
-func said(name, text string) fact      { return fact{Name: name, link: link{Text: text}} }
-func code(name, text string) fact      { return fact{Name: name, link: link{Text: text}, Code: true} }
-func linked(name string, to link) fact { return fact{Name: name, link: to} }
+func textFact(name, text string) fact    { return fact{Name: name, link: link{Text: text}} }
+func codeFact(name, text string) fact    { return fact{Name: name, link: link{Text: text}, Code: true} }
+func linkFact(name string, to link) fact { return fact{Name: name, link: to} }
+
+// source is where a step saw its finding, at the commit that its run reviewed.
+// The link has no line if the run may have seen other line numbers than that commit has.
+func (s *site) source(step *audit.Step) link {
+	version := revision.Version(step.Review.TargetVersion)
+	line := step.Details.Line
+	if version.Dirty() || !step.Review.Proven() {
+		line = 0
+	}
+	return link{s.repo.Source(version.Commit(), step.Details.Path, line), location(step.Details.Path, step.Details.Line)}
+}
+
+// lastSource is where a finding was last seen. Later commits do not have it.
+func (s *site) lastSource(f *audit.Finding) link {
+	if step := f.LastSeen(); step != nil {
+		return s.source(step)
+	}
+	return link{Text: location(f.Last().Details.Path, f.Last().Details.Line)}
+}
+
+func (s *site) commitLink(commit string) link {
+	return link{s.repo.Commit(commit), commit[:min(len(commit), 9)]}
+}
+
+// comparison leads to what changed between a run's commit and the one before.
+func (s *site) comparison(r *audit.Review) link {
+	if r.Previous == nil {
+		return link{}
+	}
+	from := revision.Version(r.Previous.TargetVersion).Commit()
+	to := revision.Version(r.TargetVersion).Commit()
+	return link{s.repo.Compare(from, to), "What changed since " + r.Previous.RunID}
+}

@@ -1,7 +1,7 @@
 package page
 
 import (
-	"strconv"
+	"fmt"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -26,44 +26,49 @@ type pickRow struct {
 
 func (s *site) addPicks() {
 	p := s.page(permalink.Picks, permalink.Picks, "Picks")
-	ranking := p.rankingFigure(s.nextEntrants)
+	ranking := p.rankingFigure(s.nextRanking)
 	picks := paginate(p, listing[*audit.Audited[rules.Pick]]{
-		name: "picks", title: "Recorded picks", empty: "No pick is on record.", items: s.h.Picks(),
+		name: "picks", title: "Recorded picks", empty: "No pick has been recorded.", items: s.h.Picks(),
 		row: func(file *audit.Audited[rules.Pick]) any {
 			pick := file.Record
-			return pickRow{p.link(permalink.Pick(pick.ID), pick.ID), words.Date(pick.AsOf.UTC()), firstLinks(6, pick.Picked, p.scopeLink), auditTags(file.Problems)}
+			return pickRow{
+				Pick: p.link(permalink.Pick(pick.ID), pick.ID), Date: words.Date(pick.AsOf.UTC()),
+				Picked: firstLinks(6, pick.Picked, p.scopeLink), Tags: auditTags(file.Problems),
+			}
 		},
 	})
 	p.add("picks", func() (any, error) { return picksPage{words.Minute(s.h.AsOf()), p.nextSummary(), ranking, picks}, nil })
 	for _, pick := range s.h.Picks() {
-		s.later(permalink.Pick(pick.Record.ID), max(len(pick.Record.Candidates), len(pick.Problems)), func(s *site) { s.addPick(pick) })
+		maxRows := max(len(pick.Record.Candidates), len(pick.Problems))
+		s.planLazily(permalink.Pick(pick.Record.ID), maxRows, func(s *site) { s.addPick(pick) })
 	}
 }
 
 type pickPage struct {
-	ID      string
-	Tags    []tag
-	Summary string
-	Picked  nextSummary
-	Ranking table
-	Doubts  table
+	ID       string
+	Tags     []tag
+	Summary  string
+	Picked   nextSummary
+	Ranking  table
+	Problems table
 }
 
 func (s *site) addPick(file *audit.Audited[rules.Pick]) {
 	pick := file.Record
 	p := s.page(permalink.Pick(pick.ID), permalink.Picks, "Pick "+pick.ID)
-	entrants := entrantsOf(audit.NextPick{Candidates: pick.Candidates, Picked: pick.Picked}, s.h.Pinned(pick.Catalog))
-	figure, doubts := p.rankingFigure(entrants), p.doubts(file.Problems)
+	ranked := rankedScopes(audit.NextPick{Candidates: pick.Candidates, Picked: pick.Picked}, s.h.Pinned(pick.Catalog))
+	ranking := p.rankingFigure(ranked)
+	problems := p.recordProblems(file.Problems)
 	p.preview = func() string {
-		return "At " + words.Minute(pick.AsOf.UTC()) + " the rotation took " + phrase.Count(len(pick.Picked), "scope") +
-			" of " + strconv.Itoa(len(pick.Candidates)) + ", with room for " + strconv.Itoa(pick.ScopesPerWindow) + "."
+		return fmt.Sprintf("At %s rota picked %d of %s. The limit was %d.",
+			words.Minute(pick.AsOf.UTC()), len(pick.Picked), phrase.Count(len(pick.Candidates), "scope"), pick.ScopesPerWindow)
 	}
 	p.add("pick", func() (any, error) {
-		return pickPage{pick.ID, auditTags(file.Problems), p.preview(), p.summarise(entrants), figure, doubts}, nil
+		return pickPage{pick.ID, auditTags(file.Problems), p.preview(), p.summarise(ranked), ranking, problems}, nil
 	})
 }
 
-// A nextSummary is the picked scopes, and why each was.
+// A nextSummary is the picked scopes, each with the reason.
 type nextSummary struct {
 	Blocked string
 	Scopes  []reason
@@ -76,23 +81,16 @@ type reason struct {
 }
 
 func (p *page) nextSummary() nextSummary {
-	summary := p.summarise(p.nextEntrants)
+	summary := p.summarise(p.nextRanking)
 	if p.nextBlocked != "" {
 		summary.Blocked = "Blocked (" + string(p.nextBlocked) + "). Until a person approves, this is only the top of the ranking."
 	}
 	return summary
 }
 
-func (p *page) summarise(entrants []entrant) (summary nextSummary) {
-	const most = 10
-	for _, entrant := range entrants {
-		switch {
-		case !entrant.picked:
-		case len(summary.Scopes) == most:
-			summary.More++
-		default:
-			summary.Scopes = append(summary.Scopes, reason{p.scopeLink(entrant.ScopeID), entrant.why()})
-		}
-	}
-	return summary
+func (p *page) summarise(ranked []rankedScope) nextSummary {
+	picked := filter(ranked, func(e rankedScope) bool { return e.picked })
+	shown := min(len(picked), 10)
+	reasons := mapped(picked[:shown], func(e rankedScope) reason { return reason{p.scopeLink(e.ScopeID), e.why()} })
+	return nextSummary{Scopes: reasons, More: len(picked) - shown}
 }

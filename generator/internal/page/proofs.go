@@ -13,24 +13,21 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A proofLine says which proof a result comes from. With no ID there is none.
+// A proofLine says which proof a result comes from. Its ID is empty if there is no proof.
 type proofLine struct {
 	ID, Date, By string
 	Commit       link
 }
 
-func (s *site) proofLine() proofLine {
-	if last := s.h.LastProof(); last != nil {
-		return s.lineOf(last)
+func (s *site) proofLine(proof *rules.Proof) proofLine {
+	if proof == nil {
+		return proofLine{}
 	}
-	return proofLine{}
-}
-
-func (s *site) lineOf(proof *rules.Proof) proofLine {
 	line := proofLine{proof.ID, words.Date(proof.At.UTC()), proof.By, link{Text: "no commit"}}
 	version := revision.Version(proof.Version)
-	if commit, changed := version.Commit(), version.Dirty(); commit != "" {
-		if line.Commit = s.commitLink(commit); changed {
+	if commit := version.Commit(); commit != "" {
+		line.Commit = s.commitLink(commit)
+		if version.Dirty() {
 			line.Commit.Text += " with changes"
 		}
 	}
@@ -47,11 +44,11 @@ type proofRow struct {
 
 func (p *page) proofs() table {
 	return paginate(p, listing[*audit.Audited[rules.Proof]]{
-		name: "proofs", size: fewRows, title: "Saved proofs", empty: "None is on record.", items: p.h.Proofs(),
+		name: "proofs", size: fewRows, title: "Saved proofs", empty: "None has been saved.", items: p.h.Proofs(),
 		row: func(file *audit.Audited[rules.Proof]) any {
 			proof := file.Record
-			others := slices.DeleteFunc(slices.Clone(proof.Features), func(f rules.FeatureProof) bool { return f.Verdict == rules.Passed })
-			row := proofRow{p.lineOf(proof), auditTags(file.Problems), fmt.Sprintf("%d of %d", len(proof.Features)-len(others), len(proof.Features)), len(proof.Gaps), proof.Loosened}
+			passed := fmt.Sprintf("%d of %d", passedFeatures(proof), len(proof.Features))
+			row := proofRow{p.proofLine(proof), auditTags(file.Problems), passed, len(proof.Gaps), proof.Loosened}
 			if proof.Loosened != "" {
 				row.Tags = append(row.Tags, tag{"warn", "Loosened"})
 			}
@@ -93,12 +90,12 @@ func (p *page) baselines(now *rules.Proof) table {
 	if rows == nil {
 		return nil
 	}
-	return paginate(p, listing[baselineRow]{name: "baselines", size: fewRows, title: "Baselines", items: rows, first: inOrder[baselineRow], row: asIs[baselineRow]})
+	return plainTable(p, "baselines", "Baselines", "", fewRows, rows)
 }
 
-// proofCharts draws the gaps, then each of today's baselines that was ever measured.
+// proofCharts draws the gaps, then each current baseline that was ever measured.
 func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
-	const mostCharts = 24
+	const maxCharts = 24
 	proofs := s.h.Proofs()
 	gaps := chart.TimeSeries{ID: "gaps-over-time", Title: "Gaps over time", Axis: "Proof", Note: "Each column is one saved proof."}
 	if len(proofs) == 0 {
@@ -115,21 +112,18 @@ func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
 			}
 		}
 	}
-	for _, kind := range kinds {
-		gaps.Keys = append(gaps.Keys, keys(gapTag(kind))...)
-	}
-	for _, proof := range proofs {
-		point := chart.Point{Label: words.Date(proof.Record.At.UTC()), Values: make([]int, len(kinds))}
-		for _, gap := range proof.Record.Gaps {
-			point.Values[slices.Index(kinds, gap.Kind)]++
+	gaps.Keys = chartKeys(mapped(kinds, gapTag)...)
+	gaps.Points = mapped(proofs, func(proof *audit.Audited[rules.Proof]) chart.Point {
+		ofKind := func(kind rules.GapKind) int {
+			return count(proof.Record.Gaps, func(g rules.Gap) bool { return g.Kind == kind })
 		}
-		gaps.Points = append(gaps.Points, point)
-	}
+		return chart.Point{Label: words.Date(proof.Record.At.UTC()), Values: mapped(kinds, ofKind)}
+	})
 	first, err := gaps.Figure()
 	figures := []*chart.Figure{first}
 	for _, f := range now.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
-			if readings := readingsOf(proofs, f.ID, key); readings.Points != nil && len(figures) <= mostCharts {
+			if readings := readingsOf(proofs, f.ID, key); readings.Points != nil && len(figures) <= maxCharts {
 				readings.ID = "baseline-" + strconv.Itoa(len(figures))
 				figures = append(figures, readings.Figure())
 			}
@@ -140,8 +134,8 @@ func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
 
 func readingsOf(proofs []*audit.Audited[rules.Proof], feature, key string) chart.Readings {
 	readings := chart.Readings{
-		Title: key + " of " + feature, Note: "What each saved proof measured. A mark may pass its bound by the margin.",
-		Met: keys(metTag)[0], Missed: keys(missedTag)[0], Bound: chart.Key{Class: "bound", Name: "Bound"},
+		Title: key + " of " + feature, Note: "What each saved proof measured. A value may be past its bound by up to the margin.",
+		Met: metTag.chartKey(), Missed: missedTag.chartKey(), Bound: chart.Key{Class: "bound", Name: "Bound"},
 	}
 	for _, proof := range proofs {
 		f := proof.Record.Feature(feature)
@@ -161,17 +155,17 @@ func readingsOf(proofs []*audit.Audited[rules.Proof], feature, key string) chart
 	return readings
 }
 
-// provenTags tell a check that is quiet and proven from one that is only quiet.
-// A workspace that proves nothing makes no such claim.
+// provenTags says whether a proof shows that a check can fail. A workspace that
+// does not use proofs gets no such tags.
 func (s *site) provenTags(record rules.CheckRecord) []tag {
-	switch quiet := record.Passed > 0 && record.Failed == 0; {
-	case !Proves(s.h):
-	case s.proof.Proves(record.Check) && quiet:
-		return []tag{{"pass", "Quiet and proven"}}
+	switch neverFailed := record.Passed > 0 && record.Failed == 0; {
+	case !ShowsProofs(s.h):
+	case s.proof.Proves(record.Check) && neverFailed:
+		return []tag{{"pass", "Never failed, but proven"}}
 	case s.proof.Proves(record.Check):
 		return []tag{{"pass", "Proven"}}
-	case quiet:
-		return []tag{{"unproven", "Only quiet"}}
+	case neverFailed:
+		return []tag{{"unproven", "Never failed, not proven"}}
 	}
 	return nil
 }

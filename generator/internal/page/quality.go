@@ -3,7 +3,6 @@ package page
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
@@ -20,20 +19,20 @@ func hasSamples(h *audit.History) bool {
 }
 
 type qualityPage struct {
-	Notices                    []task
-	Intervals                  *chart.Figure
-	Awaiting, Judgements, Acts table
+	Notices                     []task
+	Intervals                   *chart.Figure
+	Awaiting, Judgements, Draws table
 }
 
-// A sampleRow is a verification that was drawn, or judged.
+// A sampleRow is a verification that was drawn for a sample, or judged.
 type sampleRow struct {
 	Date, Verifier, By, Note, Command string
 	Finding                           link
 	Defect                            tag
 }
 
-type sampleActRow struct {
-	act            *rules.RecordHeader
+type drawRow struct {
+	head           *rules.RecordHeader
 	ID, Date, What string
 }
 
@@ -42,42 +41,38 @@ func (s *site) addQuality() {
 	sampling := s.h.Sampling()
 	page := qualityPage{
 		Awaiting: paginate(p, listing[sampleRow]{
-			name: "awaiting", title: "Awaiting judgement", empty: "All that was drawn is judged.", size: fewRows, items: p.awaiting(), row: asIs[sampleRow],
+			name: "awaiting", title: "Awaiting judgement", empty: "Every sampled fix has been judged.", size: fewRows, items: p.awaiting(),
 		}),
 		Judgements: paginate(p, listing[*rules.SampleJudgement]{
-			name: "judgements", title: "Judgements", empty: "Nobody has judged one yet.", size: fewRows, items: sampling.Assessments, row: p.judgementRow,
-			facets: func(a *rules.SampleJudgement) facets { return facets{severity: words.Name(a.Defect)} },
+			name: "judgements", title: "Judgements", empty: "Nobody has judged a fix yet.", size: fewRows, items: sampling.Assessments,
+			row: p.judgementRow, facets: func(j *rules.SampleJudgement) facets { return facets{severity: words.Name(j.Defect)} },
 		}),
-		Acts: paginate(p, listing[sampleActRow]{
-			name: "draws", title: "Draws and resumes", empty: "Nothing has been drawn.", size: fewRows, items: sampleActs(sampling), row: asIs[sampleActRow],
+		Draws: paginate(p, listing[drawRow]{
+			name: "draws", title: "Draws and resumed workers", empty: "No sample has been drawn.", size: fewRows, items: drawRows(sampling),
 		}),
 	}
 	intervals := chart.Intervals{
-		ID: "intervals", Title: "Wrong verifications in the last " + strconv.Itoa(rules.SampleDays) + " days", Limit: rules.ToleratedDefects,
-		Note: "The share of each worker's sampled verifications that had a major or critical defect. A worker is suspended when its whole bar is past the limit, with at least 10 judged.",
+		ID: "intervals", Title: fmt.Sprintf("Wrong verifications in the last %d days", rules.SampleDays), Limit: rules.ToleratedDefects,
+		Note: "The share of each worker's sampled verifications that had a major or critical defect. " +
+			"A worker is suspended when at least 10 are judged and its whole bar is past the limit.",
 	}
 	for _, q := range sampling.Report(s.h.AsOf()) {
 		suspended := sampling.Suspended(q.Name, s.h.AsOf())
-		intervals.Rows = append(intervals.Rows, chart.Interval{Label: q.Name, Hits: q.Defects, Trials: q.Judged, Low: q.Low, High: q.High, Marked: suspended})
+		row := chart.Interval{Label: q.Name, Hits: q.Defects, Trials: q.Judged, Low: q.Low, High: q.High, Marked: suspended}
+		intervals.Rows = append(intervals.Rows, row)
 		if suspended {
-			page.Notices = append(page.Notices, task{q.Name + " may not verify until a person resumes it.", namedCommand("sample resume", q.Name)})
+			text := q.Name + " may not verify fixes until a person resumes it."
+			page.Notices = append(page.Notices, task{text, namedCommand("sample resume", q.Name)})
 		}
 	}
 	page.Intervals = intervals.Figure()
-	p.add("quality", func() (any, error) { return page, nil })
-}
-
-func (p *page) titledLink(fingerprint string) link {
-	if lives := p.findings[rules.FindingID(fingerprint)]; lives != nil {
-		return p.findingLink(lives[0].Last())
-	}
-	return link{Text: fingerprint}
+	p.addFilled("quality", page)
 }
 
 func (p *page) awaiting() (rows []sampleRow) {
 	done, fingerprints := map[string]bool{}, map[string]string{}
-	for _, a := range p.h.Sampling().Assessments {
-		done[a.Verification] = true
+	for _, j := range p.h.Sampling().Assessments {
+		done[j.Verification] = true
 	}
 	for _, f := range p.h.Findings() {
 		for _, line := range p.h.Ledger(f.Fingerprint) {
@@ -88,8 +83,11 @@ func (p *page) awaiting() (rows []sampleRow) {
 		for _, stratum := range d.Strata {
 			for _, id := range stratum.Drawn {
 				if fingerprint, known := fingerprints[id]; known && !done[id] {
-					command := "rota sample judge " + rules.FindingID(fingerprint) + " --defect none"
-					rows, done[id] = append(rows, sampleRow{Date: words.Date(d.At.UTC()), Verifier: stratum.Name, Finding: p.titledLink(fingerprint), Command: command}), true
+					done[id] = true
+					rows = append(rows, sampleRow{
+						Date: words.Date(d.At.UTC()), Verifier: stratum.Name, Finding: p.titledLink(fingerprint),
+						Command: "rota sample judge " + rules.FindingID(fingerprint) + " --defect none",
+					})
 				}
 			}
 		}
@@ -98,20 +96,24 @@ func (p *page) awaiting() (rows []sampleRow) {
 }
 
 var defectTags = map[rules.Defect]tag{
-	rules.NoDefect: {"pass", "No defect"}, rules.Minor: {"partial", "Minor defect"}, rules.Major: {"warn", "Major defect"}, rules.Critical: {"fail", "Critical defect"},
+	rules.NoDefect: {"pass", "No defect"}, rules.Minor: {"partial", "Minor defect"},
+	rules.Major: {"warn", "Major defect"}, rules.Critical: {"fail", "Critical defect"},
 }
 
-func (p *page) judgementRow(a *rules.SampleJudgement) any {
-	row := sampleRow{Date: words.Date(a.At.UTC()), Verifier: a.Verifier, By: a.By, Note: phrase.Clip(a.Note, 300), Finding: p.titledLink(a.Fingerprint), Defect: defectTags[a.Defect]}
-	if a.Draw == "" {
-		row.Note = dotted(row.Note, "No draw took it, so it counts in no rate.")
+func (p *page) judgementRow(j *rules.SampleJudgement) any {
+	row := sampleRow{
+		Date: words.Date(j.At.UTC()), Verifier: j.Verifier, By: j.By, Note: phrase.Clip(j.Note, 300),
+		Finding: p.titledLink(j.Fingerprint), Defect: defectTags[j.Defect],
+	}
+	if j.Draw == "" {
+		row.Note = joinDots(row.Note, "It was not in a sample, so it does not affect the defect rate.")
 	}
 	return row
 }
 
-func sampleActs(s rules.Sampling) (rows []sampleActRow) {
-	add := func(act *rules.RecordHeader, what string) {
-		rows = append(rows, sampleActRow{act, act.ID, words.Date(act.At.UTC()), what})
+func drawRows(s rules.Sampling) (rows []drawRow) {
+	add := func(head *rules.RecordHeader, what string) {
+		rows = append(rows, drawRow{head, head.ID, words.Date(head.At.UTC()), what})
 	}
 	for _, d := range s.Draws {
 		what := []string{fmt.Sprintf("Seed %d, over %s", d.Seed, phrase.Count(d.Days, "day"))}
@@ -122,11 +124,11 @@ func sampleActs(s rules.Sampling) (rows []sampleActRow) {
 			}
 			what = append(what, part)
 		}
-		add(&d.Act, dotted(what...))
+		add(&d.Act, joinDots(what...))
 	}
 	for _, r := range s.Resumes {
 		add(&r.Act, r.By+" resumed "+r.Verifier)
 	}
-	slices.SortFunc(rows, func(a, b sampleActRow) int { return rules.CompareHeaders(a.act, b.act) })
+	slices.SortFunc(rows, func(a, b drawRow) int { return rules.CompareHeaders(a.head, b.head) })
 	return rows
 }

@@ -9,23 +9,22 @@ import (
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/render"
-	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// An entrant is a candidate with what explains its rank.
-type entrant struct {
+// A rankedScope is a candidate of a pick, with the data that explains its rank.
+type rankedScope struct {
 	*rules.Candidate
 	scope                         *rules.Scope // nil without the catalog
 	picked                        bool
 	churnUnknown, openHighUnknown bool
 }
 
-// entrantsOf returns a pick's candidates in the order of their ranks. The
-// catalog is nil if its pin does not resolve.
-func entrantsOf(pick audit.NextPick, catalog *rules.Catalog) []entrant {
+// rankedScopes returns a pick's candidates in the order of their ranks. The
+// catalog is nil if the version that the pick used is not on file.
+func rankedScopes(pick audit.NextPick, catalog *rules.Catalog) []rankedScope {
 	scopes, picked := map[string]*rules.Scope{}, map[string]bool{}
 	if catalog != nil {
 		for i, scope := range catalog.Scopes {
@@ -35,23 +34,24 @@ func entrantsOf(pick audit.NextPick, catalog *rules.Catalog) []entrant {
 	for _, id := range pick.Picked {
 		picked[id] = true
 	}
-	entrants := make([]entrant, len(pick.Candidates))
+	ranked := make([]rankedScope, len(pick.Candidates))
 	for i, c := range pick.Candidates {
-		entrants[i] = entrant{&pick.Candidates[i], scopes[c.ScopeID], picked[c.ScopeID], pick.ChurnUnknown[c.ScopeID], pick.OpenHighUnknown[c.ScopeID]}
+		id := c.ScopeID
+		ranked[i] = rankedScope{&pick.Candidates[i], scopes[id], picked[id], pick.ChurnUnknown[id], pick.OpenHighUnknown[id]}
 	}
-	slices.SortStableFunc(entrants, func(a, b entrant) int { return a.Rank - b.Rank })
-	return entrants
+	slices.SortStableFunc(ranked, func(a, b rankedScope) int { return a.Rank - b.Rank })
+	return ranked
 }
 
 // terms returns the parts of the score, if it has one that can be recomputed.
-func (e entrant) terms() (rules.Terms, bool) {
+func (e rankedScope) terms() (rules.Terms, bool) {
 	if e.scope == nil || e.DaysSince == nil {
 		return rules.Terms{}, false
 	}
 	return e.scope.Terms(*e.DaysSince, e.Pressure()), true
 }
 
-func (e entrant) score() string {
+func (e rankedScope) score() string {
 	switch {
 	case e.DaysSince == nil:
 		return "never reviewed"
@@ -62,19 +62,16 @@ func (e entrant) score() string {
 }
 
 // why says in a sentence what gave a scope its rank.
-func (e entrant) why() string {
+func (e rankedScope) why() string {
 	switch {
 	case e.DaysSince == nil:
 		return "Never reviewed, so it goes first."
 	case e.scope == nil:
 		return phrase.Count(*e.DaysSince, "day") + " since its last review."
 	case e.Urgent:
-		return fmt.Sprintf("Urgent, after %s against an interval of %d.", phrase.Count(*e.DaysSince, "day"), e.scope.Interval)
+		return fmt.Sprintf("Urgent: %s since its last review, and its interval is %d.", phrase.Count(*e.DaysSince, "day"), e.scope.Interval)
 	}
-	why := "Due " + words.In(e.scope.Interval-*e.DaysSince)
-	if late := *e.DaysSince - e.scope.Interval; late > 0 {
-		why = phrase.Count(late, "day") + " overdue"
-	}
+	why := dueIn(e.scope.Interval - *e.DaysSince)
 	var parts []string
 	switch measure := e.scope.Churn.Measure; {
 	case e.Churn == 1:
@@ -98,26 +95,26 @@ type candidateRow struct {
 	Scope            link
 	Picked           bool
 	State            tag // if it is overdue
-	Age, Churn, High term
+	Age, Churn, High scorePart
 	Score            string
 }
 
-// A term is a part of a score, and what it was computed from.
-type term struct{ Value, From string }
+// A scorePart is a part of a score, and what it was computed from.
+type scorePart struct{ Value, From string }
 
 const notMeasured = "not measured"
 
-func (p *page) candidateRow(e entrant) any {
+func (p *page) candidateRow(e rankedScope) any {
 	row := candidateRow{Rank: e.Rank, Score: e.score(), Scope: p.scopeLink(e.ScopeID), Picked: e.picked}
 	if e.Urgent {
 		row.State = valueTag(rules.Urgent)
 	} else if e.Overdue {
 		row.State = valueTag(rules.Overdue)
 	}
-	age, churn, high := term{}, term{From: decimal(e.Churn)}, term{From: strconv.Itoa(e.OpenHigh) + " open"}
+	age, churn, high := scorePart{}, scorePart{From: decimal(e.Churn)}, scorePart{From: strconv.Itoa(e.OpenHigh) + " open"}
 	if terms, ok := e.terms(); ok {
-		age = term{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + phrase.Count(e.scope.Interval, "day")}
-		churn = term{thousandths(terms.Churn), churn.From + " of " + decimal(e.scope.Churn.Cap)}
+		age = scorePart{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + phrase.Count(e.scope.Interval, "day")}
+		churn = scorePart{thousandths(terms.Churn), churn.From + " of " + decimal(e.scope.Churn.Cap)}
 		high.Value = thousandths(terms.Findings)
 	} else if e.DaysSince != nil {
 		age.From = phrase.Count(*e.DaysSince, "day")
@@ -137,18 +134,18 @@ type rankingFigure struct {
 	Table table
 }
 
-func (p *page) rankingFigure(entrants []entrant) render.Part {
-	rows := paginate(p, listing[entrant]{name: "ranking", title: "Ranking", items: entrants, first: inOrder[entrant], row: p.candidateRow})
+func (p *page) rankingFigure(ranked []rankedScope) render.Part {
+	rows := paginate(p, listing[rankedScope]{name: "ranking", title: "Ranking", items: ranked, ordered: true, row: p.candidateRow})
 	return func(out *bytes.Buffer) error {
 		bars := chart.Bars{
-			ID: "terms", Title: "The terms of each score",
-			Note: "Scopes never reviewed come first, then the urgent, then the rest by score. Picked scopes are in bold.",
-			Keys: keys(tag{"age", "Days ÷ interval"}, tag{"churn", "Churn ÷ cap"}, tag{"high", "Open P0 and P1"}),
+			ID: "terms", Title: "The parts of each score",
+			Note: "Scopes never reviewed come first, then the urgent ones, then the rest by score. Picked scopes are in bold.",
+			Keys: chartKeys(tag{"age", "Days ÷ interval"}, tag{"churn", "Churn ÷ cap"}, tag{"high", "Open P0 and P1"}),
 		}
-		if len(entrants) > chart.MaxScopes {
-			bars.Note += fmt.Sprintf(" It shows the first %d of %d scopes.", chart.MaxScopes, len(entrants))
+		if len(ranked) > chart.MaxScopes {
+			bars.Note += fmt.Sprintf(" It shows the first %d of %d scopes.", chart.MaxScopes, len(ranked))
 		}
-		for _, e := range entrants[:min(len(entrants), chart.MaxScopes)] {
+		for _, e := range ranked[:min(len(ranked), chart.MaxScopes)] {
 			bar := chart.Bar{Label: e.ScopeID, Total: e.score(), Marked: e.picked}
 			if terms, ok := e.terms(); ok {
 				bar.Parts = []float64{terms.Age, terms.Churn, terms.Findings}

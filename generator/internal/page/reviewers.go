@@ -14,24 +14,27 @@ import (
 )
 
 var (
-	reviewedTag     = tag{"pass", words.Reviewed}
-	changedSinceTag = tag{"warn", words.ChangedSinceReview}
+	reviewedTag     = tag{"pass", "Reviewed"}
+	changedSinceTag = tag{"warn", "Changed since review"}
 	notSignedOffTag = tag{"none", "Not signed off"}
-	earnsNothingTag = tag{"none", "Earns nothing"}
+	doesNotCountTag = tag{"none", "Does not count"}
 
-	signoffTags = map[rules.SignoffState]tag{rules.Reviewed: reviewedTag, rules.Changed: changedSinceTag, rules.NotSignedOff: notSignedOffTag}
+	signoffTags = map[rules.SignoffState]tag{
+		rules.Reviewed: reviewedTag, rules.Changed: changedSinceTag, rules.NotSignedOff: notSignedOffTag,
+	}
 )
 
-// HasSignoffs reports whether people sign off the workspace's scopes. It also
-// holds of a public history, if that has anything to show for it.
+// HasSignoffs reports whether people sign off the workspace's scopes. It works on
+// a public history too, which has only each scope's sign-off state.
 func HasSignoffs(h *audit.History) bool {
 	return h.Register() != nil || len(h.Signoffs()) > 0 ||
 		slices.ContainsFunc(h.Scopes(), func(s *audit.Scope) bool { return h.SignoffState(s) != rules.NotSignedOff })
 }
 
-// judges reports whether the site needs the words for people's judgement.
-func judges(h *audit.History) bool {
-	return HasSignoffs(h) || len(h.Changes())+len(h.Incidents()) > 0 || hasSamples(h) || h.Config().Waivers != nil || slices.ContainsFunc(h.Scopes(), h.Quarantined)
+// usesGovernance reports whether the workspace has sign-offs, changes, incidents, samples or limits on waivers.
+func usesGovernance(h *audit.History) bool {
+	return HasSignoffs(h) || len(h.Changes())+len(h.Incidents()) > 0 || hasSamples(h) ||
+		h.Config().Waivers != nil || slices.ContainsFunc(h.Scopes(), h.Quarantined)
 }
 
 type reviewersPage struct {
@@ -41,38 +44,34 @@ type reviewersPage struct {
 }
 
 type queueRow struct {
-	Scope        link
-	Tags         []tag
-	Last, Who    string
-	Command      string
-	changedFirst int
+	Scope     link
+	Tags      []tag
+	Last, Who string
+	Command   string
+	order     int // negative if the scope has been signed off before
 }
 
 type reviewerRow struct {
-	ID, Name, Scopes, Dates       string
-	Holding, Changed, Void, Queue int
-	Reviews, Judged               int
+	ID, Name, Scopes, Dates               string
+	Counting, Changed, NotCounting, Queue int
+	Reviews, Judged                       int
 }
 
 type signoffRow struct {
-	ID, Date, By, Why string
-	Scope             *link
-	Tag               tag
-	Files             string
-	Checklist         link
-	Outdated          bool
-	Findings          []rules.ReviewFinding
+	ID, Date, By, Counts string
+	Scope                *link
+	Tag                  tag
+	Files                string
+	Checklist            link
+	Outdated             bool
+	Findings             []rules.ReviewFinding
 }
 
 func (s *site) addReviewers() {
 	p := s.page(permalink.Reviewers, permalink.Reviewers, "Reviewers")
-	var vouches rules.SignoffResults
+	results := allSignoffResults(s.h)
 	var queue []queueRow
 	reviewed := 0
-	for _, id := range signedScopes(s.h) {
-		vouches = append(vouches, s.h.SignoffResults(id)...)
-	}
-	slices.SortFunc(vouches, func(a, b rules.SignoffResult) int { return rules.CompareHeaders(&a.Act, &b.Act) })
 	for _, scope := range s.h.CatalogScopes() {
 		if s.h.SignoffState(scope) == rules.Reviewed {
 			reviewed++
@@ -80,44 +79,46 @@ func (s *site) addReviewers() {
 			queue = append(queue, p.queueRow(scope))
 		}
 	}
-	page := reviewersPage{
-		Summary: fmt.Sprintf("%d of %s with files %s reviewed.", reviewed, phrase.Count(reviewed+len(queue), "scope"), phrase.Either(reviewed, "is", "are")),
+	checklistLink := func(c *rules.Checklist) link { return p.link(permalink.Checklist(c.Name), checklistName(c.Pin())) }
+	p.addFilled("reviewers", reviewersPage{
+		Summary: fmt.Sprintf("%d of %s with files %s reviewed.",
+			reviewed, phrase.Count(reviewed+len(queue), "scope"), phrase.Either(reviewed, "is", "are")),
 		Queue: paginate(p, listing[queueRow]{
-			name: "queue", title: "The queue", empty: "Every scope that has files is reviewed.", size: fewRows, items: queue, row: asIs[queueRow],
-			first: func(a, b queueRow) int { return a.changedFirst - b.changedFirst },
+			name: "queue", title: "Waiting for a sign-off", empty: "Every scope that has files is reviewed.", size: fewRows, items: queue,
+			compare: func(a, b queueRow) int { return a.order - b.order },
 		}),
-		People: paginate(p, listing[reviewerRow]{
-			name: "reviewers", title: "People", empty: "The register lists nobody.", size: fewRows, items: s.reviewerRows(vouches), first: inOrder[reviewerRow], row: asIs[reviewerRow],
-		}),
-		Signoffs:   p.signoffsTable(vouches),
-		Checklists: firstLinks(fewRows, s.h.Checklists(), func(c *rules.Checklist) link { return p.link(permalink.Checklist(c.Name), checklistName(c.Pin())) }),
-	}
-	p.add("reviewers", func() (any, error) { return page, nil })
+		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, s.reviewerRows(results)),
+		Signoffs:   p.signoffsTable(results),
+		Checklists: firstLinks(fewRows, s.h.Checklists(), checklistLink),
+	})
 	for _, list := range s.h.Checklists() {
 		s.addChecklist(list)
 	}
 }
 
-func signedScopes(h *audit.History) (ids []string) {
-	for _, s := range h.Signoffs() {
-		ids = append(ids, s.ScopeID)
-	}
+// allSignoffResults returns those of every scope, oldest first.
+func allSignoffResults(h *audit.History) (results rules.SignoffResults) {
+	ids := mapped(h.Signoffs(), func(s *rules.Signoff) string { return s.ScopeID })
 	slices.Sort(ids)
-	return slices.Compact(ids)
+	for _, id := range slices.Compact(ids) {
+		results = append(results, h.SignoffResults(id)...)
+	}
+	slices.SortFunc(results, func(a, b rules.SignoffResult) int { return rules.CompareHeaders(&a.Act, &b.Act) })
+	return results
 }
 
-// awaitsSignoff leaves out a page or a video that has no files to vouch for.
+// awaitsSignoff leaves out a page or a video that has no files to sign off.
 func (s *site) awaitsSignoff(scope *audit.Scope) bool {
 	return s.h.SignoffState(scope) != rules.Reviewed && s.h.Config().Selector(scope.Scope) != ""
 }
 
-func (s *site) registerRows() []rules.Reviewer {
+func (s *site) listedReviewers() []rules.Reviewer {
 	return cmp.Or(s.h.Register(), new(rules.Register)).Reviewers
 }
 
-// entitled returns who may sign off a scope today, authorship aside.
-func (s *site) entitled(scope *audit.Scope) (ids []string) {
-	for _, row := range s.registerRows() {
+// allowedReviewers returns who may sign off a scope today. It ignores who wrote the code.
+func (s *site) allowedReviewers(scope *audit.Scope) (ids []string) {
+	for _, row := range s.listedReviewers() {
 		if row.Active(s.h.AsOf()) && row.Has(scope.ID) && !hasName(ids, row.ID) {
 			ids = append(ids, row.ID)
 		}
@@ -133,10 +134,11 @@ func (p *page) queueRow(scope *audit.Scope) queueRow {
 	state, last := p.h.SignoffResults(scope.ID).State()
 	row := queueRow{
 		Scope: p.scopeLink(scope.ID), Tags: []tag{signoffTags[state]}, Command: scopeCommand("signoff --verdict approved", scope),
-		Who: cmp.Or(strings.Join(p.entitled(scope), ", "), "Nobody in the register"),
+		Who: cmp.Or(strings.Join(p.allowedReviewers(scope), ", "), "Nobody in reviewers.yaml"),
 	}
 	if last != nil {
-		row.Last, row.changedFirst = words.Date(last.At.UTC())+", by "+last.By, -1
+		row.Last = words.Date(last.At.UTC()) + ", by " + last.By
+		row.order = -1
 	}
 	if p.h.Quarantined(scope) {
 		row.Tags = append(row.Tags, quarantinedTag)
@@ -144,35 +146,38 @@ func (p *page) queueRow(scope *audit.Scope) queueRow {
 	return row
 }
 
-// reviewerRows has the register's people, and then any others who signed.
-func (s *site) reviewerRows(vouches rules.SignoffResults) (rows []reviewerRow) {
+// reviewerRows returns the people in reviewers.yaml, and then any others who signed off.
+func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
 	find := func(name string) int {
 		return slices.IndexFunc(rows, func(r reviewerRow) bool { return rules.SameName(r.ID, name) })
 	}
-	for _, r := range s.registerRows() {
+	for _, r := range s.listedReviewers() {
 		if find(r.ID) < 0 {
 			rows = append(rows, reviewerRow{ID: r.ID})
 		}
-		row, dates := &rows[find(r.ID)], "Since "+words.Date(r.Since.UTC())
+		dates := "Since " + words.Date(r.Since.UTC())
 		if !r.Until.IsZero() {
 			dates += ", until " + words.Date(r.Until.End())
 		}
 		if r.Maintainer {
 			dates += ", as a maintainer"
 		}
-		row.Name, row.Scopes, row.Dates = cmp.Or(r.Name, row.Name), dotted(row.Scopes, strings.Join(r.Scopes, ", ")), dotted(row.Dates, dates)
+		row := &rows[find(r.ID)]
+		row.Name = cmp.Or(r.Name, row.Name)
+		row.Scopes = joinDots(row.Scopes, strings.Join(r.Scopes, ", "))
+		row.Dates = joinDots(row.Dates, dates)
 	}
-	for _, v := range vouches {
+	for _, v := range results {
 		if find(v.By) < 0 {
-			rows = append(rows, reviewerRow{ID: v.By, Dates: "Not in the register"})
+			rows = append(rows, reviewerRow{ID: v.By, Dates: "Not in reviewers.yaml"})
 		}
 		switch row := &rows[find(v.By)]; v.Flaw {
 		case "":
-			row.Holding++
+			row.Counting++
 		case rules.FilesChanged:
 			row.Changed++
 		default:
-			row.Void++
+			row.NotCounting++
 		}
 	}
 	for i := range rows {
@@ -182,11 +187,9 @@ func (s *site) reviewerRows(vouches rules.SignoffResults) (rows []reviewerRow) {
 }
 
 func (s *site) countWork(row *reviewerRow) {
-	for _, scope := range s.h.CatalogScopes() {
-		if s.awaitsSignoff(scope) && hasName(s.entitled(scope), row.ID) {
-			row.Queue++
-		}
-	}
+	row.Queue = count(s.h.CatalogScopes(), func(scope *audit.Scope) bool {
+		return s.awaitsSignoff(scope) && hasName(s.allowedReviewers(scope), row.ID)
+	})
 	for _, c := range s.h.Changes() {
 		for _, step := range c.Steps {
 			if r, ok := step.(*rules.ChangeReview); ok && rules.SameName(r.By, row.ID) {
@@ -194,43 +197,38 @@ func (s *site) countWork(row *reviewerRow) {
 			}
 		}
 	}
-	for _, a := range s.h.Sampling().Assessments {
-		if rules.SameName(a.By, row.ID) {
-			row.Judged++
-		}
-	}
+	row.Judged = count(s.h.Sampling().Assessments, func(j *rules.SampleJudgement) bool { return rules.SameName(j.By, row.ID) })
 }
 
-func vouchTag(v rules.SignoffResult) tag {
-	return cmp.Or(map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: unprovenTag}[v.Flaw], earnsNothingTag)
-}
+var flawTags = map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: unprovenTag}
 
-func (p *page) signoffsTable(vouches rules.SignoffResults) table {
+func (p *page) signoffsTable(results rules.SignoffResults) table {
 	return paginate(p, listing[rules.SignoffResult]{
-		name: "signoffs", title: "Sign-offs", empty: "Nobody has signed off yet.", size: fewRows, items: vouches,
-		anchor: func(v rules.SignoffResult) string { return v.ID },
-		facets: func(v rules.SignoffResult) facets { return facets{state: vouchTag(v).Text} },
-		row: func(v rules.SignoffResult) any {
-			row := signoffRow{
-				ID: v.ID, Date: words.Date(v.At.UTC()), By: v.By, Scope: p.scopeCell(v.ScopeID), Tag: vouchTag(v), Why: sentence(v.Flaw.Why()),
-				Files: phrase.Count(len(v.Files), "file"), Findings: v.Findings,
-			}
-			if pin := v.Checklist; pin != nil {
-				row.Checklist = link{Text: checklistName(*pin)}
-				if row.Outdated = !slices.ContainsFunc(p.h.Checklists(), func(c *rules.Checklist) bool { return c.Pin() == *pin }); !row.Outdated {
-					row.Checklist = p.link(permalink.Checklist(pin.Name), row.Checklist.Text)
-				}
-			}
-			return row
+		name: "signoffs", title: "Sign-offs", empty: "Nobody has signed off yet.", size: fewRows, items: results, row: p.signoffRow,
+		anchor: func(r rules.SignoffResult) string { return r.ID },
+		// Filter values are in people's links, so this one differs from its tag. tables.js shows it as the tag.
+		facets: func(r rules.SignoffResult) facets {
+			return facets{state: cmp.Or(flawTags[r.Flaw].Text, "Earns nothing")}
 		},
 	})
 }
 
-func sentence(clause string) string {
-	if clause == "" {
-		return ""
+func (p *page) signoffRow(r rules.SignoffResult) any {
+	row := signoffRow{
+		ID: r.ID, Date: words.Date(r.At.UTC()), By: r.By, Scope: p.scopeCell(r.ScopeID), Tag: cmp.Or(flawTags[r.Flaw], doesNotCountTag),
+		Counts: "Yes.", Files: phrase.Count(len(r.Files), "file"), Findings: r.Findings,
 	}
-	return strings.ToUpper(clause[:1]) + clause[1:] + "."
+	if r.Flaw != "" {
+		row.Counts = "No, because " + r.Flaw.Why() + "."
+	}
+	if pin := r.Checklist; pin != nil {
+		row.Checklist = link{Text: checklistName(*pin)}
+		row.Outdated = !slices.ContainsFunc(p.h.Checklists(), func(c *rules.Checklist) bool { return c.Pin() == *pin })
+		if !row.Outdated {
+			row.Checklist = p.link(permalink.Checklist(pin.Name), row.Checklist.Text)
+		}
+	}
+	return row
 }
 
 func checklistName(pin rules.ChecklistPin) string {

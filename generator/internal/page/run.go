@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -31,10 +32,11 @@ type runCounts struct{ New, Reopened, Fixed, Present, Gone, NotChecked string }
 
 func (s *site) addRuns() {
 	p := s.page(permalink.Runs, permalink.Runs, "Runs")
-	page := runsPage{phrase.Count(len(s.h.Reviews()), "run"), paginate(p, p.runListing("Runs", s.h.Reviews())), p.addSelfReviews()}
-	p.add("runs", func() (any, error) { return page, nil })
+	runs := paginate(p, p.runListing("Runs", s.h.Reviews()))
+	p.addFilled("runs", runsPage{phrase.Count(len(s.h.Reviews()), "run"), runs, p.addSelfReviews()})
 	for _, r := range s.h.Reviews() {
-		s.later(permalink.Run(r.RunID), max(len(r.Steps), len(r.Problems), len(checksListed(r.Run))), func(s *site) { s.addRun(r) })
+		maxRows := max(len(r.Steps), len(r.Problems), len(checksListed(r.Run)))
+		s.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(r) })
 	}
 }
 
@@ -86,12 +88,12 @@ type runPage struct {
 	Quarantine      *quarantine
 
 	diff
-	Public         bool
-	Counts         []figure
-	FollowUps      []followUp
-	Facts          []fact
-	ChecksSummary  string
-	Doubts, Checks table
+	Public           bool
+	Counts           []tagCount
+	FollowUps        []followUp
+	Facts            []fact
+	ChecksSummary    string
+	Problems, Checks table
 }
 
 type followUp struct {
@@ -111,28 +113,25 @@ var followUps = map[rules.Class]string{
 func (s *site) addRun(r *audit.Review) {
 	p := s.page(permalink.Run(r.RunID), permalink.Runs, r.RunID+": "+r.ScopeID)
 	p.preview = func() string { return words.Verdict(r) }
-	doubts, diff := p.doubts(r.Problems), p.diffOf(r)
+	problems := p.recordProblems(r.Problems)
+	diff := p.diffOf(r)
 	checks := paginate(p, listing[string]{
-		name: "run-checks", title: "Checks", empty: "There is no run file to say which checks ran.", items: checksListed(r.Run), first: inOrder[string],
-		row: func(check string) any {
-			outcome, _ := outcomeOf(r, check)
-			return outcome
-		},
+		name: "run-checks", title: "Checks", empty: "There is no run file to say which checks ran.",
+		items: checksListed(r.Run), ordered: true, row: func(check string) any { return outcomeOf(r, check) },
 	})
 
 	p.add("run", func() (any, error) {
 		version := revision.Version(r.TargetVersion)
-		commit, changed := version.Commit(), version.Dirty()
 		page := runPage{
 			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counts.Open()) + ".",
 			Scope: p.scopeLink(r.ScopeID), Previous: p.runLink(r.Previous), Next: p.runLink(r.Next), Tags: runTags(r),
-			Date: words.Minute(r.ReviewedAt.UTC()), Commit: s.commitLink(commit), Compare: s.comparison(r), Notices: runNotices(r, changed),
-			Quarantine: p.quarantineOf(r.Scope),
-			diff:       diff, Public: s.public, Facts: p.runFacts(r), ChecksSummary: checksSummary(r), Doubts: doubts, Checks: checks,
+			Date: words.Minute(r.ReviewedAt.UTC()), Commit: s.commitLink(version.Commit()), Compare: s.comparison(r),
+			Notices: runNotices(r, version.Dirty()), Quarantine: p.quarantineOf(r.Scope),
+			diff: diff, Public: s.public, Facts: p.runFacts(r), ChecksSummary: checksSummary(r), Problems: problems, Checks: checks,
 		}
 		for _, class := range rules.Classes() {
 			n := r.Counts.Of(class)
-			page.Counts = append(page.Counts, figure{provenTag(class, r), n})
+			page.Counts = append(page.Counts, tagCount{provenTag(class, r), n})
 			if n > 0 && class.Open() {
 				page.FollowUps = append(page.FollowUps, followUp{classTag(class), followUps[class], class.FollowUp()})
 			}
@@ -141,35 +140,36 @@ func (s *site) addRun(r *audit.Review) {
 	})
 }
 
-// runNotices are what a reader must know to trust the verdict, so they are not folded.
+// runNotices returns what a reader must know before trusting the run. They are never collapsed.
 func runNotices(r *audit.Review, uncommitted bool) (notices []string) {
 	if r.Run == nil {
 		notices = append(notices, "The log has these counts, but there is no run file to list the findings.")
 	}
-	if broken := brokenChecks(r); broken != nil {
-		notices = append(notices, "The review was partial: "+phrase.And(broken)+" did not run, or not in full, and so closed nothing.")
+	if broken := brokenChecks(r); len(broken) > 0 {
+		notices = append(notices, "The review was partial: "+phrase.And(broken)+" did not run in full, and so closed no finding.")
 	}
 	if uncommitted {
-		notices = append(notices, "The scope had uncommitted changes, so its lines may differ from the commit's. Source links lead to the file, and not to a line.")
+		notices = append(notices, "The scope had uncommitted changes, so line numbers may differ from the commit. Links have no line.")
 	}
 	return notices
 }
 
 // brokenChecks are those that did not run, or whose report was incomplete.
-func brokenChecks(r *audit.Review) (checks []string) {
-	if r.Run != nil {
-		for _, c := range r.Run.ChecksNotRun {
-			checks = append(checks, c.Check)
-		}
+func brokenChecks(r *audit.Review) []string { return append(checksNotRun(r.Run), r.PartialChecks...) }
+
+func checksNotRun(run *rules.Run) []string {
+	if run == nil {
+		return nil
 	}
-	return append(checks, r.PartialChecks...)
+	return mapped(run.ChecksNotRun, func(c rules.CheckNotRun) string { return c.Check })
 }
 
 func checksSummary(r *audit.Review) string {
 	if r.Run == nil {
 		return "unknown"
 	}
-	return strconv.Itoa(len(r.Run.ChecksRun)) + " of " + strconv.Itoa(len(r.Run.ChecksRun)+len(r.Run.ChecksNotRun)) + " ran"
+	ran := len(r.Run.ChecksRun)
+	return fmt.Sprintf("%d of %d ran", ran, ran+len(r.Run.ChecksNotRun))
 }
 
 func (p *page) runFacts(r *audit.Review) []fact {
@@ -183,23 +183,17 @@ func (p *page) runFacts(r *audit.Review) []fact {
 		previous.Text = *run.PreviousRunRef
 	}
 	return facts(
-		said("By", run.ReviewedBy), code("Version", r.TargetVersion),
-		said("Trigger", words.Name(r.Trigger)), linked("Approval", approval), said("Requested by", run.RequestedBy),
-		linked("Previous run", previous),
+		textFact("By", run.ReviewedBy), codeFact("Version", r.TargetVersion),
+		textFact("Trigger", words.Name(r.Trigger)), linkFact("Approval", approval), textFact("Requested by", run.RequestedBy),
+		linkFact("Previous run", previous),
 	)
 }
 
-func checksListed(run *rules.Run) (checks []string) {
+func checksListed(run *rules.Run) []string {
 	if run == nil {
 		return nil
 	}
-	for _, c := range run.ChecksNotRun {
-		checks = append(checks, c.Check)
-	}
-	for _, c := range run.ChecksRun {
-		checks = append(checks, c.Check)
-	}
-	return checks
+	return append(checksNotRun(run), mapped(run.ChecksRun, func(c rules.CheckRun) string { return c.Check })...)
 }
 
 // An outcome is how one check went in one run.
@@ -207,34 +201,31 @@ type outcome struct {
 	Check  string
 	Result tag
 	Note   string
-	Cause  string // of its being partial or changed
+	Cause  string // why it was partial, or what had changed
 	Output string // the digest of what it printed
+	ran    bool
 }
 
 var notRunTag = tag{"not_run", "Not run"}
 
-func outcomeOf(r *audit.Review, check string) (o outcome, ran bool) {
-	o.Check = check
+func outcomeOf(r *audit.Review, check string) outcome {
 	if r.Run == nil {
-		o.Result, o.Note = unprovenTag, r.RunID+" has no run file."
-		return o, false
+		return outcome{Check: check, Result: unprovenTag, Note: r.RunID + " has no run file."}
 	}
-	if i := slices.IndexFunc(r.Run.ChecksNotRun, func(c rules.CheckNotRun) bool { return c.Check == check }); i >= 0 {
-		o.Result, o.Note = notRunTag, r.Run.ChecksNotRun[i].Reason
-		return o, false
+	if i := slices.Index(checksNotRun(r.Run), check); i >= 0 {
+		return outcome{Check: check, Result: notRunTag, Note: r.Run.ChecksNotRun[i].Reason}
 	}
 	i := slices.IndexFunc(r.Run.ChecksRun, func(c rules.CheckRun) bool { return c.Check == check })
 	if i < 0 {
-		o.Result, o.Note = notRunTag, "The scope did not have this check then."
-		return o, false
+		return outcome{Check: check, Result: notRunTag, Note: "The scope did not have this check then."}
 	}
-	o.Result, o.Output = valueTag(r.Run.ChecksRun[i].Result), r.Run.ChecksRun[i].OutputSHA256
-	o.Cause = r.CheckNotes[check]
+	c := r.Run.ChecksRun[i]
+	o := outcome{Check: check, Result: valueTag(c.Result), Output: c.OutputSHA256, Cause: r.CheckNotes[check], ran: true}
 	switch {
 	case slices.Contains(r.PartialChecks, check):
-		o.Result, o.Note = partialTag, "Its report was incomplete, so it closed nothing."
+		o.Result, o.Note = partialTag, "Its report was incomplete, so it closed no finding."
 	case slices.Contains(r.Run.ChecksChanged, check):
-		o.Note = "It had changed since its last run, so it closed nothing."
+		o.Note = "It had changed since its last run, so it closed no finding."
 	}
-	return o, true
+	return o
 }

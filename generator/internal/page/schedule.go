@@ -16,9 +16,9 @@ import (
 
 type schedulePage struct {
 	AsOf      string
-	Standing  approvalStanding
+	Status    approvalStatus
 	Proposal  []fact // nil without a schedule
-	Approve   string // the command, if it is called for
+	Approve   string // the command, if an approval is needed
 	Capacity  string
 	Default   int
 	Intervals table
@@ -42,28 +42,29 @@ type approvalRow struct {
 
 func (s *site) addSchedule() {
 	p := s.page(permalink.Schedule, permalink.Schedule, "Schedule")
-	page := schedulePage{AsOf: words.Minute(s.h.AsOf()), Standing: s.approvalStanding(), Default: rules.DefaultScopesPerWindow}
+	page := schedulePage{AsOf: words.Minute(s.h.AsOf()), Status: s.approvalStatus(), Default: rules.DefaultScopesPerWindow}
 	page.Approvals = paginate(p, listing[*rules.Approval]{
-		name: "approvals", title: "Approvals", empty: "No approval is on record.", items: s.h.Approvals(), row: p.approvalRow,
+		name: "approvals", title: "Approvals", empty: "No approval has been recorded.", items: s.h.Approvals(), row: p.approvalRow,
 	})
 	if schedule := s.h.Schedule(); schedule != nil {
 		capacity := schedule.Capacity(s.h.Catalog().Scopes)
-		page.Proposal, page.Capacity = proposalFacts(schedule), "Yes. "+capacitySentence(capacity)
+		sentence := capacitySentence(capacity, schedule.Cadence.Days())
+		page.Proposal = proposalFacts(schedule)
+		page.Capacity = "Yes. " + sentence
 		if !capacity.KeepsUp() {
-			page.Capacity = "No. " + capacitySentence(capacity) + " " + capacityRemedy(capacity)
+			page.Capacity = "No. " + sentence + " " + capacityAdvice(capacity)
 		}
-		if page.Standing.Tag.Key != string(rules.Approved) {
+		if page.Status.Tag.Key != string(rules.Approved) {
 			page.Approve = approveCommand
 		}
-		page.Intervals = paginate(p, listing[intervalRow]{
-			name: "intervals", title: "Intervals", items: s.intervals(schedule), first: inOrder[intervalRow], row: asIs[intervalRow],
-		})
+		page.Intervals = plainTable(p, "intervals", "Intervals", "", pageRows, s.intervals(schedule))
 	}
-	p.add("schedule", func() (any, error) { return page, nil })
+	p.addFilled("schedule", page)
 }
 
-func capacityRemedy(c rules.Capacity) string {
-	return fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.", c.PerWindow, math.Ceil(c.Needed))
+func capacityAdvice(c rules.Capacity) string {
+	return fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
+		c.PerWindow, math.Ceil(c.Needed))
 }
 
 func proposalFacts(s *rules.Schedule) []fact {
@@ -78,10 +79,10 @@ func proposalFacts(s *rules.Schedule) []fact {
 		allowance += " and " + phrase.Count(*calls, "model call")
 	}
 	return facts(
-		said("Schedule", s.ID), said("A window opens", words.Every(s.Cadence.Days())+" at "+s.Cadence.AtUTC+" UTC"),
-		said("Scopes a window", strconv.Itoa(s.ScopesPerWindow)), said("Allowance", allowance),
-		said("Start", when(s.Start)), said("Stop", when(s.Stop)),
-		said("Missed windows", s.MissedWindows), said("Run by", s.ActivationPath),
+		textFact("Schedule", s.ID), textFact("A window opens", words.Every(s.Cadence.Days())+" at "+s.Cadence.AtUTC+" UTC"),
+		textFact("Scopes per window", strconv.Itoa(s.ScopesPerWindow)), textFact("Budget per window", allowance),
+		textFact("Start", when(s.Start)), textFact("Stop", when(s.Stop)),
+		textFact("Missed windows", s.MissedWindows), textFact("Run by", s.ActivationPath),
 	)
 }
 
@@ -98,35 +99,36 @@ func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
 	return rows
 }
 
-// An approvalStanding says whether scheduled reviews may run.
-type approvalStanding struct {
+// An approvalStatus says whether scheduled reviews may run.
+type approvalStatus struct {
 	Tag  tag
 	Text string
 }
 
-func (s *site) approvalStanding() approvalStanding {
+func (s *site) approvalStatus() approvalStatus {
 	h := s.h
 	a := rules.InForce(h.Approvals(), h.AsOf())
 	blocked := tag{"declined", "Approval needed"}
 	if a == nil {
-		return approvalStanding{blocked, "Nobody has approved a schedule, so no review runs on one."}
+		return approvalStatus{blocked, "Nobody has approved a schedule, so no scheduled review runs."}
 	}
 	expires := words.Date(a.Expires.End())
 	switch outdated := a.Outdated(h.Schedule(), h.Catalog()); {
 	case a.Decision == rules.Declined:
-		return approvalStanding{blocked, a.ID + " declined the schedule, so no review runs on it."}
+		return approvalStatus{blocked, a.ID + " declined the schedule, so no scheduled review runs."}
 	case a.Refuses(h.AsOf()) == rules.ApprovalExpired:
-		return approvalStanding{blocked, a.ID + " expired on " + expires + ", so no review runs until a person approves again."}
+		return approvalStatus{blocked, a.ID + " expired on " + expires + ", so no review runs until a person approves again."}
 	case outdated != nil:
-		return approvalStanding{blocked, a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."}
+		text := a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."
+		return approvalStatus{blocked, text}
 	case a.EndsSoon(h.AsOf()):
-		return approvalStanding{tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."}
+		return approvalStatus{tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."}
 	}
 	if n := len(s.unapproved(a)); n > 0 {
-		text := fmt.Sprintf("%s is in force until %s, but leaves out %s, which no window will pick.", a.ID, expires, phrase.Count(n, "scope"))
-		return approvalStanding{tag{"partial", "Partly approved"}, text}
+		text := fmt.Sprintf("%s is valid until %s, but leaves out %s, which rota will not pick.", a.ID, expires, phrase.Count(n, "scope"))
+		return approvalStatus{tag{"partial", "Partly approved"}, text}
 	}
-	return approvalStanding{valueTag(rules.Approved), a.ID + " is in force until " + expires + "."}
+	return approvalStatus{valueTag(rules.Approved), a.ID + " is valid until " + expires + "."}
 }
 
 // unapproved returns the catalog's scopes that an approval does not list.
@@ -135,7 +137,7 @@ func (s *site) unapproved(a *rules.Approval) []rules.Scope {
 	for _, id := range a.Scopes {
 		listed[id] = true
 	}
-	return slices.DeleteFunc(slices.Clone(s.h.Catalog().Scopes), func(scope rules.Scope) bool { return listed[scope.ID] })
+	return filter(s.h.Catalog().Scopes, func(scope rules.Scope) bool { return !listed[scope.ID] })
 }
 
 func (p *page) approvalRow(a *rules.Approval) any {

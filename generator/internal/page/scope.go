@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ func (s *site) addScopes() {
 		facets: func(scope *audit.Scope) facets {
 			return facets{state: s.stateTags(scope)[0].Text, owner: s.owner(scope)}
 		},
-		first: func(a, b *audit.Scope) int { return order[s.h.State(a)] - order[s.h.State(b)] },
+		compare: func(a, b *audit.Scope) int { return order[s.h.State(a)] - order[s.h.State(b)] },
 	})
 	p.add("scopes", func() (any, error) {
 		return scopesPage{words.Minute(s.h.AsOf()), s.h.Coverage(), scopes, s.heatMap()}, nil
@@ -73,13 +74,13 @@ func (p *page) scopeRow(scope *audit.Scope) any {
 type scopePage struct {
 	ID, AsOf string
 	Tags     []tag
-	Standing string
+	Status   string
 	Facts    []fact
 	Open     openParts
 	Tasks    []task
 	Badge    link
 	Markdown string // that shows the badge
-	Relative bool   // its addresses are, for want of a base_url
+	Relative bool   // the Markdown's addresses are relative, because there is no base_url
 	Feed     string
 	History  *chart.Figure
 
@@ -93,29 +94,30 @@ type scopePage struct {
 
 func (s *site) addScope(scope *audit.Scope) {
 	p := s.page(s.scopePaths[scope.ID], permalink.Scopes, scope.ID)
-	p.ofScope, p.charts, p.feed = true, len(scope.Reviews) > 0, permalink.ScopeFeed(scope.ID)
-	p.preview = func() string { return s.standing(scope) }
+	p.ofScope = true
+	p.charts = len(scope.Reviews) > 0
+	p.feed = permalink.ScopeFeed(scope.ID)
+	p.preview = func() string { return s.dueSentence(scope) }
 
 	none := "Nothing is open."
 	if last := scope.Last(); last == nil {
-		none = "Nobody has looked yet."
+		none = "It has not been reviewed yet."
 	} else if last.Run == nil {
-		none = "The log says that " + last.RunID + " left " + phrase.Count(scope.Open().Total(), "finding") + " open, but there is no run file to show it."
+		total := phrase.Count(scope.Open().Total(), "finding")
+		none = "The log says that " + last.RunID + " left " + total + " open, but there is no run file to list them."
 	}
-	open := scope.OpenFindings()
+	open := s.countedFindings(scope)
 	slices.SortStableFunc(open, func(a, b *audit.Finding) int { return firstListed(a).Compare(firstListed(b)) })
 	var findings table
 	if !s.public {
 		findings = p.findingsTable("Open findings", none, open)
 	}
-	checks := paginate(p, listing[scopeCheck]{
-		name: "scope-checks", title: "Checks", empty: "The catalog no longer gives it any.",
-		items: p.scopeChecks(scope), first: inOrder[scopeCheck], row: asIs[scopeCheck],
-	})
+	checkRows := mapped(scope.Checks, func(check string) scopeCheck { return p.scopeCheck(scope, check) })
+	checks := plainTable(p, "scope-checks", "Checks", "The catalog no longer lists any check for it.", pageRows, checkRows)
 	runs := paginate(p, p.runListing("Runs", scope.Reviews))
 
 	var signoffs table
-	if s.signs && !s.public {
+	if s.hasSignoffs && !s.public {
 		signoffs = p.signoffsTable(s.h.SignoffResults(scope.ID))
 	}
 
@@ -123,16 +125,17 @@ func (s *site) addScope(scope *audit.Scope) {
 		history, err := scopeHistory(scope).Figure()
 		config := s.h.Config().Scopes[scope.ID]
 		page := scopePage{
-			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Standing: s.standing(scope), Open: partsOf(scope.Open()),
-			Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
+			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
+			Open: partsOf(scope.Open()), Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
 			Tasks: s.scopeTasks(scope), Markdown: s.badgeMarkdown(scope), Relative: s.h.Config().BaseURL == "", Feed: p.href(p.feed),
-			History: history, Checks: checks, Findings: findings, Runs: runs,
+			History: history, Checks: checks, Findings: findings, Runs: runs, Quarantine: p.quarantineOf(scope), Signoffs: signoffs,
 			Facts: facts(
-				said("Owner", cmp.Or(config.Owner, "Nobody is named in rota.yaml")), said("Due", due(scope)), said("Kind", words.Name(scope.Kind)), code("Selector", scope.Selector), code("Files", config.Files),
-				said("Churn", churnWords(scope)), linked("Last run", p.runLink(scope.Last())),
+				textFact("Owner", cmp.Or(config.Owner, "Nobody is named in rota.yaml")), textFact("Due", due(scope)),
+				textFact("Kind", words.Name(scope.Kind)), codeFact("Selector", scope.Selector), codeFact("Files", config.Files),
+				textFact("Churn", churnWords(scope)), linkFact("Last run", p.runLink(scope.Last())),
 			),
 		}
-		if page.Quarantine, page.Signoffs = p.quarantineOf(scope), signoffs; s.signs {
+		if s.hasSignoffs {
 			page.SignoffBadge = p.link(permalink.SignoffBadge(scope.ID)+".svg", "The sign-off of "+scope.ID)
 		}
 		return page, err
@@ -150,7 +153,8 @@ var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">"
 
 func (s *site) badgeMarkdown(scope *audit.Scope) string {
 	base := inMarkdownLink.Replace(s.h.Config().BaseURL)
-	return "[![Review status](" + permalink.Under(base, permalink.ScopeBadge(scope.ID)+".svg") + ")](" + permalink.Under(base, s.scopePaths[scope.ID]) + ")"
+	image := permalink.Under(base, permalink.ScopeBadge(scope.ID)+".svg")
+	return "[![Review status](" + image + ")](" + permalink.Under(base, s.scopePaths[scope.ID]) + ")"
 }
 
 // due is the last date on which a scope is fresh.
@@ -168,50 +172,46 @@ func churnWords(scope *audit.Scope) string {
 	if scope.Retired {
 		return ""
 	}
-	return scope.Churn.Measure + ", with a full point at " + decimal(scope.Churn.Cap)
+	return scope.Churn.Measure + ", capped at " + decimal(scope.Churn.Cap)
 }
 
-func (s *site) standing(scope *audit.Scope) string {
+func (s *site) dueSentence(scope *audit.Scope) string {
 	last := scope.Last()
 	switch {
 	case scope.Retired:
 		return "The catalog no longer has this scope, so the site's totals leave it out."
 	case last == nil:
-		return "It has had no run, so it leads the rotation. Its interval is " + phrase.Count(scope.Interval, "day") + "."
+		return "It has had no run, so it is picked first. Its interval is " + phrase.Count(scope.Interval, "day") + "."
 	}
 	waited := rules.Days(last.ReviewedAt.UTC(), s.h.AsOf())
-	next := "Due " + words.In(scope.Interval-waited)
-	if waited > scope.Interval {
-		next = phrase.Count(waited-scope.Interval, "day") + " overdue"
+	return fmt.Sprintf("%s. It was last reviewed %s, and its interval is %s.",
+		dueIn(scope.Interval-waited), words.Ago(waited), phrase.Count(scope.Interval, "day"))
+}
+
+func dueIn(daysLeft int) string {
+	if daysLeft < 0 {
+		return phrase.Count(-daysLeft, "day") + " overdue"
 	}
-	return next + ". It was last reviewed " + words.Ago(waited) + ", and its interval is " + phrase.Count(scope.Interval, "day") + "."
+	return "Due " + words.In(daysLeft)
 }
 
 type scopeCheck struct {
-	Check       string
-	Result      tag
-	LastRan     link
-	Date        string
-	Note, Cause string
+	outcome // in the scope's last run
+	LastRan link
+	Date    string
 }
 
-// scopeChecks says when each of a scope's checks last ran, and how its last run went.
-func (p *page) scopeChecks(scope *audit.Scope) []scopeCheck {
-	rows := make([]scopeCheck, len(scope.Checks))
-	for i, check := range scope.Checks {
-		row := &rows[i]
-		row.Check = check
-		for _, r := range slices.Backward(scope.Reviews) {
-			outcome, ran := outcomeOf(r, check)
-			if r == scope.Last() {
-				row.Result, row.Note, row.Cause = outcome.Result, outcome.Note, outcome.Cause
-			}
-			if ran {
-				row.LastRan, row.Date = p.runLink(r), words.Date(r.ReviewedAt.UTC())
-				break
-			}
-		}
-		row.Result = cmp.Or(row.Result, notRunTag)
+// scopeCheck says when a check last ran in a scope, and how the scope's last run went.
+func (p *page) scopeCheck(scope *audit.Scope, check string) scopeCheck {
+	row := scopeCheck{outcome: outcome{Check: check, Result: notRunTag}}
+	if last := scope.Last(); last != nil {
+		row.outcome = outcomeOf(last, check)
 	}
-	return rows
+	for _, r := range slices.Backward(scope.Reviews) {
+		if outcomeOf(r, check).ran {
+			row.LastRan, row.Date = p.runLink(r), words.Date(r.ReviewedAt.UTC())
+			break
+		}
+	}
+	return row
 }

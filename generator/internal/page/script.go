@@ -32,16 +32,12 @@ func (s *site) addData(path string, value func() (any, error)) {
 	}})
 }
 
-// built is all that changes with every build and that every page needs. It is
-// kept in one file, so that the pages stay the same.
-type built struct {
+// buildInfo is what every page needs and every build changes. It is in a file of
+// its own, so that the pages stay the same.
+type buildInfo struct {
 	AsOf       time.Time `json:"asOf"`
 	WindowDays int       `json:"windowDays"`
 	Search     []string  `json:"search"` // the parts of the index
-}
-
-func (s *site) addBuilt(index []string) {
-	s.addData(permalink.Built, func() (any, error) { return built{s.h.AsOf().UTC(), s.windowDays(), index}, nil })
 }
 
 // windowDays is the length of a window, or a week if there is no schedule.
@@ -52,33 +48,35 @@ func (s *site) windowDays() int {
 	return 7
 }
 
-// A hit is an entry of the search index.
-type hit struct {
+// A searchEntry is an entry of the search index.
+type searchEntry struct {
 	Path   string `json:"path"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
-	Also   string `json:"also,omitzero"` // matched, and not shown
+	Also   string `json:"also,omitzero"` // searched, but not shown
 	Closed bool   `json:"closed,omitzero"`
 }
 
 // addSearchIndex plans the index, and returns the paths of its parts.
 func (s *site) addSearchIndex() []string {
 	return slices.Concat(
-		index(s, "scopes", s.h.Scopes(), func(scope *audit.Scope) hit {
-			return hit{Path: s.scopePaths[scope.ID], Title: scope.ID, Detail: dotted("Scope", s.owner(scope), scope.Selector), Closed: scope.Retired}
+		index(s, "scopes", s.h.Scopes(), func(scope *audit.Scope) searchEntry {
+			detail := joinDots("Scope", s.owner(scope), scope.Selector)
+			return searchEntry{Path: s.scopePaths[scope.ID], Title: scope.ID, Detail: detail, Closed: scope.Retired}
 		}),
-		index(s, "findings", s.h.Findings(), func(f *audit.Finding) hit {
+		index(s, "findings", s.h.Findings(), func(f *audit.Finding) searchEntry {
 			last, d := f.Last(), f.Last().Details
-			return hit{
-				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: s.stateOf(f) == closedState,
-				Detail: dotted(words.Status(status.Of(s.h, f)), string(d.Severity), d.Rule, place(d.Path, d.Line), f.Scope.ID),
-				Also:   dotted(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
+			now := status.Of(s.h, f)
+			return searchEntry{
+				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: !now.Open(),
+				Detail: joinDots(words.Status(now), string(d.Severity), d.Rule, location(d.Path, d.Line), f.Scope.ID),
+				Also:   joinDots(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
 			}
 		}),
-		index(s, "runs", s.h.Reviews(), func(r *audit.Review) hit {
-			return hit{
+		index(s, "runs", s.h.Reviews(), func(r *audit.Review) searchEntry {
+			return searchEntry{
 				Path: permalink.Run(r.RunID), Title: r.RunID, Also: r.TargetVersion,
-				Detail: dotted("Run", words.Date(r.ReviewedAt.UTC()), r.ScopeID, words.Headline(r)),
+				Detail: joinDots("Run", words.Date(r.ReviewedAt.UTC()), r.ScopeID, words.Headline(r)),
 			}
 		}),
 	)
@@ -86,23 +84,17 @@ func (s *site) addSearchIndex() []string {
 
 // index plans the index of one kind of record in parts, oldest first, so that
 // one more run changes few of them.
-func index[T any](s *site, kind string, items []T, entry func(T) hit) (paths []string) {
+func index[T any](s *site, kind string, items []T, entry func(T) searchEntry) (paths []string) {
 	const perPart = 2000
 	for part := range slices.Chunk(items, perPart) {
 		path := permalink.Search(kind, len(paths)+1)
 		paths = append(paths, path)
-		s.addData(path, func() (any, error) {
-			hits := make([]hit, len(part))
-			for i, item := range part {
-				hits[i] = entry(item)
-			}
-			return hits, nil
-		})
+		s.addData(path, func() (any, error) { return mapped(part, entry), nil })
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !s.shows(path) })
+	return filter(paths, s.shows)
 }
 
-// dotted joins the texts that are not empty.
-func dotted(texts ...string) string {
+// joinDots joins the texts that are not empty.
+func joinDots(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " · ")
 }

@@ -26,7 +26,8 @@ func (p *page) addSelfReviews() table {
 		name: "self-reviews", title: "Self-reviews", items: p.h.SelfReviews(),
 		row: func(file *audit.Audited[rules.SelfReview]) any {
 			r := file.Record
-			return selfReviewRow{p.link(permalink.SelfReview(r.ID), r.ID), r.Change, r.HandedTo, len(r.OwnFindings), auditTags(file.Problems)}
+			to := p.link(permalink.SelfReview(r.ID), r.ID)
+			return selfReviewRow{to, r.Change, r.HandedTo, len(r.OwnFindings), auditTags(file.Problems)}
 		},
 	})
 }
@@ -36,7 +37,7 @@ type selfReviewPage struct {
 	Tags                 []tag
 	Scopes               links
 
-	Doubts, Checks, Findings, Paths table
+	Problems, Checks, Findings, Paths table
 }
 
 type ownFindingRow struct {
@@ -54,17 +55,14 @@ func (s *site) addSelfReview(file *audit.Audited[rules.SelfReview]) {
 	for _, c := range r.ChecksRun {
 		checks = append(checks, outcome{Check: c.Check, Result: valueTag(c.Result), Output: c.OutputRef})
 	}
-	page := selfReviewPage{
+	p.addFilled("self-review", selfReviewPage{
 		ID: r.ID, Change: r.Change, HandedTo: r.HandedTo, Tags: auditTags(file.Problems),
-		Scopes: firstLinks(pageRows, r.ScopesTouched, p.scopeLink), Doubts: p.doubts(file.Problems),
-		Checks: paginate(p, listing[outcome]{
-			name: "run-checks", title: "Checks", empty: "No check ran on the change.", items: checks, first: inOrder[outcome], row: asIs[outcome],
-		}),
+		Scopes: firstLinks(pageRows, r.ScopesTouched, p.scopeLink), Problems: p.recordProblems(file.Problems),
+		Checks: plainTable(p, "run-checks", "Checks", "No check ran on the change.", pageRows, checks),
 		Findings: paginate(p, listing[rules.OwnFinding]{
-			name: "own-findings", title: "Findings", empty: "It records no finding.", items: r.OwnFindings, first: inOrder[rules.OwnFinding],
+			name: "own-findings", title: "Findings", empty: "It records no finding.", items: r.OwnFindings, ordered: true,
 			row: func(f rules.OwnFinding) any { return ownFindingRow{p.fingerprintLink(f.Fingerprint), f} },
 		}),
-		Paths: paginate(p, listing[string]{name: "paths", title: "Changed paths", items: r.ChangedPaths, first: inOrder[string], row: asIs[string]}),
-	}
-	p.add("self-review", func() (any, error) { return page, nil })
+		Paths: plainTable(p, "paths", "Changed paths", "", pageRows, r.ChangedPaths),
+	})
 }

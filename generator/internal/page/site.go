@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/rota/rota/generator/internal/forge"
@@ -20,41 +19,35 @@ import (
 	"github.com/rota/rota/static"
 )
 
-// A section is an entry in the navigation, with what plans its pages.
+// A section is an entry in the navigation, with the function that plans its pages.
 type section struct {
 	path, title string
 	plan        func(*site)
+	used        bool // the workspace has such records
 }
 
-// sections are the whole site. One is private until [permalink.Public] lists it.
+// sections lists the whole site. A section is private unless [permalink.Public] lists it.
 func (s *site) sections() []section {
+	const always = true
 	all := []section{
-		{permalink.Home, "Overview", (*site).addHome},
-		{permalink.Scopes, "Scopes", (*site).addScopes},
-		{permalink.Runs, "Runs", (*site).addRuns},
-		{permalink.Findings, "Findings", (*site).addFindings},
-		{permalink.Picks, "Picks", (*site).addPicks},
-		{permalink.Schedule, "Schedule", (*site).addSchedule},
-		{permalink.Checks, "Checks", (*site).addChecks},
-		{permalink.Standards, "Standards", where(hasStandards(s.h), (*site).addStandards)},
-		{permalink.Features, "Features", where(hasFeatures(s.h), (*site).addFeatures)},
-		{permalink.Changes, "Changes", where(len(s.h.Changes()) > 0, (*site).addChanges)},
-		{permalink.Reviewers, "Reviewers", where(s.signs, (*site).addReviewers)},
-		{permalink.Waivers, "Waivers", where(s.h.Config().Waivers != nil, (*site).addWaivers)},
-		{permalink.Quality, "Quality", where(hasSamples(s.h), (*site).addQuality)},
-		{permalink.Incidents, "Incidents", where(len(s.h.Incidents()) > 0, (*site).addIncidents)},
-		{permalink.Audit, "Audit", (*site).addAudit},
-		{permalink.Pages, "Pages", (*site).addContent},
+		{permalink.Home, "Overview", (*site).addHome, always},
+		{permalink.Scopes, "Scopes", (*site).addScopes, always},
+		{permalink.Runs, "Runs", (*site).addRuns, always},
+		{permalink.Findings, "Findings", (*site).addFindings, always},
+		{permalink.Picks, "Picks", (*site).addPicks, always},
+		{permalink.Schedule, "Schedule", (*site).addSchedule, always},
+		{permalink.Checks, "Checks", (*site).addChecks, always},
+		{permalink.Standards, "Standards", (*site).addStandards, hasStandards(s.h)},
+		{permalink.Features, "Features", (*site).addFeatures, hasFeatures(s.h)},
+		{permalink.Changes, "Changes", (*site).addChanges, len(s.h.Changes()) > 0},
+		{permalink.Reviewers, "Reviewers", (*site).addReviewers, s.hasSignoffs},
+		{permalink.Waivers, "Waivers", (*site).addWaivers, s.h.Config().Waivers != nil},
+		{permalink.Quality, "Quality", (*site).addQuality, hasSamples(s.h)},
+		{permalink.Incidents, "Incidents", (*site).addIncidents, len(s.h.Incidents()) > 0},
+		{permalink.Audit, "Audit", (*site).addAudit, always},
+		{permalink.Pages, "Pages", (*site).addContent, always},
 	}
-	return slices.DeleteFunc(all, func(s section) bool { return s.plan == nil })
-}
-
-// where leaves a section out of a site whose workspace has no such records.
-func where(wanted bool, plan func(*site)) func(*site) {
-	if !wanted {
-		return nil
-	}
-	return plan
+	return filter(all, func(s section) bool { return s.used })
 }
 
 // A site is the plan of all pages.
@@ -64,31 +57,33 @@ type site struct {
 	files  []publish.File
 	err    error // of planning
 
-	nextEntrants []entrant
-	nextBlocked  rules.Refusal
-	proof        *rules.Proof // today's standards and features, as last proven
+	nextRanking []rankedScope
+	nextBlocked rules.Refusal
+	proof       *rules.Proof // the current standards and features, as last proven
 
-	title      string
-	repo       forge.Repo
-	guide      string                      // the name of the page on how to read the site
-	scopePaths map[string]string           // by scope id
-	findings   map[string][]*audit.Finding // by id
-	hasECharts bool
-	signs      bool                   // people sign off its scopes
-	layouts    *memo[string, *layout] // by root
-	frames     *memo[frameKey, *frame]
+	title       string
+	repo        forge.Repo
+	guide       string                      // the name of the page on how to read the site
+	scopePaths  map[string]string           // by scope id
+	findings    map[string][]*audit.Finding // by id
+	hasECharts  bool
+	hasSignoffs bool                   // people sign off its scopes
+	layouts     *memo[string, *layout] // by root
+	frames      *memo[frameKey, *frame]
 }
 
 // Append adds every page of the site to its other files. The pages of a public
 // site link only to what [permalink.Public] allows.
 func Append(files []publish.File, h *audit.History, next audit.NextPick, public bool) ([]publish.File, error) {
-	_, noECharts := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
+	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
-		h: h, public: public, files: files, nextEntrants: entrantsOf(next, h.Catalog()), nextBlocked: next.Blocked, proof: h.CurrentProof(),
-		title: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: noECharts == nil, signs: HasSignoffs(h),
-		scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{}, layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]),
+		h: h, public: public, files: files, nextRanking: rankedScopes(next, h.Catalog()), nextBlocked: next.Blocked,
+		title: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
+		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
+		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]),
 	}
-	if s.layout(""); s.err != nil {
+	s.layout("") // A broken template must stop the build before any page uses it.
+	if s.err != nil {
 		return nil, s.err
 	}
 	for _, scope := range h.Scopes() {
@@ -100,7 +95,8 @@ func Append(files []publish.File, h *audit.History, next audit.NextPick, public 
 	for _, section := range s.sections() {
 		section.plan(s)
 	}
-	s.addBuilt(s.addSearchIndex())
+	info := buildInfo{h.AsOf().UTC(), s.windowDays(), s.addSearchIndex()}
+	s.addData(permalink.Built, func() (any, error) { return info, nil })
 	return s.files, s.err
 }
 
@@ -115,19 +111,20 @@ func (s *site) layout(root string) *layout {
 	return l
 }
 
-// later puts off planning a record's page until it is written, since the plans of
-// all would be much of a build's memory. That can be done only if the page is its
-// one file, and so if no table of it has more than a few rows.
-func (s *site) later(path string, mostRows int, plan func(*site)) {
-	if mostRows > fewRows {
+// planLazily delays planning a record's page until it is written, because all the
+// plans together would take much of a build's memory. That works only if the page
+// is a single file, so a page that may need numbered pages is planned at once.
+func (s *site) planLazily(path string, maxRows int, plan func(*site)) {
+	if maxRows > fewRows {
 		plan(s)
 		return
 	}
 	s.files = append(s.files, publish.File{Path: path, Render: func(out *bytes.Buffer) error {
 		alone := *s
 		alone.files = nil
-		if plan(&alone); alone.err != nil || len(alone.files) != 1 {
-			return errors.Join(alone.err, fmt.Errorf("its plan has %d files", len(alone.files)))
+		plan(&alone)
+		if alone.err != nil || len(alone.files) != 1 {
+			return errors.Join(alone.err, fmt.Errorf("the page was planned as %d files instead of one", len(alone.files)))
 		}
 		return alone.files[0].Render(out)
 	}})
@@ -143,13 +140,18 @@ type page struct {
 	preview func() string // what a link to it shows below the title; optional
 	feed    string        // the path of a feed of its own; optional
 	root    string        // leads from the page to the top of the site
-	ofScope bool          // it is one scope's, so its tables need no column for that
+	ofScope bool          // it is a scope's page, so its tables need no scope column
 	charts  bool          // it has a time series
 }
 
 func (s *site) page(path, section, title string) *page {
 	root := strings.Repeat("../", strings.Count(path, "/"))
 	return &page{site: s, layout: s.layout(root), path: path, section: section, title: title, root: root}
+}
+
+// addFilled plans a page whose struct is already filled.
+func (p *page) addFilled(name string, data any) {
+	p.add(name, func() (any, error) { return data, nil })
 }
 
 // add plans the page: the template of that name, with the struct that fill makes.
@@ -162,7 +164,7 @@ func (p *page) add(name string, fill func() (any, error)) {
 			return err
 		}
 		out.Write(frame.head.Bytes())
-		if err := p.templates.Execute(out, "title", p.identity()); err != nil {
+		if err := p.templates.Execute(out, "title", p.pageMeta()); err != nil {
 			return err
 		}
 		out.Write(frame.top.Bytes())

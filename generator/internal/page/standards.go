@@ -22,7 +22,7 @@ type controlRow struct {
 	ID, Enforced string
 	Source       link
 	Edition      string
-	Cases        []caseFold
+	Cases        []caseRow
 	Result       tag
 	Why          string
 	Open         []openFinding
@@ -32,10 +32,10 @@ type controlRow struct {
 
 type openFinding struct {
 	link
-	Place string
+	Location string
 }
 
-type caseFold struct{ Kind, Assert, Path, Text string }
+type caseRow struct{ Kind, Assert, Path, Text string }
 
 var notTriedTag = tag{"not_run", "Not tried"}
 
@@ -43,31 +43,25 @@ func hasStandards(h *audit.History) bool { return h.Standards() != nil }
 
 func (s *site) addStandards() {
 	p := s.page(permalink.Standards, permalink.Standards, "Standards")
-	all, now, held := s.h.Standards().Rules, s.proof, 0
-	for _, row := range now.Standards {
-		if row.Holds() {
-			held++
-		}
-	}
-	var open []*audit.Step
+	all := s.h.Standards().Rules
+	held := count(s.proof.Standards, func(row rules.StandardProof) bool { return row.Holds() })
+	var open []*audit.Finding
 	for _, scope := range s.h.CatalogScopes() {
-		for _, f := range scope.OpenFindings() {
-			open = append(open, f.Last())
-		}
+		open = append(open, s.countedFindings(scope)...)
 	}
-	page := standardsPage{
-		Summary: fmt.Sprintf("%d of %s %s a check that was seen to tell its fixtures apart.", held, phrase.Count(len(all), "control"), phrase.Either(held, "has", "have")),
-		Proof:   p.proofLine(),
+	p.addFilled("standards", standardsPage{
+		Summary: fmt.Sprintf("%d of %s %s a check that gave the right result on every fixture.",
+			held, phrase.Count(len(all), "control"), phrase.Either(held, "has", "have")),
+		Proof: p.proofLine(p.h.LastProof()),
 		Controls: paginate(p, listing[rules.Standard]{
-			name: "controls", title: "Controls", items: all, first: inOrder[rules.Standard], size: 50,
+			name: "controls", title: "Controls", items: all, ordered: true, size: 50,
 			facets: func(row rules.Standard) facets { return facets{check: row.Check} },
-			row:    func(row rules.Standard) any { return p.controlRow(row, now.Standard(row.ID), open) },
+			row:    func(row rules.Standard) any { return p.controlRow(row, s.proof.Standard(row.ID), open) },
 		}),
-	}
-	p.add("standards", func() (any, error) { return page, nil })
+	})
 }
 
-func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, open []*audit.Step) controlRow {
+func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, open []*audit.Finding) controlRow {
 	source := standard.Source
 	row := controlRow{
 		ID: standard.ID, Enforced: "No check enforces it", Source: link{source.URL, source.Name},
@@ -78,18 +72,20 @@ func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, o
 		if standard.Finding != "" {
 			row.Enforced += ", as " + standard.Finding
 		}
-		others := func(s *audit.Step) bool {
-			return !slices.Contains(s.Finding.Checks(), standard.Check) && s.Check != standard.Check || !standard.Reports(s.Details.Rule)
-		}
-		open = slices.DeleteFunc(slices.Clone(open), others)
-		row.Tracked, row.More = true, max(len(open)-5, 0)
-		for _, step := range open[:len(open)-row.More] {
-			row.Open = append(row.Open, openFinding{p.findingLink(step), cmp.Or(place(step.Details.Path, step.Details.Line), step.Review.ScopeID)})
+		open = filter(open, func(f *audit.Finding) bool {
+			sameCheck := f.Last().Check == standard.Check || slices.Contains(f.Checks(), standard.Check)
+			return sameCheck && standard.Reports(f.Last().Details.Rule)
+		})
+		row.Tracked = true
+		row.More = max(len(open)-5, 0)
+		for _, f := range open[:len(open)-row.More] {
+			d := f.Last().Details
+			row.Open = append(row.Open, openFinding{p.findingLink(f.Last()), cmp.Or(location(d.Path, d.Line), f.Scope.ID)})
 		}
 	}
-	for _, c := range standard.Cases {
-		row.Cases = append(row.Cases, caseFold{words.Name(c.Kind), c.Assert, c.Path(), phrase.Clip(p.h.Fixture(c).Text, 1500)})
-	}
+	row.Cases = mapped(standard.Cases, func(c rules.Case) caseRow {
+		return caseRow{words.Name(c.Kind), c.Assert, c.Path(), phrase.Clip(p.h.Fixture(c).Text, 1500)}
+	})
 	if i := slices.IndexFunc(tried.Trials, func(t rules.Trial) bool { return !t.Holds() }); i >= 0 {
 		wrong := tried.Trials[i]
 		did := map[rules.CaseKind]string{rules.Negative: "missed", rules.Positive: "reported"}[wrong.Kind]

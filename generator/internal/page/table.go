@@ -3,7 +3,10 @@ package page
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"html/template"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -11,37 +14,39 @@ import (
 	"github.com/rota/rota/internal/permalink"
 )
 
-// The most rows that a table has on one page, and that each has where a page holds
-// several long ones. No page may pass a megabyte.
+// The most rows of a table on one page. fewRows is for pages with several long
+// tables, because no page may be over a megabyte.
 const (
 	pageRows = 500
 	fewRows  = 200
 )
 
-// A listing describes a table. Its templates are NAME-head and, for row, NAME-row,
-// and each makes the cells of one row. Readers can sort and filter it.
+// A listing describes a table that readers can sort and filter. Its templates are
+// NAME-head and NAME-row, and each writes the cells of one row.
 type listing[T any] struct {
-	name  string // no other table of its page has it
+	name  string // unique on its page
 	title string
-	empty string // said in place of a table with no rows
+	empty string // shown instead of a table with no rows
 	items []T    // oldest first, so that a full numbered page never changes
-	// first orders the rows on the table's own page. If nil, the newest come first.
-	first func(a, b T) int
-	row   func(T) any
 
-	size   int            // pageRows, unless it is fewer
+	// The table's own page shows the newest rows first, unless one of these is set.
+	compare func(a, b T) int
+	ordered bool // the items are already in the right order
+
+	row    func(T) any    // the data for NAME-row; by default the item itself
+	size   int            // by default pageRows
 	anchor func(T) string // a row's id; optional
 	facets func(T) facets // optional
-	fixed  bool           // it is an excerpt, or its order is its meaning: no sorting, and no filters
+	fixed  bool           // no sorting and no filters: it is an excerpt, or its order matters
 }
 
-// inOrder is the order of a table that is already as its reader wants it.
-func inOrder[T any](T, T) int { return 0 }
+// plainTable plans a table whose items are ready for the template, and in order.
+func plainTable[T any](p *page, name, title, empty string, size int, items []T) table {
+	return paginate(p, listing[T]{name: name, title: title, empty: empty, size: size, items: items, ordered: true})
+}
 
 // A table writes itself where its page's template includes it.
 type table = render.Part
-
-type headData struct{ ScopeColumn bool }
 
 type tableData struct {
 	Name, Title string
@@ -63,6 +68,12 @@ type numberedPage struct {
 // if it is too long for one. Beside each is a script with its rows, for the filters.
 func paginate[T any](p *page, l listing[T]) table {
 	l.size = cmp.Or(l.size, pageRows)
+	if l.row == nil {
+		l.row = func(item T) any { return item }
+	}
+	if l.facets == nil {
+		l.facets = func(T) facets { return facets{} }
+	}
 	pages := 0
 	if len(l.items) > l.size {
 		pages = (len(l.items) + l.size - 1) / l.size
@@ -76,7 +87,8 @@ func paginate[T any](p *page, l listing[T]) table {
 	for n := 1; n <= pages; n++ {
 		from, to := (n-1)*l.size, min(n*l.size, len(l.items))
 		heading := fmt.Sprintf("%s, page %d", l.title, n)
-		path, items := permalink.Numbered(p.path, l.name, n), l.items[from:to]
+		path := permalink.Numbered(p.path, l.name, n)
+		items := l.items[from:to]
 		p.page(path, p.section, heading+" · "+p.title).add("numbered", func() (any, error) {
 			rows := func(out *bytes.Buffer) error {
 				return l.write(out, p, items, tableData{Fixed: true, Note: fmt.Sprintf("Rows %d to %d.", from+1, to)})
@@ -92,8 +104,9 @@ func paginate[T any](p *page, l listing[T]) table {
 		}
 		data := tableData{Fixed: l.fixed}
 		if pages > 0 {
-			data.Note = fmt.Sprintf("%d of %d rows. All of them, from the first:", l.size, len(l.items))
-			if data.Choices, err = choices(l.items, l.facetsOf); err != nil {
+			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", l.size, len(l.items))
+			data.Choices, err = choices(l.items, l.facets)
+			if err != nil {
 				return err
 			}
 		}
@@ -104,8 +117,12 @@ func paginate[T any](p *page, l listing[T]) table {
 	}
 }
 
+// top returns the rows that the table's own page shows.
 func (l listing[T]) top() []T {
-	if l.first == nil {
+	if l.ordered {
+		return l.items[:min(len(l.items), l.size)]
+	}
+	if l.compare == nil {
 		newest := slices.Clone(l.items[max(len(l.items)-l.size, 0):])
 		slices.Reverse(newest)
 		return newest
@@ -115,7 +132,7 @@ func (l listing[T]) top() []T {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(l.first(l.items[i], l.items[j]), i-j) })
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(l.compare(l.items[i], l.items[j]), i-j) })
 	top := make([]T, min(len(order), l.size))
 	for i := range top {
 		top[i] = l.items[order[i]]
@@ -126,7 +143,7 @@ func (l listing[T]) top() []T {
 func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData) error {
 	data.Name, data.Title, data.Rows = l.name, l.title, l.rows(p, items)
 	data.Head = func(out *bytes.Buffer) error {
-		return p.templates.Execute(out, l.name+"-head", headData{ScopeColumn: !p.ofScope})
+		return p.templates.Execute(out, l.name+"-head", struct{ ScopeColumn bool }{!p.ofScope})
 	}
 	return p.templates.Execute(out, "table", data)
 }
@@ -139,7 +156,7 @@ func (l listing[T]) rows(p *page, items []T) render.Part {
 			if l.anchor != nil {
 				anchor = l.anchor(item)
 			}
-			openRow(out, anchor, l.facetsOf(item))
+			openRow(out, anchor, l.facets(item))
 			if err := p.templates.Execute(out, row, l.row(item)); err != nil {
 				return err
 			}
@@ -149,12 +166,47 @@ func (l listing[T]) rows(p *page, items []T) render.Part {
 	}
 }
 
-func (l listing[T]) facetsOf(item T) facets {
-	if l.facets == nil {
-		return facets{}
+// facets are what a row can be filtered by. A table offers a filter for each one
+// in which its rows differ.
+type facets struct{ state, class, severity, check, scope, owner string }
+
+// named pairs each value with its key in the page's URL.
+func (f facets) named() [6][2]string {
+	return [...][2]string{
+		{"state", f.state}, {"class", f.class}, {"severity", f.severity}, {"check", f.check}, {"scope", f.scope}, {"owner", f.owner},
 	}
-	return l.facets(item)
 }
 
-// asIs is the row of a listing whose items are already what the template wants.
-func asIs[T any](item T) any { return item }
+// openRow writes a row's start tag.
+func openRow(b *bytes.Buffer, anchor string, f facets) {
+	attribute := func(prefix, name, value string) {
+		if value != "" {
+			for _, text := range [...]string{prefix, name, `="`, template.HTMLEscapeString(value), `"`} {
+				b.WriteString(text)
+			}
+		}
+	}
+	b.WriteString("<tr")
+	attribute(" ", "id", anchor)
+	for _, facet := range f.named() {
+		attribute(" data-", facet[0], facet[1])
+	}
+	b.WriteString(">")
+}
+
+// choices returns as JSON the values that each facet takes, for the filters of a
+// table whose page does not have all its rows.
+func choices[T any](items []T, of func(T) facets) (string, error) {
+	seen := map[[2]string]bool{}
+	for _, item := range items {
+		for _, facet := range of(item).named() {
+			seen[facet] = true
+		}
+	}
+	values := map[string][]string{}
+	for _, facet := range slices.SortedFunc(maps.Keys(seen), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		values[facet[0]] = append(values[facet[0]], facet[1])
+	}
+	text, err := json.Marshal(values)
+	return string(text), err
+}

@@ -28,29 +28,30 @@ func (e event) at() time.Time {
 	return e.steps[0].Review.ReviewedAt.UTC()
 }
 
-func (s *site) timeline(lives []*audit.Finding) []event {
+func (s *site) timeline(occurrences []*audit.Finding) []event {
 	var events []event
-	// Ledger lines go first, so that within an instant they come before the run that uses them.
-	for _, line := range s.h.Ledger(lives[0].Fingerprint) {
+	// Ledger lines go first, so that at equal times they come before the run that uses them.
+	for _, line := range s.h.Ledger(occurrences[0].Fingerprint) {
 		events = append(events, event{line: line})
 	}
-	for _, f := range lives {
+	for _, f := range occurrences {
 		for steps := f.Steps; len(steps) > 0; {
 			n := 1
 			for n < len(steps) && continues(steps[n-1], steps[n]) {
 				n++
 			}
-			events, steps = append(events, event{steps: steps[:n], shared: len(lives) > 1}), steps[n:]
+			events = append(events, event{steps: steps[:n], shared: len(occurrences) > 1})
+			steps = steps[n:]
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at().Compare(b.at()) })
 	return events
 }
 
-// mostEvents bounds the length of a timeline without making it.
-func (s *site) mostEvents(lives []*audit.Finding) int {
-	n := len(s.h.Ledger(lives[0].Fingerprint))
-	for _, f := range lives {
+// maxEvents is an upper limit on the length of a timeline. It is cheaper than making the timeline.
+func (s *site) maxEvents(occurrences []*audit.Finding) int {
+	n := len(s.h.Ledger(occurrences[0].Fingerprint))
+	for _, f := range occurrences {
 		n += len(f.Steps)
 	}
 	return n
@@ -63,16 +64,16 @@ func continues(before, step *audit.Step) bool {
 }
 
 type eventRow struct {
-	From, To    string // dates
-	What        tag
-	First, Last link // runs
-	Runs        string
-	Line        string // its id
-	Note        string
-	Commit      link // of a fix
-	Doubt       doubt
-	SpentBy     link
-	Overturned  string
+	From, To      string // dates
+	What          tag
+	First, Last   link // runs
+	Runs          string
+	Line          string // its id
+	Note          string
+	Commit        link // of a fix
+	Doubt         doubt
+	InvalidatedBy link
+	Overturned    string
 }
 
 func (p *page) eventRow(e event) any {
@@ -80,17 +81,21 @@ func (p *page) eventRow(e event) any {
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
 		commit := revision.Version(line.Ref).Commit()
-		row.Commit, row.SpentBy = link{p.repo.Commit(commit), "See the commit"}, p.runLink(p.h.InvalidatedBy(line))
-		if a := p.h.OverturnedBy(line); a != nil {
-			row.Overturned, row.SpentBy = dotted(defectNote(a), a.Note), link{}
+		row.Commit = link{p.repo.Commit(commit), "See the commit"}
+		if j := p.h.OverturnedBy(line); j != nil {
+			row.Overturned = joinDots(defectNote(j), j.Note)
+		} else {
+			row.InvalidatedBy = p.runLink(p.h.InvalidatedBy(line))
 		}
 		return row
 	}
 	first, last := e.steps[0], e.steps[len(e.steps)-1]
-	row.What, row.First, row.Note = provenTag(last.Class, last.Review), p.runLink(first.Review), noteOf(last)
+	row.What, row.Note = provenTag(last.Class, last.Review), noteOf(last)
+	row.First = p.runLink(first.Review)
 	row.Doubt = p.doubtOf(first.Unsettled)
 	if len(e.steps) > 1 {
-		row.To, row.Last, row.Runs = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review), phrase.Count(len(e.steps), "run")
+		row.To, row.Last = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review)
+		row.Runs = phrase.Count(len(e.steps), "run")
 	}
 	if first.Review.Baseline() {
 		row.Note = cmp.Or(row.Note, "Part of the scope's baseline")
@@ -101,8 +106,8 @@ func (p *page) eventRow(e event) any {
 	return row
 }
 
-func defectNote(a *rules.SampleJudgement) string {
-	return a.By + " found a " + string(a.Defect) + " defect in the fix on " + words.Date(a.At.UTC()) + "."
+func defectNote(j *rules.SampleJudgement) string {
+	return j.By + " found a " + string(j.Defect) + " defect in the fix on " + words.Date(j.At.UTC()) + "."
 }
 
 var lineNames = map[rules.LineType]string{rules.Fix: "Fix recorded", rules.Verification: "Verification", rules.Decision: "Decision"}

@@ -2,9 +2,7 @@ package page
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -49,41 +47,44 @@ func expiry(w audit.Waiver) string {
 
 func (s *site) addWaivers() {
 	p := s.page(permalink.Waivers, permalink.Waivers, "Waivers")
-	waivers, limits, byRule := s.h.Waivers(), s.h.Config().Waivers, map[string]*waivedRule{}
+	waivers := s.h.Waivers()
 	slices.SortStableFunc(waivers, func(a, b audit.Waiver) int {
 		return cmp.Or(cmp.Compare(ruleOf(a), ruleOf(b)), cmp.Compare(expiry(a), expiry(b)))
 	})
-	for _, w := range waivers {
-		rule := cmp.Or(byRule[ruleOf(w)], &waivedRule{Rule: ruleOf(w), Next: expiry(w)})
-		if rule.Count++; rule.Count > manyWaivers {
+	var byRule []waivedRule
+	for i, w := range waivers {
+		if i == 0 || ruleOf(w) != ruleOf(waivers[i-1]) {
+			byRule = append(byRule, waivedRule{Rule: ruleOf(w), Next: expiry(w)})
+		}
+		rule := &byRule[len(byRule)-1]
+		rule.Count++
+		if rule.Count > manyWaivers {
 			rule.Tags = []tag{oftenWaivedTag}
 		}
-		byRule[rule.Rule] = rule
 	}
+	slices.SortStableFunc(byRule, func(a, b waivedRule) int { return b.Count - a.Count })
 	page := waiversPage{
 		Summary: phrase.Count(len(waivers), "finding") + " " + phrase.Either(len(waivers), "is", "are") + " closed without a fix.",
-		Rules: paginate(p, listing[*waivedRule]{
-			name: "waived-rules", title: "Rules", empty: "No rule has a waiver.", size: fewRows, first: inOrder[*waivedRule], row: asIs[*waivedRule],
-			items: slices.SortedFunc(maps.Values(byRule), func(a, b *waivedRule) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Rule, b.Rule)) }),
-		}),
+		Rules:   plainTable(p, "waived-rules", "Rules", "No rule has a waiver.", fewRows, byRule),
 		Waivers: paginate(p, listing[audit.Waiver]{
-			name: "waivers", title: "Waivers", empty: "None is in force.", size: fewRows, items: waivers, first: inOrder[audit.Waiver], row: p.waiverRow,
+			name: "waivers", title: "Waivers", empty: "There are none.", size: fewRows, items: waivers, ordered: true, row: p.waiverRow,
 			facets: func(w audit.Waiver) facets { return p.scopeFacets(w.Finding.Scope) },
 		}),
 	}
+	limits := s.h.Config().Waivers
 	if limits.MaxDays > 0 {
-		page.Summary += " A new waiver may hold for " + strconv.Itoa(limits.MaxDays) + " days at most."
+		page.Summary += " A new waiver may last " + phrase.Count(limits.MaxDays, "day") + " at most."
 	}
 	if len(limits.Never) > 0 {
 		page.Summary += " Only a maintainer may close a finding of " + phrase.And(limits.Never) + ", and never as won't fix."
 	}
-	p.add("waivers", func() (any, error) { return page, nil })
+	p.addFilled("waivers", page)
 }
 
 func (p *page) waiverRow(w audit.Waiver) any {
 	row := waiverRow{
-		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Note: phrase.Clip(w.Decision.Note, 300),
-		Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID), Why: w.Why,
+		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Why: w.Why,
+		Note: phrase.Clip(w.Decision.Note, 300), Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID),
 	}
 	if w.Refusal != "" {
 		row.Tags = []tag{pastLimitsTag}

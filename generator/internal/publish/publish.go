@@ -37,8 +37,8 @@ func Static(path string, content []byte) File {
 type Result struct{ Written, Removed int }
 
 // Write makes dir hold the files, rendering them on all cores. It leaves alone
-// a file whose content is the same, and changes nothing if a stranger's file is
-// in the way.
+// a file whose content is the same. It changes nothing if it would have to
+// overwrite a file that rota did not write.
 func Write(dir string, files []File) (Result, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return Result{}, err
@@ -53,15 +53,15 @@ func Write(dir string, files []File) (Result, error) {
 	for i, file := range files {
 		wanted[i] = file.Path
 	}
-	out, err := survey(root, wanted)
+	out, err := inspect(root, wanted)
 	if err != nil {
 		return Result{}, err
 	}
 	defer out.close()
 
-	// The manifest claims each file before it exists and lets go of it only
-	// once it is gone, so the next build can mend one that is killed anywhere.
-	if err := out.claim(slices.Concat(wanted, out.stale)); err != nil {
+	// The manifest lists each file from before it is created until after it is
+	// removed, so the next build can clean up after one that was killed.
+	if err := out.writeManifest(slices.Concat(wanted, out.stale)); err != nil {
 		return Result{}, err
 	}
 	written, err := out.writeAll(files)
@@ -71,7 +71,7 @@ func Write(dir string, files []File) (Result, error) {
 	if err := out.removeStale(); err != nil {
 		return Result{}, err
 	}
-	return Result{written, len(out.stale)}, out.claim(wanted)
+	return Result{written, len(out.stale)}, out.writeManifest(wanted)
 }
 
 func (o *output) writeAll(files []File) (int, error) {
@@ -83,8 +83,8 @@ func (o *output) writeAll(files []File) (int, error) {
 	var next, written atomic.Int64
 	var workers errgroup.Group
 	lanes := runtime.GOMAXPROCS(0)
-	// Neighbours in the plan share a folder, which takes one new file at a time. So
-	// the plan is cut into lanes, and the workers take from each lane in turn.
+	// Files that are next to each other in the plan share a folder, and a folder accepts one
+	// new file at a time. So the plan is cut into lanes, and workers take from each lane in turn.
 	length := (len(files) + lanes - 1) / lanes
 	for range lanes {
 		workers.Go(func() error {
@@ -115,7 +115,8 @@ func (o *output) write(file File, content *bytes.Buffer) (changed bool, err erro
 	if err := file.Render(content); err != nil {
 		return false, err
 	}
-	folder, name := o.folders[path.Dir(file.Path)], path.Base(file.Path)
+	folder := o.folders[path.Dir(file.Path)]
+	name := path.Base(file.Path)
 	if _, exists := o.existing[file.Path]; !exists {
 		return true, disk.Create(folder, name, content.Bytes())
 	}

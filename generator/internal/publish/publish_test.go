@@ -33,7 +33,7 @@ func write(t *testing.T, dir string, site tree) publish.Result {
 	return result
 }
 
-func holds(t *testing.T, dir string, want tree) {
+func requireFiles(t *testing.T, dir string, want tree) {
 	t.Helper()
 	got := testenv.Files(t, dir)
 	delete(got, ".rota-files")
@@ -50,7 +50,7 @@ func TestOnlyItsOwnFilesAreTouched(t *testing.T) {
 	if got, want := write(t, dir, tree{"index.html": "2", "same.html": "s"}), (publish.Result{Written: 1, Removed: 2}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	holds(t, dir, tree{"CNAME": "c", ".git/HEAD": "h", "runs/mine.html": "m", "index.html": "2", "same.html": "s"})
+	requireFiles(t, dir, tree{"CNAME": "c", ".git/HEAD": "h", "runs/mine.html": "m", "index.html": "2", "same.html": "s"})
 	if after, _ := os.Stat(filepath.Join(dir, "same.html")); !os.SameFile(before, after) || !before.ModTime().Equal(after.ModTime()) {
 		t.Error("an unchanged file was written again")
 	}
@@ -58,14 +58,14 @@ func TestOnlyItsOwnFilesAreTouched(t *testing.T) {
 		t.Error("an emptied folder is left")
 	}
 
-	// A path that rota has let go of is anyone's.
+	// Once rota has removed a file, anyone may use its path.
 	testenv.Write(t, filepath.Join(dir, "runs/a.html"), "now mine")
 	if result := write(t, dir, tree{"index.html": "2", "same.html": "s"}); result != (publish.Result{}) {
 		t.Errorf("%+v", result)
 	}
 }
 
-func TestAStrangersFileIsRefusedBeforeAnyWrite(t *testing.T) {
+func TestSomeoneElsesFileIsRefusedBeforeAnyWrite(t *testing.T) {
 	for _, theirs := range []tree{{"index.html": "x"}, {"runs": "a file"}, {"index.html/x": "a folder"}, {".rota-files": `"../x"`}} {
 		dir := testenv.Dir(t, theirs)
 		if _, err := publish.Write(dir, plan(tree{"index.html": "1", "runs/a.html": "a"})); err == nil || !strings.Contains(err.Error(), "another") {
@@ -88,12 +88,12 @@ func TestNoLinkIsFollowed(t *testing.T) {
 			if _, err := publish.Write(dir, plan(next)); (err != nil) != (len(next) > 0) {
 				t.Errorf("%s, then %v: got %v", link, next, err)
 			}
-			holds(t, outside, tree{"a.html": "theirs"})
+			requireFiles(t, outside, tree{"a.html": "theirs"})
 		}
 	}
 }
 
-func TestTheNextBuildMendsOneThatStopped(t *testing.T) {
+func TestTheNextBuildCleansUpAfterOneThatStopped(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, tree{"index.html": "1", "old.html": "1"})
 	stop := publish.File{Path: "z.html", Render: func(*bytes.Buffer) error { return errors.New("stopped") }}
@@ -106,5 +106,5 @@ func TestTheNextBuildMendsOneThatStopped(t *testing.T) {
 	}
 	want := tree{"index.html": "3", "runs/a.html": "3"}
 	write(t, dir, want)
-	holds(t, dir, want)
+	requireFiles(t, dir, want)
 }

@@ -10,20 +10,21 @@ import (
 	"text/template/parse"
 )
 
-// A context is a kind of place in a page. Text that its escapers would leave as it
-// is gets written straight out. Any other goes to a template of html/template's
-// that has one action, in the same context.
+// A context is a kind of position in a page, such as an attribute. Text that its
+// escapers would not change is written directly. Other text goes through
+// html/template, in a template that has one action in the same context.
 type context struct {
 	escapers      []string // that html/template puts there
-	before, after string   // that action
-	stencil       *template.Template
+	before, after string   // the text around that action
+	fallback      *template.Template
 	isPlain       func(string) bool
 }
 
 func newContext(before, after string, isPlain func(string) bool) *context {
-	c := &context{before: before, after: after, isPlain: isPlain, stencil: template.Must(template.New("").Parse(before + "{{.}}" + after))}
-	must(c.stencil.Execute(new(bytes.Buffer), ""))
-	for _, node := range c.stencil.Tree.Root.Nodes {
+	c := &context{before: before, after: after, isPlain: isPlain}
+	c.fallback = template.Must(template.New("").Parse(before + "{{.}}" + after))
+	must(c.fallback.Execute(new(bytes.Buffer), ""))
+	for _, node := range c.fallback.Tree.Root.Nodes {
 		if action, ok := node.(*parse.ActionNode); ok {
 			c.escapers = escapersOf(action.Pipe)
 		}
@@ -60,7 +61,7 @@ func bytesThat(fit func(c byte) bool) (set *byteSet) {
 	return set
 }
 
-func (set *byteSet) spans(text string) bool {
+func (set *byteSet) hasAll(text string) bool {
 	for i := range len(text) {
 		if !set[text[i]] {
 			return false
@@ -76,18 +77,18 @@ var (
 	})
 )
 
-func isPlainText(text string) bool { return inPlainText.spans(text) }
+func isPlainText(text string) bool { return inPlainText.hasAll(text) }
 
-// isPlainAddress allows no colon, and so no scheme, but that of the web.
+// isPlainAddress allows no colon, and so no scheme, except in a leading "https://".
 func isPlainAddress(text string) bool {
-	return inPlainAddress.spans(strings.TrimPrefix(text, "https://"))
+	return inPlainAddress.hasAll(strings.TrimPrefix(text, "https://"))
 }
 
 // print returns the program that writes a value in this context.
 func (c *context) print(v value) program {
 	escape := func(out *bytes.Buffer, v reflect.Value) {
 		start := out.Len()
-		must(c.stencil.Execute(out, v.Interface()))
+		must(c.fallback.Execute(out, v.Interface()))
 		written := out.Bytes()[start:]
 		out.Truncate(start + copy(written, written[len(c.before):len(written)-len(c.after)]))
 	}

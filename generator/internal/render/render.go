@@ -1,11 +1,11 @@
-// Package render runs html/template's templates at several times its speed, to
-// the same bytes.
+// Package render runs html/template's templates several times faster than it does,
+// and writes the same bytes.
 //
 // html/template still parses them, works out the context of each action, and
 // escapes every text that needs it. What is saved is its interpreter, which finds
 // each field by name and calls each escaper by reflection, on every page. Here a
 // template is turned into closures once for each type of data. One that uses more
-// of the language than [compiler] knows is simply left to html/template.
+// of the language than [compiler] supports is left to html/template.
 package render
 
 import (
@@ -42,8 +42,8 @@ type call struct {
 	data     reflect.Type
 }
 
-// Parse reads the templates of a folder. The funcs must be pure, for their
-// results are remembered.
+// Parse reads the templates of a folder. The funcs must be pure, because their
+// results are cached.
 func Parse(folder fs.FS, pattern string, funcs template.FuncMap) (*Set, error) {
 	all := template.FuncMap{"include": Part.HTML}
 	maps.Copy(all, funcs)
@@ -53,8 +53,8 @@ func Parse(folder fs.FS, pattern string, funcs template.FuncMap) (*Set, error) {
 	}
 	// html/template adds its escapers to a template only on first running it.
 	for _, t := range library.Templates() {
-		if faulty, ok := errors.AsType[*template.Error](t.Execute(closed{}, nil)); ok {
-			return nil, faulty
+		if invalid, ok := errors.AsType[*template.Error](t.Execute(closed{}, nil)); ok {
+			return nil, invalid
 		}
 	}
 	return &Set{library: library, funcs: funcs}, nil
@@ -67,8 +67,8 @@ func (closed) Write([]byte) (int, error) { return 0, fs.ErrClosed }
 
 // Execute writes the template of this name, given some data.
 func (s *Set) Execute(out *bytes.Buffer, name string, data any) (err error) {
-	// A program panics with an error, to spare every step a check. So does reflect,
-	// at a nil pointer, where html/template would return an error too.
+	// A program panics with an error, so that no step has to check for one. reflect
+	// also panics at a nil pointer, where html/template would return an error too.
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("template %s: %v", name, failure)

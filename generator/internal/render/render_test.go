@@ -76,7 +76,10 @@ func FuzzItWritesWhatHTMLTemplateDoes(f *testing.F) {
 		d := data{
 			inner: inner{text}, N: n, Yes: n%2 == 0, List: []inner{{text}, {"x"}}, Pointer: &inner{text}, Kind: reflect.Int, Wait: time.Duration(n), Any: text,
 			Markup: template.HTML(text), Address: template.URL(text), //nolint:gosec // Both ways of running a template must trust them alike.
-			Part: func(out *bytes.Buffer) error { _, err := out.WriteString("<b>" + text); return err },
+			Part: func(out *bytes.Buffer) error {
+				_, err := out.WriteString("<b>" + text)
+				return err
+			},
 		}
 		for name := range compiled {
 			got, want := bytes.NewBufferString("before"), bytes.NewBufferString("before")

@@ -77,18 +77,19 @@ func Open(o rules.Open) string {
 	if o.Total() == 0 {
 		return "0 open"
 	}
-	return fmt.Sprintf("%d open: %d present, %d gone and unconfirmed, %d not checked", o.Total(), o.Present, o.GoneUnconfirmed, o.NotChecked)
+	return fmt.Sprintf("%d open: %d present, %d gone and unconfirmed, %d not checked",
+		o.Total(), o.Present, o.GoneUnconfirmed, o.NotChecked)
 }
 
 // Headline says in a few words what a run found.
 func Headline(r *audit.Review) string {
 	if r.Partial() {
-		return news(r) + ", in a partial review"
+		return changesOf(r) + ", in a partial review"
 	}
-	return news(r)
+	return changesOf(r)
 }
 
-func news(r *audit.Review) string {
+func changesOf(r *audit.Review) string {
 	if r.Baseline() {
 		return "A baseline of " + phrase.Count(r.Counts.New, "finding")
 	}
@@ -121,16 +122,9 @@ func Title(step *audit.Step) string { return cmp.Or(step.Details.Title, step.Fin
 
 // The statuses of a finding that are not a class.
 const (
-	Untraced      = "Untraced"
 	Lapsed        = "Decision lapsed"
 	FixedUnproven = "Fixed, unproven"
 	Overturned    = "Verification overturned"
-)
-
-// What a sign-off makes of its scope.
-const (
-	Reviewed           = "Reviewed"
-	ChangedSinceReview = "Changed since review"
 )
 
 // Status names a finding's status: by its class, unless that would mislead.
@@ -139,5 +133,5 @@ func Status(s status.Status) string {
 }
 
 var statuses = map[status.State]string{
-	status.Untraced: Untraced, status.Lapsed: Lapsed, status.Overturned: Overturned, status.FixedUnproven: FixedUnproven,
+	status.Untraced: "Untraced", status.Lapsed: Lapsed, status.Overturned: Overturned, status.FixedUnproven: FixedUnproven,
 }

@@ -33,10 +33,12 @@ func Open(t *testing.T) Tab {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, timedOut := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(cancel)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(quit)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); quit(); timedOut() })
+	t.Cleanup(closeTab)
 	tab := Tab{ctx, t}
 	tab.Do(chromedp.EmulateViewport(1280, 800))
 	Call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
@@ -72,7 +74,8 @@ func (tab Tab) Press(keys string) {
 		// As from a real keyboard, the text comes with the press, so that a page can cancel both.
 		events := kb.Encode(key)
 		if len(events) == 3 {
-			events[0].Text, events = events[1].Text, []*input.DispatchKeyEventParams{events[0], events[2]}
+			events[0].Text = events[1].Text
+			events = []*input.DispatchKeyEventParams{events[0], events[2]}
 		}
 		for _, event := range events {
 			Call(tab, input.DispatchKeyEvent, *event)
@@ -90,7 +93,8 @@ func (tab Tab) Emulate(medium, scheme string) {
 // SetClock makes pages loaded from here on believe that it is a certain time.
 func (tab Tab) SetClock(now time.Time) {
 	tab.t.Helper()
-	Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: fmt.Sprint("Date.now = () => ", now.UnixMilli())})
+	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: fmt.Sprint("Date.now = () => ", now.UnixMilli())}
+	Call(tab, page.AddScriptToEvaluateOnNewDocument, script)
 }
 
 // Evaluate returns the value of a JavaScript expression, or of its promise.
@@ -103,7 +107,7 @@ func Evaluate[T any](tab Tab, expression string) T {
 	return value
 }
 
-// Await waits, across page loads, until a JavaScript expression reads as want.
+// Await waits, across page loads, until a JavaScript expression gives want, as a string.
 func (tab Tab) Await(expression, want string) {
 	tab.t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
@@ -117,7 +121,7 @@ func (tab Tab) Await(expression, want string) {
 }
 
 // Quiet fails the test if, by its end, a page has written to the console. A
-// breach of a page's Content-Security-Policy does so, as does a missing file.
+// violation of a page's Content-Security-Policy does so, as does a missing file.
 func (tab Tab) Quiet() {
 	console := chromedp.Console(tab)
 	tab.t.Cleanup(func() {

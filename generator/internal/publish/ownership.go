@@ -1,14 +1,59 @@
 package publish
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
+
+// The manifest lists what rota wrote, one quoted path to a line.
+const (
+	manifestName = ".rota-files"
+	manifestHead = "# The files that rota wrote here, and may replace or remove."
+)
+
+func (o *output) readManifest() (ours map[string]bool, err error) {
+	ours = map[string]bool{}
+	o.manifest, err = o.root.ReadFile(manifestName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ours, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(string(o.manifest)) {
+		line = strings.TrimSpace(line)
+		if line == "" || line == manifestHead {
+			continue
+		}
+		file, err := strconv.Unquote(line)
+		if err != nil || !fs.ValidPath(file) {
+			return nil, fmt.Errorf("%s, the list of rota's own files, has an invalid line: %.60q; empty the folder, or build into another",
+				manifestName, line)
+		}
+		ours[file] = true
+	}
+	return ours, nil
+}
+
+// writeManifest makes the manifest list exactly these files.
+func (o *output) writeManifest(files []string) error {
+	manifest := []byte(manifestHead + "\n")
+	for _, file := range slices.Sorted(slices.Values(files)) {
+		manifest = append(strconv.AppendQuote(manifest, file), '\n')
+	}
+	if bytes.Equal(manifest, o.manifest) {
+		return nil
+	}
+	o.manifest = manifest
+	return replace(o.root, manifestName, manifest)
+}
 
 // An output is the folder of a site, as found before writing.
 type output struct {
@@ -20,8 +65,8 @@ type output struct {
 	folders  map[string]*os.Root    // those that hold a wanted file, once made
 }
 
-// survey looks at the folder, and refuses it if a wanted path is someone else's.
-func survey(root *os.Root, wanted []string) (*output, error) {
+// inspect reads the folder, and fails if someone else's file is at a wanted path.
+func inspect(root *os.Root, wanted []string) (*output, error) {
 	o := &output{root: root, existing: map[string]fs.FileMode{".": fs.ModeDir}, listed: map[string]bool{}, folders: map[string]*os.Root{}}
 	ours, err := o.readManifest()
 	if err != nil {
@@ -59,10 +104,10 @@ func survey(root *os.Root, wanted []string) (*output, error) {
 }
 
 func inTheWay(file string) error {
-	return fmt.Errorf("%s is in the way, and rota did not write it; move it, or build into another folder", file)
+	return fmt.Errorf("%s already exists, and rota did not write it; move it, or build into another folder", file)
 }
 
-// list notes what is in dir, if real folders and no link lead to it.
+// list records what is in dir, unless the path to it has a symbolic link.
 func (o *output) list(dir string) error {
 	if o.listed[dir] {
 		return nil

@@ -20,9 +20,9 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// troubledStory adds RR-7, with uncommitted changes, a partial check and a
-// finding that settling left open, and loses the evidence of RR-3.
-func troubledStory() *sample.Workspace {
+// storyWithProblems adds RR-7, with uncommitted changes, a partial check and a
+// finding that settling left open. It also deletes the evidence of RR-3.
+func storyWithProblems() *sample.Workspace {
 	w := sample.Story()
 	w.Config.RepoURL, w.Config.BaseURL = "https://github.com/o/r", "https://example.org/reviews/"
 	report := sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "later"), Partial: []string{"tests"}, Version: "commit abcdef1 + 0123456789abcdef"}
@@ -50,7 +50,7 @@ func (s *site) equal(what string, got []string, want ...string) {
 
 func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
 	for repo, routes := range map[string]string{"https://github.com/o/r": "https://github.com/o/r/", "https://gitlab.com/o/r.git": "https://gitlab.com/o/r/-/"} {
-		w := troubledStory()
+		w := storyWithProblems()
 		w.Config.RepoURL = repo
 		s := build(t, w)
 		commit := func(run string) string { return strings.TrimPrefix(w.Runs[run].TargetVersion, "commit ") }
@@ -67,8 +67,8 @@ func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
 }
 
 func TestLinkPreviewsBadgesAndFeeds(t *testing.T) {
-	s, api := build(t, troubledStory()), permalink.Scope("repo:api")
-	s.sound()
+	s, api := build(t, storyWithProblems()), permalink.Scope("repo:api")
+	s.requireValid()
 	s.equal("the preview", s.attributes("runs/RR-5.html", `meta[property^="og:"]`, "content"), "website", "The story", "RR-5: repo:api",
 		"1 reopened finding. It leaves 6 open: 4 present, 2 gone and unconfirmed, 0 not checked.", "https://example.org/reviews/runs/RR-5.html")
 	s.equal("the badge", s.texts(api, "#badge .copy"),
@@ -81,10 +81,10 @@ func TestLinkPreviewsBadgesAndFeeds(t *testing.T) {
 }
 
 func TestSettlingAndChecksSayWhy(t *testing.T) {
-	s := build(t, troubledStory())
+	s := build(t, storyWithProblems())
 	const why = "Suppressed A comment in the code silences its check"
-	s.has("runs/RR-7.html", "#unsettled", "The vanished finding", why, "api/main.go gained a nolint. It went in 1234567.", "take the comment out")
-	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "What would settle it Have a person accept")
+	s.has("runs/RR-7.html", "#unsettled", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
+	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "How to close it Have a person accept")
 	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "RR-7", why)
 	s.has(findingPage("mended"), "#why", "Why it is called fixed")
 	for _, page := range []string{"runs/RR-7.html", permalink.Scope("repo:api")} {
@@ -93,7 +93,7 @@ func TestSettlingAndChecksSayWhy(t *testing.T) {
 	s.has("index.html", "#pulse", "1 check: tests")
 }
 
-func TestEachFindingSaysWhatWouldSettleIt(t *testing.T) {
+func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 	w := sample.Story()
 	w.Fix("kept") // and the next run still sees it
 	doubts := map[rules.Doubt]string{
@@ -104,7 +104,9 @@ func TestEachFindingSaysWhatWouldSettleIt(t *testing.T) {
 	want, unsettled := map[string]string{}, map[string]rules.Unsettled{}
 	var doubted []string
 	for doubt, commands := range doubts {
-		doubted, want[string(doubt)], unsettled[string(doubt)] = append(doubted, string(doubt)), commands, rules.Unsettled{Doubt: doubt, Detail: "Why."}
+		doubted = append(doubted, string(doubt))
+		want[string(doubt)] = commands
+		unsettled[string(doubt)] = rules.Unsettled{Doubt: doubt, Detail: "Why."}
 	}
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.Lint(doubted...)})
 	w.Evidence[w.Run("repo:web", sample.Report{Manual: true}).ID].Unsettled = unsettled
@@ -114,7 +116,7 @@ func TestEachFindingSaysWhatWouldSettleIt(t *testing.T) {
 	w.Verify(w.Fix("verified"), rules.Person)
 	w.Close("closed", rules.Duplicate, "Twice.", 0)
 	s := buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
-	s.sound()
+	s.requireValid()
 
 	maps.Copy(want, map[string]string{
 		"kept": "fix verify run close", "late": "verify run", "verified": "run", "closed": "run", "claimed": "verify run",
@@ -124,7 +126,8 @@ func TestEachFindingSaysWhatWouldSettleIt(t *testing.T) {
 		var verbs []string
 		for _, command := range s.texts(findingPage(fingerprint), "#why .copy") {
 			argv := strings.Fields(command)
-			if verbs = append(verbs, argv[1]); argv[2] != rules.FindingID(fingerprint) && !strings.HasPrefix(argv[2], "repo:") {
+			verbs = append(verbs, argv[1])
+			if argv[2] != rules.FindingID(fingerprint) && !strings.HasPrefix(argv[2], "repo:") {
 				t.Errorf("%s offers %s", fingerprint, command)
 			}
 		}
@@ -190,7 +193,7 @@ func TestExportsKeepTextAsText(t *testing.T) {
 	}
 }
 
-// The tags of states that no test site shows must have their meanings too.
+// The tags of states that no test site shows must be defined too.
 func TestTheGuideDefinesEveryTag(t *testing.T) {
 	defined := build(t, sample.Story().Proven().Judged()).texts(permalink.Page(permalink.Guide), "dt")
 	terms := []string{"Urgent", "Approved with changes", "Declined", "Warn", "Decided, not seen", "Decision lapsed", "Untraced"}

@@ -15,9 +15,9 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// troubledPeople has text in every field that someone types. An S1 in repo:web is
+// governanceWithProblems has text in every field that someone types. An S1 in repo:web is
 // late, a worker is suspended, and the rule L1 has 21 waivers.
-func troubledPeople(text string) *sample.Workspace {
+func governanceWithProblems(text string) *sample.Workspace {
 	w := sample.Story().Judged()
 	w.Register.Reviewers[0].Name, w.Checklists["odd name"] = text, "Plain."
 	remarks := []rules.ReviewFinding{{Severity: rules.P1, Path: text, Line: 1, Text: text}}
@@ -48,20 +48,20 @@ func troubledPeople(text string) *sample.Workspace {
 	return w
 }
 
-func buildJudged(t *testing.T, w *sample.Workspace) *site {
+func buildWithProvenance(t *testing.T, w *sample.Workspace) *site {
 	t.Helper()
 	return buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now, Provenance: w.Provenance()})
 }
 
-var peopleSections = []string{permalink.Changes, permalink.Reviewers, permalink.Waivers, permalink.Quality, permalink.Incidents}
+var governanceSections = []string{permalink.Changes, permalink.Reviewers, permalink.Waivers, permalink.Quality, permalink.Incidents}
 
-func (s *site) peoplePages() []string {
-	return append(slices.Clone(peopleSections), permalink.Change(s.history.Changes()[1].ID), permalink.Checklist("api"), permalink.Scope("repo:web"))
+func (s *site) governancePages() []string {
+	return append(slices.Clone(governanceSections), permalink.Change(s.history.Changes()[1].ID), permalink.Checklist("api"), permalink.Scope("repo:web"))
 }
 
-func TestThePagesOfPeoplesJudgement(t *testing.T) {
-	s := buildJudged(t, troubledPeople(hostile))
-	s.sound()
+func TestTheGovernancePages(t *testing.T) {
+	s := buildWithProvenance(t, governanceWithProblems(hostile))
+	s.requireValid()
 	for file, text := range s.files {
 		if strings.Contains(text, "<x-y") {
 			t.Errorf("%s has raw markup", file)
@@ -72,7 +72,10 @@ func TestThePagesOfPeoplesJudgement(t *testing.T) {
 
 	s.equal("the counts", s.texts(permalink.Reviewers, "#people tbody tr:first-child .n"), "1", "1", "1", "1", "1", "11")
 	s.equal("the queue", s.texts(permalink.Reviewers, "#queue .name"), "repo:web")
-	s.has(permalink.Reviewers, "#signoffs", "An S1 incident overturned it.", "The register does not list the reviewer.", "api, version 2")
+	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Yes. Reviewed", "api, version 2")
+	s.has(permalink.Reviewers, `#signoffs tr[data-state="Earns nothing"]`,
+		"No, because an S1 incident overturned it. Does not count", "does not list the reviewer.")
+	s.count(permalink.Page(permalink.Guide), "#earns-nothing, #spent, #what-people-vouch-for, #when-the-machines-are-wrong", 4)
 	s.equal("repo:api", s.texts(permalink.Scope("repo:api"), ".lead .tag, #signoffs .tag"), "Fresh", "Reviewed", "Reviewed", "Changed since review")
 
 	s.equal("the rules", s.texts(permalink.Waivers, "#rules td"), "L1 Often waived", "21", "2026-04-22")
@@ -87,20 +90,20 @@ func TestThePagesOfPeoplesJudgement(t *testing.T) {
 }
 
 func TestTwentyWaiversAreNotFlagged(t *testing.T) {
-	w := troubledPeople("Words.")
+	w := governanceWithProblems("Words.")
 	w.Ledger = slices.DeleteFunc(w.Ledger, func(l *rules.Line) bool { return l.Fingerprint == "late" })
 	w.Evidence["RR-7"].ClosedBefore = nil
 	w.Forge("RR-7")
-	buildJudged(t, w).count(permalink.Waivers, "#rules .tag", 0)
+	buildWithProvenance(t, w).count(permalink.Waivers, "#rules .tag", 0)
 }
 
 func TestAQuarantinedScopeIsNeverGreen(t *testing.T) {
-	w := troubledPeople("A secret.")
+	w := governanceWithProblems("A secret.")
 	w.SignOff(sample.Reviewer, sample.Reviewer, "web/a.js", rules.Signoff{ScopeID: "repo:web"})
-	s := buildJudged(t, w)
+	s := buildWithProvenance(t, w)
 	s.has(findingPage("elsewhere"), ".notice", "Quarantined")
 	for _, public := range []bool{false, true} {
-		s.rebuild(generator.Options{Public: public}).sound()
+		s.rebuild(generator.Options{Public: public}).requireValid()
 		s.has(permalink.Scope("repo:web"), ".notice", "Quarantined")
 		s.has("runs/RR-2.html", ".notice", "Quarantined")
 		s.count(permalink.Scope("repo:web"), ".lead .k-fresh, .lead .k-pass", 0)
@@ -115,15 +118,15 @@ func TestAQuarantinedScopeIsNeverGreen(t *testing.T) {
 		}
 	}
 	for file, text := range s.files {
-		if slices.Contains(s.peoplePages()[:7], file) || strings.Contains(text, "A secret.") || strings.Contains(text, "@example.org") {
-			t.Errorf("the public site's %s tells of people's judgement", file)
+		if slices.Contains(s.governancePages()[:7], file) || strings.Contains(text, "A secret.") || strings.Contains(text, "@example.org") {
+			t.Errorf("the public site's %s shows a private governance record", file)
 		}
 	}
 }
 
-func TestASiteWithoutPeoplesJudgementSaysNothingOfIt(t *testing.T) {
+func TestASiteWithoutGovernanceRecordsHasNoPagesForThem(t *testing.T) {
 	for _, file := range slices.Sorted(maps.Keys(build(t, sample.Story()).files)) {
-		if slices.Contains(peopleSections, file) || strings.Contains(file, "signoffs") {
+		if slices.Contains(governanceSections, file) || strings.Contains(file, "signoffs") {
 			t.Error(file)
 		}
 	}

@@ -3,8 +3,13 @@ package export
 import (
 	"bytes"
 	"cmp"
+	"encoding/csv"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -12,6 +17,46 @@ import (
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
+
+const csvColumns = "id status open severity title rule path line check scope owner first_listed last_listed last_run fingerprint page"
+
+// CSV writes every finding, in the order that runs first listed them.
+func CSV(out *bytes.Buffer, h *audit.History) error {
+	w := csv.NewWriter(out)
+	if err := w.Write(strings.Fields(csvColumns)); err != nil {
+		return err
+	}
+	for _, f := range h.Findings() {
+		now := status.Of(h, f)
+		last := f.Last()
+		line := ""
+		if last.Details.Line > 0 {
+			line = strconv.Itoa(last.Details.Line)
+		}
+		row := []string{
+			f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
+			last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
+			words.Date(f.Steps[0].Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
+			f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
+		}
+		for i, cell := range row {
+			first, _ := utf8.DecodeRuneInString(cell)
+			if !unicode.IsLetter(first) && !unicode.IsDigit(first) || strings.ContainsAny(cell, ";\t\r\n") {
+				row[i] = formula.ReplaceAllString(cell, "$1'$2")
+			}
+		}
+		if err := w.Write(row); err != nil {
+			return err
+		}
+	}
+	w.Flush()
+	return w.Error()
+}
+
+// formula matches what a spreadsheet could read as the start of a formula: at the
+// start of a cell, or after a semicolon, tab or line break, where it may split the
+// cell. An apostrophe in front keeps it as text.
+var formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-=+@＝＋－＠])`)
 
 // The parts of SARIF 2.1.0 that rota writes.
 type (
@@ -72,38 +117,44 @@ var levels = map[rules.Severity]string{rules.P0: "error", rules.P1: "error", rul
 // or whoever reads the file would take it for fixed.
 func SARIF(out *bytes.Buffer, h *audit.History) error {
 	var run sarifRun
-	driver, listed := &run.Tool.Driver, map[string]bool{}
+	driver := &run.Tool.Driver
 	driver.Name = "rota"
+	listed := map[string]bool{}
 	for _, f := range h.Findings() {
-		if !status.Of(h, f).Open() {
+		now := status.Of(h, f)
+		if !now.Open() {
 			continue
 		}
-		result := resultOf(h, f)
+		result := resultOf(h, f, now)
 		if !listed[result.RuleID] {
-			driver.Rules, listed[result.RuleID] = append(driver.Rules, sarifRule{result.RuleID}), true
+			driver.Rules = append(driver.Rules, sarifRule{result.RuleID})
+			listed[result.RuleID] = true
 		}
 		run.Results = append(run.Results, result)
 	}
 	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func resultOf(h *audit.History, f *audit.Finding) sarifResult {
+func resultOf(h *audit.History, f *audit.Finding, now status.Status) sarifResult {
+	owner := h.Config().Scopes[f.Scope.ID].Owner
 	last, details := f.Last(), f.Last().Details
 	result := sarifResult{
 		RuleID: cmp.Or(details.Rule, last.Check, "finding"), Kind: "fail", Level: levels[details.Severity],
-		Properties: sarifProperties{words.Status(status.Of(h, f)), details.Severity, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner, last.Check, last.Review.RunID},
+		Properties: sarifProperties{words.Status(now), details.Severity, f.Scope.ID, owner, last.Check, last.Review.RunID},
 	}
-	if status.Of(h, f).State != status.Present {
+	if now.State != status.Present {
 		// SARIF's "open" means too little is known to decide, and takes no level.
 		result.Kind, result.Level = "open", "none"
 	}
-	result.Message.Text, result.Fingerprints.ID = literal(words.Title(last)), f.ID
+	result.Message.Text = literal(words.Title(last))
+	result.Fingerprints.ID = f.ID
 	if base := h.Config().BaseURL; base != "" {
 		result.Page = permalink.Under(base, permalink.Finding(f.ID))
 	}
 	if details.Path != "" {
 		var at sarifLocation
-		at.Physical.Artifact.URI, at.Physical.Region.StartLine = (&url.URL{Path: details.Path}).String(), details.Line
+		at.Physical.Artifact.URI = (&url.URL{Path: details.Path}).String()
+		at.Physical.Region.StartLine = details.Line
 		result.Locations = []sarifLocation{at}
 	}
 	return result
