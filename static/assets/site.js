@@ -57,7 +57,7 @@ var rota = (() => {
     if (days <= 2 * windowDays) return;
     document.documentElement.classList.add("stale");
     const age = ` It shows the state on ${asOf.slice(0, 10)}, ${Math.floor(days)} days ago, which is over two windows.`;
-    const warning = make("p", {}, make("strong", {}, "This site is out of date."), age, " Check the job that runs the reviews and builds the site.");
+    const warning = make("p", {}, make("strong", {}, "This site is out of date."), age, " Check the job that runs reviews and builds it.");
     document.querySelector("header")?.append(make("div", { class: "banner", role: "alert" }, warning));
   }
 

@@ -80,7 +80,7 @@ func proposalFacts(s *rules.Schedule) []fact {
 	}
 	return facts(
 		textFact("Schedule", s.ID), textFact("A window opens", words.Every(s.Cadence.Days())+" at "+s.Cadence.AtUTC+" UTC"),
-		textFact("Scopes per window", strconv.Itoa(s.ScopesPerWindow)), textFact("Budget per window", allowance),
+		textFact("Scopes per window", strconv.Itoa(s.ScopesPerWindow)), textFact("Allowance per window", allowance),
 		textFact("Start", when(s.Start)), textFact("Stop", when(s.Stop)),
 		textFact("Missed windows", s.MissedWindows), textFact("Run by", s.ActivationPath),
 	)

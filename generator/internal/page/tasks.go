@@ -82,7 +82,7 @@ func lastDoubt(f *audit.Finding) *rules.Unsettled {
 func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
 	review := func(text string) task { return task{text, scopeCommand("run", f.Scope)} }
 	verify := task{"Have someone other than the fixer verify the fix.", verifyCommand(f)}
-	confirm := review("Then review the scope. If the fix is verified and the finding is gone, it is fixed.")
+	confirm := review("Then review the scope. It is fixed once a run no longer sees it, with the fix verified.")
 	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
 
 	fix, verification := now.Fix()
