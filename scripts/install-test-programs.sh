@@ -1,24 +1,74 @@
 #!/bin/sh
-# Installs the programs that tests drive: system ones with apt, where it needs no
-# password, and others from conda-forge into .cache/tools. The tests of a program
-# that is still missing are skipped, or in CI fail.
+# Installs the programs that tests run. System programs come from apt, if it needs no
+# password, and the others go into .cache/tools. The tests of a program that is still
+# missing are skipped, or in CI fail.
+#
+#	install-test-programs.sh        what "make test" needs
+#	install-test-programs.sh long   also the tool of every preset, for "make test-long"
 set -u
 cd "$(dirname "$0")/.." || exit 1
+tier=${1:-fast}
+if [ "$tier" != fast ] && [ "$tier" != long ]; then
+	echo "usage: $0 [long]" >&2
+	exit 2
+fi
 tools=$PWD/.cache/tools
 PATH=$PATH:$tools/bin
+failed=
 
 has() { command -v "$1" >/dev/null; }
+
+fail() {
+	echo "Could not install $*. The tests that need it will be skipped, or in CI fail." >&2
+	failed=yes
+}
+
+# pinned prints the package that each of the presets' lines "$1 install ..." names with a version.
+pinned() { sed -n "s/.*$1 install.* \([^ ]*[@=]v\{0,1\}[0-9][0-9.]*\).*/\1/p" internal/check/presets.yaml; }
+
+# install runs the function $1 on those of the other arguments that it has not installed before.
+install() {
+	installer=$1 new=
+	shift
+	for package; do
+		grep -qsxF "$package" "$tools/installed" || new="$new $package"
+	done
+	[ -n "$new" ] || return 0
+	echo "Installing$new into .cache/tools." >&2
+	if $installer $new >/dev/null; then
+		printf '%s\n' $new >>"$tools/installed"
+	else
+		fail $new
+	fi
+}
+
+from_conda() {
+	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+	action=install
+	if [ ! -d "$tools/conda-meta" ]; then
+		action=create
+		rm -rf "$tools"
+	fi
+	"$conda" $action --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$@"
+}
+
+from_npm() { npm install --global --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error "$@"; }
+
+from_go() {
+	program=${1##*/}
+	built=$PWD/.cache/${program%@*}-${program#*@}/${program%@*} # where the Makefile builds its linter
+	if [ -x "$built" ]; then
+		mkdir -p "$tools/bin" && cp "$built" "$tools/bin"
+	else
+		GOBIN=$tools/bin CGO_ENABLED=0 go install "$1"
+	fi
+}
 
 missing_packages() {
 	has git || echo git
 	has ssh-keygen || echo openssh-client
 	has chromium || has chromium-browser || has google-chrome || echo chromium
-}
-
-missing_tools() {
-	has ruff || echo ruff
-	has actionlint || echo actionlint
-	has pytest || echo pytest
+	[ "$tier" = fast ] || has npm || echo npm
 }
 
 packages=$(missing_packages)
@@ -28,19 +78,20 @@ if [ -n "$packages" ] && has apt-get; then
 	{ $as_root apt-get update -qq &&
 		$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages; } >/dev/null
 fi
-
-for conda in micromamba mamba conda; do
-	if [ -n "$(missing_tools)" ] && has $conda; then
-		echo "Installing ruff, actionlint and pytest into .cache/tools for the tests." >&2
-		rm -rf "$tools"
-		$conda create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge ruff=0.16.9 actionlint=1.7.12 pytest >/dev/null
-	fi
+for package in $(missing_packages); do
+	fail "$package"
 done
 
-for program in $(missing_packages) $(missing_tools); do
-	if [ -n "${CI:-}" ]; then
-		echo "Could not install $program, which some tests need." >&2
-		exit 1
-	fi
-	echo "Could not install $program, so the tests that need it will be skipped." >&2
-done
+if [ "$tier" = long ]; then
+	# The presets name no version of shellcheck or eslint: users get their system's or their project's.
+	install from_conda actionlint==1.7.12 $(pinned pip) shellcheck==0.11.0
+	install from_npm $(pinned npm) eslint@9.39.1
+	for package in $(pinned go); do
+		install from_go "$package"
+	done
+elif ! { has actionlint && has ruff && has pytest; }; then
+	rm -f "$tools/installed"
+	install from_conda actionlint==1.7.12 $(pinned pip)
+fi
+
+[ -z "$failed" ] || [ -z "${CI:-}" ]

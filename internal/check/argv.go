@@ -19,26 +19,30 @@ const (
 // A batch is the arguments for {files} and {dirs} in one command.
 type batch struct{ files, dirs []string }
 
-// batches cuts files into as few commands as fit a command line. There is always one.
+// batches divides files among commands, so that each command line is short enough. There is always at least one.
 func (c *Check) batches(files []string) []batch {
-	wantFiles, wantDirs := slices.Contains(c.entry.Run, filesArg), slices.Contains(c.entry.Run, dirsArg)
-	all, size, seen := []batch{{}}, 0, map[string]bool{}
+	takesFiles, takesDirs := slices.Contains(c.entry.Run, filesArg), slices.Contains(c.entry.Run, dirsArg)
+	all := []batch{{}}
+	size := 0
+	seen := map[string]bool{}
 	for _, file := range files {
-		if size > maxArgBytes || size > 0 && c.entry.ByFolder && !wantFiles {
-			if !wantFiles && seen[path.Dir(file)] {
+		if size > maxArgBytes || size > 0 && c.entry.ByFolder && !takesFiles {
+			if !takesFiles && seen[path.Dir(file)] {
 				continue
 			}
-			if all, size = append(all, batch{}), 0; wantFiles {
+			all = append(all, batch{})
+			size = 0
+			if takesFiles {
 				clear(seen)
 			}
 		}
 		last := &all[len(all)-1]
 		const overhead = 9 // a pointer and a terminator, or quotes and a space
-		if wantFiles {
+		if takesFiles {
 			last.files = append(last.files, c.fileArg(file))
 			size += len(file) + overhead
 		}
-		if dir := path.Dir(file); wantDirs && !seen[dir] {
+		if dir := path.Dir(file); takesDirs && !seen[dir] {
 			seen[dir] = true
 			last.dirs = append(last.dirs, strings.TrimSuffix("./"+dir, "/."))
 			size += len(dir) + overhead
@@ -49,7 +53,7 @@ func (c *Check) batches(files []string) []batch {
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "[", "[[]", "*", "[*]", "?", "[?]", "(", "[(]", "{", `\{`, "}", `\}`)
 
-// fileArg spells a file so that no tool takes it for an option, a file of
+// fileArg writes a file's name so that no tool mistakes it for an option, a file of
 // options or a pattern.
 func (c *Check) fileArg(file string) string {
 	if c.entry.Globs {
@@ -61,7 +65,7 @@ func (c *Check) fileArg(file string) string {
 	return file
 }
 
-func expand(template []string, b batch, words *strings.Replacer) []string {
+func expand(template []string, b batch, placeholders *strings.Replacer) []string {
 	var argv []string
 	for _, arg := range template {
 		switch arg {
@@ -70,7 +74,7 @@ func expand(template []string, b batch, words *strings.Replacer) []string {
 		case dirsArg:
 			argv = append(argv, b.dirs...)
 		default:
-			argv = append(argv, words.Replace(arg))
+			argv = append(argv, placeholders.Replace(arg))
 		}
 	}
 	return argv

@@ -26,19 +26,19 @@ type Check struct {
 	Name string
 
 	entry          entry
-	builtin        builtin.Check // nil for any other
+	builtin        builtin.Check // nil unless it is built in
 	timeout        time.Duration
 	broken, expect []*regexp.Regexp
 	configs        []configGlob
-	ranked         []string // the globs of entry.Severity, most specific first
+	severityGlobs  []string // the globs of entry.Severity, most specific first
 }
 
 // A Target is what a check is run on.
 type Target struct {
 	Dir      string   // absolute; commands run here
-	Cache    string   // a folder that outlives the run, and serves only this Dir; optional
+	Cache    string   // a folder that is kept between runs, and used only for this Dir; optional
 	Selector string   // the scope's, as in the catalog
-	Files    []string // the scope's, slash-separated from Dir and sorted; nil for a scope that is tied to no files
+	Files    []string // the scope's, slash-separated from Dir and sorted; nil for a scope that is not made of files
 	Tree     []string // every file below Dir, sorted
 
 	// Written returns when each line of a file was written, or zero where that
@@ -52,9 +52,9 @@ type Target struct {
 
 func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 }
 
-// Resolve returns how to run a catalog's check: its entry in rota.yaml over its
-// preset. An entry with neither use nor run, or none, takes the preset or
-// built-in check of its name, if there is one.
+// Resolve returns how to run a catalog's check: its preset, with the keys of its
+// entry in rota.yaml. Without an entry, or without use and run in it, the check
+// gets the preset or built-in check that has its name, if there is one.
 func Resolve(name string, config rules.Config) (*Check, error) {
 	c := &Check{Name: name}
 	if err := c.resolve(config.Checks[name]); err != nil {
@@ -83,7 +83,7 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 		return fmt.Errorf("files: %q is not a glob; close its brackets and braces", e.Files)
 	}
 	if c.timeout, err = time.ParseDuration(e.Timeout); err != nil || c.timeout <= 0 {
-		return fmt.Errorf("timeout: %q is not a length of time, such as 90s or 10m", e.Timeout)
+		return fmt.Errorf("timeout: %q is not a duration, such as 90s or 10m", e.Timeout)
 	}
 	if c.broken, err = compile("broken_output", e.BrokenOutput); err != nil {
 		return err
@@ -94,10 +94,10 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	if c.configs, err = configGlobs(e.Config); err != nil {
 		return fmt.Errorf("config: %w", err)
 	}
-	c.ranked = slices.SortedFunc(maps.Keys(e.Severity), func(a, b string) int {
+	c.severityGlobs = slices.SortedFunc(maps.Keys(e.Severity), func(a, b string) int {
 		return cmp.Or(len(strings.ReplaceAll(b, "*", ""))-len(strings.ReplaceAll(a, "*", "")), len(a)-len(b), cmp.Compare(a, b))
 	})
-	for _, glob := range c.ranked {
+	for _, glob := range c.severityGlobs {
 		if !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("severity: %q is not a glob; close its brackets and braces", glob)
 		}
@@ -125,13 +125,16 @@ func compile(key string, patterns []string) ([]*regexp.Regexp, error) {
 	return compiled, nil
 }
 
+// Preset returns the name of the preset or built-in check that it uses, or "".
+func (c *Check) Preset() string { return c.entry.Use }
+
 // Runnable reports whether the check has a command, or is built in.
 func (c *Check) Runnable() bool { return len(c.entry.Run) > 0 || c.builtin != nil }
 
 // Repeatable reports whether running the check again proves anything.
 func (c *Check) Repeatable() bool { return c.Runnable() && *c.entry.Repeatable }
 
-// ExitOnly reports whether the check has only its exit code to speak with.
+// ExitOnly reports whether the check has no report, only an exit code.
 func (c *Check) ExitOnly() bool { return report.Format(c.entry.Format) == report.Exit }
 
 // Reads reports whether the check's files glob matches a path.
@@ -140,8 +143,8 @@ func (c *Check) Reads(path string) bool {
 	return rules.Selects(c.entry.Files, path) && !slices.ContainsFunc(c.entry.Skip, skips)
 }
 
-// Takes reports whether a file gives the check something to run on. A test
-// runner reads all the source, but takes only the tests.
+// Takes reports whether the check's command is given a file. A test runner reads
+// all the source, but takes only the tests.
 func (c *Check) Takes(path string) bool {
 	return (c.entry.Only == "" || doublestar.MatchUnvalidated(c.entry.Only, path)) && c.Reads(path)
 }

@@ -18,15 +18,15 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A fake is a tool that the test binary plays, so that the real runner is used.
+// A fake is a tool that the test binary imitates, so that the real runner is used.
 type fake struct {
 	Stdout, Stderr string
 	File           string // written to its first argument
 	Code           int
 	Echo           bool     // report each argument as a finding, if it names a file or folder
-	Flood          bool     // print without end
+	Flood          bool     // print forever
 	Child          []string // start this first
-	Dial           string   // hold a connection to the test's own listener while it lives
+	Dial           string   // hold a connection to the test's own listener while it runs
 	Hang           bool
 }
 

@@ -15,7 +15,43 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// An entry is the keys of rota.yaml, and a few that only a preset has.
+// A Preset is all that rota knows about one tool: an item of presets.yaml.
+type Preset struct {
+	entry
+	Detect  Detection    `json:"detect"`
+	Install Installation `json:"install"`
+}
+
+// A Detection says how to see that a repository uses a tool. It does if it has one
+// of the Files, or if its build or CI files mention the preset's name.
+type Detection struct {
+	Files  string `json:"files"` // a glob of the files that exist only for this tool
+	Module Module `json:"module"`
+}
+
+// A Module is set for a tool that works only inside one module of its language.
+type Module struct {
+	File     string `json:"file"`      // the file in a module's top folder
+	JoinedBy string `json:"joined_by"` // the file that lets the tool work on several modules at once
+}
+
+// An Installation says how to get a tool. Its shell lines run in a CI job, in the
+// folder that holds the workspace, and must put the tool in $TOOLS/bin.
+type Installation struct {
+	Packages []string `json:"packages"` // from Debian
+	Prepare  []string `json:"prepare"`  // run before any preset's Lines, and only once if presets share them
+	Lines    []string `json:"lines"`
+
+	// Needs are what the project must have besides the program. Init prints the Advice if the Path is missing.
+	Needs []struct {
+		Path   string `json:"path"`
+		Advice string `json:"advice"`
+	} `json:"needs"`
+}
+
+// An entry says how to run a tool and read its report: the keys of rota.yaml, and a
+// few that only a preset has. Its JSON goes into the check's version, so a new field
+// must be omitzero, and no field may be renamed or moved.
 type entry struct {
 	rules.CheckConfig
 	Only  string   `json:"only,omitzero"`  // of its files, those that the command is given
@@ -24,16 +60,16 @@ type entry struct {
 	Bin   string   `json:"bin,omitzero"`   // a folder of the project that is searched before PATH
 	Globs bool     `json:"globs,omitzero"` // the tool expands its arguments, so a file's name is escaped
 
-	// ByFolder is for a tool whose paths start from whichever of {dirs} holds them.
-	// It gets one at a time.
+	// ByFolder runs the tool on one of {dirs} at a time, because it reports paths
+	// relative to that folder.
 	ByFolder bool `json:"by_folder,omitzero"`
 }
 
 //go:embed presets.yaml
 var presetsYAML []byte
 
-var presets = sync.OnceValue(func() (all map[string]entry) {
-	// By way of JSON, which is how an entry's fields are named.
+var presets = sync.OnceValue(func() (all map[string]Preset) {
+	// The YAML goes through JSON because the keys of rota.yaml are JSON tags.
 	var tree any
 	must(yaml.Unmarshal(presetsYAML, &tree))
 	text, err := json.Marshal(tree)
@@ -53,7 +89,10 @@ func Presets() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(presets())), func(name string) bool { return builtin.Named(name) != nil })
 }
 
-// with returns e under the keys that were given, and over the defaults.
+// PresetNamed returns a preset, or an empty one if there is none with that name.
+func PresetNamed(name string) Preset { return presets()[name] }
+
+// with returns e with the given keys replaced, and with defaults for those that are still empty.
 func (e entry) with(given rules.CheckConfig) entry {
 	if given.Files != "" {
 		e.Only = ""
@@ -62,7 +101,7 @@ func (e entry) with(given rules.CheckConfig) entry {
 		e.Globs = e.Globs && slices.Contains(given.Run, e.Run[0])
 	}
 	e.Use = given.Use
-	e.Run = list(given.Run, e.Run)
+	e.Run = listOr(given.Run, e.Run)
 	format := report.Exit
 	if len(e.Run) == 0 {
 		format = report.JSON
@@ -70,16 +109,17 @@ func (e entry) with(given rules.CheckConfig) entry {
 	e.Files = cmp.Or(given.Files, e.Files, "**")
 	e.Format = cmp.Or(given.Format, e.Format, string(format))
 	e.Stream = cmp.Or(given.Stream, e.Stream, "stdout")
-	e.Version = list(given.Version, e.Version)
-	e.Config = list(given.Config, e.Config)
-	if e.ExitCodes = list(given.ExitCodes, e.ExitCodes); len(e.ExitCodes) == 0 {
+	e.Version = listOr(given.Version, e.Version)
+	e.Config = listOr(given.Config, e.Config)
+	e.ExitCodes = listOr(given.ExitCodes, e.ExitCodes)
+	if len(e.ExitCodes) == 0 {
 		e.ExitCodes = []int{0, 1}
 	}
-	e.BrokenRules = list(given.BrokenRules, e.BrokenRules)
-	e.BrokenOutput = list(given.BrokenOutput, e.BrokenOutput)
-	e.ExpectOutput = list(given.ExpectOutput, e.ExpectOutput)
+	e.BrokenRules = listOr(given.BrokenRules, e.BrokenRules)
+	e.BrokenOutput = listOr(given.BrokenOutput, e.BrokenOutput)
+	e.ExpectOutput = listOr(given.ExpectOutput, e.ExpectOutput)
 	e.NoTestsOK = cmp.Or(given.NoTestsOK, e.NoTestsOK, new(false))
-	e.Setup = list(given.Setup, e.Setup)
+	e.Setup = listOr(given.Setup, e.Setup)
 	e.Timeout = cmp.Or(given.Timeout, e.Timeout, "10m")
 	if given.Severity != nil {
 		e.Severity = given.Severity
@@ -88,8 +128,8 @@ func (e entry) with(given rules.CheckConfig) entry {
 	return e
 }
 
-// list lets an empty list, unlike an absent one, clear a preset's.
-func list[T any](given, preset []T) []T {
+// listOr returns the given list, even an empty one, or the preset's if none was given.
+func listOr[T any](given, preset []T) []T {
 	if given != nil {
 		return given
 	}

@@ -1,5 +1,11 @@
-# Each preset holds the keys of a check in rota.yaml; preset.go explains the rest.
-# A change here makes it a changed check for everyone who uses the preset.
+# All that rota knows about a tool is in its entry here. The types in preset.go explain the keys.
+#
+#   detect     how rota init sees that a repository uses the tool
+#   install    how a CI job installs it. Name a fixed version, because a new version changes the check
+#   the rest   how to run it and read its report: the keys of a check in rota.yaml, and a few more
+#
+# Only "the rest" goes into a check's version. An edit there changes the check in every workspace
+# that uses the preset, and findings that it no longer reports then stay open.
 
 todos: {}
 
@@ -7,6 +13,11 @@ links:
   files: "**/*.{md,markdown}"
 
 ruff:
+  detect: {files: "{ruff.toml,.ruff.toml}"}
+  install:
+    packages: [python3-venv]
+    prepare: &venv ['python3 -m venv "$TOOLS"']
+    lines: [pip install ruff==0.16.9]
   run: [ruff, check, --no-fix, --no-fix-only, --no-cache, --force-exclude, --output-format=sarif, "{files}"]
   files: "**/*.{py,pyi}"
   format: sarif
@@ -16,6 +27,15 @@ ruff:
   broken_output: ["^warning: No Python files found", "^warning: Failed to lint", "^ruff failed"]
 
 pytest:
+  detect: {files: "{pytest.ini,pytest.toml,conftest.py,test/conftest.py,tests/conftest.py}"}
+  install:
+    packages: [python3-venv]
+    prepare: *venv
+    lines:
+      - pip install pytest==9.1.1
+      - "# Add whatever else the tests import."
+      - if [ -f requirements.txt ]; then pip install -r requirements.txt; fi
+      - if [ -f setup.py ] || grep -qs '^\[build-system\]' pyproject.toml; then pip install -e .; fi
   # --rootdir keeps a test's name the same whichever files are given.
   run: [pytest, -q, --rootdir=., --maxfail=0, --continue-on-collection-errors, -o, "cache_dir={temp}/cache", "--junitxml={output}", "{files}"]
   env: [PYTHONDONTWRITEBYTECODE=1]
@@ -26,9 +46,12 @@ pytest:
   config: ["**/pytest.ini", "**/.pytest.ini", "**/pytest.toml", "**/.pytest.toml", "**/pyproject.toml#tool.pytest"]
 
 govet:
-  # The cache does not tell a package that was vetted from one that was only read
-  # for an importer, and then calls it clean. A flag that applies only to the named
-  # packages keeps the two apart.
+  detect:
+    files: go.mod
+    module: &go-module {file: go.mod, joined_by: go.work}
+  install: {} # It comes with Go, which the job needs to install rota.
+  # Go's cache can report a package as clean when it was only loaded as a dependency. A flag
+  # that applies only to the named packages gives the two cases different cache entries.
   run: [go, vet, -gcflags=-e, "{dirs}"]
   files: "**/*.go"
   skip: &not-built ["**/{testdata,vendor,node_modules}/**", "**/[_.]*/**", "**/[_.]*"]
@@ -37,13 +60,16 @@ govet:
   version: [go, env, GOVERSION]
   broken_rules: [vet]
   broken_output:
-    - "^# " # heads a compiler's errors
+    - "^# " # the heading above a compiler's errors
     - "^(package|pattern|stat|found packages|no Go files|main module|directory) "
     - "^go: (warning: .* matched no packages|errors parsing|updates to go.mod|inconsistent vendoring)"
     # The go command stops at these before it vets anything, but they look like findings.
     - '^[^:]+\.go:\d+:\d+: (no required module|missing go\.sum|cannot find |package \S+ is not in |pattern |use of (internal|vendored) |import "|ambiguous import|(invalid|malformed|missing) import|import path|module \S+ |\S+@v\d|found packages|no (non-test )?Go files|local import|"\S+" is relative|expected |illegal |(string literal|comment) not terminated)'
 
 staticcheck:
+  detect: {files: staticcheck.conf, module: *go-module}
+  install:
+    lines: [go install honnef.co/go/tools/cmd/staticcheck@v0.8.2]
   run: [staticcheck, -f, sarif, "{dirs}"]
   files: "**/*.go"
   skip: *not-built
@@ -54,6 +80,9 @@ staticcheck:
   broken_output: ["^warning: .* matched no packages", "^warning: skipped package"]
 
 golangci-lint:
+  detect: {files: ".golangci.{yml,yaml,toml,json}", module: *go-module}
+  install:
+    lines: [go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0]
   run:
     - golangci-lint
     - run
@@ -79,7 +108,7 @@ golangci-lint:
     - --issues-exit-code=1
     - --allow-parallel-runners
     - "{dirs}"
-  # A shared cache would answer for one checkout with the paths of another.
+  # With a shared cache, one checkout would get findings with the paths of another.
   env: ["GOLANGCI_LINT_CACHE={cache}/golangci-lint"]
   files: "**/*.go"
   skip: *not-built
@@ -91,6 +120,9 @@ golangci-lint:
   no_tests_ok: true
 
 gosec:
+  detect: {files: .gosec.json, module: *go-module}
+  install:
+    lines: [go install github.com/securego/gosec/v2/cmd/gosec@v2.30.0]
   run: [gosec, -fmt, sarif, "{dirs}"]
   by_folder: true
   files: "**/*.go"
@@ -101,6 +133,9 @@ gosec:
   expect_output: ["Checking file:"]
 
 gotestsum:
+  detect: {module: *go-module}
+  install:
+    lines: [go install gotest.tools/gotestsum@v1.13.0]
   run: [gotestsum, --junitfile, "{output}", --max-fails=0, --, -count=1, -failfast=false, "{dirs}"]
   files: "**/*.go"
   only: "**/*_test.go"
@@ -110,6 +145,13 @@ gotestsum:
   broken_output: ["^panic: ", '^FAIL\s.*\[(build|setup) failed\]'] # a panic ends the package's other tests
 
 eslint:
+  detect: {files: "{eslint.config.*,.eslintrc*}"}
+  install:
+    packages: [npm]
+    lines: ["npm install --no-save @microsoft/eslint-formatter-sarif@3.1.0 # and all of package.json"]
+    needs:
+      - path: node_modules/@microsoft/eslint-formatter-sarif
+        advice: "eslint needs its SARIF formatter: npm install --save-dev @microsoft/eslint-formatter-sarif"
   run: [eslint, --format, "@microsoft/eslint-formatter-sarif", --no-warn-ignored, --cache-location, "{temp}/cache", "{files}"]
   bin: node_modules/.bin
   files: "**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx}"
@@ -121,6 +163,9 @@ eslint:
   setup: [npm, ci, --ignore-scripts]
 
 shellcheck:
+  detect: {files: "{.shellcheckrc,shellcheckrc}"}
+  install:
+    packages: [shellcheck]
   run: [shellcheck, --format=checkstyle, "{files}"]
   files: "**/*.{sh,bash}"
   format: checkstyle
@@ -131,6 +176,10 @@ shellcheck:
   broken_output: ["^Warning: unable to read"]
 
 markdownlint:
+  detect: {files: ".markdownlint{rc,.json,.jsonc,.yaml,.yml}"}
+  install:
+    packages: [npm]
+    lines: ['npm install --global --prefix "$TOOLS" markdownlint-cli@0.48.0']
   run: [markdownlint, --dot, "{files}"]
   bin: node_modules/.bin
   globs: true

@@ -20,10 +20,10 @@ import (
 	"github.com/rota/rota/internal/report"
 )
 
-// MaxOutput is the most that one command may print, or one report hold.
+// MaxOutput is the limit, in bytes, for the output of one command and for one report.
 const MaxOutput = 128 << 20
 
-var errTooLarge = fmt.Errorf("it is past the limit of %d MiB for a tool's output; make the scope smaller", MaxOutput>>20)
+var errTooLarge = fmt.Errorf("it is over the limit of %d MiB for a tool's output; make the scope smaller", MaxOutput>>20)
 
 // ErrNoTool is wrapped by the error for a program that is not installed.
 var ErrNoTool = errors.New("was not found; install it, or correct the command in rota.yaml")
@@ -50,7 +50,7 @@ func (c *Check) execute(ctx context.Context, argv []string, dir, cache string) (
 	var printed atomic.Int64
 	stdout, stderr := &capture{total: &printed, stop: stop}, &capture{total: &printed, stop: stop}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	cmd.WaitDelay = 2 * time.Second // for a child that outlives the tool and holds its streams
+	cmd.WaitDelay = 2 * time.Second // in case a child process keeps the streams open after the tool ends
 
 	err := runGroup(cmd)
 	switch {
@@ -74,9 +74,25 @@ func (c *Check) program(name, dir string) string {
 	return name
 }
 
+// Missing says what must still be installed before the check can run in dir. It starts no command.
+func (c *Check) Missing(dir string) (advice []string) {
+	if len(c.entry.Run) > 0 {
+		program := c.entry.Run[0]
+		if _, err := exec.LookPath(c.program(program, dir)); err != nil {
+			advice = append(advice, fmt.Sprintf("%s is not on PATH. Until it is, runs list %s as not run.", program, c.Name))
+		}
+	}
+	for _, need := range PresetNamed(c.entry.Use).Install.Needs {
+		if _, err := os.Stat(filepath.Join(dir, need.Path)); err != nil {
+			advice = append(advice, need.Advice)
+		}
+	}
+	return advice
+}
+
 // A capture keeps a stream, and stops its process at the limit.
 type capture struct {
-	chunks [][]byte // one growing buffer would take thrice the memory
+	chunks [][]byte // one growing buffer would take three times the memory
 	total  *atomic.Int64
 	stop   context.CancelCauseFunc
 }
@@ -109,18 +125,18 @@ func readFile(path string) ([]byte, error) {
 	return readAll(file)
 }
 
-// ending says how a process ended, in its own words if it had any.
-func (p process) ending() string {
+// describeExit says how a process ended, and quotes its error message if it printed one.
+func (p process) describeExit() string {
 	ending := p.program + " ended with " + p.state
-	if words := p.lastWords(); words != "" {
-		return ending + ": " + words
+	if line := p.errorLine(); line != "" {
+		return ending + ": " + line
 	}
 	return ending
 }
 
-// lastWords returns the line most likely to name the trouble: the first that
-// speaks of an error, else the last. A report on standard output has none.
-func (p process) lastWords() string {
+// errorLine returns the line most likely to give the cause: the first that
+// mentions an error, or else the last. A report on standard output has none.
+func (p process) errorLine() string {
 	text := bytes.TrimSpace(p.stderr)
 	if len(text) == 0 {
 		text = bytes.TrimSpace(p.stdout)
@@ -131,11 +147,11 @@ func (p process) lastWords() string {
 	const tail = 16 << 10
 	lines := strings.Split(string(report.Plain(text[max(0, len(text)-tail):])), "\n")
 	for _, line := range lines {
-		if trouble.MatchString(line) {
+		if errorWords.MatchString(line) {
 			return line
 		}
 	}
 	return lines[len(lines)-1]
 }
 
-var trouble = regexp.MustCompile(`(?i)(error|cause|fatal|panic)(:| msg=)|^no files`)
+var errorWords = regexp.MustCompile(`(?i)(error|cause|fatal|panic)(:| msg=)|^no files`)

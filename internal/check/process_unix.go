@@ -7,11 +7,11 @@ import (
 	"syscall"
 )
 
-// maxArgBytes is well within what Linux and macOS allow, with the environment.
+// maxArgBytes leaves room for the environment within the limits of Linux and macOS.
 const maxArgBytes = 120 << 10
 
-// runGroup runs a command in a process group of its own, and leaves none of it
-// running. As a new session it has no terminal, so a prompt fails and does not hang.
+// runGroup runs a command in its own process group, and kills the group afterwards.
+// The group has no terminal, so a prompt fails instead of waiting forever.
 func runGroup(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	kill := func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

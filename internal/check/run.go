@@ -25,14 +25,14 @@ var errNoFiles = errors.New("the scope's selector matches no file; correct it in
 // Run runs the check on a target. If ctx ends, so does every process that the
 // check started.
 func (c *Check) Run(ctx context.Context, t Target) Outcome {
-	v := c.newVerdict(t)
-	if err := c.run(ctx, t, v); err != nil {
-		return v.notRun(err)
+	col := c.newCollector(t)
+	if err := c.run(ctx, t, col); err != nil {
+		return col.notRun(err)
 	}
-	return v.outcome()
+	return col.outcome()
 }
 
-func (c *Check) run(ctx context.Context, t Target, v *verdict) error {
+func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	files := slices.DeleteFunc(slices.Clone(t.Files), func(path string) bool { return !c.Takes(path) })
 	switch {
 	case ctx.Err() != nil:
@@ -44,50 +44,51 @@ func (c *Check) run(ctx context.Context, t Target, v *verdict) error {
 	case t.Files != nil && len(files) == 0:
 		return nil
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := c.withTimeout(ctx)
 	defer cancel()
 	temp, err := os.MkdirTemp("", "rota-check-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(temp) //nolint:errcheck // The outcome stands, whatever is left behind.
-	v.hide(temp, "{temp}")
+	defer os.RemoveAll(temp) //nolint:errcheck // A leftover temporary folder does not change the outcome.
+	col.abbreviate(temp, "{temp}")
 
-	// Neither cancels the other, so that the reason does not depend on which ends first.
-	var beside errgroup.Group
+	// The version command runs at the same time as the tool. Neither cancels the other,
+	// so that the reason for a failure does not depend on which ends first.
+	var background errgroup.Group
 	var tool, config string
-	beside.Go(func() (err error) {
+	background.Go(func() (err error) {
 		if config, err = c.configDigest(t); err == nil {
 			tool, err = c.toolVersion(ctx, t.Dir, temp)
 		}
 		return err
 	})
 	if c.builtin != nil {
-		err = c.runBuiltin(ctx, t, files, v)
+		err = c.runBuiltin(ctx, t, files, col)
 	} else {
-		err = c.runTool(ctx, t, files, temp, v)
+		err = c.runTool(ctx, t, files, temp, col)
 	}
-	if err = cmp.Or(err, beside.Wait()); err != nil {
+	if err = cmp.Or(err, background.Wait()); err != nil {
 		return err
 	}
-	v.setVersion(tool, config)
+	col.setVersion(tool, config)
 	return nil
 }
 
-func (c *Check) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+func (c *Check) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("timed out after %s; raise its timeout in rota.yaml", c.entry.Timeout))
 }
 
-func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, v *verdict) error {
+func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *collector) error {
 	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, Written: t.Written, Now: t.Now})
 	for _, f := range found.Findings {
-		fmt.Fprintln(v.output, f.Places[0].Path, f.Places[0].Line, f.Title)
+		fmt.Fprintln(col.output, f.Places[0].Path, f.Places[0].Line, f.Title)
 	}
-	v.add(found)
+	col.add(found)
 	return err
 }
 
-func (c *Check) runTool(ctx context.Context, t Target, files []string, temp string, v *verdict) error {
+func (c *Check) runTool(ctx context.Context, t Target, files []string, temp string, col *collector) error {
 	toFile := slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, outputArg) })
 	for i, batch := range c.batches(files) {
 		output := filepath.Join(temp, "report"+strconv.Itoa(i))
@@ -108,50 +109,51 @@ func (c *Check) runTool(ctx context.Context, t Target, files []string, temp stri
 		if c.entry.ByFolder && len(batch.dirs) == 1 {
 			base = batch.dirs[0]
 		}
-		v.judge(p, content, base)
-		v.transcribe(p.stderr, p.stdout)
+		col.addCommand(p, content, base)
+		col.transcribe(p.stderr, p.stdout)
 		if toFile {
-			v.transcribe(content)
+			col.transcribe(content)
 		}
 	}
-	v.expectOutput()
+	col.expectOutput()
 	return nil
 }
 
-var crashWords = regexp.MustCompile(`(?im)^.{0,100}(not found|no such file|permission denied|traceback|exception|panic:|fatal|killed|segmentation fault|\berror:|usage:).{0,100}`)
+var crashWords = regexp.MustCompile(`(?im)^.{0,100}(not found|no such file|permission denied|traceback|exception|panic:|fatal|killed|` +
+	`segmentation fault|\berror:|usage:).{0,100}`)
 
-// Read judges a report that was made elsewhere. It runs no command.
+// Read returns the outcome of a report that was made elsewhere. It runs no command.
 func (c *Check) Read(t Target, r io.Reader) Outcome {
-	v := c.newVerdict(t)
+	col := c.newCollector(t)
 	if t.empty() {
-		return v.notRun(errNoFiles)
+		return col.notRun(errNoFiles)
 	}
 	content, err := readAll(r)
 	if err != nil {
-		return v.notRun(fmt.Errorf("its report: %w", err))
+		return col.notRun(fmt.Errorf("its report: %w", err))
 	}
 	config, err := c.configDigest(t)
 	if err != nil {
-		return v.notRun(err)
+		return col.notRun(err)
 	}
-	v.output.Write(content)
+	col.output.Write(content)
 	found, err := c.parse(content)
 	if errors.Is(err, report.ErrEmpty) && report.Format(c.entry.Format) == report.Lines {
-		err = fmt.Errorf(`%w, as a crash would leave it; if the tool found nothing, write a line such as "ok"`, err)
+		err = fmt.Errorf(`%w, so the tool may have crashed; if the tool found nothing, write a line such as "ok"`, err)
 	}
 	if err != nil {
-		return v.notRun(err)
+		return col.notRun(err)
 	}
-	v.add(found)
-	v.fail(c.brokenOutput(content))
-	// With no exit code to go by, only its words tell a crash from a clean report.
+	col.add(found)
+	col.fail(c.brokenOutput(content))
+	// There is no exit code, so only the text can show that the tool crashed.
 	if report.Format(c.entry.Format) == report.Lines && len(found.Findings) == 0 {
 		if crash := crashWords.Find(content); crash != nil {
-			v.fail("the report has no finding, and says: " + strings.TrimSpace(string(crash)))
+			col.fail("the report has no finding, and says: " + strings.TrimSpace(string(crash)))
 		}
 	}
-	v.setVersion("", config)
-	return v.outcome()
+	col.setVersion("", config)
+	return col.outcome()
 }
 
 // Setup prepares a fresh checkout for the check, if it needs that.
@@ -159,11 +161,11 @@ func (c *Check) Setup(ctx context.Context, dir string) error {
 	if len(c.entry.Setup) == 0 {
 		return nil
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := c.withTimeout(ctx)
 	defer cancel()
 	p, err := c.execute(ctx, c.entry.Setup, dir, "")
 	if err == nil && p.code != 0 {
-		err = errors.New(c.newVerdict(Target{Dir: dir}).tidy(p.ending()))
+		err = errors.New(c.newCollector(Target{Dir: dir}).oneLine(p.describeExit()))
 	}
 	if err != nil {
 		return fmt.Errorf("the setup of %s failed: %w", c.Name, err)

@@ -20,7 +20,7 @@ import (
 
 type config = rules.CheckConfig
 
-func TestVerdicts(t *testing.T) {
+func TestOutcomes(t *testing.T) {
 	target := project(t, map[string]string{"src/a.c": "", "src/thé vert.c": "", "lib/b.c": ""})
 	target.Files = target.Files[1:]
 	const (
@@ -44,40 +44,40 @@ func TestVerdicts(t *testing.T) {
 		reason string
 		found  []string
 	}{
-		"clean":                      {lines, fake{}, Complete, "", nil},
-		"twins":                      {lines, fake{Stdout: one + one, Code: 1}, Complete, "", slices.Concat(u1, u1)},
-		"only outside the scope":     {lines, fake{Stdout: "lib/b.c:1: Bad\n", Code: 1}, Complete, "", nil},
-		"an exit code not listed":    {lines, fake{Stderr: "loading\nout of memory\n", Code: 3}, NotRun, "exit status 3: out of memory", nil},
-		"a crash after a finding":    {lines, fake{Stdout: one, Code: 3}, Partial, "exit status 3", u1},
-		"failing with no finding":    {lines, fake{Stdout: "see " + filepath.Join(target.Dir, "log"), Code: 1}, NotRun, "exit status 1: see log", nil},
-		"failing in silence":         {lines, fake{Code: 1}, NotRun, "the report is empty", nil},
-		"empty":                      {config{Format: "sarif"}, fake{}, NotRun, "the report is empty", nil},
-		"cut short":                  {config{Format: "checkstyle"}, fake{Stdout: "<checkstyle><file"}, NotRun, "cut short", nil},
-		"failed, by its report":      {config{Format: "sarif"}, fake{Stdout: `{"runs": [{"invocations": [{"executionSuccessful": false}]}]}`}, NotRun, "not successful", nil},
-		"no test ran":                {config{Format: "junit"}, fake{Stdout: noTests}, NotRun, "no test ran", nil},
-		"a broken rule":              {config{Format: "lines", BrokenRules: []string{"E9"}}, fake{Stdout: "src/a.c:1: Syntax [Lint.E9]\n", Code: 1}, NotRun, "src/a.c: Lint.E9: Syntax", nil},
-		"a broken rule elsewhere":    {config{Format: "lines", BrokenRules: []string{"E9"}}, fake{Stdout: one + "lib/b.c:1: E9 Syntax\n", Code: 1}, Partial, "lib/b.c: E9", u1},
-		"broken, by the other":       {config{Format: "lines", BrokenOutput: []string{"^skipped"}}, fake{Stdout: one, Stderr: "ok\nskipped b\n"}, Partial, "skipped b", u1},
-		"broken, like a finding":     {config{Format: "lines", BrokenOutput: []string{"Unused"}}, fake{Stdout: one}, NotRun, "Unused", nil},
-		"expected output":            {config{Format: "lines", ExpectOutput: []string{`^read \d+$`}}, fake{Stderr: "read 2\r\n"}, Complete, "", nil},
-		"expected output is missing": {config{Format: "lines", ExpectOutput: []string{"read"}}, fake{}, NotRun, "did not print read", nil},
-		"a path of no file":          {lines, fake{Stdout: "gone.c:1: Bad\n", Code: 1}, Partial, "gone.c", []string{":0"}},
-		"a flood":                    {lines, fake{Flood: true}, NotRun, "limit of 128 MiB", nil},
-		"a version that fails":       {config{Format: "lines", Version: fake{Stderr: "no licence", Code: 1}.argv(t)}, fake{Stdout: one}, NotRun, "no licence", nil},
-		"a missing program":          {config{Run: []string{"rota-no-such-tool"}}, fake{}, NotRun, "rota-no-such-tool was not found", nil},
-		"a missing script":           {config{Run: []string{"./gone.sh"}}, fake{}, NotRun, "./gone.sh was not found", nil},
-		"a report in a file":         {config{Format: "lines", Run: fake{File: one, Stdout: "src/a.c:9: No\n"}.argv(t, outputArg)}, fake{}, Complete, "", u1},
-		"a file never written":       {config{Format: "junit", Run: fake{}.argv(t, outputArg)}, fake{}, NotRun, "the report is empty", nil},
-		"exit, passing":              {config{}, fake{Stdout: one}, Complete, "", nil},
-		"exit, failing":              {config{}, fake{Stdout: one, Code: 1}, Complete, "", []string{":0 exit"}},
-		"exit, crashing":             {config{}, fake{Code: 2}, NotRun, "exit status 2", nil},
-		"like cppcheck":              {likeCppcheck, fake{Stdout: "Checking\n", Stderr: fmt.Sprintf(cppcheck, "memleak")}, Complete, "", []string{"src/thé vert.c:4 memleak"}},
-		"like cppcheck, broken":      {likeCppcheck, fake{Stderr: fmt.Sprintf(cppcheck, "syntaxError")}, NotRun, "syntaxError", nil},
-		"like cppcheck, fatal":       {likeCppcheck, fake{Stdout: "error: no such path\n", Code: 1}, NotRun, "no such path", nil},
-		"like gcc":                   {likeGCC, fake{Stderr: gcc}, Complete, "", []string{"src/a.c:5 -Wunused-variable"}},
-		"like gcc, broken":           {likeGCC, fake{Stderr: "src/a.c:2:1: error: expected ';'\n", Code: 1}, Partial, "expected ';'", []string{"src/a.c:2"}},
-		"like bandit":                {likeBandit, fake{Stdout: bandit, Code: 1}, Complete, "", []string{"src/a.c:2 B404"}},
-		"like bandit, clean":         {likeBandit, fake{Stdout: `<testsuite name="bandit" tests="0"/>`}, Complete, "", nil},
+		"clean":                       {lines, fake{}, Complete, "", nil},
+		"identical findings":          {lines, fake{Stdout: one + one, Code: 1}, Complete, "", slices.Concat(u1, u1)},
+		"only outside the scope":      {lines, fake{Stdout: "lib/b.c:1: Bad\n", Code: 1}, Complete, "", nil},
+		"an exit code not listed":     {lines, fake{Stderr: "loading\nout of memory\n", Code: 3}, NotRun, "exit status 3: out of memory", nil},
+		"a crash after a finding":     {lines, fake{Stdout: one, Code: 3}, Partial, "exit status 3", u1},
+		"failing with no finding":     {lines, fake{Stdout: "see " + filepath.Join(target.Dir, "log"), Code: 1}, NotRun, "exit status 1: see log", nil},
+		"failing with no output":      {lines, fake{Code: 1}, NotRun, "the report is empty", nil},
+		"empty":                       {config{Format: "sarif"}, fake{}, NotRun, "the report is empty", nil},
+		"truncated":                   {config{Format: "checkstyle"}, fake{Stdout: "<checkstyle><file"}, NotRun, "truncated", nil},
+		"failed, by its report":       {config{Format: "sarif"}, fake{Stdout: `{"runs": [{"invocations": [{"executionSuccessful": false}]}]}`}, NotRun, "not successful", nil},
+		"no test ran":                 {config{Format: "junit"}, fake{Stdout: noTests}, NotRun, "no test ran", nil},
+		"a broken rule":               {config{Format: "lines", BrokenRules: []string{"E9"}}, fake{Stdout: "src/a.c:1: Syntax [Lint.E9]\n", Code: 1}, NotRun, "src/a.c: Lint.E9: Syntax", nil},
+		"a broken rule elsewhere":     {config{Format: "lines", BrokenRules: []string{"E9"}}, fake{Stdout: one + "lib/b.c:1: E9 Syntax\n", Code: 1}, Partial, "lib/b.c: E9", u1},
+		"broken, by the other stream": {config{Format: "lines", BrokenOutput: []string{"^skipped"}}, fake{Stdout: one, Stderr: "ok\nskipped b\n"}, Partial, "skipped b", u1},
+		"broken, like a finding":      {config{Format: "lines", BrokenOutput: []string{"Unused"}}, fake{Stdout: one}, NotRun, "Unused", nil},
+		"expected output":             {config{Format: "lines", ExpectOutput: []string{`^read \d+$`}}, fake{Stderr: "read 2\r\n"}, Complete, "", nil},
+		"expected output is missing":  {config{Format: "lines", ExpectOutput: []string{"read"}}, fake{}, NotRun, "did not print read", nil},
+		"a path that names no file":   {lines, fake{Stdout: "gone.c:1: Bad\n", Code: 1}, Partial, "gone.c", []string{":0"}},
+		"endless output":              {lines, fake{Flood: true}, NotRun, "limit of 128 MiB", nil},
+		"a version that fails":        {config{Format: "lines", Version: fake{Stderr: "no licence", Code: 1}.argv(t)}, fake{Stdout: one}, NotRun, "no licence", nil},
+		"a missing program":           {config{Run: []string{"rota-no-such-tool"}}, fake{}, NotRun, "rota-no-such-tool was not found", nil},
+		"a missing script":            {config{Run: []string{"./gone.sh"}}, fake{}, NotRun, "./gone.sh was not found", nil},
+		"a report in a file":          {config{Format: "lines", Run: fake{File: one, Stdout: "src/a.c:9: No\n"}.argv(t, outputArg)}, fake{}, Complete, "", u1},
+		"a file never written":        {config{Format: "junit", Run: fake{}.argv(t, outputArg)}, fake{}, NotRun, "the report is empty", nil},
+		"exit, passing":               {config{}, fake{Stdout: one}, Complete, "", nil},
+		"exit, failing":               {config{}, fake{Stdout: one, Code: 1}, Complete, "", []string{":0 exit"}},
+		"exit, crashing":              {config{}, fake{Code: 2}, NotRun, "exit status 2", nil},
+		"like cppcheck":               {likeCppcheck, fake{Stdout: "Checking\n", Stderr: fmt.Sprintf(cppcheck, "memleak")}, Complete, "", []string{"src/thé vert.c:4 memleak"}},
+		"like cppcheck, broken":       {likeCppcheck, fake{Stderr: fmt.Sprintf(cppcheck, "syntaxError")}, NotRun, "syntaxError", nil},
+		"like cppcheck, fatal":        {likeCppcheck, fake{Stdout: "error: no such path\n", Code: 1}, NotRun, "no such path", nil},
+		"like gcc":                    {likeGCC, fake{Stderr: gcc}, Complete, "", []string{"src/a.c:5 -Wunused-variable"}},
+		"like gcc, broken":            {likeGCC, fake{Stderr: "src/a.c:2:1: error: expected ';'\n", Code: 1}, Partial, "expected ';'", []string{"src/a.c:2"}},
+		"like bandit":                 {likeBandit, fake{Stdout: bandit, Code: 1}, Complete, "", []string{"src/a.c:2 B404"}},
+		"like bandit, clean":          {likeBandit, fake{Stdout: `<testsuite name="bandit" tests="0"/>`}, Complete, "", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -122,7 +122,7 @@ func TestAPageIsCheckedWhateverTheFiles(t *testing.T) {
 }
 
 func TestOddNamesReachTheToolAsFiles(t *testing.T) {
-	files, _ := awkward(".py", "", "", map[string]string{"{output}.py": "", "$(x) & y.py": "", "other.txt": ""})
+	files, _ := oddNames(".py", "", "", map[string]string{"{output}.py": "", "$(x) & y.py": "", "other.txt": ""})
 	target := project(t, files)
 	got := resolve(t, config{Run: fake{Echo: true}.argv(t, filesArg), Files: "**/*.py", Format: "lines"}).Run(t.Context(), target)
 	var want []string
@@ -136,7 +136,7 @@ func TestOddNamesReachTheToolAsFiles(t *testing.T) {
 	}
 }
 
-func TestLongCommandsAreCutIntoBatches(t *testing.T) {
+func TestLongCommandsAreDividedIntoBatches(t *testing.T) {
 	files, dirs := []string{"a.go"}, []string{"."}
 	for i := range 30_000 {
 		dirs = append(dirs, fmt.Sprintf("./d%05d", i))
@@ -172,7 +172,8 @@ func TestNoProcessOutlivesItsCheck(t *testing.T) {
 			if name == "timeout" {
 				entry.Timeout = "3s"
 			}
-			c, target := resolve(t, entry), project(t, map[string]string{"a": ""})
+			c := resolve(t, entry)
+			target := project(t, map[string]string{"a": ""})
 			ctx, cancel := context.WithCancelCause(t.Context())
 			defer cancel(nil)
 			done := make(chan Outcome, 1)
@@ -190,7 +191,7 @@ func TestNoProcessOutlivesItsCheck(t *testing.T) {
 			}
 			must(conn.SetDeadline(deadline))
 			if _, err := io.ReadAll(conn); err != nil && runtime.GOOS != "windows" || time.Now().After(deadline) {
-				t.Error("the child lives on:", err)
+				t.Error("the child is still running:", err)
 			}
 		})
 	}
@@ -250,9 +251,9 @@ func TestRead(t *testing.T) {
 	target := project(t, map[string]string{"a.go": ""})
 	c := resolve(t, config{Use: "govet", Version: []string{"rota-no-such-tool"}})
 	for reason, r := range map[string]io.Reader{
-		"as a crash would leave it": strings.NewReader(""),
-		"undefined: x":              strings.NewReader("# shop\na.go:1:1: undefined: x\n"),
-		"limit of 128 MiB":          endless{},
+		"may have crashed": strings.NewReader(""),
+		"undefined: x":     strings.NewReader("# shop\na.go:1:1: undefined: x\n"),
+		"limit of 128 MiB": endless{},
 	} {
 		if got := c.Read(target, r); got.Status != NotRun || !strings.Contains(got.Reason, reason) {
 			t.Errorf("want %q, got %+v", reason, got)
@@ -272,7 +273,7 @@ func TestATitleIsOneShortPlainLine(t *testing.T) {
 	}
 }
 
-func TestSeverityGoesByTheMostSpecificGlob(t *testing.T) {
+func TestSeverityComesFromTheMostSpecificGlob(t *testing.T) {
 	c := resolve(t, config{Severity: map[string]rules.Severity{"S*": rules.P1, "S1*": rules.P0, "S101": rules.P3, "@ts*": rules.P1}})
 	for rule, want := range map[string]rules.Severity{"S2": rules.P1, "S102": rules.P0, "S101": rules.P3, "org.S2": rules.P1, "@ts/no-any": rules.P1, "E1": rules.P2} {
 		got := c.Read(Target{}, strings.NewReader(`{"findings": [{"title": "x", "rule": "`+rule+`"}]}`))

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,9 +22,9 @@ const (
 	weakMode  = "package p\n\nimport \"os\"\n\nfunc F() error { return os.Mkdir(\"x\", 0o777) }\n"
 )
 
-// awkward returns a file under each name that a tool might take for something
+// oddNames returns a file under each name that a tool might mistake for something
 // else, and the findings that they should give.
-func awkward(ext, content, finding string, others map[string]string) (files map[string]string, want []string) {
+func oddNames(ext, content, finding string, others map[string]string) (files map[string]string, want []string) {
 	files = maps.Clone(others)
 	for _, name := range []string{"(x)/{a,b}", "-x", "100%41", "@x", "[id]/page", "café", "with space"} {
 		files[name+ext] = content
@@ -32,16 +33,16 @@ func awkward(ext, content, finding string, others map[string]string) (files map[
 	return files, want
 }
 
-// Each preset meets its real tool, in a project whose own settings would make
-// the tool fix files, cap its findings or stop early. A tool that is not
-// installed is skipped; the recorded runs cover how its reports are read.
-func TestPresetsOnRealTools(t *testing.T) {
-	type trial struct {
+// Each preset runs its real tool, in a project whose own settings would make the
+// tool fix files, limit its findings or stop early. To install the tools, run
+// "sh scripts/install-test-programs.sh long".
+func TestSlowPresetsOnRealTools(t *testing.T) {
+	type toolCase struct {
 		files  map[string]string
 		want   []string
 		broken map[string]string // added to files
 	}
-	trials := map[string]trial{
+	cases := map[string]toolCase{
 		"govet": {
 			map[string]string{"go.mod": goMod, "p.go": badPrintf, "a/with space.go": badPrintf, "b/café.go": badPrintf, "a/testdata/x.go": "not Go"},
 			[]string{"a/with space.go:6", "b/café.go:6", "p.go:6"},
@@ -86,37 +87,44 @@ func TestPresetsOnRealTools(t *testing.T) {
 			map[string]string{"test_bad.py": "def ("},
 		},
 	}
-	files, want := awkward(".py", "import os\n", ":1 F401", map[string]string{"ruff.toml": "fix = true\nexclude = ['made']\n[lint]\nselect = ['F']\n", "made/x.py": "import os\n"})
-	trials["ruff"] = trial{files, want, map[string]string{"bad.py": "def ("}}
-	files, want = awkward(".sh", "#!/bin/sh\necho $1\n", ":2 ShellCheck.SC2086", map[string]string{})
-	trials["shellcheck"] = trial{files, want, map[string]string{"bad.sh": "#!/bin/sh\nif true; then\n"}}
-	files, want = awkward(".md", "Text.\n", ":1 MD041", map[string]string{".markdownlintignore": "made\n", "made/x.md": "Text.\n"})
-	trials["markdownlint"] = trial{files, want, map[string]string{".markdownlintrc": `{"default": `}}
-	files, want = awkward(".js", "a == b;\n", ":1 eqeqeq", map[string]string{
+	files, want := oddNames(".py", "import os\n", ":1 F401", map[string]string{"ruff.toml": "fix = true\nexclude = ['made']\n[lint]\nselect = ['F']\n", "made/x.py": "import os\n"})
+	cases["ruff"] = toolCase{files, want, map[string]string{"bad.py": "def ("}}
+	files, want = oddNames(".sh", "#!/bin/sh\necho $1\n", ":2 ShellCheck.SC2086", map[string]string{})
+	cases["shellcheck"] = toolCase{files, want, map[string]string{"bad.sh": "#!/bin/sh\nif true; then\n"}}
+	files, want = oddNames(".md", "Text.\n", ":1 MD041", map[string]string{".markdownlintignore": "made\n", "made/x.md": "Text.\n"})
+	cases["markdownlint"] = toolCase{files, want, map[string]string{".markdownlintrc": `{"default": `}}
+	files, want = oddNames(".js", "a == b;\n", ":1 eqeqeq", map[string]string{
 		"eslint.config.mjs": "export default [{ignores: ['made']}, {rules: {eqeqeq: 'error'}}];\n", "made/x.js": "a == b;\n", ".eslintcache": "{}",
 	})
-	trials["eslint"] = trial{files, want, map[string]string{"bad.js": "function ("}}
+	cases["eslint"] = toolCase{files, want, map[string]string{"bad.js": "function ("}}
 
-	testenv.Program(t, "ruff") // and so the others that make test installs
+	// The installed versions are the ones that the presets name, so they come before the system's.
+	tools := testenv.Root(t, ".cache", "tools")
+	t.Setenv("PATH", filepath.Join(tools, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	t.Setenv("NODE_PATH", filepath.Join(tools, "lib", "node_modules")) // for ESLint's formatter
 	for _, name := range Presets() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c, trial := resolve(t, rules.CheckConfig{Use: name}), trials[name]
-			if _, err := exec.LookPath(c.entry.Run[0]); err != nil {
-				t.Skip(err)
+			test, ok := cases[name]
+			if !ok {
+				t.Fatal("the preset has no test case; add one above")
 			}
-			// The second checkout would show a cache that answers for the first.
+			c := resolve(t, rules.CheckConfig{Use: name})
+			if _, err := exec.LookPath(c.entry.Run[0]); err != nil {
+				testenv.Lack(t, c.entry.Run[0])
+			}
+			// A second checkout shows whether a cache returns the results of the first.
 			var first Outcome
 			for range 2 {
-				target := project(t, trial.files)
+				target := project(t, test.files)
 				got := c.Run(t.Context(), target)
 				if strings.Contains(got.Reason, "Cannot find module") { // ESLint without its formatter
-					t.Skip(got.Reason)
+					testenv.Lack(t, got.Reason)
 				}
-				if diff := cmp.Diff(trial.want, places(got)); diff != "" || got.Status != Complete {
+				if diff := cmp.Diff(test.want, places(got)); diff != "" || got.Status != Complete {
 					t.Fatalf("is %s (%s); -want +got:\n%s", got.Status, got.Reason, diff)
 				}
-				if diff := cmp.Diff(trial.files, testenv.Files(t, target.Dir)); diff != "" {
+				if diff := cmp.Diff(test.files, testenv.Files(t, target.Dir)); diff != "" {
 					t.Errorf("changed the checkout:\n%s", diff)
 				}
 				if first.Version != "" && (got.Version != first.Version || !slices.Equal(got.Findings, first.Findings)) {
@@ -124,8 +132,8 @@ func TestPresetsOnRealTools(t *testing.T) {
 				}
 				first = got
 			}
-			maps.Copy(trial.files, trial.broken)
-			got := c.Run(t.Context(), project(t, trial.files))
+			maps.Copy(test.files, test.broken)
+			got := c.Run(t.Context(), project(t, test.files))
 			t.Log(first.Version, first.Findings[0], first.Passed, got.Reason)
 			if got.Status == Complete || strings.Contains(got.Reason, os.TempDir()) {
 				t.Errorf("on a broken file it is %s: %s", got.Status, got.Reason)
@@ -177,7 +185,7 @@ func TestGoVetThatCouldNotLoadIsNotComplete(t *testing.T) {
 }
 
 // A package is first vetted only for what its importer needs, which is cached.
-func TestGoVetReportsAPackageThatItMetAsADependency(t *testing.T) {
+func TestGoVetReportsAPackageThatItLoadedAsADependency(t *testing.T) {
 	t.Parallel()
 	c := resolve(t, rules.CheckConfig{Use: "govet"})
 	target := project(t, map[string]string{"go.mod": goMod, "a/a.go": "package a\nimport _ \"example.com/shop/b\"\n", "b/b.go": badPrintf})
@@ -192,8 +200,8 @@ func TestGoVetReportsAPackageThatItMetAsADependency(t *testing.T) {
 	}
 }
 
-// BenchmarkGoVet sets the check beside its own command, on this repository with a
-// warm cache, where the tool is at its quickest.
+// BenchmarkGoVet compares the check with its bare command, on this repository with a
+// warm cache, where the tool is fastest.
 func BenchmarkGoVet(b *testing.B) {
 	c, target := resolve(b, rules.CheckConfig{Use: "govet"}), targetIn(b, testenv.Root(b, "rules"))
 	argv := expand(c.entry.Run, c.batches(slices.DeleteFunc(slices.Clone(target.Files), func(path string) bool { return !c.Takes(path) }))[0], strings.NewReplacer())

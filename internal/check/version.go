@@ -36,7 +36,7 @@ func (c *Check) toolVersion(ctx context.Context, dir, temp string) (string, erro
 		return "", err
 	}
 	if p.code != 0 {
-		return "", errors.New("its version command failed: " + p.ending())
+		return "", errors.New("its version command failed: " + p.describeExit())
 	}
 	text := bytes.TrimSpace(p.stdout)
 	if len(text) == 0 {
@@ -66,7 +66,7 @@ func (c *Check) toolVersion(ctx context.Context, dir, temp string) (string, erro
 // A configGlob is an item of the config key.
 type configGlob struct {
 	glob, section string
-	tail          string // what every match ends with, which rules out most of a tree cheaply
+	tail          string // what every match ends with, to skip most files quickly
 }
 
 var sectionReaders = map[string]func([]byte, any) error{
@@ -80,7 +80,8 @@ func configGlobs(items []string) ([]configGlob, error) {
 	var globs []configGlob
 	for _, item := range items {
 		glob, section, _ := strings.Cut(item, "#")
-		if glob = path.Clean(glob); !doublestar.ValidatePattern(glob) {
+		glob = path.Clean(glob)
+		if !doublestar.ValidatePattern(glob) {
 			return nil, fmt.Errorf("%q is not a glob; close its brackets and braces", glob)
 		}
 		tail := strings.TrimPrefix(glob[strings.LastIndexAny(glob, `*?]}\`)+1:], "/")
@@ -96,7 +97,7 @@ func (g configGlob) matches(file string) bool {
 	return strings.HasSuffix(file, g.tail) && doublestar.MatchUnvalidated(g.glob, file)
 }
 
-// configDigest sums up the check's entry and the files that configure its tool.
+// configDigest hashes the check's entry and the files that configure its tool.
 func (c *Check) configDigest(t Target) (string, error) {
 	sum := sha256.New()
 	must(json.MarshalWrite(sum, c.entry, json.Deterministic(true)))
@@ -119,8 +120,8 @@ func (c *Check) configDigest(t Target) (string, error) {
 	return fmt.Sprintf("%.6x", sum.Sum(nil)), nil
 }
 
-// section returns a dotted section of a file by value, and whether the file has
-// it. Where that cannot be told, the whole file stands for it.
+// section returns a section such as tool.lint in a canonical form, and whether the
+// file has it. If the file does not parse, it returns the whole file.
 func section(file string, text []byte, name string) ([]byte, bool) {
 	var value any
 	read := sectionReaders[path.Ext(file)]
@@ -129,7 +130,8 @@ func section(file string, text []byte, name string) ([]byte, bool) {
 	}
 	for key := range strings.SplitSeq(name, ".") {
 		table, _ := value.(map[string]any)
-		if value = table[key]; value == nil {
+		value = table[key]
+		if value == nil {
 			return nil, false
 		}
 	}

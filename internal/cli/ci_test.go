@@ -16,8 +16,8 @@ import (
 	"github.com/rota/rota/internal/testenv"
 )
 
-// A forge is a bare remote, a developer's clone of it, and runners that follow
-// the CI file in that clone.
+// A forge imitates GitHub or GitLab: a bare remote, a developer's clone of it, and
+// runners that follow the CI file in that clone.
 type forge struct {
 	*testing.T
 	service     string
@@ -26,15 +26,15 @@ type forge struct {
 	seconds     int // on its clock
 }
 
-// The names are ones that a shell would trip over.
+// These names break a shell command that does not quote them.
 const (
 	ciWorkspace = "my app/it's $HOME"
 	ciBranch    = "records/$(false);'x"
 )
 
-// The go command installs nothing, as rota is on the PATH. It lets a test push
-// while a job is at work.
-const goStandIn = `#!/bin/sh
+// This fake go command installs nothing, because rota is on the PATH. It lets a test
+// push while a job is running.
+const fakeGo = `#!/bin/sh
 echo "go $*"
 [ -z "$MEANWHILE" ] || git -C "$MEANWHILE" push -q origin HEAD
 `
@@ -47,7 +47,7 @@ func newForge(t *testing.T, service string) *forge {
 		"my app/src/a.txt": "# TODO: one\n", "my app/docs/a.md": "[gone](b.md)\n",
 	})}
 	home := testenv.Dir(t, map[string]string{".gitconfig": "[user]\nname = dev\nemail = dev@example.org\n[init]\ndefaultBranch = main\n"})
-	if err := os.WriteFile(filepath.Join(home, "go"), []byte(goStandIn), 0o777); err != nil {
+	if err := os.WriteFile(filepath.Join(home, "go"), []byte(fakeGo), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	f.env = []string{
@@ -139,7 +139,8 @@ func (f *forge) steps(file workflow, job, dir, temp string, env []string) (log s
 		}
 		var out string
 		out, code = f.shell(dir, step.Run, slices.Concat(env, strings.Fields(string(testenv.Read(f, temp, "env"))))...)
-		if log += out; code != 0 {
+		log += out
+		if code != 0 {
 			break
 		}
 	}
@@ -201,8 +202,8 @@ func TestTheCIJob(t *testing.T) {
 
 				// Both scopes are due, and nothing can check one of them.
 				catalog, schedule := filepath.Join(f.dev, ciWorkspace, "catalog.yaml"), filepath.Join(f.dev, ciWorkspace, "schedule.yaml")
-				sound := string(testenv.Read(t, catalog))
-				testenv.Write(t, catalog, strings.Replace(sound, "[todos, links]", "[by-hand]", 1))
+				valid := string(testenv.Read(t, catalog))
+				testenv.Write(t, catalog, strings.Replace(valid, "[todos, links]", "[by-hand]", 1))
 				testenv.Write(t, schedule, strings.Replace(string(testenv.Read(t, schedule)), "window: 1", "window: 2", 1))
 				const approve = `rota -C "$W" approve --role person --expires 2030-01-01; ` + commit + `git -C "$W" push -q origin HEAD`
 				f.must(approve)
@@ -220,14 +221,15 @@ func TestTheCIJob(t *testing.T) {
 					t.Fatalf("after exit 2 the runs are %q, or the code's branch moved", runs)
 				}
 
-				testenv.Write(t, catalog, sound)
+				testenv.Write(t, catalog, valid)
 				f.must(approve)
 				f.job(0, true, "")
 				if runs := f.must(pull); runs != "RR-1.json\nRR-2.json" {
 					t.Fatalf("the rest of the pick was not pushed: %q", runs)
 				}
 				before = tip(branch)
-				if f.job(0, true, ""); tip(branch) != before {
+				f.job(0, true, "")
+				if tip(branch) != before {
 					t.Error("a job with nothing due pushed")
 				}
 			})
@@ -275,7 +277,7 @@ func TestThePullRequestJobIsSwitchedOnByRisk(t *testing.T) {
 	}
 }
 
-func TestTheManualsFanOut(t *testing.T) {
+func TestTheParallelWorkflowInTheManual(t *testing.T) {
 	t.Parallel()
 	_, example, _ := strings.Cut(string(testenv.Read(t, testenv.Root(t, "docs", "ci.md"))), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
@@ -288,7 +290,7 @@ func TestTheManualsFanOut(t *testing.T) {
 	f.must(`rota init; sed -i.old 's/window: 1/window: 2/' .review/schedule.yaml; rm .review/*.old
 		rota approve --role person --expires 2030-01-01; git add -A; git commit -qm start; git push -q origin main`)
 
-	temp := t.TempDir() // Shared, it stands in for the artifacts.
+	temp := t.TempDir() // The jobs share it, in place of artifacts.
 	job := func(name string, env ...string) {
 		t.Helper()
 		if out, code := f.steps(file, name, f.clone(), temp, append(env, "CI=true")); code != 0 {

@@ -29,7 +29,8 @@ func parseCheckstyle(text []byte) (Report, error) {
 		exceptions = append(exceptions, file.Exceptions...)
 		for _, e := range file.Errors {
 			if e.Severity != "ignore" {
-				report.Findings = append(report.Findings, Finding{Title: e.Message, Rule: e.Source, Places: at(file.Name, number(e.Line)), Severity: severity(e.Severity)})
+				finding := Finding{Title: e.Message, Rule: e.Source, Places: at(file.Name, number(e.Line)), Severity: severity(e.Severity)}
+				report.Findings = append(report.Findings, finding)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // parseCodeClimate reads the list that GitLab calls a code quality report. Its
-// fingerprints are left alone: tools give twins the same one, or swap them.
+// fingerprints are ignored: tools give identical findings the same one, or swap them.
 func parseCodeClimate(text []byte) (Report, error) {
 	var issues []struct {
 		Check       string `json:"check_name"`

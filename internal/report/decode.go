@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var errCutShort = errors.New("it is cut short")
+var errTruncated = errors.New("it is truncated")
 
 // decodeJSON reads the first value of text, and ignores whatever follows it.
 func decodeJSON(text []byte, into any) error {
@@ -23,7 +23,7 @@ func decodeJSON(text []byte, into any) error {
 	}
 	err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true)), into)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errCutShort
+		return errTruncated
 	}
 	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		before := text[:min(int(bad.ByteOffset), len(text))]
@@ -64,12 +64,12 @@ func decodeXML(text []byte, into any) error {
 		return errors.New("it holds no XML")
 	}
 	if bad, ok := errors.AsType[*xml.SyntaxError](err); ok && strings.HasPrefix(bad.Msg, "unexpected EOF") {
-		return errCutShort
+		return errTruncated
 	}
 	return err
 }
 
-// number returns 0 for what is no number: tools write "undefined" for a line.
+// number returns 0 for text that is not a number: tools write "undefined" for a line.
 func number(s string) int {
 	n, err := strconv.Atoi(s)
 	if err != nil {

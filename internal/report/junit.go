@@ -14,7 +14,7 @@ import (
 // TestRule is the rule of every failed test, however it fails.
 const TestRule = "test"
 
-// A suite's counts are not read: gotestsum's are zero around a failure.
+// A suite's counts are not read: gotestsum can write zero although a test failed.
 type (
 	junitSuite struct {
 		XMLName xml.Name
@@ -25,15 +25,15 @@ type (
 		Cases   []junitCase  `xml:"testcase"`
 	}
 	junitCase struct {
-		Name     string       `xml:"name,attr"`
-		Class    string       `xml:"classname,attr"`
-		File     string       `xml:"file,attr"`
-		Line     string       `xml:"line,attr"`
-		Failures []junitFault `xml:"failure"`
-		Errors   []junitFault `xml:"error"`
-		Skipped  *struct{}    `xml:"skipped"`
+		Name     string         `xml:"name,attr"`
+		Class    string         `xml:"classname,attr"`
+		File     string         `xml:"file,attr"`
+		Line     string         `xml:"line,attr"`
+		Failures []junitFailure `xml:"failure"`
+		Errors   []junitFailure `xml:"error"`
+		Skipped  *struct{}      `xml:"skipped"`
 	}
-	junitFault struct {
+	junitFailure struct {
 		Message string `xml:"message,attr"`
 		Type    string `xml:"type,attr"`
 		Text    string `xml:",chardata"`
@@ -55,23 +55,23 @@ func parseJUnit(text []byte) (Report, error) {
 
 func (s junitSuite) addTo(report *Report) {
 	for _, c := range s.Cases {
-		faults := slices.Concat(c.Failures, c.Errors)
-		if len(faults) == 0 {
+		failures := slices.Concat(c.Failures, c.Errors)
+		if len(failures) == 0 {
 			if c.Skipped == nil {
 				report.Passed = append(report.Passed, c.test())
 			}
 			continue
 		}
-		// pytest and gotestsum make up a test for code that they could not load.
-		if fault := faults[0]; fault.Message == "collection failure" || c.Name == "TestMain" {
-			last := fault.Text[strings.LastIndex(strings.TrimSpace(fault.Text), "\n")+1:]
+		// pytest and gotestsum report code that they could not load as a failed test.
+		if failure := failures[0]; failure.Message == "collection failure" || c.Name == "TestMain" {
+			last := failure.Text[strings.LastIndex(strings.TrimSpace(failure.Text), "\n")+1:]
 			report.Failure = cmp.Or(report.Failure, "tests could not run: "+cmp.Or(c.Class, s.Name)+": "+c.Name+": "+last)
 			continue
 		}
-		for _, fault := range faults {
-			finding, ok := s.lint(c, fault)
+		for _, failure := range failures {
+			finding, ok := s.lint(c, failure)
 			if !ok {
-				report.Findings = append(report.Findings, s.failed(c, fault))
+				report.Findings = append(report.Findings, s.failed(c, failure))
 				break
 			}
 			report.Findings = append(report.Findings, finding)
@@ -86,23 +86,23 @@ func (c junitCase) test() string { return strings.TrimSpace(c.Class + " " + c.Na
 
 var (
 	placeAsClass = regexp.MustCompile(`^(.+?\.\w+):(\d+)(?::\d+)?$`)
-	lineInWords  = regexp.MustCompile(`^line (\d+)`)
+	lineInText   = regexp.MustCompile(`^line (\d+)`)
 	banditText   = regexp.MustCompile(`(?s)^Test ID: (\w+) .*\nLocation .*:(\d+)\s*$`)
 )
 
-// lint reads a case in which a linter dressed a finding as a test.
-func (s junitSuite) lint(c junitCase, fault junitFault) (Finding, bool) {
-	finding := Finding{Title: fault.Message, Severity: severity(fault.Type)}
+// lint reads a test case that is really a linter's finding.
+func (s junitSuite) lint(c junitCase, failure junitFailure) (Finding, bool) {
+	finding := Finding{Title: failure.Message, Severity: severity(failure.Type)}
 	if rule, ok := strings.CutPrefix(c.Name, s.Package+"."); ok && s.Package != "" && strings.HasPrefix(s.Name, c.Class) { // ruff, ESLint
 		line := c.Line
-		if m := lineInWords.FindStringSubmatch(fault.Text); m != nil {
+		if m := lineInText.FindStringSubmatch(failure.Text); m != nil {
 			line = m[1]
 		}
 		finding.Rule, finding.Places = rule, at(s.Name, number(line))
 	} else if m := placeAsClass.FindStringSubmatch(c.Class); m != nil { // golangci-lint
-		finding.Title = strings.TrimPrefix(fault.Message, c.Class+": ")
+		finding.Title = strings.TrimPrefix(failure.Message, c.Class+": ")
 		finding.Rule, finding.Places = c.Name, at(m[1], number(m[2]))
-	} else if m := banditText.FindStringSubmatch(fault.Text); m != nil {
+	} else if m := banditText.FindStringSubmatch(failure.Text); m != nil {
 		finding.Rule, finding.Places = m[1], at(c.Class, number(m[2]))
 	}
 	return finding, finding.Places != nil
@@ -116,10 +116,10 @@ const maxFrames = 50
 
 // failed describes a failed test. Its places are the frames of its traceback,
 // and then whatever the attributes say.
-func (s junitSuite) failed(c junitCase, fault junitFault) Finding {
+func (s junitSuite) failed(c junitCase, failure junitFailure) Finding {
 	var places []Place
-	message := fault.Message
-	for _, m := range frame.FindAllStringSubmatch(fault.Text, maxFrames) {
+	message := failure.Message
+	for _, m := range frame.FindAllStringSubmatch(failure.Text, maxFrames) {
 		path, line := m[1]+m[4], number(m[2]+m[5])
 		if strings.HasSuffix(path, ".go") && !strings.Contains(path, "/") { // Go names a file within its package
 			places = append(places, Place{c.Class + "/" + path, line})

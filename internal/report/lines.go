@@ -10,11 +10,12 @@ import (
 var (
 	// An indented line, or one that starts "12 |", quotes the source.
 	located = regexp.MustCompile(`^(?:([\w.-]+): )?((?:[A-Za-z]:[\\/])?[^\s:|][^:|]*):(\d+)(?::\d+)?(?::\s*|\s+)(\S)`)
-	level   = regexp.MustCompile(`^(?i:(?:fatal )?(error|warning|note|info|information|style|performance|portability))(?::\s*|\s+([A-Z]+\d))`)
-	code    = regexp.MustCompile(`^(?:([A-Z]+\d+)(?:/\S+|\[\w+\])?:?|([a-z]+(?:-[a-z]+)+):)\s+(?:\[\*\] )?`)
-	ruleID  = regexp.MustCompile(`^[-@]?[A-Za-z][\w@./=+,-]*$`)
-	clock   = regexp.MustCompile(`(^|[\s\[T])\d\d?$`)
-	colour  = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+	level   = regexp.MustCompile(`^(?i:(?:fatal )?(error|warning|note|info|information|style|performance|portability))` +
+		`(?::\s*|\s+([A-Z]+\d))`)
+	code      = regexp.MustCompile(`^(?:([A-Z]+\d+)(?:/\S+|\[\w+\])?:?|([a-z]+(?:-[a-z]+)+):)\s+(?:\[\*\] )?`)
+	ruleID    = regexp.MustCompile(`^[-@]?[A-Za-z][\w@./=+,-]*$`)
+	hourOfDay = regexp.MustCompile(`(^|[\s\[T])\d\d?$`)
+	colour    = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 )
 
 // Plain returns text without a terminal's colours.
@@ -28,7 +29,7 @@ func Plain(text []byte) []byte {
 // parseLines reads path:line[:column][:] message, and ignores other lines.
 func parseLines(text []byte) (Report, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
-		return Report{}, errors.New("it is not UTF-8 text") // else it would pass for a clean one
+		return Report{}, errors.New("it is not UTF-8 text") // or it would look like a report with no findings
 	}
 	var report Report
 	var heading, folder string
@@ -42,7 +43,7 @@ func parseLines(text []byte) (Report, error) {
 			continue
 		}
 		path := line[m[4]:m[5]]
-		if clock.MatchString(path) || strings.HasPrefix(path, "In file included from ") {
+		if hourOfDay.MatchString(path) || strings.HasPrefix(path, "In file included from ") {
 			continue
 		}
 		if dir := "./" + path[:strings.LastIndexAny(path, `/\`)+1]; folder == "" {
@@ -53,7 +54,7 @@ func parseLines(text []byte) (Report, error) {
 		finding := parseMessage(strings.TrimSpace(line[m[8]:]))
 		finding.Printed, finding.Heading = line, heading
 		finding.Places = at(path, number(line[m[6]:m[7]]))
-		if m[2] >= 0 && finding.Rule == "" { // the program speaks for itself, as in "vet: a.go:1:2: …"
+		if m[2] >= 0 && finding.Rule == "" { // the line starts with the program's name, as in "vet: a.go:1:2: …"
 			finding.Rule = line[m[2]:m[3]]
 		}
 		report.Findings = append(report.Findings, finding)
@@ -64,7 +65,8 @@ func parseLines(text []byte) (Report, error) {
 func parseMessage(message string) Finding {
 	finding := Finding{Severity: severity("")}
 	if m := level.FindStringSubmatch(message); m != nil {
-		finding.Severity, message = severity(m[1]), message[len(m[0])-len(m[2]):]
+		finding.Severity = severity(m[1])
+		message = message[len(m[0])-len(m[2]):]
 	}
 	finding.Title, finding.Rule = cutTrailingRule(message)
 	if m := code.FindStringSubmatch(message); m != nil && finding.Rule == "" {

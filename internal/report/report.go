@@ -1,6 +1,5 @@
-// Package report turns the bytes that a tool wrote into findings. It touches
-// nothing: whether a path names a file, and whether the tool really ran, is for
-// the caller to judge.
+// Package report turns the bytes that a tool wrote into findings. It reads no file:
+// the caller decides whether a path names a file, and whether the tool really ran.
 package report
 
 import (
@@ -18,7 +17,7 @@ import (
 // A Format is a kind of report, named as in rota.yaml.
 type Format string
 
-// The formats. [Exit] is that of a tool with no report.
+// The formats. [Exit] is for a tool with no report.
 const (
 	SARIF       Format = "sarif"
 	JUnit       Format = "junit"
@@ -46,22 +45,22 @@ func (f Format) Known() bool { return f == Exit || parsers[f] != nil }
 // A Report is what a tool said.
 type Report struct {
 	Version  string             // of the tool, if it says
-	Findings []Finding          // less those marked as suppressed
+	Findings []Finding          // without those marked as suppressed
 	Passed   []string           // the tests that passed
-	Failure  string             // why the report itself says that the tool failed
+	Failure  string             // set if the report itself says that the tool failed
 	Numbers  map[string]float64 // what it measured
 }
 
-// A Finding is one complaint, as the tool worded it.
+// A Finding is one problem, in the tool's words.
 type Finding struct {
 	Title, Rule string
-	Places      []Place // what the report may mean, likeliest first; none if it names no file
+	Places      []Place // where it may be, most likely first; none if it names no file
 	Severity    rules.Severity
 	Test        string // class and name, if it is a failed test
 	Fingerprint string
 
 	// In a report of lines: the line itself, and the "# package" that the go
-	// command puts above those of one folder.
+	// command prints above the lines of one folder.
 	Printed, Heading string
 }
 
@@ -97,17 +96,16 @@ func Parse(format Format, text []byte) (Report, error) {
 	return report, nil
 }
 
-// Text returns content as UTF-8, obeying a byte order mark, with a line feed for
-// each CRLF.
+// Text returns content as UTF-8 with LF line endings. A byte order mark selects the encoding.
 func Text(content []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // These decoders replace what is malformed, and never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // It replaces invalid bytes, and never fails.
 	if bytes.IndexByte(text, '\r') < 0 {
 		return text
 	}
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
-// severity ranks a tool's level. Many tools call every finding an error, or even
+// severity converts a tool's level. Many tools call every finding an error, or even
 // critical, so those words do not raise a scope's score.
 func severity(level string) rules.Severity {
 	switch strings.ToLower(level) {

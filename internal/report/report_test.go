@@ -73,7 +73,7 @@ func TestReportsReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	}
 }
 
-func TestAReportCutAnywhereIsRefused(t *testing.T) {
+func TestATruncatedReportIsRefused(t *testing.T) {
 	for _, s := range samples(t) {
 		if s.format == Lines {
 			continue
@@ -86,7 +86,7 @@ func TestAReportCutAnywhereIsRefused(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoReport(t *testing.T) {
+func TestInputThatIsNotAReportIsRefused(t *testing.T) {
 	for format := range parsers {
 		if _, err := Parse(format, []byte(" \n")); !errors.Is(err, ErrEmpty) {
 			t.Errorf("blank %s: %v", format, err)
@@ -120,8 +120,8 @@ func FuzzParse(f *testing.F) {
 		for format := range parsers {
 			report, _ := Parse(format, Text(content))
 			for _, finding := range report.Findings {
-				unplaced := func(p Place) bool { return p.Path == "" || p.Line < 0 }
-				if finding.Severity == "" || slices.ContainsFunc(finding.Places, unplaced) {
+				invalid := func(p Place) bool { return p.Path == "" || p.Line < 0 }
+				if finding.Severity == "" || slices.ContainsFunc(finding.Places, invalid) {
 					t.Errorf("%s gives %+v", format, finding)
 				}
 			}

@@ -13,7 +13,7 @@ import (
 var resultLine = regexp.MustCompile(`^RESULT\s+(\S+)\s+(PASS|FAIL)(\s.*)?$`)
 
 // parseResult reads a script's FAIL lines, and the RESULT line which shows that
-// it got to its end. What comes before a colon names a test.
+// the script finished. The text before a colon is the test's name.
 func parseResult(text []byte) (Report, error) {
 	lines := strings.Split(strings.TrimSpace(string(Plain(text))), "\n")
 	last := lines[len(lines)-1]

@@ -104,7 +104,7 @@ func parseSARIF(text []byte) (Report, error) {
 			byID[rule.ID] = rule
 		}
 		for _, result := range run.Results {
-			if !result.live() {
+			if !result.isFinding() {
 				continue
 			}
 			id := cmp.Or(result.RuleID, result.Rule.ID, element(driver.Rules, result.RuleIndex).ID)
@@ -120,7 +120,7 @@ func parseSARIF(text []byte) (Report, error) {
 }
 
 func (run sarifRun) failure() string {
-	vouched := false
+	successful := false
 	for _, invocation := range run.Invocations {
 		for _, note := range slices.Concat(invocation.Execution, invocation.Configuration) {
 			if note.Level != "error" {
@@ -129,29 +129,30 @@ func (run sarifRun) failure() string {
 			if places := run.places(note); places != nil {
 				return places[0].Path + ": " + note.Message.Text
 			}
-			return cmp.Or(note.Message.Text, "the report holds an error of the tool's own")
+			return cmp.Or(note.Message.Text, "the report says that the tool had an error")
 		}
 		if invocation.Successful != nil {
-			if vouched = *invocation.Successful; !vouched {
+			successful = *invocation.Successful
+			if !successful {
 				return "the report says that the run was not successful"
 			}
 		}
 	}
-	// SARIF leaves results out when a tool could not start, but staticcheck does
-	// so when all is well.
-	if run.Results == nil && !vouched {
+	// SARIF leaves results out when a tool could not start, but staticcheck also
+	// does so when it finds nothing.
+	if run.Results == nil && !successful {
 		return "the report has no list of results"
 	}
 	return ""
 }
 
-func (r sarifResult) live() bool {
+func (r sarifResult) isFinding() bool {
 	switch r.Kind {
 	case "pass", "notApplicable", "informational":
 		return false
 	}
-	contested := func(s sarifSuppression) bool { return s.Status == "underReview" || s.Status == "rejected" }
-	return r.Baseline != "absent" && (len(r.Suppressions) == 0 || slices.ContainsFunc(r.Suppressions, contested))
+	notAccepted := func(s sarifSuppression) bool { return s.Status == "underReview" || s.Status == "rejected" }
+	return r.Baseline != "absent" && (len(r.Suppressions) == 0 || slices.ContainsFunc(r.Suppressions, notAccepted))
 }
 
 // places reads a result's URI as percent-encoded, and then as the plain path
@@ -171,7 +172,8 @@ func (run sarifRun) places(r sarifResult) []Place {
 	}
 	const maxBases = 8 // bases can form a loop
 	for range maxBases {
-		if artifact = run.Bases[artifact.Base]; artifact.URI == "" || strings.HasPrefix(uri, "/") || strings.Contains(uri, ":/") {
+		artifact = run.Bases[artifact.Base]
+		if artifact.URI == "" || strings.HasPrefix(uri, "/") || strings.Contains(uri, ":/") {
 			break
 		}
 		uri = strings.TrimSuffix(artifact.URI, "/") + "/" + uri

@@ -8,36 +8,36 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// ownFiles returns the pieces for the files that lie in a folder itself. Their
-// globs must take in tomorrow's files, yet match no subfolder, since a selector
-// that matches a folder takes all of it. What no glob takes is named.
-func (c cutter) ownFiles(dir *folder, room int, top bool) []piece {
-	stem, ending := ownGlob(dir, top)
+// ownFiles returns the pieces for the files directly in a folder. Their globs must
+// match files that are added later, but no subfolder, because a selector that matches
+// a folder includes all of it. A file that no glob matches is listed by name.
+func (d divider) ownFiles(dir *folder, maxLength int, top bool) []piece {
+	stem, suffix := ownGlob(dir, top)
 	globbed := map[string]int{}
 	var pieces []piece
 	for _, name := range sortedKeys(dir.files) {
-		weight := dir.files[name]
-		if stem != "" && length(stem+ending) <= room && doublestar.MatchUnvalidated(stem+ending, name) {
-			globbed[name] = weight
-		} else if pattern, ok := literal(name, room); ok && weight > 0 {
-			pieces = append(pieces, piece{name: name, pattern: pattern, weight: weight})
+		size := dir.files[name]
+		if stem != "" && length(stem+suffix) <= maxLength && doublestar.MatchUnvalidated(stem+suffix, name) {
+			globbed[name] = size
+		} else if pattern, ok := literal(name, maxLength); ok && size > 0 {
+			pieces = append(pieces, piece{name: name, pattern: pattern, size: size})
 		}
 	}
-	all := piece{pattern: stem + ending, weight: sum(globbed)}
-	if all.weight == 0 {
+	all := piece{pattern: stem + suffix, size: sum(globbed)}
+	if all.size == 0 {
 		return pieces
 	}
-	if all.weight > c.most() {
-		if split := c.split(globbed, stem, ending, room); len(split) > 1 {
+	if all.size > d.maxOwnBytes() {
+		if split := d.splitByName(globbed, stem, suffix, maxLength); len(split) > 1 {
 			return append(split, pieces...)
 		}
 	}
 	return append([]piece{all}, pieces...)
 }
 
-// ownGlob returns the widest glob that misses a folder's subfolders, as a stem
-// and an ending. The stem is "" if there is none.
-func ownGlob(dir *folder, top bool) (stem, ending string) {
+// ownGlob returns the widest glob that matches none of a folder's subfolders, as a
+// stem and a suffix. The stem is "" if there is none.
+func ownGlob(dir *folder, top bool) (stem, suffix string) {
 	subfolders := sortedKeys(dir.folders)
 	misses := func(glob string) bool {
 		return !slices.ContainsFunc(subfolders, func(name string) bool { return doublestar.MatchUnvalidated(glob, name) })
@@ -45,15 +45,15 @@ func ownGlob(dir *folder, top bool) (stem, ending string) {
 	switch {
 	case len(subfolders) == 0:
 		return "*", ""
-	case !top && misses("*.*"): // Tools are forever adding dot folders to the top.
+	case !top && misses("*.*"): // Tools often add folders such as .cache to the top.
 		return "*", ".*"
 	case misses("?*.*"):
 		return "?*", ".*"
 	}
 	extensions := map[string]bool{}
-	for name, weight := range dir.files {
+	for name, size := range dir.files {
 		extension, ok := literal(strings.TrimPrefix(path.Ext(name), "."), 12)
-		if ok && extension != "" && weight > 0 && misses("?*."+extension) {
+		if ok && extension != "" && size > 0 && misses("?*."+extension) {
 			extensions[extension] = true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 
 	"github.com/go-json-experiment/json"
@@ -16,26 +17,27 @@ import (
 
 const maxPackBytes = 16 << 20
 
-// A noun is one item of a pack.
-type noun struct {
+// An item is one entry of a pack: the JSON file that defines the original format and
+// has example records. The pack calls its items nouns.
+type item struct {
 	Slug  string         `json:"slug"`
 	Value jsontext.Value `json:"value"`
 }
 
-// An example is the value of a noun that shows a record.
+// An example is the value of an item that shows a record.
 type example struct {
 	Template link           `json:"conforms_to"`
 	Instance jsontext.Value `json:"instance"`
 }
 
-// A link is how one noun names another.
+// A link is how one item names another.
 type link struct {
 	Slug string `json:"$pin"`
 }
 
-// places say where the examples of each template go. A record comes after
+// destinations say where the examples of each template go. A record comes after
 // those that it may pin.
-var places = []struct{ template, path, idField string }{
+var destinations = []struct{ template, path, idField string }{
 	{"template.scope-catalog", "catalog", ""},
 	{"template.review-log", "log", ""},
 	{"template.review-schedule", "schedule", ""},
@@ -46,12 +48,25 @@ var places = []struct{ template, path, idField string }{
 	{"template.coverage-review", "coverage-reviews/", "review_id"},
 }
 
-// An unpacker turns a pack's nouns into files.
+// An unpacker turns a pack's items into files.
 type unpacker struct {
 	files  Files
 	pins   map[string]rules.Pin // by slug
-	slugs  map[string]string    // by the path that each took
+	slugs  map[string]string    // by the path of each one's file
 	runsOf map[string][]string  // run ids, by scope id
+}
+
+func unpackFile(path string) (Files, error) {
+	pack, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer pack.Close() //nolint:errcheck // It was only read.
+	files, err := Unpack(pack)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return files, nil
 }
 
 // Unpack returns the workspace of a pack's examples.
@@ -60,22 +75,22 @@ func Unpack(r io.Reader) (Files, error) {
 	if err != nil {
 		return nil, err
 	} else if len(text) > maxPackBytes {
-		return nil, fmt.Errorf("the file is past the limit of %d MiB for a pack", maxPackBytes>>20)
+		return nil, fmt.Errorf("the file is over the limit of %d MiB for a pack", maxPackBytes>>20)
 	}
 	var pack struct {
-		Nouns []noun `json:"nouns"`
+		Items []item `json:"nouns"`
 	}
 	if err := json.Unmarshal(text, &pack); err != nil {
 		return nil, fmt.Errorf("it is not a pack's JSON: %w", err)
 	}
 
 	u := unpacker{files: Files{}, pins: map[string]rules.Pin{}, slugs: map[string]string{}, runsOf: map[string][]string{}}
-	for _, place := range places {
-		for _, n := range pack.Nouns {
+	for _, to := range destinations {
+		for _, n := range pack.Items {
 			var e example
-			// Most nouns are not examples, and have values of other shapes.
-			if json.Unmarshal(n.Value, &e) == nil && e.Template.Slug == place.template {
-				if err := u.add(n.Slug, e.Instance, place.path, place.idField); err != nil {
+			// Most items are not examples, and have values of other shapes.
+			if json.Unmarshal(n.Value, &e) == nil && e.Template.Slug == to.template {
+				if err := u.add(n.Slug, e.Instance, to.path, to.idField); err != nil {
 					return nil, fmt.Errorf("%s: %w", n.Slug, err)
 				}
 			}
@@ -84,7 +99,7 @@ func Unpack(r io.Reader) (Files, error) {
 	if u.slugs["catalog"] == "" {
 		return nil, errors.New("it has no example that conforms to template.scope-catalog, and a workspace needs a catalog")
 	}
-	for _, n := range pack.Nouns {
+	for _, n := range pack.Items {
 		if n.Slug == "example.diff-inputs" {
 			return u.files, u.addEvidence(n.Value)
 		}
@@ -116,7 +131,8 @@ func (u *unpacker) add(slug string, instance jsontext.Value, path, idField strin
 	if other, taken := u.slugs[path]; taken {
 		return fmt.Errorf("%s is already the workspace's %s", other, path)
 	}
-	u.slugs[path], u.pins[slug] = slug, rules.Pin{Store: "pack", Key: slug, Version: 1, SHA256: rules.Digest(fields)}
+	u.slugs[path] = slug
+	u.pins[slug] = rules.Pin{Store: "pack", Key: slug, Version: 1, SHA256: rules.Digest(fields)}
 
 	record, err := json.Marshal(fields, json.Deterministic(true))
 	if err != nil {
@@ -157,7 +173,7 @@ func (u *unpacker) resolve(fields map[string]jsontext.Value) (err error) {
 	return nil
 }
 
-// addEvidence files the diff's inputs under the run that was sorted from them.
+// addEvidence saves the diff's inputs as the evidence of the run that was computed from them.
 func (u *unpacker) addEvidence(inputs jsontext.Value) error {
 	var evidence struct {
 		Scope string `json:"scope_id"`

@@ -14,7 +14,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// digests returns those of a workspace's records, by path less the ending.
+// digests returns the digests of a workspace's records, by path without the extension.
 func digests(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	records, err := workspace.Open(dir)
@@ -23,7 +23,8 @@ func digests(t *testing.T, dir string) map[string]string {
 	}
 	all := map[string]string{"catalog": rules.Digest(records.Catalog.Valid()), "schedule": rules.Digest(records.Schedule.Valid())}
 	for name, text := range testenv.Files(t, dir) {
-		if name = strings.TrimSuffix(name, path.Ext(name)); all[name] == "" && path.Dir(name) != "pins" {
+		name = strings.TrimSuffix(name, path.Ext(name))
+		if all[name] == "" && path.Dir(name) != "pins" {
 			all[name] = rules.Digest(jsontext.Value(text))
 		}
 	}
@@ -72,7 +73,7 @@ func TestUnpackRefuses(t *testing.T) {
 		{`{"scope_id": "a"}`, `{"scope_id": "b"}`, "exactly one example run"},
 		{`["of another shape"]`, `{"conforms_to": {"$pin": "template.review-log"}}`, "notes: its instance is not an object"},
 		{`["of another shape"]`, `{"conforms_to": {"$pin": "template.review-run"}, "instance": {"run_id": "RR-1"}}`, "notes is already the workspace's runs/RR-1"},
-		{`{"nouns"`, strings.Repeat(" ", maxPackBytes), "past the limit"},
+		{`{"nouns"`, strings.Repeat(" ", maxPackBytes), "over the limit"},
 	} {
 		if _, err := Unpack(strings.NewReader(strings.Replace(smallPack, c.old, c.new, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)

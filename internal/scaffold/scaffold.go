@@ -1,208 +1,227 @@
-// Package scaffold decides what a new workspace holds: it cuts a repository into
-// scopes, or takes the examples of a pack. It reads through [fs.FS] and writes
-// nothing.
+// Package scaffold does the work of rota init. It divides a repository into scopes,
+// or takes the examples of a pack, and creates a workspace and a CI file. It asks
+// git about the repository, and never overwrites a file.
 package scaffold
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"math"
+	"fmt"
+	"os"
 	"path"
-	"slices"
-	"strconv"
+	"path/filepath"
 	"strings"
+	"time"
 
-	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
-// A Repository is what a plan is made from.
-type Repository struct {
-	Title     string
-	URL       string // where it is browsed; may be ""
-	Workspace string // the name of the workspace's folder, which is beside the files
-	Files     []File
-	Checks    []Check
+// Options say what [Init] writes.
+type Options struct {
+	Dir  string    // the workspace
+	Pack string    // the file of a pack, whose examples are written instead of a plan; may be ""
+	CI   CI        // no CI file is written if its Service is ""
+	Now  time.Time // the audit is as of this time, or of the log's as_of if that is later
 }
 
-// A Check is one that a scope gets if it has a file for it.
-type Check struct {
-	Name   string
-	Preset bool // it needs an entry in rota.yaml
-	Takes  func(path string) bool
+// A Result is what [Init] wrote, and what the user still has to do.
+type Result struct {
+	Name    string // the name of the workspace's folder
+	Created bool   // false if the workspace existed, and only a CI file was asked for
+	Plan    Plan   // empty unless the repository was divided into scopes
+	CIFile  CIFile // empty unless one was asked for
+
+	Missing       []string // what to install for the plan's checks, as sentences
+	Ignored       []string // paths of records that git would ignore
+	SiteTaken     bool     // ./site exists, and rota did not build it
+	OwnRepository bool     // the workspace is a git checkout of its own
 }
 
-// A Plan is a first workspace for a repository.
-type Plan struct {
-	Catalog  rules.Catalog
-	Schedule rules.Schedule
-	Config   rules.Config
-
-	FileCounts map[string]int // by scope id
-	Unscoped   []Gap
-	Stretched  bool // the scopes are larger than one sitting, or there would be too many
+// An initializer holds the state of one call of [Init].
+type initializer struct {
+	Options
+	Result
+	root   string // the folder that holds the workspace
+	top    string // the top folder of the repository
+	prefix string // root's path from top, as git gives it
 }
 
-// A Gap is a file in no scope, or a folder with only such files.
-type Gap struct {
-	Path  string // a folder's ends in a slash
-	Files int
+// Init creates a workspace, or adds a CI file to one that exists. If the workspace
+// fails the audit, it writes nothing and returns a [store.AuditError].
+func Init(ctx context.Context, options Options) (Result, error) {
+	in := &initializer{Options: options}
+	if err := in.locate(ctx); err != nil {
+		return Result{}, err
+	}
+	records, err := workspace.Open(in.Dir)
+	switch {
+	case err == nil && (in.CI.Service == "" || in.Pack != ""):
+		const advice = "edit its catalog, or add a CI job with rota init --ci github|gitlab"
+		err = fmt.Errorf("%s is a workspace already, and init overwrites nothing; %s", in.Dir, advice)
+	case err == nil:
+		err = in.prepare(records)
+	case errors.Is(err, workspace.ErrNoCatalog):
+		err = in.create(ctx)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if in.CI.Service != "" {
+		if err := in.CIFile.create(in.top); err != nil {
+			return Result{}, fmt.Errorf("the workspace is ready, but the CI file could not be written: %w", err)
+		}
+	}
+	if in.Created && in.Pack == "" && in.CI.RecordsBranch == "" {
+		// Patterns such as runs/ are common in .gitignore, and would commit a log without its runs.
+		in.Ignored = git.In(in.root).Ignored(ctx, in.Name+"/log.json", in.Name+"/runs/RR-1.json", in.Name+"/evidence/RR-1.json")
+	}
+	in.SiteTaken = exists("site") && !exists("site", siteMarker)
+	in.OwnRepository = exists(in.Dir, ".git")
+	return in.Result, nil
 }
 
-// ErrNothingToReview is the error of [Propose] for a repository with no file of its own.
-var ErrNothingToReview = errors.New("no file to review")
-
-// The pack's intervals, in days.
-const (
-	codeInterval  = 14
-	proseInterval = 30
-)
-
-// Propose cuts a repository into scopes, and gives them checks and a schedule.
-func Propose(repo Repository) (*Plan, error) {
-	files := slices.DeleteFunc(slices.Clone(repo.Files), func(f File) bool { return strings.HasPrefix(f.Path, repo.Workspace+"/") })
-	pieces, limit := cut(plant(files, repo.Workspace))
-	if len(pieces) == 0 {
-		return nil, ErrNothingToReview
-	}
-	title := phrase.Clip(repo.Title, 200)
-	plan := &Plan{
-		Catalog:    rules.Catalog{ID: "SC-1", Target: title, Version: "1"},
-		Config:     rules.Config{Format: 1, Title: title, RepoURL: repo.URL, Checks: map[string]rules.CheckConfig{}, Waivers: &rules.Waivers{MaxDays: 365}},
-		FileCounts: map[string]int{},
-		Stretched:  limit > sitting && slices.ContainsFunc(pieces, func(p piece) bool { return p.weight > sitting }),
-	}
-	held := make([][]File, len(pieces))
-	scoped := map[string]bool{}
-	for _, file := range files {
-		if i := slices.IndexFunc(pieces, func(p piece) bool { return rules.Selects(p.selector(), file.Path) }); i >= 0 {
-			held[i], scoped[file.Path] = append(held[i], file), true
-		}
-	}
-	modules := innerModules(files)
-	for i, p := range pieces {
-		scope := rules.Scope{
-			ID: plan.freshID(p.name), Kind: rules.RepoPath, Selector: p.selector(), Interval: codeInterval,
-			Churn: rules.Churn{Measure: "changed lines", Cap: 200},
-		}
-		if mostlyProse(held[i]) {
-			scope.Kind, scope.Interval = rules.DocsPage, proseInterval
-		}
-		for _, check := range repo.Checks {
-			if check.suits(held[i], modules) && len(scope.Checks) < 10 { // the pack's maximum
-				scope.Checks = append(scope.Checks, check.Name)
-				if check.Preset {
-					plan.Config.Checks[check.Name] = rules.CheckConfig{Use: check.Name}
-				}
-			}
-		}
-		plan.Catalog.Scopes = append(plan.Catalog.Scopes, scope)
-		plan.FileCounts[scope.ID] = len(held[i])
-	}
-	plan.Schedule, plan.Unscoped = scheduleFor(&plan.Catalog), gaps(files, scoped)
-	return plan, nil
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
 }
 
-// freshID makes an id that fits the catalog, and differs from the others in more than case.
-func (p *Plan) freshID(name string) string {
-	base := "repo:" + cmp.Or(name, "top-level")
-	id := phrase.Clip(base, 80)
-	for n := 2; slices.ContainsFunc(p.Catalog.Scopes, func(s rules.Scope) bool { return strings.EqualFold(s.ID, id) }); n++ {
-		id = phrase.Clip(base, 72) + "~" + strconv.Itoa(n)
+// locate finds the repository, and checks the name of the records branch.
+func (in *initializer) locate(ctx context.Context) error {
+	dir, err := filepath.Abs(in.Dir)
+	if err != nil {
+		return err
 	}
-	return id
+	in.root, in.Name = resolveLinks(filepath.Dir(dir)), filepath.Base(dir)
+	if in.Pack != "" && in.CI.Service == "" {
+		return nil // Examples need no repository.
+	}
+	repo := git.In(in.root)
+	in.prefix, err = repo.Prefix(ctx)
+	if errors.Is(err, git.ErrNoRepository) {
+		return fmt.Errorf("%s is not in a git repository; run git init there, or name a workspace in one with -C DIR", in.root)
+	} else if err != nil {
+		return err
+	}
+	in.top = filepath.Join(in.root, strings.Repeat("../", strings.Count(in.prefix, "/")))
+	switch branch := in.CI.RecordsBranch; {
+	case branch == "":
+	case !repo.IsBranchName(ctx, branch):
+		return fmt.Errorf("--records-branch is %q, which is not a valid name for a git branch", branch)
+	case branch == repo.Branch(ctx):
+		return fmt.Errorf("--records-branch is %q, which holds the code; name a separate branch for the records, or omit the flag", branch)
+	}
+	return nil
 }
 
-// suits reports whether the check has something to read among a scope's files.
-// A Go tool fails on a package of another module than the one it starts in.
-func (c Check) suits(files []File, modules []string) (suits bool) {
-	for _, file := range files {
-		if !c.Takes(file.Path) {
-			continue
-		}
-		if isGoTool(c.Name) && slices.ContainsFunc(modules, func(dir string) bool { return strings.HasPrefix(file.Path, dir) }) {
-			return false
-		}
-		suits = suits || file.Origin == Written
+// resolveLinks resolves the symbolic links in the part of an absolute path that exists.
+func resolveLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
-	return suits
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
+	}
+	return path
 }
 
-// innerModules returns the folders of the Go modules below the top, unless a
-// go.work joins them.
-func innerModules(files []File) (dirs []string) {
-	for _, file := range files {
-		if file.Path == "go.work" {
-			return nil
-		}
-		if dir, name := path.Split(file.Path); name == "go.mod" && dir != "" {
-			dirs = append(dirs, dir)
-		}
+func (in *initializer) create(ctx context.Context) error {
+	if err := store.Vacant(in.Dir); err != nil {
+		return err
 	}
-	return dirs
+	var files Files
+	var err error
+	if in.Pack != "" {
+		files, err = unpackFile(in.Pack)
+	} else {
+		files, err = in.propose(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	// The audit reads a copy, because Windows cannot move a folder that is open.
+	temp, err := os.MkdirTemp("", "rota-init-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp) //nolint:errcheck // A leftover temporary folder changes no result.
+	draft := filepath.Join(temp, "copy")
+	if err := store.Create(draft, files); err != nil {
+		return err
+	}
+	records, err := workspace.Open(draft)
+	if err != nil {
+		return err
+	}
+	if err := in.prepare(records); err != nil {
+		return err
+	}
+	in.Created = true
+	return store.Create(in.Dir, files)
 }
 
-var proseEndings = strings.Fields(".md .markdown .mdx .rst .adoc")
+// propose makes a plan for the repository, and returns the files of its workspace.
+func (in *initializer) propose(ctx context.Context) (Files, error) {
+	here := git.In(in.root)
+	repo := Repository{Title: filepath.Base(in.top), URL: here.WebAddress(ctx), Workspace: in.Name}
+	if repo.URL != "" {
+		repo.Title = path.Base(repo.URL)
+	}
+	repo.Title = path.Join(repo.Title, in.prefix)
 
-func mostlyProse(files []File) bool {
-	prose, all := 0, 0
-	for _, file := range files {
-		if all += file.weight(); slices.Contains(proseEndings, strings.ToLower(path.Ext(file.Path))) {
-			prose += file.weight()
+	paths, err := here.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	generated, err := here.Generated(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	repo.Files = classify(os.DirFS(in.root), paths, generated)
+	for _, name := range append([]string{"todos", "links"}, detectPresets(foldersUp(in.root, in.top)...)...) {
+		c, err := check.Resolve(name, rules.Config{})
+		if err != nil {
+			return nil, err
+		}
+		repo.Checks = append(repo.Checks, c)
+	}
+
+	plan, err := Propose(repo)
+	if err != nil {
+		const hint = "ignored, vendored, generated and binary files do not count; add a file, then run rota init again"
+		return nil, fmt.Errorf("%s has %w: %s", in.root, err, hint)
+	}
+	in.Plan = *plan
+	for _, c := range repo.Checks {
+		if _, used := plan.Config.Checks[c.Name]; used {
+			in.Missing = append(in.Missing, c.Missing(in.root)...)
 		}
 	}
-	return prose > all/5*4
+	return plan.Files()
 }
 
-// scheduleFor takes the longest window in which the pack's ten scopes keep up.
-func scheduleFor(catalog *rules.Catalog) rules.Schedule {
-	s := rules.Schedule{
-		ID:              "RS-1",
-		Catalog:         rules.Pin{Store: rules.OwnStore, Key: "catalog", Version: 1, SHA256: rules.Digest(catalog)},
-		Activation:      rules.NotActivated,
-		ActivationPath:  "A CI job calls rota run --due, which runs nothing without an approval.",
-		PerWindow:       rules.Allowance{MaxRuntimeSeconds: 3600, MaxModelCalls: new(0), MaxOutstanding: 1},
-		Enqueues:        []string{"continuous-self-review.pick-scope"},
-		ApprovalNeeded:  true,
-		MissedWindows:   "They are skipped.",
-		EnqueueIdentity: "The start of the window.",
+// prepare audits the workspace and works out its CI file. It writes nothing, so that
+// init leaves nothing behind if either step fails.
+func (in *initializer) prepare(records *rules.Records) error {
+	asOf := in.Now
+	if log := records.Log.Valid(); log != nil && log.AsOf.UTC().After(asOf) {
+		asOf = log.AsOf.UTC()
 	}
-	for _, every := range []string{"P1W", "P2D", "P1D"} {
-		s.Cadence = rules.Cadence{Every: every, AtUTC: "06:00"}
-		// A scope can only be reviewed as a window opens, so its interval is in effect whole windows.
-		var needed float64
-		for _, scope := range catalog.Scopes {
-			needed += 1 / float64(scope.Interval/s.Cadence.Days())
-		}
-		if s.ScopesPerWindow = int(math.Ceil(needed - 1e-9)); s.ScopesPerWindow <= 10 {
-			break
-		}
+	history, problems, err := audit.Run(records, audit.Options{AsOf: asOf})
+	switch {
+	case err != nil:
+		return err
+	case !audit.Passes(problems, false):
+		return &store.AuditError{Problems: problems}
+	case in.CI.Service == "":
+		return nil
+	case history.Schedule() == nil:
+		return fmt.Errorf("%s has no schedule, so a CI job would run nothing; add one (rota schema schedule prints its format)", in.Dir)
 	}
-	return s
-}
-
-// gaps names the files in no scope as briefly as it can.
-func gaps(files []File, scoped map[string]bool) []Gap {
-	reached := map[string]bool{".": true}
-	for file := range scoped {
-		for dir := path.Dir(file); !reached[dir]; dir = path.Dir(dir) {
-			reached[dir] = true
-		}
-	}
-	counts := map[string]int{}
-	for _, file := range files {
-		if scoped[file.Path] {
-			continue
-		}
-		name := file.Path
-		for dir := path.Dir(name); !reached[dir]; dir = path.Dir(dir) {
-			name = dir + "/"
-		}
-		counts[name]++
-	}
-	var list []Gap
-	for _, name := range sortedKeys(counts) {
-		list = append(list, Gap{name, counts[name]})
-	}
-	return list
+	in.CIFile, err = newJob(in.CI, in.prefix+in.Name, history).file(in.top)
+	return err
 }

@@ -6,40 +6,42 @@ import (
 	"strings"
 )
 
-// A folder is a directory as the cut sees it.
+// A folder is a node of the tree that is divided into scopes.
 type folder struct {
-	files   map[string]int // the weight of each of its own, by name
+	files   map[string]int // the bytes to read in each file directly in it, by name
 	folders map[string]*folder
 
-	weight  int  // of all below it
-	foreign bool // no scope may reach into it
-	holed   bool // a folder below it is foreign
-	ours    bool // it holds a file that no program wrote
+	size        int  // the bytes to read in it and below it
+	excluded    bool // no scope may include its files
+	hasExcluded bool // a folder below it is excluded
+	hasOwnFile  bool // it holds a file that is not generated
 }
 
-// foreignNames are the folders that hold other people's code, a build's output,
+// excludedNames are the folders that hold other people's code, a build's output,
 // fixtures, which are often wrong on purpose, or another workspace.
-var foreignNames = strings.Fields(`vendor _vendor vendored third_party third-party thirdparty node_modules bower_components Pods
+var excludedNames = strings.Fields(`vendor _vendor vendored third_party third-party thirdparty node_modules bower_components Pods
 	site-packages .venv .tox .yarn __pycache__ dist testdata fixtures __fixtures__ __snapshots__ .review`)
 
-// foreignMarks are the files by which a virtual environment and a built site are known.
-var foreignMarks = []string{"pyvenv.cfg", ".rota-files"}
+// excludedMarkers are the files that identify a virtual environment and a built site.
+var excludedMarkers = []string{"pyvenv.cfg", siteMarker}
 
-// plant sorts files into folders. The workspace is one of the top's, and foreign.
-func plant(files []File, workspace string) *folder {
+const siteMarker = ".rota-files"
+
+// buildTree sorts files into folders. The workspace is a subfolder of the top, and is excluded.
+func buildTree(files []File, workspace string) *folder {
 	top := newFolder()
 	for _, file := range files {
-		// A selector takes a backslash in a path for a slash.
+		// A selector treats a backslash in a path as a slash.
 		names := strings.Split(strings.ReplaceAll(file.Path, `\`, "/"), "/")
 		dir := top
 		for _, name := range names[:len(names)-1] {
 			dir = dir.sub(name)
-			dir.ours = dir.ours || file.Origin != Generated
+			dir.hasOwnFile = dir.hasOwnFile || file.Kind != Generated
 		}
-		dir.files[names[len(names)-1]] = file.weight()
+		dir.files[names[len(names)-1]] = file.bytesToRead()
 	}
-	top.sub(workspace).foreign = true
-	top.weigh()
+	top.sub(workspace).excluded = true
+	top.measure()
 	return top
 }
 
@@ -52,17 +54,18 @@ func (f *folder) sub(name string) *folder {
 	return f.folders[name]
 }
 
-func (f *folder) weigh() {
-	for _, weight := range f.files {
-		f.weight += weight
+func (f *folder) measure() {
+	for _, size := range f.files {
+		f.size += size
 	}
 	for name, sub := range f.folders {
-		sub.foreign = sub.foreign || !sub.ours || slices.Contains(foreignNames, name) || slices.ContainsFunc(foreignMarks, sub.has)
-		if !sub.foreign {
-			sub.weigh()
+		listed := slices.Contains(excludedNames, name) || slices.ContainsFunc(excludedMarkers, sub.has)
+		sub.excluded = sub.excluded || listed || !sub.hasOwnFile
+		if !sub.excluded {
+			sub.measure()
 		}
-		f.weight += sub.weight
-		f.holed = f.holed || sub.holed || sub.foreign
+		f.size += sub.size
+		f.hasExcluded = f.hasExcluded || sub.hasExcluded || sub.excluded
 	}
 }
 

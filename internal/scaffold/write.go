@@ -13,12 +13,13 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-//go:embed *.yaml.tmpl
-var layoutFiles embed.FS
+//go:embed *.tmpl
+var templateFiles embed.FS
 
-var layouts = template.Must(template.New("").Funcs(template.FuncMap{"text": yamlText, "json": jsonText}).ParseFS(layoutFiles, "*"))
+var yamlTemplates = template.Must(template.New("").
+	Funcs(template.FuncMap{"text": yamlText, "json": jsonText}).ParseFS(templateFiles, "*.yaml.tmpl"))
 
-// Files are those of a workspace, by slash-separated path.
+// Files are the files of a workspace, by slash-separated path.
 type Files map[string][]byte
 
 // Files returns the plan as a workspace.
@@ -33,7 +34,7 @@ func (p *Plan) Files() (Files, error) {
 	return files, files.addYAML("rota.yaml", p.Config)
 }
 
-// addCatalog saves its pin too, so that it may be edited at once.
+// addCatalog also saves a copy in pins/, so that the schedule still finds this version after an edit.
 func (f Files) addCatalog(catalog *rules.Catalog) error {
 	if err := f.addYAML("catalog.yaml", catalog); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (f Files) addCatalog(catalog *rules.Catalog) error {
 
 func (f Files) addYAML(name string, record any) error {
 	var text bytes.Buffer
-	err := layouts.ExecuteTemplate(&text, name+".tmpl", record)
+	err := yamlTemplates.ExecuteTemplate(&text, name+".tmpl", record)
 	f[name] = text.Bytes()
 	return err
 }
@@ -59,7 +60,7 @@ var (
 	keyword = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
-// yamlText quotes all but the plainest text. YAML has each of Go's escapes.
+// yamlText quotes text unless it is certainly safe without. YAML reads all of Go's escapes.
 func yamlText(text string) string {
 	if plain.MatchString(text) && !keyword.MatchString(text) {
 		return text

@@ -37,8 +37,8 @@ func Named(name string) Check {
 	return nil
 }
 
-// Run applies the check to each text file. One that cannot be read is the
-// report's failure.
+// Run applies the check to each text file. If a file cannot be read, the report
+// says that the check failed.
 func (check Check) Run(ctx context.Context, in Input) (report.Report, error) {
 	var found report.Report
 	for _, path := range in.Files {
@@ -68,13 +68,13 @@ func readText(path string) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
 
-	const sniffed = 8000 // as git does
-	head, err := io.ReadAll(io.LimitReader(file, sniffed))
+	const headBytes = 8000 // git reads as much to decide whether a file is binary
+	head, err := io.ReadAll(io.LimitReader(file, headBytes))
 	if err != nil || bytes.IndexByte(report.Text(head), 0) >= 0 {
 		return nil, err
 	}
 	if info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("%s is past the limit of %d MiB for a text file; leave it out with the check's files key", path, maxFileBytes>>20)
+		return nil, fmt.Errorf("%s is over the %d MiB limit for a text file; exclude it with the check's files key", path, maxFileBytes>>20)
 	}
 	content := bytes.NewBuffer(head)
 	_, err = content.ReadFrom(file)

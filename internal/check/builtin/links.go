@@ -22,7 +22,7 @@ import (
 
 var (
 	markdown = goldmark.New(goldmark.WithExtensions(extension.Footnote)).Parser()
-	// An address, a path from a site's root, or a template's expression.
+	// A URL, a path from a site's root, or a template's expression.
 	notRelative = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:|^/|\{[{%]`)
 )
 
@@ -39,14 +39,15 @@ func links(in Input, file string, source []byte) []report.Finding {
 		case *ast.Image:
 			destination = node.Destination
 		}
-		if !entering || destination == nil || !in.dangles(file, destination) {
+		if !entering || destination == nil || !in.isBroken(file, destination) {
 			return ast.WalkContinue, nil
 		}
 		at := max(node.Pos(), 0)
 		if at < counted { // footnotes come last
 			line, counted = 1, 0
 		}
-		line, counted = line+bytes.Count(source[counted:at], []byte("\n")), at
+		line += bytes.Count(source[counted:at], []byte("\n"))
+		counted = at
 		findings = append(findings, report.Finding{
 			Title: "The link to " + string(destination) + " leads to no file", Rule: "broken-link",
 			Places: []report.Place{{Path: file, Line: line}}, Severity: rules.P2,
@@ -57,7 +58,7 @@ func links(in Input, file string, source []byte) []report.Finding {
 	return findings
 }
 
-func (in Input) dangles(from string, destination []byte) bool {
+func (in Input) isBroken(from string, destination []byte) bool {
 	link := string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(destination))))
 	if i := strings.IndexAny(link, "#?"); i >= 0 {
 		link = link[:i]
@@ -69,7 +70,7 @@ func (in Input) dangles(from string, destination []byte) bool {
 		link = plain
 	}
 	target := path.Join(path.Dir(from), link)
-	if target == ".." || strings.HasPrefix(target, "../") { // such as a forge's ../../issues
+	if target == ".." || strings.HasPrefix(target, "../") { // such as ../../issues on GitHub
 		return false
 	}
 	if _, ok := slices.BinarySearch(in.Tree, target); ok {

@@ -9,22 +9,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/rules"
 )
 
 var (
 	marker = regexp.MustCompile(`\b(?:TODO|FIXME)\b`)
-	// What starts a comment. A lone sign must not be part of a word or an address.
-	opener = regexp.MustCompile(`(?:^|[^:/])//|/\*|<!--|\{[#-]|\(\*|(?:^|\s)(?:#|--|;|%)|^\s*(?:\*|"""|'''|\.\. |REM )`)
-	quoted = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\B'(?:[^'\\\\]|\\\\.)*'")
-	// Within a sentence, only "TODO:" and "TODO(name)" are more than a mention.
-	labelled = regexp.MustCompile(`^\w+(?::|\([^)]+\))`)
-	closer   = regexp.MustCompile(`\s*(?:\*/|-->|[#-]\}|\*\)|"""|''').*$`)
+	// What starts a comment. A single character such as # must not be part of a word or a URL.
+	commentStart = regexp.MustCompile(`(?:^|[^:/])//|/\*|<!--|\{[#-]|\(\*|(?:^|\s)(?:#|--|;|%)|^\s*(?:\*|"""|'''|\.\. |REM )`)
+	quoted       = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\B'(?:[^'\\\\]|\\\\.)*'")
+	// Within a sentence, only "TODO:" and "TODO(name)" count.
+	labelled   = regexp.MustCompile(`^\w+(?::|\([^)]+\))`)
+	commentEnd = regexp.MustCompile(`\s*(?:\*/|-->|[#-]\}|\*\)|"""|''').*$`)
 )
 
-// todos finds TODO and FIXME comments. Both have one rule, so that turning one
-// into the other fixes nothing.
+// todos finds TODO and FIXME comments. Both have the same rule, so that changing
+// one into the other does not count as a fix.
 func todos(in Input, file string, text []byte) []report.Finding {
 	if !hasMarker(text) {
 		return nil
@@ -34,7 +35,8 @@ func todos(in Input, file string, text []byte) []report.Finding {
 	n := 0
 	for line := range bytes.Lines(text) {
 		const minified = 2000
-		if n++; len(line) > minified || !hasMarker(line) {
+		n++
+		if len(line) > minified || !hasMarker(line) {
 			continue
 		}
 		if note := noteIn(strings.TrimSpace(string(line)), prose); note != "" {
@@ -42,7 +44,8 @@ func todos(in Input, file string, text []byte) []report.Finding {
 			if strings.HasPrefix(note, "FIXME") {
 				severity = rules.P2
 			}
-			findings = append(findings, report.Finding{Title: note, Rule: "todo", Places: []report.Place{{Path: file, Line: n}}, Severity: severity})
+			places := []report.Place{{Path: file, Line: n}}
+			findings = append(findings, report.Finding{Title: note, Rule: "todo", Places: places, Severity: severity})
 		}
 	}
 	if findings != nil && in.Written != nil {
@@ -68,7 +71,7 @@ func noteIn(line string, prose bool) string {
 		first := strings.Trim(before, " \t/*#!;%-@") == ""
 		label := labelled.MatchString(note)
 		if ok && (first || label && strings.HasSuffix(before, " ")) || before == "" && label {
-			return fmt.Sprintf("%.200s", closer.ReplaceAllString(note, ""))
+			return fmt.Sprintf("%.200s", commentEnd.ReplaceAllString(note, ""))
 		}
 	}
 	return ""
@@ -85,7 +88,7 @@ func commentIn(line string, prose bool) (string, bool) {
 		if i := strings.Index(code, "<!--"); i >= 0 {
 			return line[i+len("<!--"):], true
 		}
-	} else if m := opener.FindStringIndex(code); m != nil {
+	} else if m := commentStart.FindStringIndex(code); m != nil {
 		return line[m[1]:], true
 	}
 	return line, false
@@ -95,12 +98,9 @@ func age(written, now time.Time) string {
 	if written.IsZero() || now.IsZero() {
 		return ""
 	}
-	switch days := int(now.Sub(written).Hours() / 24); {
-	case days < 1:
+	days := int(now.Sub(written).Hours() / 24)
+	if days < 1 {
 		return " (under a day old)"
-	case days == 1:
-		return " (1 day old)"
-	default:
-		return fmt.Sprintf(" (%d days old)", days)
 	}
+	return " (" + phrase.Count(days, "day") + " old)"
 }

@@ -1,10 +1,11 @@
-package cifile
+package scaffold
 
 import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,18 +15,20 @@ import (
 	"github.com/rota/rota/internal/testenv"
 )
 
-const awkward = `it's "$(x)" #: é`
+const oddName = `it's "$(x)" #: é`
 
 // variants returns the service's file with and without each option.
-func variants(t *testing.T, service Service) map[string][]byte {
+func variants(t *testing.T, service string) map[string][]byte {
 	t.Helper()
 	files := map[string][]byte{}
 	for i := range 4 {
-		job := Job{Service: service, Workspace: awkward, Version: "latest", WindowSeconds: 3600, Pages: i&1 != 0}
+		j := job{CI: CI{Service: service, Version: "latest", Pages: i&1 != 0}, Workspace: oddName, Minutes: 90}
+		j.Packages, j.Install = installation(nil)
 		if i&2 != 0 {
-			job.RecordsBranch, job.Presets, job.Commands = awkward, check.Presets(), true
+			j.RecordsBranch = oddName
+			j.Packages, j.Install = installation(check.Presets())
 		}
-		text, err := job.Text()
+		text, err := j.text()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,7 +52,7 @@ func TestActionlint(t *testing.T) {
 }
 
 func TestNamesAreOnlyInVariables(t *testing.T) {
-	for _, service := range []Service{GitHub, GitLab} {
+	for _, service := range []string{GitHub, GitLab} {
 		for name, text := range variants(t, service) {
 			var file struct {
 				Env  map[string]string
@@ -58,34 +61,44 @@ func TestNamesAreOnlyInVariables(t *testing.T) {
 			if err := yaml.Unmarshal(text, &file); err != nil {
 				t.Fatal(service, name, err)
 			}
-			held := 0
+			asVariable := 0
 			for _, variable := range []string{"WORKSPACE", "RECORDS_BRANCH"} {
 				raw := struct {
 					Value  string
 					Expand bool
 				}{Expand: true}
-				if node := file.Rota.Variables[variable]; file.Env[variable] == awkward || node.Decode(&raw) == nil && raw.Value == awkward && !raw.Expand {
-					held++
+				if node := file.Rota.Variables[variable]; file.Env[variable] == oddName || node.Decode(&raw) == nil && raw.Value == oddName && !raw.Expand {
+					asVariable++
 				}
 			}
-			if all := strings.Count(string(text), "$(x)"); held == 0 || held != all {
-				t.Errorf("%s %s has the names %d times, %d of them as a variable", service, name, all, held)
+			if all := strings.Count(string(text), "$(x)"); asVariable == 0 || asVariable != all {
+				t.Errorf("%s %s has the names %d times, %d of them as a variable", service, name, all, asVariable)
 			}
 		}
 	}
 	for _, name := range []string{"${{ github.token }}", "$[[ inputs.a ]]", "a\nb"} {
-		if _, err := (Job{Service: GitHub, RecordsBranch: name}).Text(); err == nil {
-			t.Errorf("%q was taken", name)
+		if _, err := (job{CI: CI{Service: GitHub, RecordsBranch: name}}).text(); err == nil {
+			t.Errorf("%q was accepted", name)
 		}
 	}
 }
 
 func TestEveryPresetIsInstalled(t *testing.T) {
 	for _, preset := range check.Presets() {
-		job := Job{Service: GitLab, Presets: []string{preset}}
-		lines := strings.Join(append(job.Install(), job.Packages()...), "\n")
-		if _, known := installers[preset]; !known || preset != "govet" && !strings.Contains(lines, preset) {
+		packages, lines := installation([]string{preset})
+		program := check.PresetNamed(preset).Run[0]
+		if all := strings.Join(append(lines, packages...), "\n"); program != "go" && !strings.Contains(all, program) {
 			t.Errorf("nothing installs %s", preset)
 		}
+	}
+}
+
+func TestPresetsShareTheirPackagesAndPreparation(t *testing.T) {
+	packages, lines := installation([]string{"eslint", "markdownlint", "pytest", "ruff", "todos"})
+	if !slices.Equal(packages, []string{"npm", "python3-venv"}) {
+		t.Errorf("the packages are %q", packages)
+	}
+	if !strings.Contains(lines[1], "-m venv") || strings.Count(strings.Join(lines, "\n"), "-m venv") != 1 {
+		t.Errorf("the virtual environment is not made once, right after rota is installed: %q", lines)
 	}
 }

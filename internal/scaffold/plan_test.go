@@ -15,23 +15,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-func reading(name, ending string) Check {
-	return Check{Name: name, Preset: name != "todos", Takes: func(path string) bool { return strings.HasSuffix(path, ending) }}
-}
-
 // propose plans for files of the given sizes, with -1 for a binary one.
 func propose(tb testing.TB, sizes map[string]int) *Plan {
 	tb.Helper()
-	repo := Repository{Title: "a: #title", Workspace: ".review", Checks: []Check{reading("todos", ""), reading("govet", ".go")}}
+	repo := Repository{Title: "a: #title", Workspace: ".review"}
+	for _, name := range []string{"todos", "govet"} {
+		c, err := check.Resolve(name, rules.Config{})
+		if err != nil {
+			tb.Fatal(err)
+		}
+		repo.Checks = append(repo.Checks, c)
+	}
 	for _, name := range sortedKeys(sizes) {
 		file := File{Path: name, Size: sizes[name]}
 		if file.Size < 0 {
-			file.Origin = Opaque
+			file.Kind = Data
 		}
 		repo.Files = append(repo.Files, file)
 	}
@@ -42,9 +46,9 @@ func propose(tb testing.TB, sizes map[string]int) *Plan {
 	return plan
 }
 
-func (p *Plan) holders(file string) []string { return p.Catalog.Touched(p.Config, []string{file}) }
+func (p *Plan) scopesOf(file string) []string { return p.Catalog.Touched(p.Config, []string{file}) }
 
-// read takes files through the reader and the audit, which must find nothing.
+// read opens the files as a workspace and audits it. The audit must find no problem.
 func read(t *testing.T, files Files) *audit.History {
 	t.Helper()
 	records, err := workspace.Open(testenv.Dir(t, files))
@@ -58,25 +62,25 @@ func read(t *testing.T, files Files) *audit.History {
 	return history
 }
 
-func TestCut(t *testing.T) {
+func TestDivide(t *testing.T) {
 	const k = 1 << 10
 	for name, c := range map[string]struct {
 		sizes map[string]int
-		want  []string // each scope's id and selector, then each gap
+		want  []string // each scope's id and selector, then what is in no scope
 	}{
 		"top folders stand alone, and dot folders do not": {
 			map[string]int{"README.md": 1, "Makefile": 1, ".github/ci.yml": 1, "docs/a.md": 1, "src/a/b.go": 0, ".review/catalog.yaml": 1},
 			[]string{"repo:top-level {?*.*,Makefile,.github}", "repo:docs docs/**", "repo:src src/**"},
 		},
-		"a large folder is cut, and its small parts are joined": {
+		"a large folder is divided, and its small parts are joined": {
 			map[string]int{"p/p.go": k, "p/big/a.go": 150 * k, "p/x/a.go": 9 * k, "p/y/a.go": 9 * k},
 			[]string{"repo:p p/{*.*,x,y}", "repo:p/big p/big/**"},
 		},
-		"bulk is left out": {
+		"vendored, binary and built files are left out": {
 			map[string]int{"p/a.go": 1, "p/testdata/a.go": 1, "p/testdata/b.go": 1, "vendor/x/a.go": 1, "img/a.png": -1, "out/.rota-files": 1},
 			[]string{"repo:p p/*.*", "img/ 1", "out/ 1", "p/testdata/ 2", "vendor/ 1"},
 		},
-		"a folder named like a file is not taken for one": {
+		"a folder named like a file is not mistaken for one": {
 			map[string]int{"a.js": 1, "b.md": 1, "next.js/c.js": 1},
 			[]string{"repo:top-level {?*.md,a.js}", "repo:next.js next.js/**"},
 		},
@@ -88,7 +92,7 @@ func TestCut(t *testing.T) {
 			map[string]int{"Src/a": 1, "src/a": 1, "top-level/a": 1, "a.go": 1},
 			[]string{"repo:top-level ?*.*", "repo:Src Src/**", "repo:src~2 src/**", "repo:top-level~2 top-level/**"},
 		},
-		"a flat folder is cut by the start of its names": {
+		"a flat folder is divided by the start of its names": {
 			map[string]int{"t/t_a.py": 90 * k, "t/t_h.py": 100 * k, "t/t_s.py": 100 * k},
 			[]string{"repo:t t/{[!t]*,t,t[!_]*,t_,t_[!h-z]*}", "repo:t/t_h-t_r t/t_[h-r]*", "repo:t/t_s-t_z t/t_[s-z]*"},
 		},
@@ -98,8 +102,8 @@ func TestCut(t *testing.T) {
 		for _, scope := range plan.Catalog.Scopes {
 			got = append(got, scope.ID+" "+scope.Selector)
 		}
-		for _, gap := range plan.Unscoped {
-			got = append(got, fmt.Sprint(gap.Path, " ", gap.Files))
+		for _, name := range sortedKeys(plan.Unscoped) {
+			got = append(got, fmt.Sprint(name, " ", plan.Unscoped[name]))
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -112,7 +116,8 @@ func randomSizes(random *rand.Rand) map[string]int {
 	sizes, dir := map[string]int{"main.go": 1}, "."
 	for range 1 + random.IntN(150) {
 		for random.IntN(4) == 0 {
-			if dir = path.Dir(dir); random.IntN(3) > 0 {
+			dir = path.Dir(dir)
+			if random.IntN(3) > 0 {
 				dir = path.Join(dir, pick(`a|b|A|lib|[id]|i|{x,y}|x|we*rd?|café|two words|.dot|vendor|v1.2|"q"|no|#`), pick("|||src|deep"))
 			}
 		}
@@ -126,30 +131,30 @@ func TestEveryFileIsInOneScope(t *testing.T) {
 	for seed := range uint64(40) {
 		sizes := randomSizes(rand.New(rand.NewPCG(seed, 0)))
 		plan := propose(t, sizes)
-		weights := map[string]int{}
+		totals := map[string]int{}
 		for file, size := range sizes {
-			holders, foreign := plan.holders(file), strings.Contains(file, "vendor/")
-			if len(holders) > 1 || foreign && len(holders) > 0 || !foreign && size >= 0 && len(holders) == 0 {
-				t.Fatalf("seed %d: %s is in %q", seed, file, holders)
+			scopesOf, excluded := plan.scopesOf(file), strings.Contains(file, "vendor/")
+			if len(scopesOf) > 1 || excluded && len(scopesOf) > 0 || !excluded && size >= 0 && len(scopesOf) == 0 {
+				t.Fatalf("seed %d: %s is in %q", seed, file, scopesOf)
 			}
-			for _, id := range holders {
-				weights[id] += max(size, 1)
+			for _, id := range scopesOf {
+				totals[id] += max(size, 1)
 			}
-			// Tomorrow's files, beside today's.
+			// Files that may be added later, next to this one.
 			for _, stem := range []string{"b", "Q", "0", "ü", "t", "test", "test_", "test_q", "tx"} {
 				added := path.Join(path.Dir(file), stem+".go")
-				if got := plan.holders(added); len(got) > 1 || len(got) == 0 && len(holders) > 0 && size >= 0 && path.Ext(file) == ".go" && file[strings.LastIndex(file, "/")+1] != '.' {
+				if got := plan.scopesOf(added); len(got) > 1 || len(got) == 0 && len(scopesOf) > 0 && size >= 0 && path.Ext(file) == ".go" && file[strings.LastIndex(file, "/")+1] != '.' {
 					t.Fatalf("seed %d: %s, added beside %s, is in %q", seed, added, file, got)
 				}
 			}
 		}
 		for _, scope := range plan.Catalog.Scopes {
-			if weight := weights[scope.ID]; weight == 0 || weight > 2*sitting && !plan.Stretched {
-				t.Errorf("seed %d: %s has %d bytes", seed, scope.Selector, weight)
+			if total := totals[scope.ID]; total == 0 || total > 2*reviewBytes && !plan.Oversized {
+				t.Errorf("seed %d: %s has %d bytes", seed, scope.Selector, total)
 			}
 		}
-		if holders := plan.holders(".review/content/a.md"); holders != nil {
-			t.Errorf("seed %d: the workspace is in %q", seed, holders)
+		if scopesOf := plan.scopesOf(".review/content/a.md"); scopesOf != nil {
+			t.Errorf("seed %d: the workspace is in %q", seed, scopesOf)
 		}
 		if seed%4 == 0 {
 			checkWritten(t, plan)
@@ -172,15 +177,15 @@ func checkWritten(t *testing.T, plan *Plan) {
 	}
 }
 
-func TestAHugeRepositoryKeepsToThePacksLimits(t *testing.T) {
+func TestAHugeRepositoryStaysWithinTheFormatsLimits(t *testing.T) {
 	sizes := map[string]int{strings.Repeat("long", 30) + "/a.go": 1, strings.Repeat("long", 31) + "/a.go": 1, strings.Repeat("x", 200) + "/a.go": 1, "bad\xff/a.go": 1}
 	for i := range 2000 {
 		sizes[fmt.Sprintf("pkg/p%d/f%d.go", i%200, i)] = 20 << 10
 	}
 	plan := propose(t, sizes)
 	checkWritten(t, plan)
-	if !plan.Stretched || len(plan.Unscoped) != 2 {
-		t.Errorf("stretched is %t, and the gaps are %v", plan.Stretched, plan.Unscoped)
+	if !plan.Oversized || len(plan.Unscoped) != 2 {
+		t.Errorf("oversized is %t, and in no scope are %v", plan.Oversized, plan.Unscoped)
 	}
 }
 
@@ -196,8 +201,15 @@ func TestChecksGoWhereTheyHaveFiles(t *testing.T) {
 	}
 }
 
+func TestAGoWorkFileJoinsNestedModules(t *testing.T) {
+	plan := propose(t, map[string]int{"go.work": 1, "tools/go.mod": 1, "tools/a.go": 1})
+	if tools := plan.Catalog.Scopes[1]; !slices.Contains(tools.Checks, "govet") {
+		t.Errorf("%s has %q", tools.ID, tools.Checks)
+	}
+}
+
 func TestNothingToReview(t *testing.T) {
-	files := []File{{Path: "vendor/a.go"}, {Path: "a.png", Origin: Opaque}, {Path: "gen/a.go", Origin: Generated}}
+	files := []File{{Path: "vendor/a.go"}, {Path: "a.png", Kind: Data}, {Path: "gen/a.go", Kind: Generated}}
 	if _, err := Propose(Repository{Workspace: ".review", Files: files}); !errors.Is(err, ErrNothingToReview) {
 		t.Error(err)
 	}
@@ -211,21 +223,21 @@ func folderOf(files map[string]string) fs.FS {
 	return dir
 }
 
-func TestSurvey(t *testing.T) {
+func TestClassify(t *testing.T) {
 	files := map[string]string{
 		"a.go": "package a", "b.go": "// Code generated by x. DO NOT EDIT.\n", "c.js": "/* @generated */", "d.bin": "a\x00b",
 		"e.go": "const s = `// Code generated. DO NOT EDIT.`", "f.min.js": "x", "go.sum": "x", "marked.txt": "x", "pic.SVG": "<svg/>",
 	}
-	var got []Origin
-	for _, file := range Survey(folderOf(files), sortedKeys(files), map[string]bool{"marked.txt": true}) {
-		got = append(got, file.Origin)
+	var got []Kind
+	for _, file := range classify(folderOf(files), sortedKeys(files), map[string]bool{"marked.txt": true}) {
+		got = append(got, file.Kind)
 	}
-	if want := []Origin{Written, Generated, Generated, Opaque, Written, Generated, Generated, Generated, Opaque}; !slices.Equal(got, want) {
+	if want := []Kind{Handwritten, Generated, Generated, Data, Handwritten, Generated, Generated, Generated, Data}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
-func TestPresets(t *testing.T) {
+func TestDetectPresets(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"":                        {"Makefile": "# try ruff\nlint:\n\tgosec ./... && truffle", "README.md": "eslint"},
 		"golangci-lint govet":     {"go.mod": "", ".golangci.yml": "linters: [gosec, staticcheck]"},
@@ -235,7 +247,7 @@ func TestPresets(t *testing.T) {
 		"eslint markdownlint":     {"package.json": `{"devDependencies": {"eslint": "9"}}`, ".markdownlint.json": ""},
 		"markdownlint shellcheck": {".pre-commit-config.yaml": "- id: shellcheck\n- id: markdownlint"},
 	} {
-		if got := strings.Join(Presets(folderOf(nil), folderOf(files)), " "); got != want {
+		if got := strings.Join(detectPresets(folderOf(nil), folderOf(files)), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

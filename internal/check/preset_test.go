@@ -1,0 +1,89 @@
+package check
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/rules"
+)
+
+// A new digest changes the check in every workspace that uses the preset, and its
+// open findings can then no longer be proved fixed. Change one only on purpose.
+func TestPresetsKeepTheirReleasedDigests(t *testing.T) {
+	for name, want := range map[string]string{
+		"eslint":        "9d43f2b4f2ff",
+		"golangci-lint": "05e4eceaf569",
+		"gosec":         "3aa6a5951f22",
+		"gotestsum":     "28aa49a78c09",
+		"govet":         "987662074edf",
+		"links":         "6b22a1b1f623",
+		"markdownlint":  "5124572401aa",
+		"pytest":        "0f87ea5b62ed",
+		"ruff":          "4754e98108c0",
+		"shellcheck":    "0a2c060f1dfc",
+		"staticcheck":   "25e7d1772298",
+		"todos":         "7df9e29442e2",
+	} {
+		c, err := Resolve(name, rules.Config{})
+		must(err)
+		if got, err := c.configDigest(Target{}); got != want || err != nil {
+			t.Errorf("the digest of %s is %s (%v), but was released as %s", name, got, err, want)
+		}
+	}
+}
+
+func TestEveryPresetIsValid(t *testing.T) {
+	for _, name := range Presets() {
+		preset := PresetNamed(name)
+		if c := resolve(t, config{Use: name}); !c.Runnable() {
+			t.Errorf("%s has no command", name)
+		}
+		if !doublestar.ValidatePattern(preset.Detect.Files) {
+			t.Errorf("%s: detect.files is not a glob", name)
+		}
+	}
+}
+
+func TestOnlyPresetsYAMLNamesATool(t *testing.T) {
+	toolName := regexp.MustCompile(`(?i)\b(go vet|` + strings.Join(Presets(), "|") + `)`)
+	directive := regexp.MustCompile(`//nolint:\S+`) // It is for the linters of rota's own source.
+	root := testenv.Root(t, "internal")
+	scanned := 0
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		name := filepath.ToSlash(strings.TrimPrefix(path, root))
+		if !doublestar.MatchUnvalidated("/{check/**/*,scaffold/**/*,cli/init,show/init}.go", name) || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		scanned++
+		if found := toolName.Find(directive.ReplaceAll(testenv.Read(t, path), nil)); found != nil {
+			t.Errorf("internal%s names %s; put what rota knows about a tool in presets.yaml", name, found)
+		}
+		return err
+	})
+	if err != nil || scanned == 0 {
+		t.Errorf("scanned %d files: %v", scanned, err)
+	}
+}
+
+func TestMissingSaysWhatToInstall(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	const formatter = "node_modules/@microsoft/eslint-formatter-sarif/package.json"
+	for _, test := range []struct{ preset, file, want string }{
+		{"todos", "a.txt", `^$`},
+		{"govet", "go.mod", `^go is not on PATH\. Until it is, runs list tool as not run\.$`},
+		{"eslint", "a.js", `^eslint is not on PATH.*\neslint needs its SARIF formatter: npm install .*$`},
+		{"eslint", formatter, `^eslint is not on PATH.*$`},
+	} {
+		dir := testenv.Dir(t, map[string]string{test.file: ""})
+		got := strings.Join(resolve(t, config{Use: test.preset}).Missing(dir), "\n")
+		if !regexp.MustCompile(test.want).MatchString(got) {
+			t.Errorf("%s with %s: got %q", test.preset, test.file, got)
+		}
+	}
+}

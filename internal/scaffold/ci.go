@@ -1,0 +1,155 @@
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/rules/audit"
+)
+
+// The CI services that init can write a file for.
+const (
+	GitHub = "github"
+	GitLab = "gitlab"
+)
+
+// CI is the user's choices for the job that runs the reviews that are due.
+type CI struct {
+	Service       string
+	RecordsBranch string // "" keeps the records on the default branch
+	Pages         bool   // publish the site, without its findings
+	Version       string // the version of rota that the job installs
+}
+
+// A job is the data for a CI file's template. The names that a user chose reach the
+// job's shell only as variables.
+type job struct {
+	CI
+	Workspace string   // slash-separated, from the top of the repository
+	Minutes   int      // the time limit
+	Packages  []string // from Debian
+	Install   []string // the shell lines that install rota and the tools in $TOOLS, whose bin is on the PATH
+}
+
+func newJob(ci CI, workspace string, history *audit.History) job {
+	const minutesToInstallAndBuild = 30
+	j := job{CI: ci, Workspace: workspace, Minutes: history.Schedule().PerWindow.MaxRuntimeSeconds/60 + minutesToInstallAndBuild}
+	presets := map[string]bool{}
+	ownCommands := false
+	for _, scope := range history.Catalog().Scopes {
+		for _, name := range scope.Checks {
+			if c := history.Config().Checks[name]; c.Use == "" && len(c.Run) > 0 {
+				ownCommands = true
+			} else {
+				presets[cmp.Or(c.Use, name)] = true
+			}
+		}
+	}
+	j.Packages, j.Install = installation(sortedKeys(presets))
+	if ownCommands {
+		j.Install = append(j.Install, "# Install here the programs that rota.yaml runs without a preset.")
+	}
+	return j
+}
+
+// installation returns the Debian packages and the shell lines that install rota and the presets' tools.
+func installation(presets []string) (packages, lines []string) {
+	first := []string{`go install "github.com/rota/rota/cmd/rota@$ROTA_VERSION"`}
+	for _, name := range presets {
+		install := check.PresetNamed(name).Install
+		packages = append(packages, install.Packages...)
+		lines = append(lines, install.Lines...)
+		for _, line := range install.Prepare {
+			if !slices.Contains(first, line) {
+				first = append(first, line)
+			}
+		}
+	}
+	slices.Sort(packages)
+	return slices.Compact(packages), append(first, lines...)
+}
+
+// YAML reads Go's quoting. The delimiters are not {{ }}, because GitHub uses those.
+var ciTemplates = template.Must(template.New("").Delims("<%", "%>").
+	Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templateFiles, "*.yml.tmpl"))
+
+func (j job) text() ([]byte, error) {
+	for _, name := range []string{j.Workspace, j.RecordsBranch} {
+		// GitHub evaluates ${{ and GitLab $[[ even between quotes.
+		if strings.Contains(name, "${{") || strings.Contains(name, "$[[") || !printable(name) {
+			return nil, fmt.Errorf("a CI file cannot hold %q as plain text; choose another name", name)
+		}
+	}
+	var text bytes.Buffer
+	err := ciTemplates.ExecuteTemplate(&text, j.Service+".yml.tmpl", j)
+	return text.Bytes(), err
+}
+
+// A CIFile is a job's text, and where it goes.
+type CIFile struct {
+	Path         string // slash-separated, from the top of the repository
+	Present      bool   // the same file is there already
+	NeedsInclude bool   // GitLab reads it only after the user includes it from .gitlab-ci.yml
+	text         []byte
+}
+
+// file chooses the job's path in the repository at top. It fails if another file is there.
+func (j job) file(top string) (CIFile, error) {
+	text, err := j.text()
+	if err != nil {
+		return CIFile{}, err
+	}
+	paths := []string{".github/workflows/rota.yml"}
+	if j.Service == GitLab {
+		paths = []string{".gitlab-ci.yml", ".gitlab/rota.yml"}
+	}
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	var file CIFile
+	for i, path := range paths {
+		file = CIFile{Path: path, NeedsInclude: i > 0, text: text}
+		existing, err := os.ReadFile(filepath.Join(top, path))
+		if errors.Is(err, fs.ErrNotExist) {
+			return file, nil
+		} else if err != nil {
+			return CIFile{}, err
+		}
+		file.Present = bytes.Equal(bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n")), text)
+		if file.Present {
+			return file, nil
+		}
+		if bytes.Contains(existing, firstLine) {
+			break // Init wrote this file too, so a second one would define the job twice.
+		}
+	}
+	return CIFile{}, fmt.Errorf("%s is there already, and init overwrites nothing; move it away to get a new one", file.Path)
+}
+
+// create writes the file below top, unless it is present.
+func (f CIFile) create(top string) error {
+	if f.Present {
+		return nil
+	}
+	path := filepath.Join(top, f.Path)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(f.text)
+	if err := errors.Join(err, out.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
