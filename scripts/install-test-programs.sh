@@ -60,7 +60,8 @@ from_go() {
 	if [ -x "$built" ]; then
 		mkdir -p "$tools/bin" && cp "$built" "$tools/bin"
 	else
-		GOBIN=$tools/bin CGO_ENABLED=0 go install "$1"
+		# Without optimisation they compile in about two thirds of the time, and the tests' projects are tiny.
+		GOBIN=$tools/bin CGO_ENABLED=0 go install -gcflags='all=-N -l -dwarf=false' -ldflags=-w "$1"
 	fi
 }
 

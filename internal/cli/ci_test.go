@@ -178,7 +178,7 @@ func (f *forge) begin(flags string) {
 	f.must(`git add -A; git commit -qm start; git push -q origin main`)
 }
 
-func TestTheCIJob(t *testing.T) {
+func TestSlowCIJob(t *testing.T) {
 	t.Parallel()
 	for _, service := range []string{"github", "gitlab"} {
 		for _, branch := range []string{"main", ciBranch} {
@@ -258,7 +258,7 @@ func (f *forge) request(wantCode int, wantOutput string) {
 	}
 }
 
-func TestThePullRequestJobIsSwitchedOnByRisk(t *testing.T) {
+func TestSlowPullRequestJobIsSwitchedOnByRisk(t *testing.T) {
 	t.Parallel()
 	for _, flags := range []string{"github", "gitlab", `github --records-branch "$B"`, `gitlab --records-branch "$B"`} {
 		t.Run(flags, func(t *testing.T) {
