@@ -145,12 +145,6 @@ func rebase(r report.Report, base string) report.Report {
 	return r
 }
 
-func (col *collector) expectOutput() {
-	if len(col.unseen) > 0 {
-		col.fail(fmt.Sprintf("it did not print %s, which expect_output requires", col.unseen[0]))
-	}
-}
-
 // brokenOutput quotes a line that says that the tool failed, or returns "".
 func (c *Check) brokenOutput(text []byte) string {
 	for _, re := range c.broken {

@@ -115,7 +115,9 @@ func (c *Check) runTool(ctx context.Context, t Target, files []string, temp stri
 			col.transcribe(content)
 		}
 	}
-	col.expectOutput()
+	if len(col.unseen) > 0 {
+		col.fail(fmt.Sprintf("it did not print %s, which expect_output requires", col.unseen[0]))
+	}
 	return nil
 }
 

@@ -55,9 +55,7 @@ func (f *folder) sub(name string) *folder {
 }
 
 func (f *folder) measure() {
-	for _, size := range f.files {
-		f.size += size
-	}
+	f.size = sum(f.files)
 	for name, sub := range f.folders {
 		listed := slices.Contains(excludedNames, name) || slices.ContainsFunc(excludedMarkers, sub.has)
 		sub.excluded = sub.excluded || listed || !sub.hasOwnFile

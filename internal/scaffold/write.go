@@ -3,6 +3,7 @@ package scaffold
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"regexp"
 	"strconv"
 	"text/template"
@@ -25,21 +26,13 @@ type Files map[string][]byte
 // Files returns the plan as a workspace.
 func (p *Plan) Files() (Files, error) {
 	files := Files{}
-	if err := files.addCatalog(&p.Catalog); err != nil {
-		return nil, err
-	}
-	if err := files.addYAML("schedule.yaml", p.Schedule); err != nil {
-		return nil, err
-	}
-	return files, files.addYAML("rota.yaml", p.Config)
+	err := errors.Join(files.addCatalog(&p.Catalog), files.addYAML("schedule.yaml", p.Schedule), files.addYAML("rota.yaml", p.Config))
+	return files, err
 }
 
 // addCatalog also saves a copy in pins/, so that the schedule still finds this version after an edit.
 func (f Files) addCatalog(catalog *rules.Catalog) error {
-	if err := f.addYAML("catalog.yaml", catalog); err != nil {
-		return err
-	}
-	return f.addJSON("pins/"+rules.Digest(catalog)+".json", catalog)
+	return errors.Join(f.addYAML("catalog.yaml", catalog), f.addJSON("pins/"+rules.Digest(catalog)+".json", catalog))
 }
 
 func (f Files) addYAML(name string, record any) error {

@@ -26,16 +26,10 @@ type Input struct {
 // A Check returns the findings in the text of one file.
 type Check func(in Input, path string, text []byte) []report.Finding
 
-// Named returns the built-in check of a name, or nil.
-func Named(name string) Check {
-	switch name {
-	case "todos":
-		return todos
-	case "links":
-		return links
-	}
-	return nil
-}
+var checks = map[string]Check{"todos": todos, "links": links}
+
+// Named returns the built-in check with that name, or nil.
+func Named(name string) Check { return checks[name] }
 
 // Run applies the check to each text file. If a file cannot be read, the report
 // says that the check failed.
