@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,7 +124,7 @@ func (j job) file(top string) (CIFile, error) {
 		} else if err != nil {
 			return CIFile{}, err
 		}
-		file.Present = bytes.Equal(bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n")), text)
+		file.Present = bytes.Equal(ignored.ReplaceAll(existing, nil), ignored.ReplaceAll(text, nil))
 		if file.Present {
 			return file, nil
 		}
@@ -133,6 +134,9 @@ func (j job) file(top string) (CIFile, error) {
 	}
 	return CIFile{}, fmt.Errorf("%s is there already, and init overwrites nothing; move it away to get a new one", file.Path)
 }
+
+// ignored is what may differ in a file that is the same job, as one from an earlier release does.
+var ignored = regexp.MustCompile(`(?m)\r|(^|[ \t])#.*`)
 
 // create writes the file below top, unless it is present.
 func (f CIFile) create(top string) error {
