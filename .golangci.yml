@@ -11,6 +11,7 @@ linters:
     - gocritic
     - gosec
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -38,11 +39,22 @@ linters:
         - G301 # a site is public, so the umask decides its modes
         - G302
         - G306
-        - G404 # chance in tests and samples is seeded, so that it repeats
+        - G404 # randomness in tests and samples is seeded, so that it repeats
         - G304 # reading the files that a user names is the job
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # These exports are deprecated only for other programs.
+      - linters: [staticcheck]
+        text: "SA1019: .* is deprecated: For rota's own use"
+      # A table of test cases reads best with a case on each line.
+      - linters: [lll]
+        path: _test\.go$
 formatters:
   enable:
     - gofmt

@@ -1,4 +1,4 @@
-# The workspace that "make site" builds, and the time that it stands at.
+# The workspace that "make site" builds, and the time to evaluate it as of.
 REVIEW ?= testdata/example
 AS_OF ?= $(if $(filter testdata/example,$(REVIEW)),log)
 
@@ -9,7 +9,7 @@ HUGO ?= .cache/hugo/bin/hugo
 
 export CGO_ENABLED := 0
 
-.PHONY: site install test lint generate bench dist echarts axe-core
+.PHONY: site install test test-long lint generate bench dist echarts axe-core
 
 site: echarts
 	go run ./cmd/rota build -C "$(REVIEW)" --out site $(if $(AS_OF),--as-of "$(AS_OF)")
@@ -17,9 +17,15 @@ site: echarts
 install: echarts
 	go install ./cmd/rota
 
-test: echarts axe-core
+# The quick tier: every test whose name does not start with TestSlow.
+test: echarts
 	@sh scripts/install-test-programs.sh
-	go test ./...
+	go test -skip '^TestSlow' ./...
+
+# The others: kills, random sequences, the browser, and every preset against its real tool.
+test-long: echarts axe-core $(LINT)
+	@sh scripts/install-test-programs.sh long
+	go test -timeout 20m -run '^TestSlow' ./...
 
 lint: $(LINT)
 	go vet ./...
