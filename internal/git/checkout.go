@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,14 +11,14 @@ import (
 	"strings"
 )
 
-// A Checkout is a temporary repository that borrows another's objects. Unlike a
-// linked worktree it leaves no trace in the repository that it borrows from.
+// A Checkout is a temporary repository that reads the objects of another, through
+// git's alternates. Unlike a linked worktree, it writes nothing to the other repository.
 type Checkout struct {
-	// Dir is the counterpart of the folder that it was made from.
+	// Dir has the same path in the checkout as the original folder has in its repository.
 	Dir string
 
 	top  Repo
-	kept []string // untracked paths that outlive a Switch
+	kept []string // untracked paths that Switch does not remove
 }
 
 // Checkout makes an empty temporary checkout, which the caller must Remove.
@@ -40,40 +41,37 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 		return slices.Contains(local, name)
 	})
 	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{top, append(env, "GIT_LFS_SKIP_SMUDGE=1")}}
-	if err := c.borrow(ctx, format, objects, shallow); err != nil {
+	if err := c.initialize(ctx, format, objects, shallow); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
 	return c, nil
 }
 
-func (c *Checkout) borrow(ctx context.Context, format, objects, shallow string) error {
+func (c *Checkout) initialize(ctx context.Context, format, objects, shallow string) error {
 	if _, err := c.top.output(ctx, "init", "--quiet", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	own := filepath.Join(c.top.dir, ".git")
-	if err := os.WriteFile(filepath.Join(own, "objects", "info", "alternates"), []byte(objects+"\n"), 0o666); err != nil {
+	gitDir := filepath.Join(c.top.dir, ".git")
+	if err := os.WriteFile(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o666); err != nil {
 		return err
 	}
-	ends, err := os.ReadFile(shallow)
+	shallowCommits, err := os.ReadFile(shallow)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(own, "shallow"), ends, 0o666) //nolint:gosec // The path is in our own temporary folder.
+	return os.WriteFile(filepath.Join(gitDir, "shallow"), shallowCommits, 0o666) //nolint:gosec // The path is in our own temporary folder.
 }
 
-// Switch makes the checkout that of a commit, or of a [Repo.Snapshot] of it if
-// tree is not "", and returns the Dir's regular files. Whatever else was written
-// there is removed, unless it was kept.
+// Switch checks out a commit, or a [Repo.Snapshot] of it if tree is not "", and
+// returns the regular files in Dir. It removes untracked files, except those that
+// [Checkout.Keep] has listed.
 func (c *Checkout) Switch(ctx context.Context, commit, tree string) ([]string, error) {
-	if tree == "" {
-		tree = commit
-	}
 	if _, err := c.top.output(ctx, "update-ref", "--no-deref", "--end-of-options", "HEAD", commit); err != nil {
 		return nil, err
 	}
-	if _, err := c.top.output(ctx, "read-tree", "-u", "--reset", "--end-of-options", tree); err != nil {
+	if _, err := c.top.output(ctx, "read-tree", "-u", "--reset", "--end-of-options", cmp.Or(tree, commit)); err != nil {
 		return nil, err
 	}
 	untracked, err := c.untracked(ctx)
@@ -89,15 +87,15 @@ func (c *Checkout) Switch(ctx context.Context, commit, tree string) ([]string, e
 	return w.Files, err
 }
 
-// within reports whether path is entry, or is below it. A folder ends in a slash.
+// within reports whether path is entry, or is below it. A folder shallowCommits in a slash.
 func within(path, entry string) bool {
 	return path == entry || strings.HasSuffix(entry, "/") && strings.HasPrefix(path, entry)
 }
 
-// Cache returns a place out of the checkout's sight, that lasts as long as it does.
+// Cache returns a folder that is not among the checked-out files, and is removed with them.
 func (c *Checkout) Cache() string { return filepath.Join(c.top.dir, ".git", "rota-cache") }
 
-// Keep spares what is untracked now, such as installed dependencies.
+// Keep protects the files that are untracked now, such as installed dependencies, from Switch.
 func (c *Checkout) Keep(ctx context.Context) (err error) {
 	c.kept, err = c.untracked(ctx)
 	return err
@@ -115,7 +113,7 @@ func (c *Checkout) Remove() error {
 	}
 	_ = filepath.WalkDir(c.top.dir, func(path string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) //nolint:gosec // The folder is ours alone. RemoveAll reports what this could not mend.
+			_ = os.Chmod(path, 0o700) //nolint:gosec // It is our own temporary folder. If this fails, RemoveAll reports it.
 		}
 		return nil
 	})

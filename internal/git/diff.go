@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"os"
+	"strconv"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
-// A FileDiff is how one file changed, whitespace aside. A path outside the
+// A FileDiff is how one file changed, ignoring whitespace. A path outside the
 // folder starts with "../".
 type FileDiff struct {
 	Old, New string // "" for a file that was added, or deleted
-	Binary   bool   // so that it has no hunks to tell
+	Binary   bool   // a binary file has no hunks
 	Hunks    []Hunk
 }
 
@@ -29,11 +30,11 @@ type Hunk struct {
 
 // Diff compares two commits or trees, and follows renames. Paths are a hint that
 // only those files matter, and that they are text whatever .gitattributes says.
-// With none it covers the whole repository.
+// With no paths it covers the whole repository.
 func (r Repo) Diff(ctx context.Context, from, to string, paths ...string) ([]FileDiff, error) {
-	const longestHint = 16 << 10 // fits any system's command line
+	const maxHintLength = 16 << 10 // fits any system's command line
 	args := []string{"diff-tree", "-r", "--patch", "--unified=0", "--find-renames", "-l0", "--ignore-all-space", "--ignore-submodules"}
-	if len(strings.Join(paths, " ")) > longestHint {
+	if len(strings.Join(paths, " ")) > maxHintLength {
 		paths = []string{"."}
 	} else if len(paths) > 0 {
 		args = append(args, "--text")
@@ -53,7 +54,7 @@ func (r Repo) Diff(ctx context.Context, from, to string, paths ...string) ([]Fil
 	}
 	diffs := make([]FileDiff, len(files))
 	for i, file := range files {
-		diffs[i] = FileDiff{Old: below(prefix, file.OldName), New: below(prefix, file.NewName), Binary: file.IsBinary}
+		diffs[i] = FileDiff{Old: fromFolder(prefix, file.OldName), New: fromFolder(prefix, file.NewName), Binary: file.IsBinary}
 		for _, fragment := range file.TextFragments {
 			diffs[i].Hunks = append(diffs[i].Hunks, hunkOf(fragment))
 		}
@@ -80,16 +81,54 @@ func hunkOf(fragment *gitdiff.TextFragment) Hunk {
 	return h
 }
 
-// Prefix returns the folder's path from the top of the work tree.
-func (r Repo) Prefix(ctx context.Context) (string, error) {
-	return r.line(ctx, "rev-parse", "--show-prefix")
+// A Change is how much one file differs between two commits.
+type Change struct {
+	Path  string
+	Lines int // added and removed; 0 for a binary file
 }
 
-// below turns a path from the top of the work tree into one from the folder.
-func below(prefix, path string) string {
-	if prefix == "" || path == "" {
-		return path
+// Changes compares two commits, given by id. A rename counts as a removal and an
+// addition, because the two paths may be in different scopes.
+func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	out, err := r.output(ctx, "diff-tree", "-r", "-z", "--numstat", "--no-renames", "--relative", "--end-of-options", from, to, "--")
+	var changes []Change
+	for record := range records(out) {
+		if fields := strings.SplitN(record, "\t", 3); len(fields) == 3 {
+			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file
+			removed, _ := strconv.Atoi(fields[1])
+			changes = append(changes, Change{fields[2], added + removed})
+		}
 	}
-	rel, _ := filepath.Rel(prefix, path) // Both are relative and clean.
-	return filepath.ToSlash(rel)
+	return changes, err
+}
+
+// Patch returns the hunks that turn one blob into another, both given by id.
+// An empty id means that the file does not exist.
+func (r Repo) Patch(ctx context.Context, from, to string) (string, error) {
+	for _, id := range []*string{&from, &to} {
+		if *id == "" {
+			var err error
+			if *id, err = r.line(ctx, "hash-object", "-w", "--stdin"); err != nil {
+				return "", err
+			}
+		}
+	}
+	patch, err := r.output(ctx, "diff", "--no-ext-diff", "--no-textconv", "--no-color", "--end-of-options", from, to)
+	if _, hunks, found := strings.Cut(patch, "\n@@"); found {
+		return "@@" + hunks, nil
+	}
+	return "", err
+}
+
+// Apply changes the folder's files by a unified diff, all or none, and returns their
+// paths. It hides the repository from git, which would otherwise read the diff's paths
+// from the top of the repository, and silently skip any that are outside the folder.
+func (r Repo) Apply(ctx context.Context, patch string) (paths []string, err error) {
+	args := []string{"apply", "--apply", "--numstat", "-z", "--unidiff-zero", "--ignore-whitespace", "--whitespace=nowarn"}
+	out, err := r.with("GIT_DIR="+os.DevNull).outputWithInput(ctx, strings.TrimSuffix(patch, "\n")+"\n", args...)
+	for record := range records(out) {
+		fields := strings.SplitN(record, "\t", 3)
+		paths = append(paths, fields[len(fields)-1])
+	}
+	return paths, err
 }

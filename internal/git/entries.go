@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,13 +10,13 @@ import (
 	"unicode/utf8"
 )
 
-// An Entry is what a tree has at a path. The zero Entry is nothing.
+// An Entry is what a tree has at a path. The zero Entry means that the path does not exist.
 type Entry struct{ Mode, ID string }
 
-// Regular reports whether the entry is a file, and no link or submodule.
+// Regular reports whether the entry is a file, and not a link or a submodule.
 func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
 
-// String returns "MODE ID", or "" for nothing.
+// String returns "MODE ID", or "" for the zero Entry.
 func (e Entry) String() string { return strings.TrimSpace(e.Mode + " " + e.ID) }
 
 // An Edit is one path before and after. A path outside the folder starts with "../".
@@ -26,26 +27,36 @@ type Edit struct {
 
 // Entries returns what a commit or a tree has below the folder, by path.
 func (r Repo) Entries(ctx context.Context, tree string) (map[string]Entry, error) {
-	out, err := r.output(ctx, "ls-tree", "-r", "-z", "--end-of-options", tree)
+	return r.listTree(ctx, escapeInvalidUTF8, "--end-of-options", tree)
+}
+
+// listTree reads the output of ls-tree. It passes each path through key.
+func (r Repo) listTree(ctx context.Context, key func(path string) string, args ...string) (map[string]Entry, error) {
+	out, err := r.output(ctx, append([]string{"ls-tree", "-r", "-z"}, args...)...)
 	entries := map[string]Entry{}
 	for record := range records(out) {
 		about, path, _ := strings.Cut(record, "\t") // "MODE TYPE ID\tPATH"
 		fields := strings.Fields(about)
-		entries[spelled(path)] = Entry{fields[0], fields[2]}
+		entries[key(path)] = Entry{fields[0], fields[2]}
 	}
 	return entries, err
 }
 
-// OnDisk returns the id of a tree that is the whole work tree as it is: staged,
-// unstaged and untracked, less what git ignores and the paths, from the folder,
-// that skip names. Those stay as they are in HEAD. It leaves the index alone.
+// File returns the content of a file in a commit or a tree.
+func (r Repo) File(ctx context.Context, tree, file string) (string, error) {
+	return r.output(ctx, "cat-file", "blob", "--end-of-options", tree+":./"+file)
+}
+
+// OnDisk returns the id of a tree with the whole work tree as it is now: staged,
+// unstaged and untracked files, but not ignored ones. A path for which skip returns
+// true stays as it is in HEAD. The index is not changed.
 func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, error) {
 	out, err := r.line(ctx, "rev-parse", "--show-cdup", "--show-prefix")
 	if err != nil {
 		return "", err
 	}
 	up, prefix, _ := strings.Cut(out, "\n")
-	top := Repo{r.dir + string(filepath.Separator) + up, r.env} // Not cleaned, as the folder may be reached by a link.
+	top := Repo{r.dir + string(filepath.Separator) + up, r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
 	if top.dir, err = filepath.EvalSymlinks(top.dir); err != nil {
 		return "", err
 	}
@@ -55,7 +66,7 @@ func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, 
 	} else if w.Head == "" {
 		return "", ErrNoCommit
 	}
-	// A Worktree passes over submodules.
+	// Worktree does not list submodules, so add those that changed.
 	raw, err := top.output(ctx, "diff-index", "-z", "--raw", "--no-abbrev", "--ignore-submodules=dirty", w.Head, "--")
 	if err != nil {
 		return "", err
@@ -65,11 +76,9 @@ func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, 
 			w.Changed = append(w.Changed, fields[1])
 		}
 	}
-	tree, err := top.Snapshot(ctx, w.Head, slices.DeleteFunc(w.Changed, func(path string) bool { return skip(below(prefix, path)) }))
-	if tree == "" {
-		return w.Head, err
-	}
-	return tree, nil
+	changed := slices.DeleteFunc(w.Changed, func(path string) bool { return skip(fromFolder(prefix, path)) })
+	tree, err := top.Snapshot(ctx, w.Head, changed)
+	return cmp.Or(tree, w.Head), err
 }
 
 const submodule = "160000"
@@ -107,11 +116,11 @@ func editOf(prefix, about, path string) Edit {
 		}
 		return Entry{mode, id}
 	}
-	return Edit{spelled(below(prefix, path)), entry(fields[0], fields[2]), entry(fields[1], fields[3])}
+	return Edit{escapeInvalidUTF8(fromFolder(prefix, path)), entry(fields[0], fields[2]), entry(fields[1], fields[3])}
 }
 
-// spelled makes a path fit a record, by writing each byte that is not UTF-8 as %XX.
-func spelled(path string) string {
+// escapeInvalidUTF8 writes each byte that is not UTF-8 as %XX, so that a JSON record can hold the path.
+func escapeInvalidUTF8(path string) string {
 	if utf8.ValidString(path) {
 		return path
 	}
@@ -124,22 +133,4 @@ func spelled(path string) string {
 		}
 	}
 	return b.String()
-}
-
-// Patch returns the hunks that turn one content into another, both given by id.
-// An id that is "" stands for no file.
-func (r Repo) Patch(ctx context.Context, from, to string) (string, error) {
-	for _, id := range []*string{&from, &to} {
-		if *id == "" {
-			var err error
-			if *id, err = r.line(ctx, "hash-object", "-w", "--stdin"); err != nil {
-				return "", err
-			}
-		}
-	}
-	patch, err := r.output(ctx, "diff", "--no-ext-diff", "--no-textconv", "--no-color", "--end-of-options", from, to)
-	if _, hunks, found := strings.Cut(patch, "\n@@"); found {
-		return "@@" + hunks, nil
-	}
-	return "", err
 }

@@ -6,29 +6,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
 // Export writes the regular files that the wanted folders had at ref into the
-// folder dest. It reads blobs, since "git archive" obeys export-ignore.
+// folder dest. It reads blobs, because "git archive" obeys export-ignore.
 func (r Repo) Export(ctx context.Context, ref, dest string, wanted func(dir string) bool) error {
 	commit, err := r.Commit(ctx, ref)
 	if err != nil {
 		return err
 	}
-	tree, err := r.output(ctx, "ls-tree", "-r", "-z", commit)
+	entries, err := r.listTree(ctx, path.Clean, commit)
 	if err != nil {
 		return err
 	}
 	var paths []string
 	var ids strings.Builder
-	for entry := range strings.SplitSeq(tree, "\x00") {
-		// "MODE TYPE ID\tPATH", where a regular file's mode is 100644 or 100755.
-		if about, file, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, "100") && wanted(path.Dir(file)) {
+	for _, file := range slices.Sorted(maps.Keys(entries)) {
+		if entries[file].Regular() && wanted(path.Dir(file)) {
 			paths = append(paths, file)
-			ids.WriteString(strings.Fields(about)[2] + "\n")
+			ids.WriteString(entries[file].ID + "\n")
 		}
 	}
 
@@ -52,7 +53,7 @@ func (r Repo) Export(ctx context.Context, ref, dest string, wanted func(dir stri
 	for _, file := range paths {
 		if err := copyBlob(root, file, blobs); err != nil {
 			stop()
-			_ = cat.Wait() // It was killed, which says nothing more.
+			_ = cat.Wait() // Its error would only say that it was killed.
 			return fmt.Errorf("reading %s from git: %w", file, err)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"iter"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -20,7 +20,7 @@ var ErrNoRepository = errors.New("not a git repository")
 // A Repo is a folder in a git work tree. Paths are relative to that folder.
 type Repo struct {
 	dir string
-	env []string // nil to inherit
+	env []string // nil to inherit this process's environment
 }
 
 // In returns the repository as seen from dir.
@@ -37,7 +37,7 @@ func (r Repo) with(variables ...string) Repo {
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	// No hook runs, no index is refreshed, and a path is never a pattern.
 	options := []string{"-C", r.dir, "-c", "core.hooksPath=" + os.DevNull, "--no-optional-locks", "--literal-pathspecs"}
-	cmd := exec.CommandContext(ctx, "git", append(options, args...)...) //nolint:gosec // An argv, and no option comes from a record.
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...) //nolint:gosec // No shell, and no option from a record.
 	cmd.Env = r.with("LC_ALL=C").env
 	return cmd
 }
@@ -46,7 +46,14 @@ func (r Repo) output(ctx context.Context, args ...string) (string, error) {
 	return outputOf(r.command(ctx, args...))
 }
 
-// line is the output of a command that prints one.
+// outputWithInput gives the command some text on its standard input.
+func (r Repo) outputWithInput(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := r.command(ctx, args...)
+	cmd.Stdin = strings.NewReader(input)
+	return outputOf(cmd)
+}
+
+// line returns a command's output without the last newline.
 func (r Repo) line(ctx context.Context, args ...string) (string, error) {
 	out, err := r.output(ctx, args...)
 	return strings.TrimSuffix(out, "\n"), err
@@ -55,11 +62,11 @@ func (r Repo) line(ctx context.Context, args ...string) (string, error) {
 func outputOf(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		said := strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "fatal: ")
-		if rest, outside := strings.CutPrefix(said, ErrNoRepository.Error()); outside {
+		message := strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "fatal: ")
+		if rest, outside := strings.CutPrefix(message, ErrNoRepository.Error()); outside {
 			return "", fmt.Errorf("git: %w%s", ErrNoRepository, rest)
 		}
-		return "", fmt.Errorf("git: %s", said)
+		return "", fmt.Errorf("git: %s", message)
 	}
 	return string(out), err
 }
@@ -69,35 +76,28 @@ func records(out string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 })
 }
 
-// ErrNoCommit is the error of [Repo.Commit] for a ref that names none.
+// ErrNoCommit is the error of [Repo.Commit] for a ref that does not name a commit.
 var ErrNoCommit = errors.New("git has no such commit; in a shallow clone, fetch it first")
 
 // Commit returns the id of the commit that ref names.
 func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
 	out, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if _, silent := errors.AsType[*exec.ExitError](err); silent {
+	if _, noMessage := errors.AsType[*exec.ExitError](err); noMessage {
 		return "", ErrNoCommit
 	}
 	return out, err
 }
 
-// A Change is how much one file differs between two commits.
-type Change struct {
-	Path  string
-	Lines int // added and removed; 0 for a binary file
+// Prefix returns the folder's path from the top of the work tree.
+func (r Repo) Prefix(ctx context.Context) (string, error) {
+	return r.line(ctx, "rev-parse", "--show-prefix")
 }
 
-// Changes compares two commits, given by id. A renamed file is removed from one
-// place and added in another, as the scopes that hold them see it.
-func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	out, err := r.output(ctx, "diff-tree", "-r", "-z", "--numstat", "--no-renames", "--relative", "--end-of-options", from, to, "--")
-	var changes []Change
-	for record := range records(out) {
-		if fields := strings.SplitN(record, "\t", 3); len(fields) == 3 {
-			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file
-			removed, _ := strconv.Atoi(fields[1])
-			changes = append(changes, Change{fields[2], added + removed})
-		}
+// fromFolder turns a path from the top of the work tree into one from the folder.
+func fromFolder(prefix, path string) string {
+	if prefix == "" || path == "" {
+		return path
 	}
-	return changes, err
+	rel, _ := filepath.Rel(prefix, path) // Both are relative and clean.
+	return filepath.ToSlash(rel)
 }

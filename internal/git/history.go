@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,48 +14,42 @@ import (
 // A Commit is one step of a history.
 type Commit struct {
 	ID     string
-	Parent string // the first; "" for a root, or where a shallow clone ends
-	Author string // an address, as .mailmap has it
+	Parent string // the first parent; "" for a root commit, or where a shallow clone ends
+	Author string // an email address, mapped by .mailmap
 }
 
-// FirstParents returns the first-parent commits of tip that base lacks, newest first.
+// FirstParents returns the first-parent commits of tip that are not in base, newest first.
 func (r Repo) FirstParents(ctx context.Context, base, tip string) ([]Commit, error) {
 	out, err := r.output(ctx, "rev-list", "--first-parent", "--format=%H%x00%P%x00%aE%x00%aN", "--end-of-options", tip, "^"+base, "--")
 	var commits []Commit
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.Split(line, "\x00"); len(fields) == 4 {
 			parent, _, _ := strings.Cut(fields[1], " ")
-			if fields[2] == "" {
-				fields[2] = fields[3]
-			}
-			commits = append(commits, Commit{fields[0], parent, fields[2]})
+			commits = append(commits, Commit{fields[0], parent, cmp.Or(fields[2], fields[3])})
 		}
 	}
 	return commits, err
 }
 
 // Authors returns "Name <address>" for each author and co-author of the commits
-// of tip that base lacks, leaving out merges.
+// of tip that are not in base, leaving out merges.
 func (r Repo) Authors(ctx context.Context, base, tip string) ([]string, error) {
-	const format = "--format=%x00%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)%x00"
-	out, err := r.output(ctx, "rev-list", "--no-merges", format, "--end-of-options", tip, "^"+base, "--")
+	steps, err := r.listSteps(ctx, "--no-merges", "--end-of-options", tip, "^"+base, "--")
 	var authors []string
-	for i, part := range strings.Split(out, "\x00") {
-		if i%2 == 1 { // The others are rev-list's own headers.
-			authors = append(authors, strings.FieldsFunc(part, func(r rune) bool { return r == '\n' })...)
-		}
+	for _, s := range steps {
+		authors = append(authors, s.Authors...)
 	}
 	slices.Sort(authors)
 	return slices.Compact(authors), err
 }
 
-// A Base is what a change is for.
+// A Base is the branch that a change will be merged into.
 type Base struct {
 	Tip       string // the commit that its ref names
-	MergeBase string // the commit at which HEAD left it
+	MergeBase string // the commit at which HEAD branched off it
 }
 
-// Base finds a ref's. With no ref it takes the remote's default branch, or else
+// Base returns the Base that ref names. With no ref it takes the remote's default branch, or else
 // main or master.
 func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
 	refs := []string{ref}
@@ -74,17 +69,18 @@ func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
 		}
 		return Base{tip, base}, nil
 	}
-	return Base{}, fmt.Errorf("git has no %s; name the branch that the change is for with --base, and fetch it first", strings.Join(refs, " or "))
+	tried := strings.Join(refs, " or ")
+	return Base{}, fmt.Errorf("git has no %s; fetch the branch that the change will be merged into, and name it with --base", tried)
 }
 
-// MergeBase returns that of the [Repo.Base].
+// MergeBase returns only the MergeBase field of [Repo.Base].
 func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	base, err := r.Base(ctx, ref)
 	return base.MergeBase, err
 }
 
-// IsBranch reports whether ref names a branch, here or on a remote, and so means
-// the same wherever HEAD moves.
+// IsBranch reports whether ref names a branch, local or remote. Unlike HEAD~1,
+// such a ref does not depend on what is checked out.
 func (r Repo) IsBranch(ctx context.Context, ref string) bool {
 	name, _ := r.line(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
 	return strings.HasSuffix("/"+name, "/"+ref)
@@ -96,7 +92,7 @@ func (r Repo) Branch(ctx context.Context) string {
 	return name
 }
 
-// Written returns when each line of a file was written, the first at index 0.
+// Written returns when each line of a file was last changed, the first line at index 0.
 // It returns nil for a file that git does not track.
 func (r Repo) Written(ctx context.Context, path string) []time.Time {
 	out, _ := r.output(ctx, "blame", "--line-porcelain", "--no-textconv", "--", path)

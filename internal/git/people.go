@@ -6,31 +6,27 @@ import (
 )
 
 // UserEmail returns git's user.email, or "".
-func (r Repo) UserEmail(ctx context.Context) string {
-	email, _ := r.line(ctx, "config", "--get", "user.email") // It fails when there is none.
-	return email
-}
+func (r Repo) UserEmail(ctx context.Context) string { return r.config(ctx, "--get", "user.email") }
 
 // UserName returns git's user.name, or "".
-func (r Repo) UserName(ctx context.Context) string {
-	name, _ := r.line(ctx, "config", "--get", "user.name")
-	return name
+func (r Repo) UserName(ctx context.Context) string { return r.config(ctx, "--get", "user.name") }
+
+// SigningKey returns git's user.signingkey, or "".
+func (r Repo) SigningKey(ctx context.Context) string {
+	return r.config(ctx, "--type=path", "--get", "user.signingkey")
+}
+
+func (r Repo) config(ctx context.Context, args ...string) string {
+	value, _ := r.line(ctx, append([]string{"config"}, args...)...) // It fails if the key is not set.
+	return value
 }
 
 // A Person is a name, an address or both, in lower case.
 type Person struct{ name, email string }
 
-// Person reads "Name <address>", or either part alone, through .mailmap.
+// Person reads "Name <address>", or either part alone, and maps it by .mailmap.
 func (r Repo) Person(ctx context.Context, contact string) Person {
-	p := parseContact(contact)
-	if p.email == "" {
-		return p
-	}
-	// Outside a repository there is no .mailmap to consider.
-	if mapped, err := r.line(ctx, "check-mailmap", "--", p.name+" <"+p.email+">"); err == nil {
-		return parseContact(mapped)
-	}
-	return p
+	return r.People(ctx, []string{contact})[contact]
 }
 
 func parseContact(contact string) Person {
@@ -56,27 +52,27 @@ func (p Person) Is(other Person) bool {
 // People is [Repo.Person] for many contacts at once.
 func (r Repo) People(ctx context.Context, contacts []string) map[string]Person {
 	people := map[string]Person{}
-	var asked, lines []string
+	var asked []string
+	var input strings.Builder
 	for _, contact := range contacts {
 		if _, known := people[contact]; known {
 			continue
 		}
 		p := parseContact(contact)
-		if people[contact] = p; p.email != "" && !strings.ContainsAny(contact, "\r\n") {
-			asked, lines = append(asked, contact), append(lines, p.name+" <"+p.email+">")
+		people[contact] = p
+		if p.email != "" && !strings.ContainsAny(contact, "\r\n") {
+			asked = append(asked, contact)
+			input.WriteString(p.name + " <" + p.email + ">\n")
 		}
 	}
-	out, _ := r.fed(ctx, lines, "check-mailmap", "--stdin") // As in Person, there may be no .mailmap to consider.
+	if len(asked) == 0 {
+		return people
+	}
+	out, _ := r.outputWithInput(ctx, input.String(), "check-mailmap", "--stdin") // It fails outside a repository, which has no .mailmap.
 	if mapped := strings.Split(strings.TrimSuffix(out, "\n"), "\n"); out != "" && len(mapped) == len(asked) {
 		for i, contact := range asked {
 			people[contact] = parseContact(mapped[i])
 		}
 	}
 	return people
-}
-
-// SigningKey returns git's user.signingkey, or "".
-func (r Repo) SigningKey(ctx context.Context) string {
-	key, _ := r.line(ctx, "config", "--type=path", "--get", "user.signingkey") // It fails when there is none.
-	return key
 }

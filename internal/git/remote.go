@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// WebAddress returns where the origin remote is likely to be browsed, or "".
+// WebAddress returns the likely web address of the origin remote, or "".
 func (r Repo) WebAddress(ctx context.Context) string {
-	remote, _ := r.line(ctx, "remote", "get-url", "origin") // There need not be one.
+	remote, _ := r.line(ctx, "remote", "get-url", "origin") // The repository may have no origin.
 	return webAddress(remote)
 }
 
@@ -20,7 +20,7 @@ var (
 	hostName = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+$`)
 )
 
-// webAddress keeps only a remote's host and path, so no password or token.
+// webAddress keeps only a remote's host and path, so that no password or token is published.
 func webAddress(remote string) string {
 	if !strings.Contains(remote, "://") {
 		remote = scpLike.ReplaceAllString(remote, "ssh://$1/$2")
@@ -34,8 +34,8 @@ func webAddress(remote string) string {
 	switch u.Scheme {
 	case "http", "https":
 	case "ssh", "git":
-		// A name with no dot is an alias of SSH's own, or a drive's letter.
-		if web.Scheme, web.Host = "https", u.Hostname(); !hostName.MatchString(web.Host) {
+		web.Scheme, web.Host = "https", u.Hostname()
+		if !hostName.MatchString(web.Host) { // A name with no dot is an SSH alias, or a drive letter.
 			return ""
 		}
 	default:
@@ -47,31 +47,8 @@ func webAddress(remote string) string {
 // IsBranchName reports whether a branch may have this name.
 func (r Repo) IsBranchName(ctx context.Context, name string) bool {
 	// It prints the name, unless that is a shorthand such as @{-1}.
-	spelled, err := r.line(ctx, "check-ref-format", "--branch", name)
-	return err == nil && spelled == name && name != "@"
-}
-
-// Ignored returns those of the paths, which need not exist, that git would ignore.
-func (r Repo) Ignored(ctx context.Context, paths ...string) []string {
-	// check-ignore takes paths, but refuses to be told so.
-	cmd := r.command(ctx, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
-	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
-	out, _ := outputOf(cmd) // It exits 1 if there are none.
-	return slices.Collect(records(out))
-}
-
-// Generated returns those of the files that .gitattributes marks as generated or vendored.
-func (r Repo) Generated(ctx context.Context, files []string) (map[string]bool, error) {
-	cmd := r.command(ctx, "check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored", "gitlab-generated")
-	cmd.Stdin = strings.NewReader(strings.Join(files, "\x00"))
-	out, err := outputOf(cmd)
-	marked := map[string]bool{}
-	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		if value := fields[2]; value == "set" || value == "true" {
-			marked[fields[0]] = true
-		}
-	}
-	return marked, err
+	printed, err := r.line(ctx, "check-ref-format", "--branch", name)
+	return err == nil && printed == name && name != "@"
 }
 
 // RemoteTip returns the remote's branch that HEAD follows: its upstream, or else

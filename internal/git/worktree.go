@@ -3,24 +3,26 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A Worktree is what is on disk, beside the commit that it was checked out from.
+// A Worktree is the files on disk, and how they differ from the commit that is checked out.
 type Worktree struct {
 	Head    string   // "" before the first commit
 	Files   []string // the regular files, tracked or not, that git does not ignore; sorted
 	Changed []string // the paths that may differ from Head, deleted ones included; sorted
 }
 
-// withMagic lets one command's paths be patterns after all.
-const withMagic = "--no-literal-pathspecs"
+// allowPatterns undoes --literal-pathspecs for one command.
+const allowPatterns = "--no-literal-pathspecs"
 
-// Worktree looks at the folder, less any paths to pass over, and leaves the index as it is.
+// Worktree lists the folder, leaving out the given paths. The index is not changed.
 func (r Repo) Worktree(ctx context.Context, without ...string) (Worktree, error) {
 	paths := []string{"--", "."}
 	for _, path := range without {
@@ -35,8 +37,11 @@ func (r Repo) Worktree(ctx context.Context, without ...string) (Worktree, error)
 	} else if err != nil {
 		return w, err
 	}
-	staged, err := r.output(ctx, append([]string{withMagic, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--relative", "--ignore-submodules", w.Head}, paths...)...)
-	w.Changed = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(w.Changed, records(staged)))))
+	args := []string{allowPatterns, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--relative", "--ignore-submodules"}
+	staged, err := r.output(ctx, slices.Concat(args, []string{w.Head}, paths)...)
+	w.Changed = slices.AppendSeq(w.Changed, records(staged))
+	slices.Sort(w.Changed)
+	w.Changed = slices.Compact(w.Changed)
 	return w, err
 }
 
@@ -49,7 +54,7 @@ func (r Repo) Files(ctx context.Context) ([]string, error) {
 // list reads "TAG MODE ID STAGE\tPATH" for a path in the index, which may come
 // under several tags, and "? PATH" for any other.
 func (r Repo) list(ctx context.Context, which ...string) (w Worktree, err error) {
-	out, err := r.output(ctx, append([]string{withMagic, "ls-files", "-z", "-t", "--stage"}, which...)...)
+	out, err := r.output(ctx, append([]string{allowPatterns, "ls-files", "-z", "-t", "--stage"}, which...)...)
 	files := map[string]bool{}
 	for record := range records(out) {
 		tag, about, path := record[0], "", record[2:]
@@ -57,13 +62,14 @@ func (r Repo) list(ctx context.Context, which ...string) (w Worktree, err error)
 			about, path, _ = strings.Cut(path, "\t")
 		}
 		switch {
-		case strings.HasPrefix(about, "160000"), strings.HasSuffix(path, "/"): // another repository
+		case strings.HasPrefix(about, submodule), strings.HasSuffix(path, "/"): // another repository
 		case tag == 'S': // left out of a sparse checkout
 		case tag == 'H':
 			files[path] = strings.HasPrefix(about, "100")
 		default:
 			info, err := os.Lstat(filepath.Join(r.dir, path))
-			files[path], w.Changed = err == nil && info.Mode().IsRegular(), append(w.Changed, path)
+			files[path] = err == nil && info.Mode().IsRegular()
+			w.Changed = append(w.Changed, path)
 		}
 	}
 	maps.DeleteFunc(files, func(_ string, regular bool) bool { return !regular })
@@ -71,9 +77,9 @@ func (r Repo) list(ctx context.Context, which ...string) (w Worktree, err error)
 	return w, err
 }
 
-// Snapshot returns the id of the tree that is a commit's with some paths as they
-// are on disk, or "" if that is the commit's own. Like "git stash create" it adds
-// objects that no ref names, and leaves the index alone.
+// Snapshot returns the id of a tree that is a commit's, with some paths as they are on
+// disk. It returns "" if that changes nothing. Like "git stash create", it adds
+// objects that no ref points to, and does not change the index.
 func (r Repo) Snapshot(ctx context.Context, commit string, paths []string) (string, error) {
 	if len(paths) == 0 {
 		return "", nil
@@ -81,7 +87,29 @@ func (r Repo) Snapshot(ctx context.Context, commit string, paths []string) (stri
 	return r.amend(ctx, commit, strings.Join(paths, "\x00")+"\x00", "--stdin")
 }
 
-// amend gives git update-index some input, on a temporary index of a commit.
+// ReplaceFiles is like [Repo.Snapshot], but takes the files from the commit source, and not from
+// disk. files maps each path in the result to its path in source, or to "" to remove the file.
+func (r Repo) ReplaceFiles(ctx context.Context, base, source string, files map[string]string) (string, error) {
+	prefix, err := r.Prefix(ctx)
+	if err != nil {
+		return "", err
+	}
+	entries, err := r.listTree(ctx, path.Clean, "--full-tree", "--end-of-options", source)
+	if err != nil {
+		return "", err
+	}
+	var input strings.Builder
+	for to, from := range files {
+		entry := Entry{"0", strings.Repeat("0", len(source))} // This removes the path.
+		if from != "" {
+			entry = entries[path.Join(prefix, from)]
+		}
+		fmt.Fprintf(&input, "%s\t%s\x00", entry, path.Join(prefix, to))
+	}
+	return r.amend(ctx, base, input.String(), "--index-info")
+}
+
+// amend runs git update-index on a temporary index of a commit, and returns the new tree, or "" if it is the same.
 func (r Repo) amend(ctx context.Context, commit, input, inputOption string) (string, error) {
 	scratch, err := os.MkdirTemp("", "rota-index-")
 	if err != nil {
@@ -93,9 +121,8 @@ func (r Repo) amend(ctx context.Context, commit, input, inputOption string) (str
 	if _, err := r.output(ctx, "-c", unsplit, "read-tree", commit); err != nil {
 		return "", err
 	}
-	update := r.command(ctx, "-c", unsplit, "update-index", "--add", "--remove", "--replace", "-z", inputOption)
-	update.Stdin = strings.NewReader(input)
-	if _, err := outputOf(update); err != nil {
+	update := []string{"-c", unsplit, "update-index", "--add", "--remove", "--replace", "-z", inputOption}
+	if _, err := r.outputWithInput(ctx, input, update...); err != nil {
 		return "", err
 	}
 	tree, err := r.line(ctx, "-c", unsplit, "write-tree")
@@ -106,4 +133,24 @@ func (r Repo) amend(ctx context.Context, commit, input, inputOption string) (str
 		return "", err
 	}
 	return tree, nil
+}
+
+// Ignored returns those of the paths, which need not exist, that git would ignore.
+func (r Repo) Ignored(ctx context.Context, paths ...string) []string {
+	// check-ignore takes literal paths, but rejects --literal-pathspecs. It exits 1 if no path is ignored.
+	out, _ := r.outputWithInput(ctx, strings.Join(paths, "\x00"), allowPatterns, "check-ignore", "-z", "--stdin")
+	return slices.Collect(records(out))
+}
+
+// Generated returns those of the files that .gitattributes marks as generated or vendored.
+func (r Repo) Generated(ctx context.Context, files []string) (map[string]bool, error) {
+	args := []string{"check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored", "gitlab-generated"}
+	out, err := r.outputWithInput(ctx, strings.Join(files, "\x00"), args...)
+	marked := map[string]bool{}
+	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
+		if value := fields[2]; value == "set" || value == "true" {
+			marked[fields[0]] = true
+		}
+	}
+	return marked, err
 }

@@ -13,71 +13,72 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// hidden looks for a reason why the check stopped looking. Where the commit does
-// more than edit what the check reads, it tries those edits by themselves: if the
-// finding outlives them, then the rest of the commit is what made it go.
-func (t trial) hidden(ctx context.Context) Verdict {
-	if t.deleted() && t.onlyUntracked() {
-		return t.doubt(rules.Hidden, "The commit takes %s out of git, but it is ignored and not gone.", t.found.Path)
+// hidden looks for a reason why the check no longer looks at the finding's code. If the
+// commit does more than edit the check's input files, the check is run on those edits
+// alone. If it then still reports the finding, the rest of the commit is what hides it.
+func (c candidate) hidden(ctx context.Context) Verdict {
+	if c.fileDeleted() && c.onlyUntracked() {
+		return c.reject(rules.Hidden, "The commit removes %s from git, but the file is only ignored, and not deleted.", c.finding.Path)
 	}
-	other := slices.IndexFunc(t.files, func(f git.FileDiff) bool { return !t.isInput(f.Path()) && !t.isInput(f.Old) })
-	if t.removed() || !t.renamed() && other < 0 {
+	other := slices.IndexFunc(c.files, func(f git.FileDiff) bool { return !c.isInput(f.Path()) && !c.isInput(f.Old) })
+	if c.lineDeleted() || !c.fileRenamed() && other < 0 {
 		return Verdict{}
 	}
-	switch edits := t.at(ctx, t.editsAlone(ctx)); {
-	case !edits.has(t.gone) && (edits.Complete() || !t.sameCode()):
+	switch edited := c.resultAt(ctx, c.withInputEditsOnly(ctx)); {
+	case !edited.has(c.gone) && (edited.Complete() || !c.sameCode()):
 		return Verdict{}
-	case t.renamed():
-		return t.doubt(rules.Moved, "The commit renames %s to %s, where %s does not look for it.", t.found.Path, t.went.Path, t.Check.Name)
+	case c.fileRenamed():
+		return c.rejectRename()
 	}
-	return t.doubt(rules.Hidden, "The commit's edits of the code do not mend it. It also changes other files, such as %s, which %s may obey.", t.files[other].Path(), t.Check.Name)
+	const detail = "The commit's edits of the code do not fix it. It also changes other files, such as %s, which may configure %s."
+	return c.reject(rules.Hidden, detail, c.files[other].Path(), c.Check.Name)
 }
 
-// isInput tells what a check examines from what may configure it. One that takes
-// any file is held to its scope, and hidden files there count as configuration.
-func (in *inquiry) isInput(file string) bool {
-	if takesAny := in.Check.Reads("any name at all"); takesAny {
-		return in.reads(file) && !strings.HasPrefix(path.Base(file), ".")
+// isInput reports whether the check examines a file, which is then not its configuration.
+// For a check that accepts every file name, only the scope's files without a leading dot count.
+func (s *settler) isInput(file string) bool {
+	if acceptsAll := s.Check.Reads("any name at all"); acceptsAll {
+		return s.reads(file) && !strings.HasPrefix(path.Base(file), ".")
 	}
-	return file != "" && (in.reads(file) || in.Check.Reads(file))
+	return file != "" && (s.reads(file) || s.Check.Reads(file))
 }
 
-// editsAlone returns the commit's parent with only its changes to the check's
-// inputs, and with renamed files under their old names.
-func (t trial) editsAlone(ctx context.Context) revision.Version {
-	version, made := t.grafts[t.commit.ID]
-	if made {
+// withInputEditsOnly returns the commit's parent plus the commit's changes to the
+// check's input files. Renamed files keep their old names.
+func (c candidate) withInputEditsOnly(ctx context.Context) revision.Version {
+	if version, cached := c.inputsOnly[c.commit.ID]; cached {
 		return version
 	}
-	taken := map[string]string{}
-	for _, file := range t.files {
+	edited := map[string]string{}
+	for _, file := range c.files {
 		switch {
-		case t.isInput(file.Old):
-			taken[file.Old] = file.New
-		case t.isInput(file.New):
-			taken[file.New] = file.New
+		case c.isInput(file.Old):
+			edited[file.Old] = file.New
+		case c.isInput(file.New):
+			edited[file.New] = file.New
 		}
 	}
-	// If git fails this is the parent, which has the finding, and so leaves it open.
-	tree, _ := t.past.Repo.Graft(ctx, t.commit.Parent, t.commit.ID, taken)
-	t.grafts[t.commit.ID] = revision.Amended(t.commit.Parent, tree)
-	return t.grafts[t.commit.ID]
+	// If git fails, the version is just the parent. That has the finding, which then stays open.
+	tree, _ := c.past.Repo.ReplaceFiles(ctx, c.commit.Parent, c.commit.ID, edited)
+	c.inputsOnly[c.commit.ID] = revision.Amended(c.commit.Parent, tree)
+	return c.inputsOnly[c.commit.ID]
 }
 
-// onlyUntracked reports whether a file that the commit deletes is still on disk,
-// or is one that the commit has git ignore.
-func (t trial) onlyUntracked() bool {
-	if _, err := os.Lstat(filepath.Join(t.past.Dir, t.found.Path)); err == nil && !slices.Contains(t.past.All(), t.found.Path) {
+// onlyUntracked reports whether the finding's file, which the commit deletes, is
+// still on disk, or matches a line that the commit adds to a .gitignore.
+func (c candidate) onlyUntracked() bool {
+	deleted := c.finding.Path
+	_, err := os.Lstat(filepath.Join(c.past.Dir, deleted))
+	if err == nil && !slices.Contains(c.past.All(), deleted) {
 		return true
 	}
-	for _, file := range t.files {
-		names := func(line string) bool {
+	return slices.ContainsFunc(c.files, func(file git.FileDiff) bool {
+		matches := func(line string) bool {
 			pattern := strings.TrimSpace(line)
-			return pattern != "" && (rules.Selects(path.Join(path.Dir(file.New), pattern), t.found.Path) || rules.Selects("**/"+pattern, t.found.Path))
+			anchored := path.Join(path.Dir(file.New), pattern)
+			return pattern != "" && (rules.Selects(anchored, deleted) || rules.Selects("**/"+pattern, deleted))
 		}
-		if path.Base(file.New) == ".gitignore" && slices.ContainsFunc(file.Hunks, func(h git.Hunk) bool { return slices.ContainsFunc(h.Added, names) }) {
-			return true
-		}
-	}
-	return false
+		addsMatch := func(h git.Hunk) bool { return slices.ContainsFunc(h.Added, matches) }
+		return path.Base(file.New) == ".gitignore" && slices.ContainsFunc(file.Hunks, addsMatch)
+	})
 }

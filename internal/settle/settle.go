@@ -1,10 +1,12 @@
-// Package settle finds out why findings disappeared, by running their check on
-// past commits. It calls one fixed only when nothing else explains it.
+// Package settle finds out why findings are gone, which means that the last run
+// did not report them. It runs their check on past commits, in a temporary checkout,
+// and calls a finding fixed only when nothing else explains why it is gone.
 package settle
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rota/rota/internal/check"
@@ -18,127 +20,152 @@ import (
 // Verifier is the name under which settling verifies a fix.
 const Verifier = "rota settle"
 
-// A Case is the gone findings of one check in one scope.
+// A Case asks about the gone findings of one check in one scope.
 type Case struct {
 	Scope  source.Scope
 	Check  *check.Check
-	Known  []track.Known    // the gone findings, and any that could be taken for them
-	Missed revision.Version // where a run missed them
+	Known  []track.Known    // the gone findings, and any that could be mistaken for them
+	Missed revision.Version // the version in which a run did not find them
 	Gone   []Gone
 	Now    time.Time
-	// Progress is told of each commit before the check runs on it.
+	// Progress is called with each commit before the check runs on it.
 	Progress func(commit string)
 }
 
 // Gone is a finding to settle.
 type Gone struct {
 	Fingerprint string
-	Seen        revision.Version // for the last time
-	FixedIn     string           // the commit, for [Recheck]
+	Seen        revision.Version // the last version in which a run found it
+	FixedIn     string           // the commit of its fix; only for [Recheck]
 }
 
-// A Verdict is a fix, or else a doubt.
+// A Verdict is either the commit that fixed a finding, or the reason why it stays open.
 type Verdict struct {
-	Commit    string           `json:"commit,omitzero"` // that fixed it
+	Commit    string           `json:"commit,omitzero"`
 	Author    string           `json:"author,omitzero"`
 	Unsettled *rules.Unsettled `json:"unsettled,omitzero"`
 }
 
-func doubt(kind rules.Doubt, commit, format string, args ...any) Verdict {
-	return Verdict{Unsettled: &rules.Unsettled{Doubt: kind, Commit: commit, Detail: fmt.Sprintf(format, args...)}}
+func leaveOpen(reason rules.Doubt, commit, format string, args ...any) Verdict {
+	return Verdict{Unsettled: &rules.Unsettled{Doubt: reason, Commit: commit, Detail: fmt.Sprintf(format, args...)}}
 }
 
-// Settle returns the verdict on each gone finding, by fingerprint. If ctx ends,
-// those that are left could not be reproduced.
+func notReproduced(format string, args ...any) Verdict {
+	return leaveOpen(rules.NotReproduced, "", format, args...)
+}
+
+// Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
+// first, the remaining findings stay open as not reproduced.
 func Settle(ctx context.Context, past *source.Past, c Case) map[string]Verdict {
-	in := newInquiry(past, c)
+	s := newSettler(past, c)
 	verdicts := make(map[string]Verdict, len(c.Gone))
 	for _, gone := range c.Gone {
-		verdicts[gone.Fingerprint] = in.settle(ctx, gone)
+		verdicts[gone.Fingerprint] = s.settle(ctx, gone)
 	}
 	return verdicts
 }
 
-func (in *inquiry) settle(ctx context.Context, gone Gone) Verdict {
+// Recheck returns a verdict for each finding whose fix was proved earlier and has
+// been undone since. It runs no check. c.Known and c.Gone must be in the same order.
+func Recheck(ctx context.Context, past *source.Past, c Case) map[string]Verdict {
+	s := newSettler(past, c)
+	verdicts := map[string]Verdict{}
+	for i, gone := range c.Gone {
+		fix, untilNow, err := s.followFix(ctx, c.Known[i].Details, gone.Seen.Tree(), gone.FixedIn)
+		if err != nil { // Without the history, nothing shows that the fix was undone.
+			continue
+		}
+		if verdict := undone(gone.FixedIn, fix, untilNow); verdict.Unsettled != nil {
+			verdicts[gone.Fingerprint] = verdict
+		}
+	}
+	return verdicts
+}
+
+func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
+	seenAt := gone.Seen.Commit()
 	switch {
-	case !in.Check.Repeatable():
-		return doubt(rules.NotReproduced, "", "rota cannot repeat %s, so someone has to record the fix and another verify it.", in.Check.Name)
-	case in.past.Head == "" || gone.Seen.Commit() == "":
-		return doubt(rules.NotReproduced, "", "It was last seen in no commit, but in %q.", gone.Seen)
+	case !s.Check.Repeatable():
+		return notReproduced("rota cannot repeat %s, so one person has to record the fix and another verify it.", s.Check.Name)
+	case s.past.Head == "" || seenAt == "":
+		return notReproduced("It was last seen in %q, which is not a commit of this repository.", gone.Seen)
 	}
-	commits, err := in.since(ctx, gone.Seen.Commit())
+	commits, err := s.commitsSince(ctx, seenAt)
 	if err != nil {
-		return doubt(rules.NotReproduced, "", "This clone lacks commit %.12s, where it was last seen; fetch the whole history.", gone.Seen.Commit())
+		return notReproduced("This clone does not have commit %.12s, where it was last seen; fetch the whole history.", seenAt)
 	}
-	head := in.at(ctx, revision.AtCommit(in.past.Head))
+	head := s.resultAt(ctx, revision.AtCommit(s.past.Head))
 	if !head.Complete() {
 		return head.incomplete()
 	}
-	if verdict, ok := in.notReallyGone(ctx, gone, head); ok {
+	if verdict := s.stillReported(ctx, gone, head); verdict.Unsettled != nil {
 		return verdict
 	}
 
-	// What was not committed may be lost, and the commits then speak for themselves.
-	switch then := in.at(ctx, gone.Seen); {
-	case !then.Complete() && gone.Seen.Uncommitted() == "":
-		return then.incomplete()
-	case then.Complete() && !then.has(gone):
-		return doubt(rules.Hidden, "", "As %s is today, it does not report this even at commit %.12s, where it was last seen.", in.Check.Name, gone.Seen.Commit())
+	// Git may have pruned a version that was never committed. Then only the commits are searched.
+	switch lastSeen := s.resultAt(ctx, gone.Seen); {
+	case !lastSeen.Complete() && gone.Seen.Uncommitted() == "":
+		return lastSeen.incomplete()
+	case lastSeen.Complete() && !lastSeen.has(gone):
+		const detail = "With today's version and configuration, %s does not report it even at commit %.12s, where it was last seen."
+		return leaveOpen(rules.Hidden, "", detail, s.Check.Name, seenAt)
 	}
-	return in.search(ctx, gone, commits)
+	return s.search(ctx, gone, commits)
 }
 
-// notReallyGone finds that a commit which should lack the finding has it.
-func (in *inquiry) notReallyGone(ctx context.Context, gone Gone, head *report) (Verdict, bool) {
-	missed := in.Missed.Commit()
-	switch dirty := in.Missed.Uncommitted() != "" || missed == in.past.Head && in.changedOnDisk(); {
+// stillReported leaves a finding open if the check reports it at HEAD, or at the commit where a run missed it.
+func (s *settler) stillReported(ctx context.Context, gone Gone, head *result) Verdict {
+	missed := s.Missed.Commit()
+	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed(), s.reads)
+	switch {
 	case head.has(gone) && dirty:
-		return doubt(rules.NotCommitted, "", "Commit %.12s still has it; commit the change that removes it.", in.past.Head), true
+		return leaveOpen(rules.NotCommitted, "", "Commit %.12s still has it; commit the change that removes it.", s.past.Head)
 	case head.has(gone):
-		return doubt(rules.Intermittent, "", "%s reports it again at commit %.12s.", in.Check.Name, in.past.Head), true
-	case !dirty && missed != "" && in.at(ctx, in.Missed).has(gone):
-		return doubt(rules.Intermittent, "", "%s reports it again at commit %.12s, where a run missed it.", in.Check.Name, missed), true
+		return leaveOpen(rules.Intermittent, "", "%s reports it again at commit %.12s.", s.Check.Name, s.past.Head)
+	case !dirty && missed != "" && s.resultAt(ctx, s.Missed).has(gone):
+		return leaveOpen(rules.Intermittent, "", "%s reports it again at commit %.12s, where a run missed it.", s.Check.Name, missed)
 	}
-	return Verdict{}, false
+	return Verdict{}
 }
 
-// search walks back from HEAD to the last commit in which the finding went. It
-// cannot bisect, for a finding may go and come back any number of times.
-func (in *inquiry) search(ctx context.Context, gone Gone, commits []git.Commit) Verdict {
-	var broken *report // the latest that could not tell
+// search walks back from HEAD to the latest commit in which the finding disappeared.
+// It cannot bisect, because a finding may disappear and come back any number of times.
+func (s *settler) search(ctx context.Context, gone Gone, commits []git.Commit) Verdict {
+	var incomplete *result
 	for _, commit := range commits {
 		if commit.Parent == "" {
-			return doubt(rules.NotReproduced, "", "The history ends at commit %.12s; fetch all of it.", commit.ID)
+			return notReproduced("The history ends at commit %.12s; fetch all of it.", commit.ID)
 		}
-		if !in.concerns(ctx, commit) {
+		if !slices.ContainsFunc(s.changedBy(ctx, commit), s.reads) {
 			continue
 		}
-		after := in.at(ctx, revision.AtCommit(commit.ID))
+		after := s.resultAt(ctx, revision.AtCommit(commit.ID))
 		if after.has(gone) {
 			break
 		}
-		before := in.at(ctx, revision.AtCommit(commit.Parent))
-		if before.has(gone) && before.Complete() && after.Complete() {
-			return in.judge(ctx, gone, commit, before, after)
-		}
-		for _, r := range []*report{before, after} {
-			if !r.Complete() {
-				broken = r
-			}
+		before := s.resultAt(ctx, revision.AtCommit(commit.Parent))
+		switch {
+		case !after.Complete():
+			incomplete = after
+		case !before.Complete():
+			incomplete = before
+		case before.has(gone):
+			return s.judge(ctx, gone, commit, before, after)
 		}
 		if before.has(gone) || ctx.Err() != nil {
 			break
 		}
 	}
+	seenAt := gone.Seen.Commit()
 	switch {
-	case broken != nil:
-		return broken.incomplete()
+	case incomplete != nil:
+		return incomplete.incomplete()
 	case ctx.Err() != nil:
-		return doubt(rules.NotReproduced, "", "Settling was cut short: %v.", context.Cause(ctx))
-	case gone.Seen.Uncommitted() != "" && !in.everReported(gone):
-		return doubt(rules.Hidden, "", "It was seen only in changes that were never committed.")
-	case !in.descends(gone.Seen.Commit(), commits):
-		return doubt(rules.NotReproduced, "", "Commit %.12s, where it was last seen, is not in this branch's first-parent history.", gone.Seen.Commit())
+		return notReproduced("Settling was stopped early: %v.", context.Cause(ctx))
+	case gone.Seen.Uncommitted() != "" && !s.reportedInAnyCommit(gone):
+		return leaveOpen(rules.Hidden, "", "It was seen only in changes that were never committed.")
+	case !s.leadBackTo(seenAt, commits):
+		return notReproduced("Commit %.12s, where it was last seen, is not in this branch's first-parent history.", seenAt)
 	}
-	return doubt(rules.Hidden, "", "It went in a commit that changed none of the files that %s reads in this scope.", in.Check.Name)
+	return leaveOpen(rules.Hidden, "", "It disappeared in a commit that changed no file that %s reads in this scope.", s.Check.Name)
 }

@@ -1,6 +1,11 @@
 package settle
 
 import (
+	_ "embed"
+	"sync"
+
+	"gopkg.in/yaml.v3"
+
 	"regexp"
 	"slices"
 	"strings"
@@ -9,52 +14,43 @@ import (
 	"github.com/rota/rota/internal/track"
 )
 
-// A match that is no suppression only leaves a finding open, so these err on the
-// side of matching.
-var (
-	// No preset obeys those of type checkers and of coverage.
-	forOtherTools = regexp.MustCompile(`\b(type|ty|pyright|pyre|mypy)[-: ]+(ignore|disable|fixme)\S*|@ts-(ignore|nocheck|expect-error)|\bpragma: *no \w+`)
-	suppresses    = regexp.MustCompile(`(?i)` + strings.Join([]string{
-		`\bno(qa|lint\w*|sec|sonar|semgrep|inspection|check|pmd)\b`,
-		`\b(es|style|ts|ox|markdown|html|yam|sql|swift|kt|py|proto)lint[-: ]+(disable|ignore|skip)`,
-		`\b(lint|ruff|biome|deno-lint|hadolint|trivy|tfsec|tflint|phpstan|phpcs|checkov|codespell|cspell|gosec|revive|rubocop|standard|isort|fmt|exhaustive|vale)[-: ]+(file-)?(disable|ignore|skip|off|todo)`,
-		`\bshellcheck\s+[\w-]+=`,
-		`\bmarkdownlint-configure-file\b`,
-		`/\*\s*(eslint|globals?|exported)\s`,
-		forOtherTools.String(),
-		`\b(cppcheck|psalm)-suppress`,
-		`@Suppress\w*|\bSuppressMessage\b|\bgitleaks:allow\b|\b(lgtm|codeql)\s*\[`,
-		`#\s*pragma\s+(\w+\s+diagnostic\s+ignored|warning\W+(disable|suppress))|\bpragma:\s*allowlist\b`,
-		`#!?\[(allow|expect)\(`,
-		// These take a whole file out of a tool's sight.
-		`//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b`,
-	}, "|"))
-	endsSuppression = regexp.MustCompile(`(?i)\b\w*(lint|ruff|rubocop|revive|gosec)[-: ]+(enable|restore)`)
+//go:embed suppressions.yaml
+var suppressionsYAML []byte
 
-	comment = regexp.MustCompile(`(^|\s)(#|//|/\*|<!--|--\s|;|%|\(\*).*`)
-	// These words mark a suppression only where a finding went with no change to its code.
-	silencing = regexp.MustCompile(`(?i:disable|ignore|suppress|silence|skip|\b(allow|off|waive)\b)|\bNO[A-Z]{2,}`)
-)
+// patterns returns the lists of suppressions.yaml, which says what each is for.
+var patterns = sync.OnceValue(func() (p struct{ suppression, ignoredByPresets, end, possible *regexp.Regexp }) {
+	var lists map[string][]string
+	if err := yaml.Unmarshal(suppressionsYAML, &lists); err != nil {
+		panic(err) // The file is embedded, and the tests read it.
+	}
+	anyOf := func(list string) string { return strings.Join(lists[list], "|") }
+	p.suppression = regexp.MustCompile("(?i)" + anyOf("suppression") + "|" + anyOf("ignored_by_presets"))
+	p.ignoredByPresets = regexp.MustCompile(anyOf("ignored_by_presets"))
+	p.end = regexp.MustCompile("(?i)" + anyOf("end_of_suppression"))
+	p.possible = regexp.MustCompile(anyOf("possible_suppression"))
+	return p
+})
 
-// suppressionIn returns a suppression that a hunk adds, or "". To keep one on a
-// line that is edited adds none, and to remove the end of one extends it.
+var comment = regexp.MustCompile(`(^|\s)(#|//|/\*|<!--|--\s|;|%|\(\*).*`)
+
+// suppressionIn returns a suppression that a hunk adds, or "". A suppression that stays
+// on an edited line does not count. Removing the end of a suppressed block does.
 func suppressionIn(hunk *git.Hunk) string {
-	if marker := firstNew(suppresses, hunk.Added, hunk.Removed); marker != "" {
+	if marker := firstNew(patterns().suppression, hunk.Added, hunk.Removed); marker != "" {
 		return marker
 	}
-	if marker := firstNew(endsSuppression, hunk.Removed, hunk.Added); marker != "" {
+	if marker := firstNew(patterns().end, hunk.Removed, hunk.Added); marker != "" {
 		return "the removal of " + marker
 	}
 	return ""
 }
 
-// firstNew returns the first marker in lines that others do not have with the
-// same words after it.
+// firstNew returns the first marker in lines that is not also in others with the same text after it.
 func firstNew(markers *regexp.Regexp, lines, others []string) string {
 	var old []string
 	for _, line := range others {
 		if at := markers.FindStringIndex(line); at != nil {
-			old = append(old, track.Squeeze(line[at[0]:]))
+			old = append(old, track.StripSpace(line[at[0]:]))
 		}
 	}
 	for _, line := range lines {
@@ -62,7 +58,7 @@ func firstNew(markers *regexp.Regexp, lines, others []string) string {
 		if at == nil {
 			continue
 		}
-		i := slices.Index(old, track.Squeeze(line[at[0]:]))
+		i := slices.Index(old, track.StripSpace(line[at[0]:]))
 		if i < 0 {
 			return strings.TrimSpace(line[at[0]:at[1]])
 		}
@@ -71,21 +67,22 @@ func firstNew(markers *regexp.Regexp, lines, others []string) string {
 	return ""
 }
 
-// codeOf returns a line less its whitespace and any comment at its end. A line
-// that is all comment, as a TODO may be, is its own code.
+// codeOf returns a line without its whitespace and without a comment at its end.
+// If the whole line is a comment, such as a TODO, the comment is kept.
 func codeOf(line string) string {
 	if at := comment.FindStringIndex(line); at != nil && strings.TrimSpace(line[:at[0]]) != "" {
 		line = line[:at[0]]
 	}
-	return track.Squeeze(line)
+	return track.StripSpace(line)
 }
 
-// silencingComment returns a comment that a hunk adds and that reads like a
-// suppression of some tool unknown, or "".
-func silencingComment(hunk *git.Hunk) string {
+// possibleSuppressionIn returns a comment that a hunk adds and that looks like a
+// suppression for an unknown tool, or "".
+func possibleSuppressionIn(hunk *git.Hunk) string {
 	for _, line := range hunk.Added {
 		text := strings.TrimSpace(comment.FindString(line))
-		if silencing.MatchString(text) && !slices.ContainsFunc(hunk.Removed, func(old string) bool { return strings.Contains(old, text) }) {
+		hasText := func(old string) bool { return strings.Contains(old, text) }
+		if patterns().possible.MatchString(text) && !slices.ContainsFunc(hunk.Removed, hasText) {
 			return text
 		}
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 // Edits are how files changed between two versions, by old path. A file that is
-// absent did not change.
+// not listed did not change.
 type Edits map[string]*git.FileDiff
 
-// EditsOf indexes a diff.
+// EditsOf indexes a diff by old path.
 func EditsOf(diffs []git.FileDiff) Edits {
 	edits := make(Edits, len(diffs))
 	for i, diff := range diffs {
@@ -21,38 +21,33 @@ func EditsOf(diffs []git.FileDiff) Edits {
 	return edits
 }
 
-// A Place is where a line went.
-type Place struct {
-	Path  string    // "" if its file was deleted
-	Line  int       // if the line is unchanged, and otherwise 0
-	Hunk  *git.Hunk // that replaced or removed it, or nil
-	Guess int       // its own line in a hunk that replaces line for line, and otherwise 0
+// A Destination is where a line is after a diff.
+type Destination struct {
+	Path        string    // "" if its file was deleted
+	Line        int       // its new number if the line is unchanged, and otherwise 0
+	Hunk        *git.Hunk // the hunk that replaced or removed it, or nil
+	Replacement int       // the line in its position, if the hunk adds as many lines as it removes; otherwise 0
 }
 
-// Follow returns where a line of a file went. Line 0 follows only the file.
-func (e Edits) Follow(path string, line int) Place {
+// Follow returns where a line of a file is after the edits. Line 0 follows only the file.
+func (e Edits) Follow(path string, line int) Destination {
 	diff := e[path]
 	switch {
 	case diff == nil:
-		return Place{Path: path, Line: line}
+		return Destination{Path: path, Line: line}
 	case line == 0 || diff.Binary:
-		return Place{Path: diff.New}
+		return Destination{Path: diff.New}
 	}
 	i := sort.Search(len(diff.Hunks), func(i int) bool { return diff.Hunks[i].OldLine > line })
 	if i == 0 {
-		return Place{Path: diff.New, Line: line}
+		return Destination{Path: diff.New, Line: line}
 	}
 	h := &diff.Hunks[i-1]
-	switch into := line - h.OldLine; {
-	case into >= len(h.Removed):
-		return Place{Path: diff.New, Line: h.NewLine + len(h.Added) + into - len(h.Removed)}
+	switch offset := line - h.OldLine; {
+	case offset >= len(h.Removed):
+		return Destination{Path: diff.New, Line: h.NewLine + len(h.Added) + offset - len(h.Removed)}
 	case len(h.Added) == len(h.Removed):
-		return Place{Path: diff.New, Hunk: h, Guess: h.NewLine + into}
+		return Destination{Path: diff.New, Hunk: h, Replacement: h.NewLine + offset}
 	}
-	return Place{Path: diff.New, Hunk: h}
-}
-
-// holds reports whether a line is among those that replaced the place's own.
-func (p Place) holds(line int) bool {
-	return p.Hunk != nil && p.Hunk.NewLine <= line && line < p.Hunk.NewLine+len(p.Hunk.Added)
+	return Destination{Path: diff.New, Hunk: h}
 }

@@ -9,58 +9,65 @@ import (
 	"github.com/rota/rota/internal/phrase"
 )
 
-// The format allows a fingerprint 160 characters, of which the scope may take 80.
-const longestName = 60
+// A fingerprint may have 160 characters, and the scope id in it may have 80.
+const maxNameLength = 60
 
-var twinNumber = regexp.MustCompile(`~[0-9]+$`)
+var duplicateNumber = regexp.MustCompile(`~[0-9]+$`)
 
 // A Namer makes the fingerprints of one scope's new findings.
 type Namer struct {
-	scopeID string
-	taken   map[string]bool
-	twins   map[string]int // how many have shared a fingerprint so far
+	scopeID    string
+	taken      map[string]bool
+	duplicates map[string]int // how many more findings have had each fingerprint so far
 }
 
-// NewNamer returns a mint that avoids the fingerprints of the known findings.
+// NewNamer returns a Namer that avoids the fingerprints of the known findings.
 func NewNamer(scopeID string, known []Known) *Namer {
-	m := &Namer{scopeID, make(map[string]bool, len(known)), map[string]int{}}
+	n := &Namer{scopeID, make(map[string]bool, len(known)), map[string]int{}}
 	for _, k := range known {
-		m.taken[k.Fingerprint] = true
+		n.taken[k.Fingerprint] = true
 	}
-	return m
+	return n
 }
 
-// Fingerprint returns "SCOPE#RULE:HASH", or "SCOPE#GIVEN". Later twins are numbered.
-func (m *Namer) Fingerprint(s Sighting) string {
-	first := Scoped(m.scopeID, s.Given)
+// Fingerprint returns "SCOPE#RULE:HASH", or "SCOPE#GIVEN" if the report gave one.
+// If that is taken, it adds "~2", "~3" and so on.
+func (n *Namer) Fingerprint(s Sighting) string {
+	first := Scoped(n.scopeID, s.Given)
 	if s.Given == "" {
 		what := cmp.Or(s.Marks.Test, s.Marks.Text, s.Title)
-		first = m.scopeID + "#" + phrase.Clip(cmp.Or(s.Rule, s.Check), longestName-13) + ":" + Hash(m.scopeID, s.Check, s.Rule, s.Path, what)[:12]
+		first = n.scopeID + "#" + withHash(cmp.Or(s.Rule, s.Check), n.scopeID, s.Check, s.Rule, s.Path, what)
 	}
 	fingerprint := first
-	for m.taken[fingerprint] {
-		m.twins[first]++
-		fingerprint = first + "~" + strconv.Itoa(m.twins[first]+1)
+	for n.taken[fingerprint] {
+		n.duplicates[first]++
+		fingerprint = first + "~" + strconv.Itoa(n.duplicates[first]+1)
 	}
-	m.taken[fingerprint] = true
+	n.taken[fingerprint] = true
 	return fingerprint
 }
 
-// Scoped returns the fingerprint of a finding to which a report gave its own.
+// Scoped turns a fingerprint that a report gave into the one that rota records.
 func Scoped(scopeID, given string) string {
 	given = strings.TrimPrefix(given, scopeID+"#")
-	if cut := phrase.Clip(given, longestName); cut != given {
-		given = phrase.Clip(given, longestName-13) + ":" + Hash(given)[:12]
+	if phrase.Clip(given, maxNameLength) != given {
+		given = withHash(given, given)
 	}
 	return scopeID + "#" + given
 }
 
-// Baseline returns the sightings of one version as known findings, to match
-// another version's against.
+// withHash returns "NAME:HASH", with the name shortened to fit maxNameLength.
+func withHash(name string, hashed ...string) string {
+	return phrase.Clip(name, maxNameLength-13) + ":" + Hash(hashed...)[:12]
+}
+
+// Baseline returns the sightings of one version as known findings, so that
+// those of another version can be matched with them.
 func Baseline(scopeID string, sightings []Sighting, version string) []Known {
-	mint, known := NewNamer(scopeID, nil), make([]Known, len(sightings))
+	namer := NewNamer(scopeID, nil)
+	known := make([]Known, len(sightings))
 	for i, s := range sightings {
-		known[i] = Known{Fingerprint: mint.Fingerprint(s), Check: s.Check, Details: s.Details, Version: version}
+		known[i] = Known{Fingerprint: namer.Fingerprint(s), Check: s.Check, Details: s.Details, Version: version}
 	}
 	return known
 }

@@ -13,8 +13,8 @@ type Known struct {
 	Check       string // "" if any check may report it
 	rules.Details
 	Version string // the commit or tree in which it was seen; "" if there is none
-	// Absent says that a later run looked for it and missed it. Such a finding
-	// comes second wherever there is a choice.
+	// Absent says that a later run looked for it and did not find it. If two
+	// known findings match equally well, the absent one loses.
 	Absent bool
 }
 
@@ -27,19 +27,19 @@ type Differ func(version string, paths []string) Edits
 func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []string {
 	m := newMatcher(known, seen)
 	m.byGiven(scopeID)
-	m.pair(sure, byTest)
-	m.pair(sure, byNeighbours)
-	// A line with no twin needs no diff, so most runs never ask git.
-	m.pair(sure, byText)
+	m.pair(ifUnique, byTest)
+	m.pair(ifUnique, byNeighbours)
+	// A line with unique text needs no diff, so most runs never call git.
+	m.pair(ifUnique, byText)
 
-	m.follow(differ)
-	m.pair(sure, byNeighbours)
+	m.followDiffs(differ)
+	m.pair(ifUnique, byNeighbours)
 	m.pair(inOrder, byUnchangedLine.and(sameTitle), byUnchangedLine)
 	m.byHunk(true)
 	m.pair(inOrder, byText.and(sameTitle), byText)
 	m.byHunk(false)
-	m.pair(inOrder, byTest.and(sameTitle), byTest, byFile.and(sameTitle))
-	m.pair(sure, byFile.and(hasRule), movedWithNeighbours, moved)
+	m.pair(inOrder, byTest.and(sameTitle), byTest, byFileOnly.and(sameTitle))
+	m.pair(ifUnique, byFileOnly.and(hasRule), movedWithNeighbours, movedAlone)
 
 	fingerprints := make([]string, len(seen))
 	for _, s := range m.all {
@@ -48,71 +48,73 @@ func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []stri
 	return fingerprints
 }
 
-// A party is a known finding or a sighting that is being matched.
-type party struct {
+// An item is a known finding or a sighting that is being matched.
+type item struct {
 	rules.Details
 	check       string
-	fingerprint string // of a sighting, "" until it is matched
+	fingerprint string // for a sighting, "" until it is paired
 	paired      bool
 
-	known *Known // nil for a sighting
-	place *Place // of a known finding, once a diff has told
-	given string // these two of a sighting
-	index int
+	known *Known       // nil for a sighting
+	dest  *Destination // of a known finding; nil without a diff
+	given string       // of a sighting: the fingerprint in the report
+	index int          // of a sighting: its position in the input
 }
 
 type matcher struct {
-	known, seen []*party // those not yet paired
-	all         []*party // every sighting
+	known, seen []*item // those not yet paired
+	all         []*item // every sighting
 }
 
 func newMatcher(known []Known, seen []Sighting) *matcher {
 	m := new(matcher)
 	for i, s := range seen {
-		m.all = append(m.all, &party{Details: s.Details, check: s.Check, given: s.Given, index: i})
+		m.all = append(m.all, &item{Details: s.Details, check: s.Check, given: s.Given, index: i})
 	}
-	adopter := map[string]string{} // the first check to report each rule
+	checkOf := map[string]string{} // the first check to report each rule
 	for _, s := range slices.Backward(seen) {
-		adopter[s.Rule] = s.Check
+		checkOf[s.Rule] = s.Check
 	}
 	for i, k := range known {
-		m.known = append(m.known, &party{Details: k.Details, check: cmp.Or(k.Check, adopter[k.Rule]), fingerprint: k.Fingerprint, known: &known[i]})
+		check := cmp.Or(k.Check, checkOf[k.Rule])
+		m.known = append(m.known, &item{Details: k.Details, check: check, fingerprint: k.Fingerprint, known: &known[i]})
 	}
 	m.seen = slices.Clone(m.all)
-	slices.SortStableFunc(m.seen, func(a, b *party) int { return cmp.Compare(a.Line, b.Line) })
-	slices.SortStableFunc(m.known, func(a, b *party) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Line, b.Line)) })
+	slices.SortStableFunc(m.seen, func(a, b *item) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(m.known, func(a, b *item) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Line, b.Line)) })
 	return m
 }
 
-func (p *party) rank() int {
-	if p.known.Absent {
+// rank sorts absent findings last.
+func (it *item) rank() int {
+	if it.known.Absent {
 		return 1
 	}
 	return 0
 }
 
-func join(known, seen *party) {
-	known.paired, seen.paired, seen.fingerprint = true, true, known.fingerprint
+func link(known, seen *item) {
+	known.paired, seen.paired = true, true
+	seen.fingerprint = known.fingerprint
 }
 
-// sweep drops the parties that have been paired.
-func (m *matcher) sweep() {
-	paired := func(p *party) bool { return p.paired }
+func (m *matcher) dropPaired() {
+	paired := func(it *item) bool { return it.paired }
 	m.known, m.seen = slices.DeleteFunc(m.known, paired), slices.DeleteFunc(m.seen, paired)
 }
 
-// byGiven pairs the sightings that a report gave a fingerprint or an id. One
-// whose fingerprint is unknown is new, since the report says that it is.
+// byGiven pairs the sightings that a report gave a fingerprint or an id. If that
+// is unknown, the sighting is a new finding, and no other criterion is tried.
 func (m *matcher) byGiven(scopeID string) {
-	var named map[string][]*party
+	var named map[string][]*item
 	for _, s := range m.seen {
 		if s.given == "" {
 			continue
 		}
 		if named == nil {
-			named = map[string][]*party{}
+			named = map[string][]*item{}
 			for _, k := range m.known {
-				first := twinNumber.ReplaceAllString(k.fingerprint, "") // Twins were given the same.
+				first := duplicateNumber.ReplaceAllString(k.fingerprint, "") // The report gives duplicates the same fingerprint.
 				for _, name := range []string{k.fingerprint, rules.FindingID(k.fingerprint), first} {
 					named[name] = append(named[name], k)
 				}
@@ -121,34 +123,36 @@ func (m *matcher) byGiven(scopeID string) {
 		s.paired = true
 		for _, k := range slices.Concat(named[s.given], named[Scoped(scopeID, s.given)]) {
 			if !k.paired {
-				join(k, s)
+				link(k, s)
 				break
 			}
 		}
 	}
-	m.sweep()
+	m.dropPaired()
 }
 
-// follow asks git where the known findings went that could still be paired.
-func (m *matcher) follow(differ Differ) {
+// followDiffs asks git where the lines of known findings are now, for those that could still be paired.
+func (m *matcher) followDiffs(differ Differ) {
 	waiting := map[key][]string{} // the files of the sightings of each rule
 	for _, s := range m.seen {
 		if s.Path != "" {
 			waiting[s.key()] = append(waiting[s.key()], s.Path)
 		}
 	}
-	byVersion := map[string][]*party{}
+	byVersion := map[string][]*item{}
 	for _, k := range m.known {
 		if k.known.Version != "" && k.Path != "" && waiting[k.key()] != nil {
 			byVersion[k.known.Version] = append(byVersion[k.known.Version], k)
 		}
 	}
-	for version, parties := range byVersion {
+	for version, items := range byVersion {
 		var paths []string
 		listed := map[key]bool{}
-		for _, k := range parties {
-			if paths = append(paths, k.Path); !listed[k.key()] {
-				paths, listed[k.key()] = append(paths, waiting[k.key()]...), true
+		for _, k := range items {
+			paths = append(paths, k.Path)
+			if !listed[k.key()] {
+				listed[k.key()] = true
+				paths = append(paths, waiting[k.key()]...)
 			}
 		}
 		slices.Sort(paths)
@@ -156,9 +160,9 @@ func (m *matcher) follow(differ Differ) {
 		if edits == nil {
 			continue
 		}
-		for _, k := range parties {
-			k.place = new(edits.Follow(k.Path, k.Line))
-			k.Path = cmp.Or(k.place.Path, k.Path)
+		for _, k := range items {
+			k.dest = new(edits.Follow(k.Path, k.Line))
+			k.Path = cmp.Or(k.dest.Path, k.Path)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// at reads "PATH:LINE TEXT [TITLE]" as a sighting of one rule, with no neighbours to go by.
+// at reads "PATH:LINE TEXT [TITLE]" as a sighting of one rule, without neighbouring lines.
 func at(specs ...string) (sightings []track.Sighting) {
 	for _, spec := range specs {
 		s := track.Sighting{Check: "lint", Details: rules.Details{Rule: "R"}}
@@ -36,22 +36,22 @@ func TestMatch(t *testing.T) {
 		before, after []track.Sighting
 		edits         track.Edits // nil if the history is missing
 		absent        bool
-		want          []int // for each after, its index before, or -1
+		want          []int // for each sighting in after, its index in before, or -1
 	}{
-		"a line number alone decides nothing": {before: at("a:1 x"), after: at("a:1 y"), want: []int{-1}},
-		"nor does a title":                    {before: at("a:1 x t"), after: at("a:9 y t"), edits: edited(hunk(1, 1, 1, 0), hunk(9, 0, 9, 1)), want: []int{-1}},
-		"another rule":                        {before: at("a:1 x"), after: other, edits: track.Edits{}, want: []int{-1}},
-		"the first twin is deleted":           {before: at("a:1 x", "a:5 x"), after: at("a:4 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{1}},
-		"a twin is added above":               {before: at("a:5 x"), after: at("a:1 x", "a:6 x"), edits: edited(hunk(1, 0, 1, 1)), want: []int{-1, 0}},
-		"one twin goes and one is edited":     {before: at("a:1 x", "a:5 x"), after: at("a:4 y"), edits: edited(hunk(1, 1, 1, 0), hunk(5, 1, 4, 1)), want: []int{1}},
-		"twins with no history":               {before: at("a:1 x", "a:5 x"), after: at("a:2 x", "a:6 x"), want: []int{0, 1}},
-		"two on a line, and one goes":         {before: at("a:1 x os", "a:1 x sys"), after: at("a:1 y sys"), edits: edited(hunk(1, 1, 1, 1)), want: []int{1}},
-		"a block is rewritten line for line":  {before: at("a:1 x", "a:2 y"), after: at("a:2 z"), edits: edited(hunk(1, 2, 1, 2)), want: []int{1}},
-		"a move":                              {before: at("a:1 x"), after: at("b:7 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{0}},
-		"a move to one of two places":         {before: at("a:1 x"), after: at("b:7 x", "c:7 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{-1, -1}},
-		"a copy, with the original silenced":  {before: at("a:1 x"), after: at("b:7 x"), edits: track.Edits{}, want: []int{-1}},
-		"a fixed one comes back":              {before: at("a:1 x"), after: at("a:3 x"), absent: true, want: []int{0}},
-		"a fixed one's text, somewhere else":  {before: at("a:1 x"), after: at("b:3 x"), absent: true, want: []int{-1}},
+		"a line number alone decides nothing":        {before: at("a:1 x"), after: at("a:1 y"), want: []int{-1}},
+		"a title alone decides nothing":              {before: at("a:1 x t"), after: at("a:9 y t"), edits: edited(hunk(1, 1, 1, 0), hunk(9, 0, 9, 1)), want: []int{-1}},
+		"another rule":                               {before: at("a:1 x"), after: other, edits: track.Edits{}, want: []int{-1}},
+		"the first of two duplicates is deleted":     {before: at("a:1 x", "a:5 x"), after: at("a:4 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{1}},
+		"a duplicate is added above":                 {before: at("a:5 x"), after: at("a:1 x", "a:6 x"), edits: edited(hunk(1, 0, 1, 1)), want: []int{-1, 0}},
+		"one duplicate is deleted and one is edited": {before: at("a:1 x", "a:5 x"), after: at("a:4 y"), edits: edited(hunk(1, 1, 1, 0), hunk(5, 1, 4, 1)), want: []int{1}},
+		"duplicates with no history":                 {before: at("a:1 x", "a:5 x"), after: at("a:2 x", "a:6 x"), want: []int{0, 1}},
+		"two on a line, and one is removed":          {before: at("a:1 x os", "a:1 x sys"), after: at("a:1 y sys"), edits: edited(hunk(1, 1, 1, 1)), want: []int{1}},
+		"a block is rewritten line for line":         {before: at("a:1 x", "a:2 y"), after: at("a:2 z"), edits: edited(hunk(1, 2, 1, 2)), want: []int{1}},
+		"a move":                                     {before: at("a:1 x"), after: at("b:7 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{0}},
+		"a move to one of two places":                {before: at("a:1 x"), after: at("b:7 x", "c:7 x"), edits: edited(hunk(1, 1, 1, 0)), want: []int{-1, -1}},
+		"a copy, with the original silenced":         {before: at("a:1 x"), after: at("b:7 x"), edits: track.Edits{}, want: []int{-1}},
+		"a fixed one comes back":                     {before: at("a:1 x"), after: at("a:3 x"), absent: true, want: []int{0}},
+		"a fixed one's text, somewhere else":         {before: at("a:1 x"), after: at("b:3 x"), absent: true, want: []int{-1}},
 	} {
 		known := track.Baseline("scope", c.before, "then")
 		for i := range known {
@@ -91,7 +91,7 @@ func BenchmarkMatchFiftyThousand(b *testing.B) {
 		before, after    func(i int) string
 	}{
 		"unchanged":         {500, 0, func(i int) string { return fmt.Sprint(i) }, func(i int) string { return fmt.Sprint(i) }},
-		"all twins":         {1, 0, func(int) string { return "x" }, func(int) string { return "x" }},
+		"all duplicates":    {1, 0, func(int) string { return "x" }, func(int) string { return "x" }},
 		"every line edited": {500, 1, func(i int) string { return fmt.Sprint(i) }, func(i int) string { return fmt.Sprint(-i - 1) }},
 		"one file replaced": {1, n, func(i int) string { return fmt.Sprint(i) }, func(i int) string { return fmt.Sprint(-i - 1) }},
 	} {

@@ -1,5 +1,6 @@
-// Package track gives a finding its identity: it marks what a check reported,
-// matches that against what earlier runs knew, and names what is new.
+// Package track gives a finding its identity: it hashes the lines that a check
+// reported, matches them with the findings of earlier runs, and makes fingerprints
+// for the new ones. It only reads files.
 package track
 
 import (
@@ -7,6 +8,7 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,11 +22,12 @@ type Sighting struct {
 	rules.Details
 }
 
-// largestSource is the most of a file that is read for marks. Past it a finding
-// is known by its file and rule alone.
-const largestSource = 64 << 20
+// maxFileSize is how much of a file is read for marks. A finding after that
+// point is identified by its file and rule alone.
+const maxFileSize = 64 << 20
 
-// Mark gives the sightings the marks of their lines, as the files below dir are now.
+// Mark sets the marks of each sighting: a hash of its line, and a hash of the
+// two neighbouring lines. It reads the files below dir as they are now.
 func Mark(dir string, sightings []Sighting) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -38,7 +41,7 @@ func Mark(dir string, sightings []Sighting) error {
 		}
 	}
 	for path, inFile := range byPath {
-		lines := squeezedLines(root, path)
+		lines := strippedLines(root, path)
 		for _, s := range inFile {
 			if s.Line <= len(lines) {
 				s.Marks.Text, s.Marks.Around = marksAt(lines, s.Line-1)
@@ -50,34 +53,35 @@ func Mark(dir string, sightings []Sighting) error {
 
 // MarksOf returns the marks of each of some lines, as if they were a whole file.
 func MarksOf(lines []string) []rules.Marks {
-	squeezed, marks := make([]string, len(lines)), make([]rules.Marks, len(lines))
-	for i, line := range lines {
-		squeezed[i] = Squeeze(line)
-	}
-	for i, line := range squeezed {
+	stripped := stripEach(slices.Clone(lines))
+	marks := make([]rules.Marks, len(lines))
+	for i, line := range stripped {
 		if line != "" {
-			marks[i].Text, marks[i].Around = marksAt(squeezed, i)
+			marks[i].Text, marks[i].Around = marksAt(stripped, i)
 		}
 	}
 	return marks
 }
 
-func marksAt(squeezed []string, i int) (text, around string) {
-	return Hash(squeezed[i]), Hash(neighbour(squeezed, i, -1), neighbour(squeezed, i, +1))
+func marksAt(stripped []string, i int) (text, around string) {
+	return Hash(stripped[i]), Hash(neighbour(stripped, i, -1), neighbour(stripped, i, +1))
 }
 
-// squeezedLines returns none for a file that cannot be read, as when a person
-// reports on something that is not in the checkout.
-func squeezedLines(root *os.Root, path string) []string {
+// strippedLines returns nil for a file that cannot be read. That happens when a
+// person reports on something that is not in the checkout.
+func strippedLines(root *os.Root, path string) []string {
 	f, err := root.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer f.Close() //nolint:errcheck // It was only read.
-	content, _ := io.ReadAll(io.LimitReader(f, largestSource))
-	lines := strings.Split(string(content), "\n")
+	content, _ := io.ReadAll(io.LimitReader(f, maxFileSize))
+	return stripEach(strings.Split(string(content), "\n"))
+}
+
+func stripEach(lines []string) []string {
 	for i, line := range lines {
-		lines[i] = Squeeze(line)
+		lines[i] = StripSpace(line)
 	}
 	return lines
 }
@@ -91,8 +95,8 @@ func neighbour(lines []string, i, step int) string {
 	return ""
 }
 
-// Squeeze removes whitespace, and a byte order mark, from a line.
-func Squeeze(line string) string {
+// StripSpace removes whitespace, and a byte order mark, from a line.
+func StripSpace(line string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == '\uFEFF' {
 			return -1
@@ -101,7 +105,7 @@ func Squeeze(line string) string {
 	}, line)
 }
 
-// Hash returns the mark of some texts.
+// Hash returns a short hash of some texts.
 func Hash(texts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
 	return hex.EncodeToString(sum[:8])

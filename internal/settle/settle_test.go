@@ -1,0 +1,265 @@
+package settle_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/settle"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/rules"
+)
+
+// The linter reports each call of eval, except on a line with noqa. A file named
+// lint.off turns it off, and a line with CRASH makes it fail.
+const linter = `test -e lint.off && exit 0
+awk '/CRASH/ { exit 3 } /eval\(/ && !/noqa/ { print FILENAME ":" FNR ": eval is unsafe" }' "$@"
+`
+
+const (
+	app       = "src/app.py"
+	badLine   = "value = eval(request.text)"
+	fixedLine = "value = int(request.text)"
+)
+
+// appWith returns the content of the app's file, with one line in the middle.
+func appWith(line string) string { return "request = read()\n" + line + "\nprint(value)\n" }
+
+// A project is a git repository whose scope src had one finding in its first commit.
+type project struct {
+	*testing.T
+	dir string
+	settle.Case
+}
+
+func newProject(t *testing.T) *project {
+	t.Helper()
+	for _, program := range []string{"git", "sh", "awk"} {
+		testenv.Program(t, program)
+	}
+	p := &project{T: t, dir: testenv.Dir(t, map[string]string{".review/lint.sh": linter})}
+	p.git("init", "-q")
+	p.commit("first", app, appWith(badLine))
+
+	lint := rules.CheckConfig{Run: []string{"sh", ".review/lint.sh", "{files}"}, Files: "**/*.py", Format: "lines"}
+	config := rules.Config{Checks: map[string]rules.CheckConfig{"lint": lint}}
+	var err error
+	if p.Check, err = check.Resolve("lint", config); err != nil {
+		t.Fatal(err)
+	}
+	p.Scope = source.ScopeOf(rules.Scope{ID: "repo:src", Kind: rules.RepoPath, Selector: "src"}, config)
+	p.Progress = func(string) {}
+
+	folder := p.open()
+	result := folder.Run(t.Context(), p.Check, p.Scope, p.Now)
+	if !result.Complete() || len(result.Sightings) != 1 {
+		t.Fatalf("the first run gave %+v", result)
+	}
+	p.Known = track.Baseline(p.Scope.ID, result.Sightings, folder.Head)
+	p.Gone = []settle.Gone{{Fingerprint: p.Known[0].Fingerprint, Seen: revision.AtCommit(folder.Head)}}
+	return p
+}
+
+func (p *project) git(args ...string) string {
+	p.Helper()
+	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.org"}
+	cmd := exec.CommandContext(p.Context(), "git", append(identity, args...)...) //nolint:gosec // The arguments are the test's own.
+	cmd.Dir = p.dir
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		p.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (p *project) write(path, content string) { testenv.Write(p, filepath.Join(p.dir, path), content) }
+
+// commit writes pairs of a path and its content, commits everything as author@example.org, and returns the commit's id.
+func (p *project) commit(author string, files ...string) string {
+	for ; len(files) > 0; files = files[2:] {
+		p.write(files[0], files[1])
+	}
+	p.git("add", "-A")
+	p.git("commit", "-qm", "An edit", "--author", author+" <"+author+"@example.org>")
+	return p.git("rev-parse", "HEAD")
+}
+
+func (p *project) open() *source.Folder {
+	p.Helper()
+	folder, err := source.Open(p.Context(), filepath.Join(p.dir, ".review"))
+	if err != nil {
+		p.Fatal(err)
+	}
+	return folder
+}
+
+// missNow says that a run has just missed the finding, and returns the project's past.
+func (p *project) missNow() *source.Past {
+	p.Helper()
+	past := p.open().Past()
+	p.Cleanup(func() {
+		if err := past.Close(); err != nil {
+			p.Error(err)
+		}
+	})
+	var err error
+	if p.Missed, err = past.Version(p.Context(), p.Scope); err != nil {
+		p.Fatal(err)
+	}
+	return past
+}
+
+func (p *project) settle() settle.Verdict {
+	past := p.missNow()
+	return settle.Settle(p.Context(), past, p.Case)[p.Gone[0].Fingerprint]
+}
+
+func (p *project) wantOpen(got settle.Verdict, reason rules.Doubt, detail string) {
+	p.Helper()
+	if got.Commit != "" || got.Unsettled == nil || got.Unsettled.Doubt != reason || !strings.Contains(got.Unsettled.Detail, detail) {
+		p.Errorf("got the fix %q and the reason %+v, want %q with %q", got.Commit, got.Unsettled, reason, detail)
+	}
+}
+
+func TestARealFixNamesItsCommitAndAuthor(t *testing.T) {
+	for name, history := range map[string]func(p *project) (fix string){
+		"among other commits": func(p *project) string {
+			p.commit("bob", app, "import os\n"+appWith(badLine))
+			fix := p.commit("ann", app, "import os\n"+appWith(fixedLine))
+			p.commit("bob", "src/other.py", "print(1)\n")
+			return fix
+		},
+		"together with a change of another kind of file": func(p *project) string {
+			return p.commit("ann", app, appWith(fixedLine), "README.md", "No eval.\n")
+		},
+		"after an earlier fix was reverted": func(p *project) string {
+			p.commit("bob", app, appWith(fixedLine))
+			p.commit("bob", app, appWith(badLine))
+			return p.commit("ann", app, appWith(fixedLine))
+		},
+		"by deleting the file": func(p *project) string {
+			p.git("rm", "-q", app)
+			return p.commit("ann")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			want := settle.Verdict{Commit: history(p), Author: "ann@example.org"}
+			if got := p.settle(); got != want {
+				t.Errorf("got %+v with the reason %+v, want %+v", got, got.Unsettled, want)
+			}
+		})
+	}
+}
+
+func TestAFindingThatIsNotFixedStaysOpen(t *testing.T) {
+	for name, c := range map[string]struct {
+		history func(p *project)
+		reason  rules.Doubt
+		detail  string
+	}{
+		"a suppression is added": {
+			func(p *project) { p.commit("ann", app, appWith(badLine+"  # noqa")) },
+			rules.Suppressed, `adds "noqa" to src/app.py`,
+		},
+		"the line is moved out of the scope": {
+			func(p *project) { p.commit("ann", app, appWith("value = parse()"), "lib/parse.py", badLine+"\n") },
+			rules.Moved, "added to lib/parse.py",
+		},
+		"the file is renamed out of the scope": {
+			func(p *project) {
+				p.git("mv", "src", "lib")
+				p.commit("ann")
+			},
+			rules.Moved, "renames src/app.py to lib/app.py",
+		},
+		"the linter is turned off": {
+			func(p *project) { p.commit("ann", "lint.off", "") },
+			rules.Hidden, "changed no file that lint reads",
+		},
+		"the linter is turned off in a commit that also edits the line": {
+			func(p *project) { p.commit("ann", "lint.off", "", app, appWith("value = eval(request.body)")) },
+			rules.Hidden, "such as lint.off",
+		},
+		"the file is only ignored by git": {
+			func(p *project) {
+				p.git("rm", "-q", "--cached", app)
+				p.commit("ann", ".gitignore", "app.py\n")
+			},
+			rules.Hidden, "only ignored",
+		},
+		"the fix is not committed": {
+			func(p *project) { p.write(app, appWith(fixedLine)) },
+			rules.NotCommitted, "commit the change",
+		},
+		"a run missed it although nothing changed": {
+			func(*project) {},
+			rules.Intermittent, "reports it again",
+		},
+		"the commit where it was last seen is lost": {
+			func(p *project) {
+				p.write(app, appWith(fixedLine))
+				p.git("commit", "-qa", "--amend", "--no-edit")
+				p.git("reflog", "expire", "--expire=now", "--all")
+				p.git("prune")
+			},
+			rules.NotReproduced, "does not have commit",
+		},
+		"the linter crashes": {
+			func(p *project) { p.commit("ann", app, appWith("CRASH")) },
+			rules.NotReproduced, "no complete report",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			c.history(p)
+			p.wantOpen(p.settle(), c.reason, c.detail)
+		})
+	}
+}
+
+func TestRecheckFindsAFixThatWasUndone(t *testing.T) {
+	for name, c := range map[string]struct {
+		later  func(p *project)
+		reason rules.Doubt // "" if the fix still holds
+		detail string
+	}{
+		"another line is edited": {later: func(p *project) { p.commit("bob", app, appWith(fixedLine)+"exit()\n") }},
+		"the line is back with a suppression": {
+			func(p *project) { p.commit("bob", app, appWith(badLine+"  # noqa")) },
+			rules.Suppressed, `a later change adds "noqa"`,
+		},
+		"the same, but not committed": {
+			func(p *project) { p.write(app, appWith(badLine+"  # noqa")) },
+			rules.Suppressed, `a later change adds "noqa"`,
+		},
+		"the line is back and the linter is off": {
+			func(p *project) { p.commit("bob", app, appWith(badLine), "lint.off", "") },
+			rules.Hidden, "the line is back in src/app.py",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.Gone[0].FixedIn = p.commit("ann", app, appWith(fixedLine))
+			p.Progress = func(commit string) { t.Error("Recheck ran the check at", commit) }
+			c.later(p)
+			past := p.missNow()
+			verdicts := settle.Recheck(t.Context(), past, p.Case)
+			if c.reason != "" {
+				p.wantOpen(verdicts[p.Gone[0].Fingerprint], c.reason, c.detail)
+			} else if len(verdicts) > 0 {
+				t.Errorf("got %+v, want no verdict", verdicts[p.Gone[0].Fingerprint].Unsettled)
+			}
+		})
+	}
+}

@@ -1,0 +1,38 @@
+# How settling recognises a comment that silences a check. Each entry is a Go regular
+# expression, and is tried on one line of a diff at a time.
+#
+# A wrong match only leaves a finding open, and a missed one can call it fixed. So when
+# in doubt, match more.
+
+# Suppressions. Letter case does not matter.
+suppression:
+  - '\bno(qa|lint\w*|sec|sonar|semgrep|inspection|check|pmd)\b'
+  - '\b(es|style|ts|ox|markdown|html|yam|sql|swift|kt|py|proto)lint[-: ]+(disable|ignore|skip)'
+  - '\b(lint|ruff|biome|deno-lint|hadolint|trivy|tfsec|tflint|phpstan|phpcs|checkov)[-: ]+(file-)?(disable|ignore|skip|off|todo)'
+  - '\b(codespell|cspell|gosec|revive|rubocop|standard|isort|fmt|exhaustive|vale)[-: ]+(file-)?(disable|ignore|skip|off|todo)'
+  - '\bshellcheck\s+[\w-]+='
+  - '\bmarkdownlint-configure-file\b'
+  - '/\*\s*(eslint|globals?|exported)\s'
+  - '\b(cppcheck|psalm)-suppress'
+  - '@Suppress\w*|\bSuppressMessage\b|\bgitleaks:allow\b|\b(lgtm|codeql)\s*\['
+  - '#\s*pragma\s+(\w+\s+diagnostic\s+ignored|warning\W+(disable|suppress))|\bpragma:\s*allowlist\b'
+  - '#!?\[(allow|expect)\('
+  # These make a tool skip a whole file.
+  - '//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b'
+
+# Suppressions for type checkers and coverage tools. They count like those above, unless
+# the check is a preset and the letter case is as written here: no preset obeys them.
+ignored_by_presets:
+  - '\b(type|ty|pyright|pyre|mypy)[-: ]+(ignore|disable|fixme)\S*'
+  - '@ts-(ignore|nocheck|expect-error)'
+  - '\bpragma: *no \w+'
+
+# The end of a suppressed block. Removing it makes the block longer. Letter case does not matter.
+end_of_suppression:
+  - '\b\w*(lint|ruff|rubocop|revive|gosec)[-: ]+(enable|restore)'
+
+# Words in a new comment that suggest a suppression for a tool that is not listed here.
+# They count only if a finding disappeared while its code stayed the same.
+possible_suppression:
+  - '(?i:disable|ignore|suppress|silence|skip|\b(allow|off|waive)\b)'
+  - '\bNO[A-Z]{2,}'
