@@ -1,5 +1,5 @@
-// Package disk makes the changes to files that must survive a crash, each below
-// an [os.Root] so that no link leads it outside.
+// Package disk changes files in ways that survive a crash. It works below an
+// [os.Root], so that a symbolic link cannot make it write anywhere else.
 package disk
 
 import (
@@ -12,10 +12,10 @@ import (
 )
 
 // Fault is called before each step that changes the disk, and fails the step if
-// it returns an error. Tests replace it, to fill the disk or to die there.
+// it returns an error. Tests replace it, to simulate a full disk or a crash.
 var Fault = func() error { return nil }
 
-// Do takes steps in order, up to the first that fails.
+// Do runs steps in order, and stops at the first that fails.
 func Do(steps ...func() error) error {
 	for _, step := range steps {
 		if err := Fault(); err != nil {
@@ -28,7 +28,7 @@ func Do(steps ...func() error) error {
 	return nil
 }
 
-// Write makes a file, and any folder above it, and syncs its content.
+// Write creates or replaces a file, creates the folders above it, and syncs its content.
 func Write(root *os.Root, name string, content []byte) error {
 	var f *os.File
 	err := Do(
@@ -43,13 +43,13 @@ func Write(root *os.Root, name string, content []byte) error {
 	return err
 }
 
-// Create makes a file that must not exist, and does not wait for the disk. It is
-// for what can be made again.
+// Create creates a file that must not exist yet, and does not sync it. Use it
+// only for files that can be generated again.
 func Create(root *os.Root, name string, content []byte) error {
 	var f *os.File
 	err := Do(
 		func() (err error) {
-			// O_NONBLOCK means nothing to a regular file, and spares os four system calls.
+			// O_NONBLOCK has no effect on a regular file, and saves package os four system calls.
 			f, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
 			return err
 		},
@@ -61,7 +61,7 @@ func Create(root *os.Root, name string, content []byte) error {
 	return err
 }
 
-// Move renames a file, making the folder that it goes to, and syncs the change.
+// Move renames a file, creating its new folder if needed, and syncs the change.
 func Move(root *os.Root, from, to string) error {
 	dir := path.Dir(to)
 	if _, err := root.Stat(dir); errors.Is(err, fs.ErrNotExist) {
@@ -75,14 +75,14 @@ func Move(root *os.Root, from, to string) error {
 	return SyncDir(root, dir)
 }
 
-// Remove deletes a file, or a folder with all that it holds.
+// Remove deletes a file, or a folder with everything in it.
 func Remove(root *os.Root, name string) error {
 	return Do(func() error { return root.RemoveAll(name) })
 }
 
-// SyncDir makes the names in a folder last.
+// SyncDir makes the creation, renaming and removal of files in a folder survive a crash.
 func SyncDir(root *os.Root, dir string) error {
-	if runtime.GOOS == "windows" { // It cannot sync a folder, and journals names anyway.
+	if runtime.GOOS == "windows" { // Windows cannot sync a folder, but its file system journals these changes.
 		return nil
 	}
 	return Do(func() error {

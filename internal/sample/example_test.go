@@ -47,9 +47,9 @@ func example(t *testing.T, dir string) *sample.Workspace {
 		t.Errorf("schedule.yaml should pin the catalog %s", want)
 	}
 
-	people := &tidewatchers{w, edited.Checklists[0].Valid().Pin()}
+	people := &examplePeople{w, edited.Checklists[0].Valid().Pin()}
 	r := sample.Rotate(w, seed)
-	r.Invent, r.Typical = tidewatchFault, 5
+	r.Invent, r.Typical = exampleProblem, 5
 	for week := 1; week <= 52; week++ {
 		if week%26 == 1 {
 			w.Approve(7 * 34)
@@ -74,7 +74,7 @@ func example(t *testing.T, dir string) *sample.Workspace {
 	return w
 }
 
-// prove saves the nth of eight proofs. The features gain their mutants one by
+// prove saves the nth of eight proofs. The features get their mutants one by
 // one, and the forecast gets faster.
 func prove(w *sample.Workspace, features rules.Features, n int) {
 	features.Features = slices.Clone(features.Features)
@@ -102,16 +102,17 @@ func prove(w *sample.Workspace, features rules.Features, n int) {
 	}
 	w.Features = &features
 	last := len(w.Proofs) - 1
-	if proof := w.Prove(fate); last >= 0 && proof.RatchetViolations(w.Proofs[last]) != nil {
+	proof := w.Prove(fate)
+	if last >= 0 && proof.RatchetViolations(w.Proofs[last]) != nil {
 		w.Proofs, fate.Loosen = w.Proofs[:last+1], "The check on units waits for the new form."
 		w.Prove(fate)
 	}
 }
 
-// The seed is one that leaves every open class open at the end.
+// With this seed, the example ends with a finding in every open class.
 const seed = 8
 
-var faults = map[string][]rules.Details{
+var problems = map[string][]rules.Details{
 	"lint": {
 		{Severity: rules.P2, Rule: "ignored-error", Title: "The error from Close is ignored"},
 		{Severity: rules.P2, Rule: "local-time", Title: "A tide time is built in the server's own zone"},
@@ -151,14 +152,14 @@ var faults = map[string][]rules.Details{
 	"loudness": {{Severity: rules.P3, Rule: "loudness", Title: "The music is louder than the voice"}},
 }
 
-func tidewatchFault(scope rules.Scope, check string, chance *rand.Rand) sample.Finding {
-	details := faults[check][chance.IntN(len(faults[check]))]
+func exampleProblem(scope rules.Scope, check string, random *rand.Rand) sample.Finding {
+	details := problems[check][random.IntN(len(problems[check]))]
 	names := map[rules.Kind][]string{
 		rules.RepoPath: {"station.go", "harmonics.go", "cache.go", "fetch.go", "alerts.go"},
 		rules.DocsPage: {"stations.md", "datums.md", "start.md"},
 	}[scope.Kind]
 	if names != nil {
-		details.Path, details.Line = path.Join(path.Dir(scope.Selector), names[chance.IntN(len(names))]), 10+chance.IntN(240)
+		details.Path, details.Line = path.Join(path.Dir(scope.Selector), names[random.IntN(len(names))]), 10+random.IntN(240)
 	}
 	return sample.Finding{Check: check, Details: details}
 }

@@ -10,14 +10,14 @@ import (
 // Files returns the workspace as JSON files, by path.
 func (w *Workspace) Files() map[string][]byte {
 	files := map[string][]byte{}
-	add := func(name string, record any) { files[name+".json"] = line(record, jsontext.WithIndent("  ")) }
+	add := func(name string, record any) { files[name+".json"] = marshal(record, jsontext.WithIndent("  ")) }
 	add("catalog", w.Catalog)
 	add("log", w.Log)
 	if w.Schedule != nil {
 		add("schedule", w.Schedule)
 	}
 	if w.Config != nil {
-		files["rota.yaml"] = line(w.Config, jsontext.WithIndent("  ")) // JSON is YAML.
+		files["rota.yaml"] = marshal(w.Config, jsontext.WithIndent("  ")) // JSON is YAML.
 	}
 	for _, pin := range w.Pins {
 		add("pins/"+rules.Digest(pin), pin)
@@ -58,27 +58,27 @@ func (w *Workspace) Files() map[string][]byte {
 	for name, text := range w.Checklists {
 		files["checklists/"+name+".md"] = []byte(text)
 	}
-	for _, act := range w.Acts {
-		add(act.Folder()+"/"+act.Head().ID, act)
+	for _, record := range w.Acts {
+		add(record.Folder()+"/"+record.Head().ID, record)
 	}
-	for _, l := range w.Ledger {
-		files["ledger.jsonl"] = append(files["ledger.jsonl"], line(l)...)
+	for _, line := range w.Ledger {
+		files["ledger.jsonl"] = append(files["ledger.jsonl"], marshal(line)...)
 	}
 	return files
 }
 
-func line(record any, options ...json.Options) []byte {
+func marshal(record any, options ...json.Options) []byte {
 	text, err := json.Marshal(record, append(options, json.Deterministic(true))...)
 	if err != nil {
-		panic(err) // An invented record always has a JSON form.
+		panic(err) // A generated record can always be written as JSON.
 	}
 	return append(text, '\n')
 }
 
-// Forge does what a careful forger would after editing evidence: it sorts the
-// run again, and mends the log's counts and totals and every pin of the log.
+// Forge hides an edit of a run's evidence, as a careful forger would. It classifies the
+// run's findings again, and updates the log's counts and totals and every pin of the log.
 func (w *Workspace) Forge(runID string) {
-	Sort(w.Runs[runID], w.Evidence[runID])
+	classify(w.Runs[runID], w.Evidence[runID])
 	w.Mend()
 }
 
@@ -101,5 +101,5 @@ func (w *Workspace) Mend() {
 		review.Log = pins[review.Log.Version-1]
 	}
 	w.latest = rules.LatestOf(w.Log.Entries)
-	w.total()
+	w.updateTotals()
 }

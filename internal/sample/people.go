@@ -15,10 +15,10 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// signer makes a key of a name. Anyone can do the same, so it guards nothing.
+// signer derives a key from a name. Anyone can do the same, so the key is not secret.
 func signer(name string) ssh.Signer {
 	seed := sha256.Sum256([]byte(name))
-	s, _ := ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(seed[:])) // It knows Ed25519.
+	s, _ := ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(seed[:])) // It cannot fail for an Ed25519 key.
 	return s
 }
 
@@ -29,11 +29,11 @@ func Key(name string) string {
 
 // Sign signs a digest as someone.
 func Sign(name, digest string) rules.Signature {
-	signature, _ := sshsig.Sign(strings.NewReader(digest), signer(name), sshsig.HashSHA512, rules.SignatureNamespace) // Nothing in it can fail.
+	signature, _ := sshsig.Sign(strings.NewReader(digest), signer(name), sshsig.HashSHA512, rules.SignatureNamespace) // It cannot fail.
 	return rules.Signature(sshsig.Armor(signature))
 }
 
-// Act returns the head of the next record. Only a person has an address.
+// Act returns the header of the next record. An email address means a person, and any other name a worker.
 func (w *Workspace) Act(by string) rules.RecordHeader {
 	w.Now = w.Now.Add(time.Second)
 	if strings.Contains(by, "@") {
@@ -51,8 +51,8 @@ func Add[T rules.Record](w *Workspace, record T) T {
 
 // ActsOf returns a workspace's records of one kind, oldest first.
 func ActsOf[T rules.Record](w *Workspace) (records []T) {
-	for _, act := range w.Acts {
-		if record, ok := act.(T); ok {
+	for _, r := range w.Acts {
+		if record, ok := r.(T); ok {
 			records = append(records, record)
 		}
 	}
@@ -63,49 +63,56 @@ func ActsOf[T rules.Record](w *Workspace) (records []T) {
 func (w *Workspace) Survey(version int, paths ...string) rules.Survey {
 	s := rules.Survey{Scopes: w.Catalog.Touched(*w.Config, paths)}
 	for _, path := range paths {
-		s.Files = append(s.Files, rules.FileChange{Path: path, Old: "100644 " + content(path, 0), New: "100644 " + content(path, version)})
+		s.Files = append(s.Files, rules.FileChange{Path: path, Old: "100644 " + blobID(path, 0), New: "100644 " + blobID(path, version)})
 	}
 	for _, scope := range w.Catalog.Scopes {
 		if slices.Contains(s.Scopes, scope.ID) {
 			s.Result.ChecksRun = slices.Compact(slices.Sorted(slices.Values(append(s.Result.ChecksRun, scope.Checks...))))
 		}
 	}
-	s.Snapshot, s.Risk = rules.Snapshot(s.Files), rules.ChangeImpact{Paths: paths, Scopes: s.Scopes}.Risk(w.Config.Risk, rules.Dimensions{})
+	s.Snapshot = rules.Snapshot(s.Files)
+	s.Risk = rules.ChangeImpact{Paths: paths, Scopes: s.Scopes}.Risk(w.Config.Risk, rules.Dimensions{})
 	return s
 }
 
-func content(path string, version int) string { return rules.Digest([]any{path, version})[:40] }
+func blobID(path string, version int) string { return rules.Digest([]any{path, version})[:40] }
 
-// OpenChange records the first package of a change.
+// OpenChange records the first submission of a change.
 func (w *Workspace) OpenChange(by, branch, claim string, paths ...string) *rules.ChangeSubmission {
 	return Add(w, &rules.ChangeSubmission{Act: w.Act(by), Branch: branch, Claims: []string{claim}, Survey: w.Survey(1, paths...)})
 }
 
-// Revise records the package that follows an edit.
+// Revise records the submission that follows an edit.
 func (w *Workspace) Revise(last *rules.ChangeSubmission) *rules.ChangeSubmission {
 	var paths []string
 	for _, f := range last.Files {
 		paths = append(paths, f.Path)
 	}
-	return Add(w, &rules.ChangeSubmission{Act: w.Act(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims, Survey: w.Survey(len(w.Acts)+1, paths...)})
+	next := &rules.ChangeSubmission{Act: w.Act(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims}
+	next.Survey = w.Survey(len(w.Acts)+1, paths...)
+	return Add(w, next)
 }
 
-// ReviewChange completes a review of a package, and signs it if it is a person's.
+// ReviewChange fills in and records a review of a submission, and signs it if it is by a person.
 func (w *Workspace) ReviewChange(p *rules.ChangeSubmission, by string, r rules.ChangeReview) *rules.ChangeReview {
-	if r.Act, r.Change, r.Snapshot = w.Act(by), cmp.Or(p.Change, p.ID), p.Snapshot; r.Role == rules.Person {
+	r.Act = w.Act(by)
+	r.Change, r.Snapshot = cmp.Or(p.Change, p.ID), p.Snapshot
+	if r.Role == rules.Person {
 		r.Signature = Sign(by, r.Digest())
 	}
 	return Add(w, &r)
 }
 
-// SignOff completes a sign-off of one file of a scope, and signs it with someone's key.
+// SignOff fills in and records a sign-off of one file of a scope, and signs it with someone's key.
 func (w *Workspace) SignOff(by, key, path string, s rules.Signoff) *rules.Signoff {
-	s.Act, s.Verdict, s.Files = w.Act(by), cmp.Or(s.Verdict, rules.Approve), map[string]string{path: content(path, len(w.Log.Entries))}
+	s.Act = w.Act(by)
+	s.Verdict = cmp.Or(s.Verdict, rules.Approve)
+	s.Files = map[string]string{path: blobID(path, len(w.Log.Entries))}
 	s.Signature = Sign(key, s.Digest())
 	return Add(w, &s)
 }
 
-// Provenance stands in for git. Each scope has the files of its last sign-off,
+// Provenance returns what git would say. Each scope has the files of its last sign-off,
 // and no reviewer wrote them.
 func (w *Workspace) Provenance() map[string]rules.Provenance {
 	known := map[string]rules.Provenance{}
@@ -125,8 +132,8 @@ func (w *Workspace) sampling() rules.Sampling {
 }
 
 // Draw records a draw from the last days.
-func (w *Workspace) Draw(least, days int) *rules.Draw {
-	d := &rules.Draw{Act: w.Act("review job"), Seed: int64(len(w.Ledger)), Rate: 0.05, Min: least, Days: days}
+func (w *Workspace) Draw(minimum, days int) *rules.Draw {
+	d := &rules.Draw{Act: w.Act("review job"), Seed: int64(len(w.Ledger)), Rate: 0.05, Min: minimum, Days: days}
 	d.Stratify(w.lines, w.sampling())
 	return Add(w, d)
 }
@@ -134,11 +141,15 @@ func (w *Workspace) Draw(least, days int) *rules.Draw {
 // Judge records a person's judgement of a verification, given by id.
 func (w *Workspace) Judge(by, id string, defect rules.Defect, note string) *rules.SampleJudgement {
 	line := w.Ledger[slices.IndexFunc(w.Ledger, func(l *rules.Line) bool { return l.ID == id })]
-	a := &rules.SampleJudgement{Act: w.Act(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By, Draw: w.sampling().DrawOf(id), Defect: defect, Note: note}
-	if defect.Invalidates() {
-		a.Spends, w.spent[line] = []string{id}, true
+	j := &rules.SampleJudgement{
+		Act: w.Act(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By,
+		Draw: w.sampling().DrawOf(id), Defect: defect, Note: note,
 	}
-	return Add(w, a)
+	if defect.Invalidates() {
+		j.Spends = []string{id}
+		w.invalidated[line] = true
+	}
+	return Add(w, j)
 }
 
 // The people of [Workspace.Judged].
@@ -147,21 +158,23 @@ const (
 	Reviewer = "reviewer@example.org"
 )
 
-// Judged adds to [Story] every record of someone's judgement. One change is
-// redesigned and then complete, repo:api is reviewed, the fix of mended is
-// overturned in RR-7, and an S1 in repo:web is closed with no guard.
+// Judged adds to [Story] every kind of record about changes, sign-offs, sampling and
+// incidents. One change is redesigned and then complete, repo:api is signed off, the fix of
+// "mended" is invalidated in RR-7, and an S1 incident in repo:web is closed with no guard.
 func (w *Workspace) Judged() *Workspace {
 	w.Config.Risk = []rules.RiskRule{{Files: "api/auth/**", Trigger: "auth_trust", Lenses: []string{"security"}}}
 	w.Config.Waivers = &rules.Waivers{MaxDays: 90, Never: []string{"S6*"}}
 	w.Checklists = map[string]string{"api": "---\nversion: 2\n---\n- Errors are handled.\n"}
-	w.Register = &rules.Register{Format: 1, Reviewers: []rules.Reviewer{
-		{ID: Reviewer, Name: "A Reviewer", Scopes: []string{"repo:*"}, Keys: []string{Key(Reviewer)}, Since: rules.At(Start), Until: rules.At(Start.AddDate(1, 0, 0)), Maintainer: true},
-	}}
+	w.Register = &rules.Register{Format: 1, Reviewers: []rules.Reviewer{{
+		ID: Reviewer, Name: "A Reviewer", Scopes: []string{"repo:*"}, Keys: []string{Key(Reviewer)},
+		Since: rules.At(Start), Until: rules.At(Start.AddDate(1, 0, 0)), Maintainer: true,
+	}}}
 
 	p := w.OpenChange(Author, "short-tokens", "Tokens expire.", "api/auth/token.go", "web/login.js")
-	back := rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{{Severity: rules.P1, Path: "api/auth/token.go", Line: 4, Text: "The expiry is not read."}}}
-	w.ReviewChange(p, "review model", back)
-	w.ReviewChange(p, "review model", back)
+	finding := rules.ReviewFinding{Severity: rules.P1, Path: "api/auth/token.go", Line: 4, Text: "The expiry is not read."}
+	sendBack := rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{finding}}
+	w.ReviewChange(p, "review model", sendBack)
+	w.ReviewChange(p, "review model", sendBack)
 	Add(w, &rules.ChangeDecision{Act: w.Act(Reviewer), Change: p.ID, Route: rules.Redesign, Note: "Keep them on the server."})
 	p = w.Revise(p)
 	w.ReviewChange(p, "review model", rules.ChangeReview{Verdict: rules.Approve, Early: true, Unverified: []string{"The load."}})

@@ -14,13 +14,13 @@ const (
 	model       = "review model"
 )
 
-// tidewatchers are what people did in the example's last weeks.
-type tidewatchers struct {
+// examplePeople records what people did in the example's last weeks.
+type examplePeople struct {
 	*sample.Workspace
 	checklist rules.ChecklistPin
 }
 
-func (w *tidewatchers) week(n int) {
+func (w *examplePeople) week(n int) {
 	switch n {
 	case 41:
 		w.SignOff(securityRev, securityRev, "api/alerts.go", rules.Signoff{ScopeID: "repo:api", Checklist: &w.checklist})
@@ -59,7 +59,7 @@ func sendBack(path, text string) rules.ChangeReview {
 	return rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{{Severity: rules.P1, Path: path, Line: 48, Text: text}}}
 }
 
-func (w *tidewatchers) shortenTokens() {
+func (w *examplePeople) shortenTokens() {
 	p := w.OpenChange(developer, "short-tokens", "A sign-in link works once, and for 15 minutes.", "api/auth/link.go", "api/auth/link_test.go")
 	w.ReviewChange(p, model, rules.ChangeReview{Verdict: rules.Approve, Early: true})
 	w.ReviewChange(p, model, sendBack("api/auth/link.go", "Two requests at once can both use the link."))
@@ -68,7 +68,7 @@ func (w *tidewatchers) shortenTokens() {
 	w.ReviewChange(p, securityRev, rules.ChangeReview{Verdict: rules.Approve, Lenses: []string{"security"}})
 }
 
-func (w *tidewatchers) cacheStations() {
+func (w *examplePeople) cacheStations() {
 	p := w.OpenChange("coding agent", "shared-cache", "The importer and the API share one station cache.", "api/cache.go", "importer/cache.go")
 	w.ReviewChange(p, model, sendBack("importer/cache.go", "A reader can see a half-written station."))
 	w.ReviewChange(w.Revise(p), model, sendBack("api/cache.go", "The new lock is held across a fetch."))

@@ -9,12 +9,12 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Fate is how a proof departs from the ideal, in which every check passes and
-// catches every mutant.
+// A Fate lists how a proof differs from a perfect one, in which every check passes
+// and catches every mutant.
 type Fate struct {
 	Attempts map[string][]rules.Attempt // by feature id, or by mutant id
 	Numbers  map[string]float64
-	Loosen   string
+	Loosen   string // the reason for loosening the ratchet, if any
 }
 
 // Prove records a proof of the workspace's standards and features.
@@ -35,13 +35,14 @@ func (w *Workspace) Prove(fate Fate) *rules.Proof {
 		}
 	}
 	for _, row := range w.Standards.Rules {
-		proof.Standards = append(proof.Standards, w.try(row))
+		proof.Standards = append(proof.Standards, w.proveStandard(row))
 	}
 	for _, feature := range w.Features.Features {
-		tried := fate.meet(feature)
-		proof.Features, proof.Gaps = append(proof.Features, tried), append(proof.Gaps, tried.Gaps()...)
+		tried := fate.proveFeature(feature)
+		proof.Features = append(proof.Features, tried)
+		proof.Gaps = append(proof.Gaps, tried.Gaps()...)
 	}
-	for _, fingerprint := range w.WantGuards(proof.Unrepeatable...) {
+	for _, fingerprint := range w.needGuards(proof.Unrepeatable...) {
 		if !proof.Guards(fingerprint) {
 			proof.Gaps = append(proof.Gaps, rules.Gap{Kind: rules.FindingUnguarded, Name: rules.FindingID(fingerprint)})
 		}
@@ -51,50 +52,54 @@ func (w *Workspace) Prove(fate Fate) *rules.Proof {
 	return proof
 }
 
-// WantGuards returns the findings of some checks that were ever fixed or reopened.
-func (w *Workspace) WantGuards(checks ...string) []string {
-	var met []string
+// needGuards returns the findings of some checks that were ever fixed or reopened.
+func (w *Workspace) needGuards(checks ...string) []string {
+	var seen []string
 	closed := map[string]bool{}
 	for _, entry := range w.Log.Entries {
 		for row := range w.Runs[entry.RunID].Rows() {
 			if !slices.Contains(checks, w.scope(entry.ScopeID).index[row.Fingerprint].Check) {
 				continue
 			}
-			if !slices.Contains(met, row.Fingerprint) {
-				met = append(met, row.Fingerprint)
+			if !slices.Contains(seen, row.Fingerprint) {
+				seen = append(seen, row.Fingerprint)
 			}
 			closed[row.Fingerprint] = closed[row.Fingerprint] || row.Class == rules.Fixed || row.Class == rules.Reopened
 		}
 	}
-	return slices.DeleteFunc(met, func(fingerprint string) bool { return !closed[fingerprint] })
+	return slices.DeleteFunc(seen, func(fingerprint string) bool { return !closed[fingerprint] })
 }
 
-func (w *Workspace) try(row rules.Standard) rules.StandardProof {
+func (w *Workspace) proveStandard(row rules.Standard) rules.StandardProof {
 	proof := rules.StandardProof{ID: row.ID, Check: row.Check, Guards: row.Guards}
 	for _, scope := range w.Catalog.Scopes {
 		for _, c := range row.Cases {
 			if slices.Contains(scope.Checks, row.Check) {
-				proof.Trials = append(proof.Trials, rules.Trial{Scope: scope.ID, Kind: c.Kind, Fixture: c.Path(), At: cmp.Or(row.At, c.Path()), Result: c.Expect})
+				trial := rules.Trial{Scope: scope.ID, Kind: c.Kind, Fixture: c.Path(), At: cmp.Or(row.At, c.Path()), Result: c.Expect}
+				proof.Trials = append(proof.Trials, trial)
 			}
 		}
 	}
 	return proof
 }
 
-func (fate Fate) meet(feature rules.Feature) rules.FeatureProof {
+func (fate Fate) proveFeature(feature rules.Feature) rules.FeatureProof {
 	proof := feature.Untried()
 	if len(feature.Checks) > 0 {
-		if proof.Attempts = fate.Attempts[feature.ID]; proof.Attempts == nil {
+		proof.Attempts = fate.Attempts[feature.ID]
+		if proof.Attempts == nil {
 			proof.Attempts = []rules.Attempt{{Ending: rules.Clean}}
 		}
-		proof.Blunt, proof.Numbers = feature.Build == "", map[string]float64{}
+		proof.Blunt = feature.Build == ""
+		proof.Numbers = map[string]float64{}
 	}
 	for key := range feature.Baselines {
 		proof.Numbers[key] = fate.Numbers[key]
 	}
 	for i := range proof.Mutants {
 		m := &proof.Mutants[i]
-		if m.Attempt = (rules.Attempt{Ending: rules.Found, Checks: feature.Checks, Evidence: "A test fails"}); fate.Attempts[m.ID] != nil {
+		m.Attempt = rules.Attempt{Ending: rules.Found, Checks: feature.Checks, Evidence: "A test fails"}
+		if fate.Attempts[m.ID] != nil {
 			m.Attempt = fate.Attempts[m.ID][0]
 		}
 		m.Verdict = proof.VerdictOn(*m)
@@ -104,15 +109,15 @@ func (fate Fate) meet(feature rules.Feature) rules.FeatureProof {
 }
 
 // Proven adds to [Story] a standard, three features and two proofs. The check
-// lint is made unrepeatable, so that its fixed findings want guards: mended has
-// one, and regressed is a gap. The mutant subtle survives only the first proof,
-// and the feature help has no check.
+// "lint" is made unrepeatable, so that its fixed findings need guards: "mended" has
+// one, and "regressed" is a gap. The mutant "subtle" survives only the first proof,
+// and the feature "help" has no check.
 func (w *Workspace) Proven() *Workspace {
 	w.Config.SourceHosts = []string{"standards.example"}
 	w.Config.Checks = map[string]rules.CheckConfig{"lint": {Repeatable: new(false)}}
+	source := &rules.Source{Name: "Safe commands", URL: "https://standards.example/1", Version: "2", Date: "2025-01-31", Status: "current"}
 	w.Standards = &rules.Standards{Format: 1, Controls: []string{"SEC-1"}, Rules: []rules.Standard{{
-		ID: "SEC-1", Check: "lint", Finding: "L1", At: "api/canary.go", Guards: []string{"waived"},
-		Source: &rules.Source{Name: "Safe commands", URL: "https://standards.example/1", Version: "2", Date: "2025-01-31", Status: "current"},
+		ID: "SEC-1", Check: "lint", Finding: "L1", At: "api/canary.go", Guards: []string{"waived"}, Source: source,
 		Cases: []rules.Case{
 			{Kind: rules.Positive, Expect: rules.Pass, Assert: "an argv is accepted", Fixture: "fixtures/ok.go"},
 			{Kind: rules.Negative, Expect: rules.Fail, Assert: "a shell is reported", Fixture: "fixtures/bad.go"},
@@ -120,6 +125,7 @@ func (w *Workspace) Proven() *Workspace {
 	}}}
 	w.Fixtures = map[string]string{"fixtures/ok.go": "// SEC-1\nrun(argv)\n", "fixtures/bad.go": "// SEC-1\nshell(text)\n"}
 	busy := rules.Triage{Symptom: "address already in use", Cause: rules.CauseEnvironment, Action: rules.Rerun}
+	openDoor := rules.Mutant{ID: "open-door", Patch: "mutants/open-door.patch"}
 	w.Features = &rules.Features{Format: 1, Triage: []rules.Triage{busy}, Features: []rules.Feature{
 		{
 			ID: "search", Sources: []string{"api/search*.go"}, Access: "GET /search", Build: "compiles", Checks: []string{"tests"},
@@ -129,15 +135,16 @@ func (w *Workspace) Proven() *Workspace {
 			},
 			Baselines: map[string]rules.Baseline{"query_ms": {Max: new(900.0), Margin: 0.1, Condition: "2 cores"}},
 		},
-		{ID: "login", Sources: []string{"web/login"}, Checks: []string{"smoke"}, Mutants: []rules.Mutant{{ID: "open-door", Patch: "mutants/open-door.patch"}}},
+		{ID: "login", Sources: []string{"web/login"}, Checks: []string{"smoke"}, Mutants: []rules.Mutant{openDoor}},
 		{ID: "help", Sources: []string{"web/help"}},
 	}}
+	failed := rules.Attempt{Ending: rules.Found, Checks: []string{"tests"}, Evidence: "listen: address already in use", Triage: &busy}
 	w.Prove(Fate{Numbers: map[string]float64{"query_ms": 950}, Attempts: map[string][]rules.Attempt{
-		"search": {{Ending: rules.Found, Checks: []string{"tests"}, Evidence: "listen: address already in use", Triage: &busy}, {Ending: rules.Clean}},
+		"search": {failed, {Ending: rules.Clean}},
 		"subtle": {{Ending: rules.Clean}},
 	}})
 	w.Wait(1)
 	w.Prove(Fate{Numbers: map[string]float64{"query_ms": 640}})
-	w.total()
+	w.updateTotals()
 	return w
 }

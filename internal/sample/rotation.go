@@ -10,59 +10,60 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Rotation plays out windows of reviews on a target whose faults come and go
-// by a seeded chance.
+// A Rotation simulates windows of reviews on a project in which problems appear
+// and disappear at random. The same seed gives the same records.
 type Rotation struct {
 	*Workspace
-	// Invent returns a fault that a check might find in a scope, less its fingerprint.
-	Invent func(scope rules.Scope, check string, chance *rand.Rand) Finding
-	// Typical is about how many faults a scope has at a time.
+	// Invent returns a problem that a check might find in a scope, without its fingerprint.
+	Invent func(scope rules.Scope, check string, random *rand.Rand) Finding
+	// Typical is about how many problems a scope has at a time.
 	Typical int
 
-	chance   *rand.Rand
-	faults   map[string][]*fault // by scope id
+	random   *rand.Rand
+	problems map[string][]*problem // by scope id
 	churn    map[string]float64
 	versions map[string]string
 	serial   int
 }
 
-type fault struct {
+type problem struct {
 	Finding
 	present  bool
 	waived   bool
-	unproven *rules.Line // its fix, while nobody has verified that
-	hidden   bool        // it went away with no fix on record
+	unproven *rules.Line // its fix, until someone verifies it
+	hidden   bool        // it disappeared, and no fix is recorded
 }
 
 // Rotate returns a rotation on the workspace.
 func Rotate(w *Workspace, seed uint64) *Rotation {
 	return &Rotation{
-		Workspace: w, Typical: 10, Invent: plainFault, chance: rand.New(rand.NewPCG(seed, 0)),
-		faults: map[string][]*fault{}, churn: map[string]float64{}, versions: map[string]string{},
+		Workspace: w, Typical: 10, Invent: genericProblem, random: rand.New(rand.NewPCG(seed, 0)),
+		problems: map[string][]*problem{}, churn: map[string]float64{}, versions: map[string]string{},
 	}
 }
 
-func plainFault(scope rules.Scope, check string, chance *rand.Rand) Finding {
-	rule := fmt.Sprint("R", 100+chance.IntN(40))
+func genericProblem(scope rules.Scope, check string, random *rand.Rand) Finding {
+	rule := fmt.Sprint("R", 100+random.IntN(40))
 	return Finding{Check: check, Details: rules.Details{
-		Severity: []rules.Severity{rules.P1, rules.P2, rules.P2, rules.P3}[chance.IntN(4)], Rule: rule,
-		Title: "Something that rule " + rule + " forbids", Path: fmt.Sprintf("%s/file%d.go", scope.Selector, chance.IntN(9)), Line: 1 + chance.IntN(400),
+		Severity: []rules.Severity{rules.P1, rules.P2, rules.P2, rules.P3}[random.IntN(4)], Rule: rule,
+		Title: "Something that rule " + rule + " forbids",
+		Path:  fmt.Sprintf("%s/file%d.go", scope.Selector, random.IntN(9)), Line: 1 + random.IntN(400),
 	}}
 }
 
-func (r *Rotation) oneIn(n int) bool { return r.chance.IntN(n) == 0 }
+func (r *Rotation) oneIn(n int) bool { return r.random.IntN(n) == 0 }
 
 // Window waits for the next window, picks, and runs what it picked.
 func (r *Rotation) Window() {
 	r.Now = r.Now.AddDate(0, 0, r.Schedule.Cadence.Days()).Truncate(24 * time.Hour).Add(6 * time.Hour)
 	for _, scope := range r.Catalog.Scopes {
 		if r.oneIn(2) {
-			r.churn[scope.ID] += math.Round(scope.Churn.Cap * 0.6 * r.chance.Float64())
+			r.churn[scope.ID] += math.Round(scope.Churn.Cap * 0.6 * r.random.Float64())
 		}
 	}
 	for _, id := range r.Pick(r.churn) {
 		scope := r.Catalog.Scopes[slices.IndexFunc(r.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == id })]
-		r.work(scope)
+		r.develop(scope)
 		r.Run(id, r.report(scope))
 		delete(r.churn, id)
 	}
@@ -78,12 +79,13 @@ var waivers = []struct {
 	{rules.Duplicate, "Another finding covers it.", 0},
 }
 
-// work is what people did to a scope since its last run.
-func (r *Rotation) work(scope rules.Scope) {
-	present, state := 0, r.scope(scope.ID)
-	r.faults[scope.ID] = slices.DeleteFunc(r.faults[scope.ID], func(f *fault) bool {
+// develop simulates what people did to a scope since its last run.
+func (r *Rotation) develop(scope rules.Scope) {
+	state := r.scope(scope.ID)
+	present := 0
+	r.problems[scope.ID] = slices.DeleteFunc(r.problems[scope.ID], func(f *problem) bool {
 		if state.index[f.Fingerprint] != nil { // Nobody acts on what no run has reported.
-			r.act(f)
+			r.advance(f)
 		}
 		if f.present {
 			present++
@@ -92,15 +94,16 @@ func (r *Rotation) work(scope rules.Scope) {
 	})
 	for missing := r.Typical - present; missing > 0; missing-- {
 		if state.lastRun == nil || r.oneIn(3) {
-			f := r.Invent(scope, scope.Checks[r.chance.IntN(len(scope.Checks))], r.chance)
+			f := r.Invent(scope, scope.Checks[r.random.IntN(len(scope.Checks))], r.random)
 			r.serial++
 			f.Fingerprint = fmt.Sprintf("%s/%s/%s", scope.ID, f.Rule, rules.Digest(r.serial)[:8])
-			r.faults[scope.ID] = append(r.faults[scope.ID], &fault{Finding: f, present: true})
+			r.problems[scope.ID] = append(r.problems[scope.ID], &problem{Finding: f, present: true})
 		}
 	}
 }
 
-func (r *Rotation) act(f *fault) {
+// advance may fix a problem, verify its fix, waive it, hide it, move it or bring it back.
+func (r *Rotation) advance(f *problem) {
 	switch {
 	case f.unproven != nil && r.oneIn(2):
 		r.Verify(f.unproven, rules.Person)
@@ -108,8 +111,8 @@ func (r *Rotation) act(f *fault) {
 	case f.hidden && r.oneIn(4):
 		f.hidden, f.unproven = false, r.Fix(f.Fingerprint)
 	case !f.present:
-		if f.present = f.unproven == nil && r.oneIn(40); f.present {
-			f.hidden = false
+		if f.unproven == nil && r.oneIn(40) {
+			f.present, f.hidden = true, false
 		}
 	case r.oneIn(12):
 		f.present = false
@@ -119,11 +122,11 @@ func (r *Rotation) act(f *fault) {
 	case r.oneIn(35):
 		f.present, f.hidden = false, true
 	case !f.waived && r.oneIn(90):
-		waiver := waivers[r.chance.IntN(len(waivers))]
+		waiver := waivers[r.random.IntN(len(waivers))]
 		f.waived = true
 		r.Close(f.Fingerprint, waiver.reason, waiver.note, waiver.days)
 	case f.Line > 0 && r.oneIn(6):
-		f.Line += 1 + r.chance.IntN(12)
+		f.Line += 1 + r.random.IntN(12)
 	}
 }
 
@@ -132,7 +135,7 @@ func (r *Rotation) report(scope rules.Scope) Report {
 	if scope.Kind == rules.SitePage || scope.Kind == rules.VideoSegment {
 		report.Version = "build " + r.Now.Format("2006.01.02")
 	}
-	switch check := scope.Checks[r.chance.IntN(len(scope.Checks))]; {
+	switch check := scope.Checks[r.random.IntN(len(scope.Checks))]; {
 	case len(scope.Checks) > 1 && r.oneIn(12):
 		report.NotRun = map[string]string{check: "It timed out after ten minutes."}
 	case r.oneIn(40):
@@ -140,7 +143,7 @@ func (r *Rotation) report(scope rules.Scope) Report {
 	case r.oneIn(50):
 		r.versions[check] = fmt.Sprint("1.", len(r.Picks))
 	}
-	for _, f := range r.faults[scope.ID] {
+	for _, f := range r.problems[scope.ID] {
 		if f.present && (!slices.Contains(report.Partial, f.Check) || r.oneIn(2)) {
 			report.Seen = append(report.Seen, f.Finding)
 		}
@@ -148,7 +151,7 @@ func (r *Rotation) report(scope rules.Scope) Report {
 	return report
 }
 
-// Large returns a rotation over folders that has logged at least so many runs.
+// Large returns a rotation over folders that has logged at least this many runs.
 func Large(seed uint64, scopes, perWindow, runs int) *Rotation {
 	catalog := Catalog()
 	for i := range scopes {

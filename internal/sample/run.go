@@ -22,7 +22,7 @@ type Report struct {
 	Partial  []string
 	Versions map[string]string // by check; "1.0" if absent
 	Manual   bool
-	Version  string // of the target; an invented commit if empty
+	Version  string // of the reviewed code; a made-up commit if empty
 }
 
 type scopeState struct {
@@ -35,7 +35,7 @@ type scopeState struct {
 type tracked struct {
 	Finding
 	class        rules.Class
-	verification *rules.Line // that it was fixed by
+	verification *rules.Line // the one that closed it as fixed
 	fixedIn      string
 }
 
@@ -58,7 +58,8 @@ func (s *scopeState) openHigh() (n int) {
 // Run records a run of a scope, with its evidence and its entry.
 func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
 	w.Now = w.Now.Add(time.Minute).Truncate(time.Minute)
-	state, id := w.scope(scopeID), fmt.Sprint("RR-", len(w.Log.Entries)+1)
+	state := w.scope(scopeID)
+	id := fmt.Sprint("RR-", len(w.Log.Entries)+1)
 	run := &rules.Run{
 		ID: id, ScopeID: scopeID, Catalog: w.catalogPin, Trigger: rules.Manual, RequestedBy: "project owner",
 		TargetVersion: cmp.Or(report.Version, "commit "+rules.Digest(w.Now.Format(time.DateOnly))[:40]),
@@ -67,27 +68,27 @@ func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
 	if !report.Manual {
 		run.Trigger, run.RequestedBy, run.ApprovalRef = rules.Scheduled, "", "approval "+rules.InForce(w.Approvals, w.Now).ID
 	}
-	evidence := w.checked(run, report)
-	w.recall(state, evidence)
-	Sort(run, evidence)
-	w.remember(state, run, evidence, report)
+	evidence := w.recordChecks(run, report)
+	w.addHistory(state, evidence)
+	classify(run, evidence)
+	w.updateState(state, run, evidence, report)
 
 	entry := run.Entry()
 	w.Runs[id], w.Evidence[id], w.latest[scopeID] = run, evidence, &entry
 	w.Log.Entries = append(w.Log.Entries, entry)
 	w.logPinner.Add(entry)
-	w.total()
+	w.updateTotals()
 	return run
 }
 
-// Sort makes a run's rows those of its evidence.
-func Sort(run *rules.Run, evidence *rules.Evidence) {
+// classify computes a run's rows from its evidence.
+func classify(run *rules.Run, evidence *rules.Evidence) {
 	run.Diff, run.DecidedSeen = evidence.Sort()
 	run.Carried = run.Diff.Counts().Carried()
 }
 
-// checked fills in the run's checks, and starts its evidence with what they saw.
-func (w *Workspace) checked(run *rules.Run, report Report) *rules.Evidence {
+// recordChecks fills in the run's checks, and starts its evidence with what they saw.
+func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence {
 	state := w.scope(run.ScopeID)
 	e := &rules.Evidence{
 		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial,
@@ -95,7 +96,8 @@ func (w *Workspace) checked(run *rules.Run, report Report) *rules.Evidence {
 	}
 	for _, f := range report.Seen {
 		if report.NotRun[f.Check] == "" {
-			e.SeenNow[f.Check], e.Details[f.Fingerprint] = append(e.SeenNow[f.Check], f.Fingerprint), f.Details
+			e.SeenNow[f.Check] = append(e.SeenNow[f.Check], f.Fingerprint)
+			e.Details[f.Fingerprint] = f.Details
 		}
 	}
 	i := slices.IndexFunc(w.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == run.ScopeID })
@@ -112,20 +114,24 @@ func (w *Workspace) checked(run *rules.Run, report Report) *rules.Evidence {
 		if cmp.Or(state.versions[check], version) != version || slices.Contains(report.Partial, check) {
 			run.ChecksChanged = append(run.ChecksChanged, check)
 		}
-		run.ChecksRun, e.ChecksRun = append(run.ChecksRun, ran), append(e.ChecksRun, check)
+		run.ChecksRun = append(run.ChecksRun, ran)
+		e.ChecksRun = append(e.ChecksRun, check)
 		state.versions[check], e.CheckVersions[check] = version, version
 	}
 	e.ChecksNotRun, e.ChecksChanged = slices.Clone(run.ChecksNotRun), slices.Clone(run.ChecksChanged)
 	return e
 }
 
-// recall adds to the evidence what earlier runs and the ledger say.
-func (w *Workspace) recall(state *scopeState, e *rules.Evidence) {
+// addHistory adds to the evidence what earlier runs and the ledger say.
+func (w *Workspace) addHistory(state *scopeState, e *rules.Evidence) {
 	for _, f := range state.tracked {
 		_, seen := e.Details[f.Fingerprint]
-		if f.class == rules.Fixed && (seen || !w.spent[f.verification]) {
+		closedBefore := func(ref string, reason rules.Reason) {
+			e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: ref, Reason: reason})
+		}
+		if f.class == rules.Fixed && (seen || !w.invalidated[f.verification]) {
 			if seen {
-				e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: "fixed in " + f.fixedIn, Reason: rules.Resolved})
+				closedBefore("fixed in "+f.fixedIn, rules.Resolved)
 			}
 			continue
 		}
@@ -137,13 +143,12 @@ func (w *Workspace) recall(state *scopeState, e *rules.Evidence) {
 		}
 		if decided {
 			if seen || f.class.Open() {
-				ref := decision.ID + ": " + decision.Note
-				e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: ref, Reason: decision.Reason.InEvidence()})
+				closedBefore(decision.ID+": "+decision.Note, decision.Reason.InEvidence())
 			}
 			f.class = rules.DecidedUnseen
 			continue
 		}
-		fix, verification := lines.Fix(func(l *rules.Line) bool { return w.spent[l] })
+		fix, verification := lines.Fix(func(l *rules.Line) bool { return w.invalidated[l] })
 		if fix != nil {
 			e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: fix.ID + ", " + fix.Ref})
 		}
@@ -155,7 +160,8 @@ func (w *Workspace) recall(state *scopeState, e *rules.Evidence) {
 	}
 }
 
-func (w *Workspace) remember(state *scopeState, run *rules.Run, e *rules.Evidence, report Report) {
+// updateState keeps what the scope's next run needs to know about this one.
+func (w *Workspace) updateState(state *scopeState, run *rules.Run, e *rules.Evidence, report Report) {
 	state.lastRun = new(run.ID)
 	for _, f := range report.Seen {
 		if _, seen := e.Details[f.Fingerprint]; !seen {
@@ -169,10 +175,11 @@ func (w *Workspace) remember(state *scopeState, run *rules.Run, e *rules.Evidenc
 	}
 	for row := range run.Rows() {
 		f := state.index[row.Fingerprint]
-		f.class, f.fixedIn, f.verification = row.Class, run.ID, w.lines[row.Fingerprint].Named(rules.Verification, row.VerificationRef)
+		f.class, f.fixedIn = row.Class, run.ID
+		f.verification = w.lines[row.Fingerprint].Named(rules.Verification, row.VerificationRef)
 		if row.Class == rules.Reopened {
 			for _, line := range w.lines[row.Fingerprint] {
-				w.spent[line] = true
+				w.invalidated[line] = true
 			}
 		}
 	}

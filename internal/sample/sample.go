@@ -1,6 +1,6 @@
-// Package sample invents valid workspaces, for tests, benchmarks and the
-// example. It plays the part of a writer: it uses the pure rules and keeps its
-// own account of what is open, so it is also a second opinion on the audit.
+// Package sample generates valid workspaces, for tests, benchmarks and the example.
+// It uses the pure rules, but works out by itself which findings are open, so it
+// is also an independent check of the audit. It touches no file.
 package sample
 
 import (
@@ -11,8 +11,8 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Workspace is records in memory. Its methods add to them as a sound writer
-// would; a test may then damage any of them.
+// A Workspace holds records in memory. Its methods add only valid records; a test
+// may then edit any of them to make it invalid.
 type Workspace struct {
 	Now time.Time
 
@@ -23,8 +23,8 @@ type Workspace struct {
 	Pins            []rules.Catalog
 	Approvals       []*rules.Approval
 	Picks           []*rules.Pick
-	Runs            map[string]*rules.Run // these two by run id
-	Evidence        map[string]*rules.Evidence
+	Runs            map[string]*rules.Run      // by run id
+	Evidence        map[string]*rules.Evidence // by run id
 	Ledger          []*rules.Line
 	SelfReviews     []*rules.SelfReview
 	CoverageReviews []*rules.CoverageReview
@@ -36,19 +36,19 @@ type Workspace struct {
 	Checklists      map[string]string // by name
 	Acts            []rules.Record
 
-	catalogPin rules.Pin
-	logPinner  rules.LogPinner
-	latest     rules.Latest
-	scopes     map[string]*scopeState
-	lines      rules.Ledger
-	spent      map[*rules.Line]bool
+	catalogPin  rules.Pin
+	logPinner   rules.LogPinner
+	latest      rules.Latest
+	scopes      map[string]*scopeState
+	lines       rules.Ledger
+	invalidated map[*rules.Line]bool
 }
 
 // New returns a workspace with a weekly schedule and nothing logged.
 func New(start time.Time, scopesPerWindow int, catalog rules.Catalog) *Workspace {
 	w := &Workspace{
 		Now: start, Runs: map[string]*rules.Run{}, Evidence: map[string]*rules.Evidence{},
-		latest: rules.Latest{}, scopes: map[string]*scopeState{}, lines: rules.Ledger{}, spent: map[*rules.Line]bool{},
+		latest: rules.Latest{}, scopes: map[string]*scopeState{}, lines: rules.Ledger{}, invalidated: map[*rules.Line]bool{},
 	}
 	w.SetCatalog(catalog)
 	w.Schedule = &rules.Schedule{
@@ -80,16 +80,17 @@ func (w *Workspace) SetCatalog(catalog rules.Catalog) {
 	}
 	w.Catalog = catalog
 	w.catalogPin = rules.Pin{Store: rules.OwnStore, Key: "catalog", Version: len(w.Pins) + 1, SHA256: rules.Digest(catalog)}
-	w.total()
+	w.updateTotals()
 }
 
-// total brings the log's summary up to date.
-func (w *Workspace) total() {
+// updateTotals brings the log's summary up to date.
+func (w *Workspace) updateTotals() {
 	w.Log.ID, w.Log.Catalog, w.Log.AsOf = "RL-1", w.catalogPin, rules.At(w.Now)
-	w.Log.Coverage, w.Log.OpenFindings = w.Catalog.Coverage(w.latest, w.Now), w.Catalog.Open(w.latest).Total()
+	w.Log.Coverage = w.Catalog.Coverage(w.latest, w.Now)
+	w.Log.OpenFindings = w.Catalog.Open(w.latest).Total()
 }
 
-// Wait moves the clock on.
+// Wait moves the clock forward.
 func (w *Workspace) Wait(days int) { w.Now = w.Now.AddDate(0, 0, days) }
 
 // Approve records an approval of every scope for some days.
@@ -107,7 +108,7 @@ func (w *Workspace) Approve(days int) *rules.Approval {
 	return a
 }
 
-// Pick records a pick, and returns the scopes that it took.
+// Pick records a pick, and returns the scopes that it picked.
 func (w *Workspace) Pick(churn map[string]float64) []string {
 	pressure := map[string]rules.Pressure{}
 	for _, scope := range w.Catalog.Scopes {
@@ -144,4 +145,37 @@ func (w *Workspace) ReviewOwnChange(change, check, fingerprint string, paths ...
 		OwnFindings:   []rules.OwnFinding{{Fingerprint: fingerprint, FindingRef: rules.FindingID(fingerprint), FixedInChange: true}},
 		HandedTo:      "review worker",
 	})
+}
+
+// Record gives a line its time and its id, and adds it to the ledger.
+func (w *Workspace) Record(line rules.Line) *rules.Line {
+	w.Now = w.Now.Add(time.Second)
+	if line.At.IsZero() {
+		line.At = rules.At(w.Now)
+	}
+	line.ID = line.WantID()
+	w.Ledger = append(w.Ledger, &line)
+	w.lines[line.Fingerprint] = append(w.lines[line.Fingerprint], &line)
+	return &line
+}
+
+// Fix records a fix.
+func (w *Workspace) Fix(fingerprint string) *rules.Line {
+	commit := rules.Digest([]string{fingerprint, w.Now.String()})[:9]
+	return w.Record(rules.Line{Type: rules.Fix, Fingerprint: fingerprint, By: "fix worker", Ref: "commit " + commit})
+}
+
+// Verify records someone else's verification of a fix.
+func (w *Workspace) Verify(fix *rules.Line, role rules.Role) *rules.Line {
+	by := map[rules.Role]string{rules.Worker: "recheck worker", rules.Person: "scope owner"}[role]
+	return w.Record(rules.Line{Type: rules.Verification, Fingerprint: fix.Fingerprint, By: by, Fix: fix.ID, Role: role})
+}
+
+// Close records a decision that expires after some days, or never if days is 0.
+func (w *Workspace) Close(fingerprint string, reason rules.Reason, note string, days int) *rules.Line {
+	line := rules.Line{Type: rules.Decision, Fingerprint: fingerprint, By: "project owner", Reason: reason, Note: note}
+	if days > 0 {
+		line.Until = rules.LastDays(1, w.Now.AddDate(0, 0, days)).To
+	}
+	return w.Record(line)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// Start is the Monday on which invented workspaces begin.
+// Start is the Monday on which generated workspaces begin.
 var Start = time.Date(2026, 3, 2, 6, 0, 0, 0, time.UTC)
 
 // Lint returns findings of the check "lint", named by their fingerprints.
@@ -29,10 +29,10 @@ func Lint(fingerprints ...string) []Finding {
 //	vanished    new   unexplained   unexpl.   gone, unexplained
 //	untested    new   not checked   still     still open
 //	waived      new   decided       -         gone, unexplained: the waiver lapsed
-//	regressed   new   fixed         reopened  gone, unexplained: the fix is spent
+//	regressed   new   fixed         reopened  gone, unexplained: the fix is invalidated
 //	late              new           still     still open
 //
-// RR-2 is of repo:web and RR-3 of page:/. RR-5 and RR-6 are manual.
+// RR-2 reviews repo:web, and RR-3 reviews page:/. RR-5 and RR-6 are manual.
 func Story() *Workspace {
 	home := rules.Scope{
 		ID: "page:/", Kind: rules.SitePage, Selector: "/", Checks: []string{"contrast"},

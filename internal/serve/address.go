@@ -8,7 +8,7 @@ import (
 )
 
 // Address returns what to listen on for --addr. A port with no host means
-// loopback here, where to Go it would mean every interface.
+// loopback here, although to Go it would mean every interface.
 func Address(addr string) string {
 	if strings.HasPrefix(addr, ":") {
 		return "127.0.0.1" + addr
@@ -24,7 +24,7 @@ func Loopback(addr net.Addr) bool {
 	return ok && tcp.IP.IsLoopback()
 }
 
-// localOnly refuses a request made to any name but this machine's. Otherwise a
+// localOnly refuses a request whose host is not localhost or a loopback address. Otherwise a
 // web site could point its own name at 127.0.0.1, and read the findings.
 func localOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

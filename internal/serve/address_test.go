@@ -7,7 +7,7 @@ import (
 	"github.com/rota/rota/internal/serve"
 )
 
-func TestOnlyANamedHostLeavesLoopback(t *testing.T) {
+func TestAddressIsLoopbackUnlessAHostIsGiven(t *testing.T) {
 	for addr, want := range map[string]bool{"": true, "8080": true, ":8080": true, "[::1]:80": true, "0.0.0.0:80": false, "[::]:80": false} {
 		host, _, err := net.SplitHostPort(serve.Address(addr))
 		if got := serve.Loopback(&net.TCPAddr{IP: net.ParseIP(host)}); err != nil || got != want {

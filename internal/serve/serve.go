@@ -1,13 +1,16 @@
-// Package serve shows a built site to a browser, and has its pages reload after
+// Package serve serves a built site over HTTP, and makes open pages reload after
 // each build. It reads only the site's folder, and the times and sizes of the
 // workspace's files.
 package serve
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"errors"
+	"html/template"
 	"io/fs"
 	"net"
 	"net/http"
@@ -20,22 +23,37 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+var (
+	//go:embed reload.js
+	reloadScript []byte
+	//go:embed templates.html
+	templatesText string
+
+	templates = template.Must(template.New("").Parse(templatesText))
+)
+
 // A Failure is why the latest build wrote nothing.
 type Failure struct {
 	Summary string
 	Details []string
 }
 
-// An outcome is how the latest build went.
-type outcome struct {
-	ID      string // a page that has another is out of date
+// Shown returns the details that fit on a page.
+func (f *Failure) Shown() []string { return f.Details[:min(len(f.Details), 100)] }
+
+// More returns how many details are not shown.
+func (f *Failure) More() int { return len(f.Details) - len(f.Shown()) }
+
+// A buildResult says how a build ended.
+type buildResult struct {
+	ID      string // a page with a different id is out of date
 	Failure *Failure
 }
 
 // A Server serves the site in one folder.
 type Server struct {
 	dir    string
-	latest atomic.Pointer[outcome]
+	latest atomic.Pointer[buildResult]
 }
 
 // New returns a server of the site in dir.
@@ -45,8 +63,8 @@ func New(dir string) *Server {
 	return s
 }
 
-// Show has open pages reload, with the failure above them unless it is nil.
-func (s *Server) Show(failure *Failure) { s.latest.Store(&outcome{rand.Text(), failure}) }
+// Show makes open pages reload. If failure is not nil, they show it at the top.
+func (s *Server) Show(failure *Failure) { s.latest.Store(&buildResult{rand.Text(), failure}) }
 
 // Run serves until ctx ends, and calls build whenever the watch sees a change.
 func (s *Server) Run(ctx context.Context, listener net.Listener, watch *Watch, build func() *Failure) error {
@@ -71,23 +89,21 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, watch *Watch, b
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin") // or any site could load the data scripts
+	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin") // Otherwise any site could load the data scripts.
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "The site can only be read.", http.StatusMethodNotAllowed)
 		return
 	}
-	// The outcome is read before the page, which is then never older than it says.
-	latest, name := s.latest.Load(), strings.TrimPrefix(r.URL.Path, "/")
-	if name == "" {
-		name = "index.html"
-	}
+	// Read the build id first, so that a page is never older than the id that it carries.
+	latest := s.latest.Load()
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
 	content, err := s.read(name, latest)
 	switch {
 	case err != nil && path.Ext(name) == ".html":
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(http.StatusNotFound)
-		_ = pieces.ExecuteTemplate(w, "missing", latest) // It fails only if the browser has left.
+		_ = templates.ExecuteTemplate(w, "missing", latest) // It fails only if the browser has disconnected.
 	case err != nil:
 		http.NotFound(w, r)
 	default:
@@ -95,7 +111,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) read(name string, latest *outcome) ([]byte, error) {
+func (s *Server) read(name string, latest *buildResult) ([]byte, error) {
 	switch {
 	case name == ".rota/build":
 		return []byte(latest.ID), nil
@@ -113,5 +129,18 @@ func (s *Server) read(name string, latest *outcome) ([]byte, error) {
 	if err != nil || path.Ext(name) != ".html" {
 		return content, err
 	}
-	return enliven(content, latest)
+	return addLiveReload(content, latest)
+}
+
+// addLiveReload adds to a page the script that reloads it, permission for that script
+// to call this server, and the latest failure. The file on disk is not changed.
+func addLiveReload(page []byte, latest *buildResult) ([]byte, error) {
+	var added bytes.Buffer
+	if err := templates.ExecuteTemplate(&added, "live", latest); err != nil {
+		return nil, err
+	}
+	insertBefore := func(mark, text string) { page = bytes.Replace(page, []byte(mark), []byte(text+mark), 1) }
+	insertBefore("default-src 'none'", "connect-src 'self'; ")
+	insertBefore("</header>", added.String())
+	return page, nil
 }

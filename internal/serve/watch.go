@@ -15,18 +15,18 @@ import (
 	"github.com/rota/rota/generator/workspace"
 )
 
-// A Watch notices when a build would come out differently. It polls: file events
-// miss folders that git replaces, do not cross into containers, and on macOS
-// cost a descriptor for each of many thousand records.
+// A Watch notices when the inputs of a build change. It polls, because file events miss
+// folders that git replaces, do not reach into containers, and on macOS need a file
+// descriptor for each of many thousands of records.
 type Watch struct {
 	dir, churn string
-	seen       string
+	lastDigest string
 }
 
 // NewWatch starts to watch a workspace, and a churn file unless that is "".
 func NewWatch(dir, churn string) *Watch {
 	w := &Watch{dir: dir, churn: churn}
-	w.seen = w.stamp()
+	w.lastDigest = w.digest()
 	return w
 }
 
@@ -40,33 +40,33 @@ func (w *Watch) wait(ctx context.Context) bool {
 		case <-time.After(pause):
 		}
 		start := time.Now()
-		if stamp := w.stamp(); stamp != w.seen {
-			w.seen = stamp
+		if digest := w.digest(); digest != w.lastDigest {
+			w.lastDigest = digest
 			return true
 		}
 		pause = max(shortest, 10*time.Since(start)) // A long log must not keep a core busy.
 	}
 }
 
-var endings = []string{".json", ".jsonl", ".yaml", ".yml", ".md"}
+var extensions = []string{".json", ".jsonl", ".yaml", ".yml", ".md"}
 
-// stamp sums up the records' names, sizes and times, and the date, on which
-// scopes come due. What cannot be read is for the build to report.
-func (w *Watch) stamp() string {
+// digest hashes the records' names, sizes and times, and also the date, because
+// scopes become due as days pass. It skips unreadable files, which the build reports.
+func (w *Watch) digest() string {
 	sum := sha256.New()
-	note := func(file string) {
+	add := func(file string) {
 		if info, err := os.Stat(file); err == nil {
 			fmt.Fprintln(sum, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	}
 	fmt.Fprintln(sum, time.Now().UTC().Format(time.DateOnly))
-	note(w.churn)
+	add(w.churn)
 	_ = fs.WalkDir(os.DirFS(w.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil, entry.IsDir() && !workspace.Reads(name):
 			return fs.SkipDir
-		case slices.Contains(endings, strings.ToLower(path.Ext(name))):
-			note(filepath.Join(w.dir, name))
+		case slices.Contains(extensions, strings.ToLower(path.Ext(name))):
+			add(filepath.Join(w.dir, name))
 		}
 		return nil
 	})

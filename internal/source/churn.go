@@ -16,9 +16,9 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// Churn returns how much each scope has changed, by scope id: what is given, and for the other scopes the
-// change from the commit of their last run to HEAD, in the folder that holds the
-// workspace dir. What git cannot tell is left out, to show as not measured.
+// Churn returns how much each scope of the workspace dir has changed between the commit of
+// its last run and HEAD, by scope id. A value in given is used instead of asking git.
+// A scope that git cannot measure is left out, and is then shown as not measured.
 func Churn(ctx context.Context, h *audit.History, dir string, given map[string]float64) map[string]float64 {
 	churn := map[string]float64{}
 	maps.Copy(churn, given)
@@ -51,7 +51,7 @@ func Churn(ctx context.Context, h *audit.History, dir string, given map[string]f
 				return err
 			}
 			for _, scope := range scopes {
-				n := amount(scope.Scope, h.Config().Selector(scope.Scope), changes, filepath.Base(dir)+"/")
+				n := countChanges(scope.Scope, h.Config().Selector(scope.Scope), changes, filepath.Base(dir)+"/")
 				mu.Lock()
 				churn[scope.ID] = float64(n)
 				mu.Unlock()
@@ -59,12 +59,12 @@ func Churn(ctx context.Context, h *audit.History, dir string, given map[string]f
 			return nil
 		})
 	}
-	_ = group.Wait() // A commit that this clone lacks leaves its scopes unmeasured.
+	_ = group.Wait() // If this clone is missing a commit, its scopes are not measured.
 	return churn
 }
 
-// amount counts changed lines, or for a page or a video, changed files.
-func amount(scope rules.Scope, selector string, changes []git.Change, workspace string) (n int) {
+// countChanges counts changed lines, or for a page or a video, changed files.
+func countChanges(scope rules.Scope, selector string, changes []git.Change, workspace string) (n int) {
 	for _, change := range changes {
 		switch {
 		case strings.HasPrefix(change.Path, workspace) || !rules.Selects(selector, change.Path):

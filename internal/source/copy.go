@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -13,15 +14,15 @@ import (
 	"github.com/rota/rota/internal/revision"
 )
 
-// A Copy is the folder as it is on disk, in a temporary place where it may be
-// damaged. It lasts until the next copy or visit.
+// A Copy is a temporary copy of the folder as it is on disk, which may be edited
+// freely. It is valid until the next call of [Past.Copy] or [Past.RunAt].
 type Copy struct {
 	Dir    string
 	Tree   []string // every file, sorted
 	folder *Folder
 }
 
-// Copied returns the version that every copy has, whatever is edited meanwhile.
+// Copied returns the version that every copy has. In a repository, later edits on disk do not change it.
 func (p *Past) Copied(ctx context.Context) (_ revision.Version, err error) {
 	switch {
 	case p.copied != "":
@@ -33,37 +34,35 @@ func (p *Past) Copied(ctx context.Context) (_ revision.Version, err error) {
 	return p.copied, err
 }
 
-// Copy returns a fresh copy that is set up for the checks, of which there is at
-// least one.
+// Copy returns a fresh copy in which the checks' setup commands have run. It needs at least one check.
 func (p *Past) Copy(ctx context.Context, checks ...*check.Check) (*Copy, error) {
 	if p.Head == "" {
-		return p.copyLoose(ctx, checks)
+		return p.copyWithoutGit(ctx, checks)
 	}
 	version, err := p.Copied(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var visit *Visit
-	for _, c := range checks {
-		if failed, tried := p.setUp[c.Name]; visit == nil || !tried || failed != nil {
-			if visit, err = p.Visit(ctx, version, c); err != nil {
+	for i, c := range checks {
+		if setupErr, tried := p.setupErrors[c.Name]; i == 0 || !tried || setupErr != nil {
+			if _, err := p.checkOut(ctx, version, c); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return &Copy{visit.Dir, p.tree, p.Folder}, nil
+	return &Copy{p.checkout.Dir, p.tree, p.Folder}, nil
 }
 
-// copyLoose copies a folder of which git has no commit.
-func (p *Past) copyLoose(ctx context.Context, checks []*check.Check) (_ *Copy, err error) {
-	if err := os.RemoveAll(p.loose); err != nil {
+// copyWithoutGit copies a folder that has no commit.
+func (p *Past) copyWithoutGit(ctx context.Context, checks []*check.Check) (_ *Copy, err error) {
+	if err := os.RemoveAll(p.plainCopy); err != nil {
 		return nil, err
 	}
-	if p.loose, err = os.MkdirTemp("", "rota-copy-"); err != nil {
+	if p.plainCopy, err = os.MkdirTemp("", "rota-copy-"); err != nil {
 		return nil, err
 	}
-	c := &Copy{p.loose, p.tree, p.Folder}
-	err = c.fill()
+	c := &Copy{p.plainCopy, p.tree, p.Folder}
+	err = c.copyFiles()
 	for _, check := range checks {
 		if err == nil {
 			err = check.Setup(ctx, c.Dir)
@@ -72,10 +71,10 @@ func (p *Past) copyLoose(ctx context.Context, checks []*check.Check) (_ *Copy, e
 	return c, err
 }
 
-func (c *Copy) fill() error {
-	return c.in(func(root *os.Root) (err error) {
+func (c *Copy) copyFiles() error {
+	return c.withRoot(func(root *os.Root) (err error) {
 		for _, file := range c.Tree {
-			// Another writer may have tidied a file of the workspace away.
+			// Another rota process may have just removed a file of the workspace.
 			if failed := copyFile(root, file, filepath.Join(c.folder.Dir, file)); !errors.Is(failed, os.ErrNotExist) {
 				err = errors.Join(err, failed)
 			}
@@ -84,7 +83,7 @@ func (c *Copy) fill() error {
 	})
 }
 
-func (c *Copy) in(change func(*os.Root) error) error {
+func (c *Copy) withRoot(change func(*os.Root) error) error {
 	root, err := os.OpenRoot(c.Dir)
 	if err != nil {
 		return err
@@ -92,20 +91,17 @@ func (c *Copy) in(change func(*os.Root) error) error {
 	return errors.Join(change(root), root.Close())
 }
 
-// Put writes a file, in place of any that is there.
+// Put writes a file, replacing any that is there.
 func (c *Copy) Put(name string, content []byte) error {
-	c.touched(name)
-	return c.in(func(root *os.Root) error {
-		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-			return err
-		}
-		return root.WriteFile(name, content, 0o666)
+	c.addToTree(name)
+	return c.withRoot(func(root *os.Root) error {
+		return cmp.Or(root.MkdirAll(path.Dir(name), 0o777), root.WriteFile(name, content, 0o666))
 	})
 }
 
-// Remove deletes the files that are unwanted.
+// Remove deletes the files for which unwanted returns true.
 func (c *Copy) Remove(unwanted func(file string) bool) error {
-	return c.in(func(root *os.Root) (err error) {
+	return c.withRoot(func(root *os.Root) (err error) {
 		for _, file := range c.Tree {
 			if unwanted(file) {
 				err = errors.Join(err, root.RemoveAll(file))
@@ -119,7 +115,7 @@ func (c *Copy) Remove(unwanted func(file string) bool) error {
 // Patch applies a unified diff.
 func (c *Copy) Patch(ctx context.Context, patch string) error {
 	paths, err := git.In(c.Dir).Apply(ctx, patch)
-	c.touched(paths...)
+	c.addToTree(paths...)
 	c.Tree = slices.DeleteFunc(c.Tree, func(file string) bool {
 		_, err := os.Lstat(filepath.Join(c.Dir, file))
 		return err != nil
@@ -127,12 +123,9 @@ func (c *Copy) Patch(ctx context.Context, patch string) error {
 	return err
 }
 
-func (c *Copy) touched(paths ...string) {
+func (c *Copy) addToTree(paths ...string) {
 	c.Tree = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Tree, paths))))
 }
 
 // Files returns the copy's files outside the workspace.
-func (c *Copy) Files() []string { return c.folder.outside(slices.Clone(c.Tree)) }
-
-// All returns the folder's files outside the workspace.
-func (f *Folder) All() []string { return f.files }
+func (c *Copy) Files() []string { return c.folder.withoutWorkspace(slices.Clone(c.Tree)) }

@@ -1,8 +1,10 @@
-// Package source is what is under review: the folder that holds the workspace,
-// as it is now and as git says it was. It runs checks on either.
+// Package source gives access to the code under review: the folder that holds the
+// workspace, on disk or at a past commit. It runs checks on either. It changes files
+// only in temporary checkouts and copies.
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,28 +13,31 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
-// A Folder is the folder that holds a workspace. No scope holds the workspace's
-// own files, and no change to them counts.
+// A Folder is the folder that holds a workspace. The workspace's own files
+// are in no scope, and changes to them are ignored.
 type Folder struct {
 	Dir  string // absolute
 	Repo git.Repo
 	Head string // "" if git has no commit of it
 
-	workspace string   // its name
+	workspace string   // the name of the workspace folder
 	files     []string // outside the workspace
 	changed   []string // since Head
-	tree      []string // files, and the workspace's own that are not records
+	tree      []string // files, plus the workspace's files that are not records
 }
 
-// Open lists the folder that holds the workspace dir.
+// Open lists the files of the folder that holds the workspace dir.
 func Open(ctx context.Context, dir string) (*Folder, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -62,7 +67,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 func (f *Folder) walk(top string, skip func(dir string) bool) (files []string, err error) {
 	err = fs.WalkDir(os.DirFS(f.Dir), top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist): // Another writer has tidied it away.
+		case errors.Is(err, fs.ErrNotExist): // Another rota process has just removed it.
 		case err != nil:
 			return err
 		case entry.IsDir() && skip(path):
@@ -76,13 +81,15 @@ func (f *Folder) walk(top string, skip func(dir string) bool) (files []string, e
 	return files, err
 }
 
-// InWorkspace reports whether a path from the folder is the workspace's.
+// InWorkspace reports whether a path from the folder is in the workspace.
 func (f *Folder) InWorkspace(path string) bool {
 	rest, ok := strings.CutPrefix(path, f.workspace)
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-func (f *Folder) outside(paths []string) []string { return slices.DeleteFunc(paths, f.InWorkspace) }
+func (f *Folder) withoutWorkspace(paths []string) []string {
+	return slices.DeleteFunc(paths, f.InWorkspace)
+}
 
 // A Scope is a scope of the catalog, with the glob of its files.
 type Scope struct {
@@ -90,7 +97,7 @@ type Scope struct {
 	Glob string // "" for a page or a video that is tied to no files
 }
 
-// ScopeOf returns a scope as rota.yaml completes it.
+// ScopeOf returns a scope with its glob, which rota.yaml may override.
 func ScopeOf(scope rules.Scope, config rules.Config) Scope {
 	return Scope{scope, config.Selector(scope)}
 }
@@ -98,24 +105,55 @@ func ScopeOf(scope rules.Scope, config rules.Config) Scope {
 // Holds reports whether a file, by its path from the folder, is in the scope.
 func (s Scope) Holds(path string) bool { return rules.Selects(s.Glob, path) }
 
-// among returns the scope's files among some, or nil if it has no glob.
-func (s Scope) among(files []string) []string {
+// filter returns those of the files that are in the scope, or nil if it has no glob.
+func (s Scope) filter(files []string) []string {
 	if s.Glob == "" {
 		return nil
 	}
-	// Most files can be passed over by the folder that the glob starts in.
+	// Comparing with the glob's first folders rules out most files, and is much faster than matching.
 	start, _ := doublestar.SplitPattern(path.Clean(s.Glob))
 	if start == "." || strings.Contains(s.Glob, `\`) {
 		start = ""
 	}
-	held := []string{}
+	selected := []string{}
 	for _, file := range files {
 		if strings.HasPrefix(file, start) && s.Holds(file) {
-			held = append(held, file)
+			selected = append(selected, file)
 		}
 	}
-	return held
+	return selected
 }
 
 // Files returns a scope's files, or nil if it has no glob.
-func (f *Folder) Files(scope Scope) []string { return scope.among(f.files) }
+func (f *Folder) Files(scope Scope) []string { return scope.filter(f.files) }
+
+// Run runs a check on a scope as it is on disk.
+func (f *Folder) Run(ctx context.Context, c *check.Check, scope Scope, now time.Time) check.Result {
+	target := f.target(ctx, scope, now)
+	return c.ResultOf(target, c.Run(ctx, target))
+}
+
+// Read returns the result of a check from a report that was made outside rota.
+func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report []byte) check.Result {
+	target := f.target(ctx, scope, time.Time{})
+	return c.ResultOf(target, c.Read(target, bytes.NewReader(report)))
+}
+
+func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
+	return check.Target{
+		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Now: now,
+		Written: func(path string) []time.Time { return f.Repo.Written(ctx, path) },
+	}
+}
+
+// cache returns the folder in which tools may keep their caches for this folder, or "".
+func (f *Folder) cache() string {
+	all, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(all, "rota", track.Hash(f.Dir))
+}
+
+// All returns all the folder's files outside the workspace.
+func (f *Folder) All() []string { return f.files }

@@ -17,7 +17,7 @@ func (f *Folder) Version(ctx context.Context, scope Scope) (revision.Version, er
 	if f.Head == "" {
 		return f.digest(f.Files(scope))
 	}
-	return f.snapshot(ctx, scope.among(f.changed))
+	return f.snapshot(ctx, scope.filter(f.changed))
 }
 
 // WholeVersion returns the version of the whole folder, which must have a commit.
@@ -33,7 +33,7 @@ func (f *Folder) snapshot(ctx context.Context, paths []string) (revision.Version
 	return revision.Amended(f.Head, tree), err
 }
 
-// digest stands in for a commit where there is none.
+// digest returns a version made from the content of files, for a folder that has no commit.
 func (f *Folder) digest(files []string) (revision.Version, error) {
 	sum := sha256.New()
 	for _, path := range files {
@@ -51,14 +51,14 @@ func (f *Folder) digest(files []string) (revision.Version, error) {
 	return revision.Version(fmt.Sprintf("no commit, files %.8x", sum.Sum(nil))), nil
 }
 
-// Differ returns the way from any earlier version to this one.
+// Differ returns a function that compares any earlier version with this one.
 func (f *Folder) Differ(ctx context.Context, to revision.Version) track.Differ {
 	return func(from string, paths []string) track.Edits {
 		if from == to.Tree() {
 			return track.Edits{}
 		}
 		diffs, err := f.Repo.Diff(ctx, from, to.Tree(), paths...)
-		if err != nil { // The history is not in this clone, so text alone must do.
+		if err != nil { // The history is not in this clone, so findings are matched by their text alone.
 			return nil
 		}
 		return track.EditsOf(diffs)

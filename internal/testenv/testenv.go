@@ -27,7 +27,7 @@ func Root(tb testing.TB, path ...string) string {
 }
 
 // Reference returns a path in the reference data beside the repository, or
-// skips the test. The project's own fixtures cover the same ground.
+// skips the test. The project's own fixtures test the same things.
 func Reference(tb testing.TB, path string) string {
 	tb.Helper()
 	full := Root(tb, "..", "shared", path)
@@ -37,7 +37,7 @@ func Reference(tb testing.TB, path string) string {
 	return full
 }
 
-// Lack skips a test for want of something, but fails it in CI.
+// Lack skips a test because something that it needs is missing. In CI it fails the test instead.
 func Lack(tb testing.TB, what string) {
 	tb.Helper()
 	if os.Getenv("CI") != "" {
@@ -49,12 +49,13 @@ func Lack(tb testing.TB, what string) {
 var addTools sync.Once
 
 // Program returns the path of the first of the programs that is installed, and
-// sees that it is on the PATH.
+// makes sure that it is on the PATH.
 func Program(tb testing.TB, names ...string) string {
 	tb.Helper()
 	addTools.Do(func() {
-		tools := Root(tb, ".cache", "tools", "bin")                                                       // where "make test" installs them
-		if err := os.Setenv("PATH", os.Getenv("PATH")+string(filepath.ListSeparator)+tools); err != nil { //nolint:usetesting // It is for all the tests.
+		// The Makefile installs the tools in .cache/tools/bin.
+		path := os.Getenv("PATH") + string(filepath.ListSeparator) + Root(tb, ".cache", "tools", "bin")
+		if err := os.Setenv("PATH", path); err != nil { //nolint:usetesting // It is for all the tests.
 			tb.Fatal(err)
 		}
 	})
@@ -67,7 +68,7 @@ func Program(tb testing.TB, names ...string) string {
 	return ""
 }
 
-// Updating reports whether tests should rewrite what they compare with, as
+// Updating reports whether tests should rewrite their golden files, as
 // "make generate" asks.
 func Updating() bool { return os.Getenv("UPDATE") != "" }
 

@@ -1,6 +1,6 @@
-// Bench times whole rota processes on invented workspaces, in turn with Hugo and
-// with the floor: reading the inputs and copying the outputs. It prints the
-// tables of docs/performance.md.
+// Bench times whole rota processes on generated workspaces. It compares them with
+// Hugo, and with the floor: the time that it takes just to read the inputs and copy
+// the outputs. It prints the tables of docs/performance.md.
 package main
 
 import (
@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-var suites = map[string]func(*bench){"hugo": besideHugo, "scale": atScale}
+var suites = map[string]func(*bench){"hugo": compareWithHugo, "scale": atScale}
 
 func main() {
 	log.SetFlags(0)
@@ -23,15 +23,15 @@ func main() {
 	flag.StringVar(&b.rota, "rota", "rota", "the `program` to time")
 	flag.StringVar(&b.hugo, "hugo", "hugo", "the `program` to compare it with")
 	flag.StringVar(&b.dir, "dir", filepath.Join(".cache", "bench"), "keep the workspaces in this `folder`")
-	flag.IntVar(&b.rounds, "rounds", 5, "take the median of so many")
+	flag.IntVar(&b.rounds, "rounds", 5, "take the median of this many rounds")
 	flag.Parse()
 
-	// A child's peak memory starts at its parent's, so whatever needs much is a child too.
+	// A child process inherits its parent's peak memory figure, so steps that need much memory run as children too.
 	switch args := flag.Args(); flag.Arg(0) {
 	case "generate":
-		check(generate(args[1], args[2]))
+		must(generate(args[1], args[2]))
 	case "floor":
-		check(floor(args[1], args[2], args[3]))
+		must(floor(args[1], args[2], args[3]))
 	default:
 		if len(args) == 0 {
 			args = slices.Sorted(maps.Keys(suites))
@@ -45,28 +45,30 @@ func main() {
 	}
 }
 
-func check(err error) {
+func must(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func besideHugo(b *bench) {
-	usual, out := b.workspace(usualShape), filepath.Join(b.dir, "out")
-	workspace, built := filepath.Join(usual, ".review"), filepath.Join(b.dir, "built")
+func compareWithHugo(b *bench) {
+	usual := b.workspace(usualShape)
+	workspace := filepath.Join(usual, ".review")
+	out, built := filepath.Join(b.dir, "out"), filepath.Join(b.dir, "built")
 	rota := func(args ...string) []string { return append([]string{b.rota, "-C", workspace}, args...) }
-	fresh := func() { check(os.RemoveAll(out)) }
-	// The writing commands are taken back, so that each round meets the same records.
+	fresh := func() { must(os.RemoveAll(out)) }
+	// What a command wrote is undone, so that each round starts with the same records.
 	undo := func() {
 		run("git", "-C", usual, "reset", "-q", "--hard")
 		run("git", "-C", usual, "clean", "-fdq", ".review")
 	}
 
 	undo()
-	check(errors.Join(os.RemoveAll(built), os.Setenv("SOURCE_DATE_EPOCH", epochOf(usual)), os.Setenv("ROTA_BY", "bench")))
+	must(errors.Join(os.RemoveAll(built), os.Setenv("SOURCE_DATE_EPOCH", epochOf(usual)), os.Setenv("ROTA_BY", "bench")))
 	run(rota("build", "--out", built)...)
+	hugo := []string{b.hugo, "--quiet", "--noBuildLock", "--source", filepath.Join(usual, "hugo"), "--destination", absolute(out)}
 	b.table("10,000 runs", "÷ Hugo",
-		job{"Hugo", func() { undo(); fresh() }, []string{b.hugo, "--quiet", "--noBuildLock", "--source", filepath.Join(usual, "hugo"), "--destination", absolute(out)}},
+		job{"Hugo", func() { undo(); fresh() }, hugo},
 		job{"`rota build`", fresh, rota("build", "--strict", "--out", out)},
 		job{"The floor", fresh, []string{self(), "floor", workspace, built, out}},
 		job{"`rota build`, with nothing to write", nil, rota("build", "--strict", "--out", built)},
@@ -85,12 +87,13 @@ func atScale(b *bench) {
 	for _, s := range shapes {
 		workspace := filepath.Join(b.workspace(s.name), ".review")
 		build := []string{b.rota, "-C", workspace, "build", "--strict", "--as-of", "log", "--out", outOf(s)}
-		jobs = append(jobs, job{s.title, func() { check(errors.Join(os.RemoveAll(outOf(s)), readAll(workspace))) }, build})
+		jobs = append(jobs, job{s.title, func() { must(errors.Join(os.RemoveAll(outOf(s)), readAll(workspace))) }, build})
 	}
 	b.table("`rota build` of", "÷ the first", jobs...)
 	fmt.Println("| Workspace | Files read | Files written | Largest page |\n|---|---|---|---|")
 	for _, s := range shapes {
-		in, site := survey(filepath.Join(b.workspace(s.name), ".review"), ""), survey(outOf(s), ".html")
-		fmt.Printf("| %s | %d, %.0f MB | %d, %.0f MB | %.0f kB |\n", s.title, in.files, in.bytes/1e6, site.files, site.bytes/1e6, site.largest/1e3)
+		records := sizeOf(filepath.Join(b.workspace(s.name), ".review"))
+		site := sizeOf(outOf(s))
+		fmt.Printf("| %s | %s | %s | %.0f kB |\n", s.title, records, site, site.largestPage/1e3)
 	}
 }

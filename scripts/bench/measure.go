@@ -19,7 +19,7 @@ type bench struct {
 	rounds          int
 }
 
-// A job is a process to time, and what to do before it, untimed.
+// A job is a process to time, and a step to run before the timing starts.
 type job struct {
 	title  string
 	before func()
@@ -31,14 +31,6 @@ type measurement struct {
 	stdout               string
 }
 
-func (j job) measure() measurement {
-	if j.before != nil {
-		j.before()
-	}
-	flush()
-	return run(j.argv...)
-}
-
 func run(argv ...string) measurement {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(context.Background(), argv[0], argv[1:]...) //nolint:gosec // The programs are the user's choice.
@@ -47,18 +39,23 @@ func run(argv ...string) measurement {
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%s: %v\n%s%s", strings.Join(argv, " "), err, &stdout, &stderr)
 	}
-	state := cmd.ProcessState
-	return measurement{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMebibytes(state), stdout.String()}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return measurement{time.Since(start).Seconds(), cpu.Seconds(), peakMebibytes(cmd.ProcessState), stdout.String()}
 }
 
 // table runs the jobs in turn, round after round, and prints their medians. Each
-// ratio is to the first job of the same round, since a machine's speed drifts.
+// ratio is to the first job of the same round, because a machine's speed varies over time.
 func (b *bench) table(title, ratioTitle string, jobs ...job) {
 	type series struct{ wall, ratio, cpu, memory []float64 }
 	all := make([]series, len(jobs))
 	for round := range b.rounds {
 		for i, j := range jobs {
-			m, s := j.measure(), &all[i]
+			if j.before != nil {
+				j.before()
+			}
+			flush()
+			m := run(j.argv...)
+			s := &all[i]
 			s.wall, s.cpu, s.memory = append(s.wall, m.wall), append(s.cpu, m.cpu), append(s.memory, m.mebibytes)
 			s.ratio = append(s.ratio, m.wall/all[0].wall[round])
 		}
@@ -73,7 +70,7 @@ func (b *bench) table(title, ratioTitle string, jobs ...job) {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// floor does what any build must: it reads the inputs, and writes the outputs.
+// floor does the least that any build must do: it reads the inputs, and writes the outputs.
 func floor(workspace, built, out string) error {
 	return cmp.Or(readAll(workspace), os.CopyFS(out, os.DirFS(built)))
 }
@@ -89,30 +86,35 @@ func readAll(dir string) error {
 }
 
 type size struct {
-	files          int
-	bytes, largest float64 // the largest of those with the ending
+	files              int
+	bytes, largestPage float64
 }
 
-func survey(dir, ending string) (s size) {
-	check(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			if s.files, s.bytes = s.files+1, s.bytes+float64(info.Size()); strings.HasSuffix(path, ending) {
-				s.largest = max(s.largest, float64(info.Size()))
-			}
+func (s size) String() string { return fmt.Sprintf("%d, %.0f MB", s.files, s.bytes/1e6) }
+
+func sizeOf(dir string) (s size) {
+	must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		if err != nil || info.IsDir() {
+			return err
 		}
-		return err
+		s.files++
+		s.bytes += float64(info.Size())
+		if strings.HasSuffix(path, ".html") {
+			s.largestPage = max(s.largestPage, float64(info.Size()))
+		}
+		return nil
 	}))
 	return s
 }
 
 func self() string {
 	path, err := os.Executable()
-	check(err)
+	must(err)
 	return path
 }
 
 func absolute(path string) string {
 	path, err := filepath.Abs(path)
-	check(err)
+	must(err)
 	return path
 }

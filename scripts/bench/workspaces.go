@@ -16,7 +16,7 @@ import (
 // A shape is a kind of workspace to time.
 type shape struct {
 	name, title string
-	invent      func() *sample.Rotation
+	generate    func() *sample.Rotation
 }
 
 const (
@@ -40,8 +40,8 @@ var shapes = []shape{
 func (b *bench) workspace(name string) string {
 	dir := filepath.Join(b.dir, name)
 	if _, err := os.Stat(filepath.Join(dir, "epoch")); err != nil {
-		log.Printf("Inventing %s.", dir)
-		check(os.RemoveAll(dir))
+		log.Printf("Generating %s.", dir)
+		must(os.RemoveAll(dir))
 		run(self(), "generate", name, dir)
 	}
 	return dir
@@ -50,26 +50,28 @@ func (b *bench) workspace(name string) string {
 // epochOf returns the time for commands on the workspace in dir: just after its last run.
 func epochOf(dir string) string {
 	epoch, err := os.ReadFile(filepath.Join(dir, "epoch"))
-	check(err)
+	must(err)
 	return string(epoch)
 }
 
 func generate(name, dir string) error {
-	w := shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })].invent()
+	w := shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })].generate()
 	var err error
 	for path, content := range w.Files() {
 		err = errors.Join(err, write(filepath.Join(dir, ".review", path), content))
 	}
 	if name == usualShape {
-		// For rota run, a repository in which todos finds a run's usual dozen.
+		// rota run needs a repository. Twelve TODOs are a typical number of findings.
 		source := filepath.Join(dir, strings.TrimPrefix(benchScope, "repo:"), "a.go")
 		var todos []byte
 		for i := range 12 {
 			todos = fmt.Appendf(todos, "// TODO: number %d\n", i)
 		}
-		err = errors.Join(err, write(source, todos), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")), writeHugoSite(filepath.Join(dir, "hugo"), w.Workspace))
+		err = errors.Join(err, write(source, todos), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")))
+		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w.Workspace))
+		git := []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}
 		for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "The records"}} {
-			run(append([]string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}, args...)...)
+			run(slices.Concat(git, args)...)
 		}
 	}
 	return errors.Join(err, write(filepath.Join(dir, "epoch"), []byte(strconv.FormatInt(w.Now.Unix()+60, 10))))

@@ -21,7 +21,7 @@ type file struct {
 // Every entry has this time, so that one commit always gives the same archives.
 var entryTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// pack puts files into a folder, in the kind of archive that the platform opens.
+// pack puts files into a folder, in the kind of archive that is usual on the platform.
 func (p platform) pack(folder string, files []file) (name string, archive []byte, err error) {
 	var out bytes.Buffer
 	if p.os == "windows" {

@@ -8,6 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -21,7 +24,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestNoticesCoverWhatABinaryHolds(t *testing.T) {
+func TestNoticesCoverEverythingInTheBinary(t *testing.T) {
 	t.Chdir(testenv.Root(t))
 	if _, err := os.Stat(echarts); err != nil {
 		testenv.Lack(t, "ECharts, which make fetches")
@@ -30,13 +33,13 @@ func TestNoticesCoverWhatABinaryHolds(t *testing.T) {
 	// Only Windows links mousetrap, and only tests link chromedp.
 	for _, want := range []string{"The Go standard library go1", "The Go Authors", "Apache ECharts", "--- NOTICE", "--- LICENSE-d3", "spf13/cobra v", "mousetrap v"} {
 		if !strings.Contains(notices, want) {
-			t.Error("the notices lack", want)
+			t.Error("the notices are missing", want)
 		}
 	}
 	if strings.Contains(notices, "chromedp") {
 		t.Error("the notices list what only tests use")
 	}
-	if _, err := termsIn([]string{testenv.Dir(t, map[string]string{"license.go": "package x"})}); err == nil {
+	if _, err := licencesIn([]string{testenv.Dir(t, map[string]string{"license.go": "package x"})}); err == nil {
 		t.Error("a module with no licence passes")
 	}
 }
@@ -62,5 +65,17 @@ func TestAReleaseNeedsAVersionAndECharts(t *testing.T) {
 		if err := release(t.Context(), version, "dist"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", version, err)
 		}
+	}
+}
+
+func TestTheBinaryPrintsTheVersion(t *testing.T) {
+	t.Chdir(testenv.Root(t))
+	// Reading the source tells go test to run this again when the variable is renamed.
+	testenv.Files(t, filepath.Join("internal", "cli"))
+	// Unlike a release, this build has no -trimpath, so that it can reuse the packages that are already compiled.
+	binary := filepath.Join(t.TempDir(), "rota.exe")
+	must(platform{runtime.GOOS, runtime.GOARCH}.goTool(t.Context(), "build", "-buildvcs=false", linkerFlags+"v9.8.7", "-o", binary, command))
+	if out := string(must(exec.CommandContext(t.Context(), binary, "version").Output())); !strings.HasPrefix(out, "rota v9.8.7 ") {
+		t.Errorf("rota version prints %q", out)
 	}
 }

@@ -25,6 +25,9 @@ var platforms = []platform{
 
 const command = "./cmd/rota"
 
+// linkerFlags is followed by the version. The linker silently ignores an unknown variable, so a test checks this one.
+const linkerFlags = "-ldflags=-s -w -X github.com/rota/rota/internal/cli.release="
+
 func main() {
 	log.SetFlags(0)
 	version := flag.String("version", "", "the version in the archives' names, and that rota prints")
@@ -39,7 +42,7 @@ func release(ctx context.Context, version, out string) error {
 		return fmt.Errorf("the version is %q; give one such as VERSION=v1.2.3", version)
 	}
 	if _, err := os.Stat(filepath.Join(echarts, "echarts.common.min.js")); err != nil {
-		return errors.New("a release includes ECharts, which is not there; see why with make echarts")
+		return errors.New("a release needs ECharts, which is missing; run make echarts to fetch it")
 	}
 	if err := errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o777)); err != nil {
 		return err
@@ -63,7 +66,7 @@ func release(ctx context.Context, version, out string) error {
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), checksums, 0o666)
 }
 
-// files builds what a platform's archive holds.
+// files builds rota for a platform, and returns the files of its archive.
 func (p platform) files(ctx context.Context, version string) ([]file, error) {
 	work, err := os.MkdirTemp("", "rota-dist-")
 	if err != nil {
@@ -74,13 +77,14 @@ func (p platform) files(ctx context.Context, version string) ([]file, error) {
 	if p.os == "windows" {
 		name += ".exe"
 	}
-	if _, err := p.goTool(ctx, "build", "-trimpath", "-ldflags=-s -w -X github.com/rota/rota/internal/cli.release="+version, "-o", filepath.Join(work, name), command); err != nil {
+	if _, err := p.goTool(ctx, "build", "-trimpath", linkerFlags+version, "-o", filepath.Join(work, name), command); err != nil {
 		return nil, err
 	}
 	binary, err1 := os.ReadFile(filepath.Join(work, name))
 	readme, err2 := os.ReadFile("README.md")
 	notices, err3 := p.notices(ctx)
-	return []file{{name, 0o755, binary}, {"README.md", 0o644, readme}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}}, errors.Join(err1, err2, err3)
+	files := []file{{name, 0o755, binary}, {"README.md", 0o644, readme}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}}
+	return files, errors.Join(err1, err2, err3)
 }
 
 func (p platform) goTool(ctx context.Context, args ...string) (string, error) {

@@ -13,20 +13,21 @@ import (
 
 const echarts = "static/assets/echarts"
 
-// notices gathers the licences of all that a platform's binary holds.
+// notices gathers the licences of everything in a platform's binary.
 func (p platform) notices(ctx context.Context) ([]byte, error) {
 	toolchain, err := p.goTool(ctx, "env", "GOVERSION", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
-	packages, err := p.goTool(ctx, "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}", command)
+	const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}"
+	packages, err := p.goTool(ctx, "list", "-deps", "-f", format, command)
 	if err != nil {
 		return nil, err
 	}
 	goVersion, goRoot, _ := strings.Cut(toolchain, "\n")
-	folders := map[string][]string{"The Go standard library " + goVersion: {goRoot}, "Apache ECharts": {echarts}} // by work
+	folders := map[string][]string{"The Go standard library " + goVersion: {goRoot}, "Apache ECharts": {echarts}} // by component
 	for line := range strings.SplitSeq(packages, "\n") {
-		// A package may have a licence of its own, as may each folder up to its module's.
+		// A package may have a licence of its own, and so may each folder between it and its module's top folder.
 		fields := strings.Split(line, "\t")
 		for dir := fields[len(fields)-1]; len(fields) == 3 && len(dir) >= len(fields[1]); dir = filepath.Dir(dir) {
 			folders[fields[0]] = append(folders[fields[0]], dir)
@@ -34,20 +35,20 @@ func (p platform) notices(ctx context.Context) ([]byte, error) {
 	}
 
 	text := []byte("rota includes the works below, under these terms.\n")
-	for _, work := range slices.Sorted(maps.Keys(folders)) {
-		terms, err := termsIn(slices.Compact(slices.Sorted(slices.Values(folders[work]))))
+	for _, component := range slices.Sorted(maps.Keys(folders)) {
+		terms, err := licencesIn(slices.Compact(slices.Sorted(slices.Values(folders[component]))))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", work, err)
+			return nil, fmt.Errorf("%s: %w", component, err)
 		}
-		text = fmt.Appendf(text, "\n%s\n%s\n%s", strings.Repeat("=", 80), work, terms)
+		text = fmt.Appendf(text, "\n%s\n%s\n%s", strings.Repeat("=", 80), component, terms)
 	}
 	return text, nil
 }
 
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|notice|copying|patents)(-[\w-]+)?(\.txt|\.md)?$`)
 
-// termsIn returns the text of the licence files in some folders.
-func termsIn(folders []string) (terms []byte, err error) {
+// licencesIn returns the text of the licence files in some folders.
+func licencesIn(folders []string) (terms []byte, err error) {
 	for _, folder := range folders {
 		entries, err := os.ReadDir(folder)
 		if err != nil {
