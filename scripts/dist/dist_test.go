@@ -75,7 +75,8 @@ func TestTheBinaryPrintsTheVersion(t *testing.T) {
 	// Unlike a release, this build has no -trimpath, so that it can reuse the packages that are already compiled.
 	binary := filepath.Join(t.TempDir(), "rota.exe")
 	must(platform{runtime.GOOS, runtime.GOARCH}.goTool(t.Context(), "build", "-buildvcs=false", linkerFlags+"v9.8.7", "-o", binary, command))
-	if out := string(must(exec.CommandContext(t.Context(), binary, "version").Output())); !strings.HasPrefix(out, "rota v9.8.7 ") {
+	out := must(exec.CommandContext(t.Context(), binary, "version").Output()) //nolint:gosec // The test has just built it.
+	if !bytes.HasPrefix(out, []byte("rota v9.8.7 ")) {
 		t.Errorf("rota version prints %q", out)
 	}
 }
