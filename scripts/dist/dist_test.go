@@ -68,7 +68,7 @@ func TestAReleaseNeedsAVersionAndECharts(t *testing.T) {
 	}
 }
 
-func TestTheBinaryPrintsTheVersion(t *testing.T) {
+func TestSlowTheBinaryPrintsTheVersion(t *testing.T) {
 	t.Chdir(testenv.Root(t))
 	// Reading the source tells go test to run this again when the variable is renamed.
 	testenv.Files(t, filepath.Join("internal", "cli"))
