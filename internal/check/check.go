@@ -43,8 +43,8 @@ type Target struct {
 
 	// Written returns when each line of a file was written, or zero where that
 	// is unknown. It may be nil.
-	Written func(path string) []time.Time
-	Now     time.Time
+	LineTimes func(path string) []time.Time
+	Now       time.Time
 
 	Everywhere bool      // a finding outside Files counts too
 	Transcript io.Writer // if not nil, it gets all that the commands print

@@ -80,7 +80,7 @@ func (c *Check) withTimeout(ctx context.Context) (context.Context, context.Cance
 }
 
 func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *collector) error {
-	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, Written: t.Written, Now: t.Now})
+	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, Written: t.LineTimes, Now: t.Now})
 	for _, f := range found.Findings {
 		fmt.Fprintln(col.output, f.Places[0].Path, f.Places[0].Line, f.Title)
 	}

@@ -51,7 +51,7 @@ and 2 if a check could not tell.`,
 			}
 			view.Sort()
 			if f.format == githubAnnotations {
-				prefix, failed := r.Repo.Repo.Prefix(ctx)
+				prefix, failed := r.Repo.Git.Prefix(ctx)
 				err = errors.Join(failed, view.Annotate(cmd.OutOrStdout(), prefix, failOn))
 			} else {
 				err = f.print(cmd, view)

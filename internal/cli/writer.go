@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/prove"
@@ -51,7 +52,7 @@ func (f *writerFlags) addActorTo(cmd *cobra.Command, dir *string) {
 func (f *writerFlags) actor(cmd *cobra.Command) (policy.Actor, error) {
 	a := policy.Actor{Name: cmp.Or(tidy(f.by), tidy(os.Getenv("ROTA_BY"))), Role: f.role}
 	if a.Name == "" {
-		a.Name = tidy(store.Git(*f.dir).UserEmail(cmd.Context()))
+		a.Name = tidy(git.Above(*f.dir).UserEmail(cmd.Context()))
 	}
 	if account, err := user.Current(); err == nil {
 		a.Account = account.Username

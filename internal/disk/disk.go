@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"syscall"
 )
@@ -92,4 +93,18 @@ func SyncDir(root *os.Root, dir string) error {
 		}
 		return errors.Join(f.Sync(), f.Close())
 	})
+}
+
+// RealPath returns the absolute path, with the symbolic links resolved in the part of it that exists.
+func RealPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
 }

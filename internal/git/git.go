@@ -26,6 +26,12 @@ type Repo struct {
 // In returns the repository as seen from dir.
 func In(dir string) Repo { return Repo{dir: dir} }
 
+// Above returns the repository as seen from the folder that holds dir.
+func Above(dir string) Repo {
+	dir, _ = filepath.Abs(dir) // Without a working folder nothing could be opened either.
+	return In(filepath.Dir(dir))
+}
+
 // with returns r with more variables in the environment of its commands.
 func (r Repo) with(variables ...string) Repo {
 	if r.env == nil {

@@ -92,9 +92,9 @@ func (r Repo) Branch(ctx context.Context) string {
 	return name
 }
 
-// Written returns when each line of a file was last changed, the first line at index 0.
+// LineTimes returns when each line of a file was last changed, the first line at index 0.
 // It returns nil for a file that git does not track.
-func (r Repo) Written(ctx context.Context, path string) []time.Time {
+func (r Repo) LineTimes(ctx context.Context, path string) []time.Time {
 	out, _ := r.output(ctx, "blame", "--line-porcelain", "--no-textconv", "--", path)
 	var times []time.Time
 	for line := range strings.SplitSeq(out, "\n") {

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A Step is a commit, with its authors and the files that they changed.
-type Step struct {
+// A LogEntry is a commit, with its authors and the files that they changed.
+type LogEntry struct {
 	ID      string
 	Parents []string
 	Authors []string // "Name <address>", and then the co-authors
@@ -20,7 +20,7 @@ type Step struct {
 
 // Log returns the commits of tip that are not in base, each after its parents. With no
 // base it returns the whole history. Paths limit the edits that are listed, but not the commits.
-func (r Repo) Log(ctx context.Context, base, tip string, paths ...string) ([]*Step, error) {
+func (r Repo) Log(ctx context.Context, base, tip string, paths ...string) ([]*LogEntry, error) {
 	args := []string{"--topo-order", "--reverse", "--end-of-options", tip}
 	if base != "" {
 		args = append(args, "^"+base)
@@ -40,22 +40,22 @@ func (r Repo) Log(ctx context.Context, base, tip string, paths ...string) ([]*St
 }
 
 // listSteps runs rev-list, and returns the commits without their edits.
-func (r Repo) listSteps(ctx context.Context, args ...string) ([]*Step, error) {
+func (r Repo) listSteps(ctx context.Context, args ...string) ([]*LogEntry, error) {
 	const format = "--format=%x00%H %P%n%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)%x00"
 	out, err := r.output(ctx, append([]string{"rev-list", format}, args...)...)
-	var steps []*Step
+	var steps []*LogEntry
 	for i, part := range strings.Split(out, "\x00") {
 		if i%2 == 1 { // The others are rev-list's own headers.
 			lines := strings.FieldsFunc(part, func(r rune) bool { return r == '\n' })
 			ids := strings.Fields(lines[0])
-			steps = append(steps, &Step{ID: ids[0], Parents: ids[1:], Authors: lines[1:]})
+			steps = append(steps, &LogEntry{ID: ids[0], Parents: ids[1:], Authors: lines[1:]})
 		}
 	}
 	return steps, err
 }
 
-func (r Repo) addEdits(ctx context.Context, steps []*Step, prefix string, paths []string) error {
-	byID := map[string]*Step{}
+func (r Repo) addEdits(ctx context.Context, steps []*LogEntry, prefix string, paths []string) error {
+	byID := map[string]*LogEntry{}
 	var input strings.Builder // a line for each commit, with its first parent
 	for _, s := range steps {
 		byID[s.ID] = s
@@ -63,7 +63,7 @@ func (r Repo) addEdits(ctx context.Context, steps []*Step, prefix string, paths 
 		input.WriteString(strings.Join(append([]string{s.ID}, firstParent...), " ") + "\n")
 	}
 	out, err := r.outputWithInput(ctx, input.String(), slices.Concat(rawDiff, []string{"--stdin", "--root", "--"}, paths)...)
-	var s *Step
+	var s *LogEntry
 	for fields := slices.Collect(records(out)); len(fields) > 0; fields = fields[1:] {
 		if !strings.HasPrefix(fields[0], ":") {
 			s = byID[fields[0]]
@@ -80,8 +80,8 @@ func (r Repo) addEdits(ctx context.Context, steps []*Step, prefix string, paths 
 }
 
 // addMergeEdits sets Wrote for merges. It reads combined diffs, which leave out whatever came from a parent.
-func (r Repo) addMergeEdits(ctx context.Context, steps []*Step, prefix string, paths []string) error {
-	merges := map[string]*Step{}
+func (r Repo) addMergeEdits(ctx context.Context, steps []*LogEntry, prefix string, paths []string) error {
+	merges := map[string]*LogEntry{}
 	var input strings.Builder
 	for _, s := range steps {
 		if len(s.Parents) > 1 && len(s.Edits) > 0 {
@@ -94,7 +94,7 @@ func (r Repo) addMergeEdits(ctx context.Context, steps []*Step, prefix string, p
 	}
 	args := []string{"diff-tree", "--stdin", "-r", "--cc", "--unified=0", "--no-renames", "--"}
 	out, err := r.with("GIT_DIFF_OPTS=").outputWithInput(ctx, input.String(), append(args, paths...)...)
-	var s *Step
+	var s *LogEntry
 	for line := range strings.SplitSeq(out, "\n") {
 		if path, isFile := strings.CutPrefix(line, "diff --cc "); isFile {
 			if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {

@@ -166,12 +166,12 @@ func (c *Checkout) authors(ctx context.Context, change *rules.Change, names ...s
 	if err != nil {
 		return nil, err
 	}
-	steps = slices.DeleteFunc(steps, func(s *git.Step) bool {
+	steps = slices.DeleteFunc(steps, func(s *git.LogEntry) bool {
 		return !slices.ContainsFunc(s.Wrote, func(path string) bool { return !c.isRecord(path) })
 	})
 	for _, step := range change.Steps {
 		if _, opens := step.(*rules.ChangeSubmission); opens {
-			steps = append(steps, &git.Step{Authors: []string{step.Head().By}})
+			steps = append(steps, &git.LogEntry{Authors: []string{step.Head().By}})
 		} else {
 			names = append(names, step.Head().By)
 		}

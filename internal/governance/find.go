@@ -27,7 +27,7 @@ func findChange(ctx context.Context, s *store.Store, which ChangeRef) (*Checkout
 	if err := s.CheckHeaders(); err != nil {
 		return nil, nil, err
 	}
-	repo, changes, ref, compared := store.Git(s.Dir()), s.History.Changes(), which.Base, map[string]*Checkout{}
+	repo, changes, ref, compared := s.Git(), s.History.Changes(), which.Base, map[string]*Checkout{}
 	compare := func(ref string) (_ *Checkout, err error) {
 		if compared[ref] == nil {
 			compared[ref], err = Compare(ctx, s.Dir(), ref)
@@ -143,7 +143,7 @@ func (c *Checkout) landed(ctx context.Context, change *rules.Change) bool {
 		paths = append(paths, f.Path)
 	}
 	steps, _ := c.repo.Log(ctx, "", c.base.MergeBase, paths...) // If git fails, the change continues.
-	return slices.ContainsFunc(steps, func(s *git.Step) bool {
+	return slices.ContainsFunc(steps, func(s *git.LogEntry) bool {
 		return slices.ContainsFunc(s.Edits, func(e git.Edit) bool { return slices.Contains(last.Files, fileChange(e)) })
 	})
 }

@@ -59,13 +59,13 @@ func provenanceOf(
 	if len(scopes) == 0 || f.Head == "" {
 		return known, nil
 	}
-	tree, err := f.Repo.OnDisk(ctx, func(file string) bool {
+	tree, err := f.Git.OnDisk(ctx, func(file string) bool {
 		return !slices.ContainsFunc(scopes, func(scope source.Scope) bool { return holds(f, scope, file) })
 	})
 	if err != nil {
 		return known, err
 	}
-	entries, err := f.Repo.Entries(ctx, tree)
+	entries, err := f.Git.Entries(ctx, tree)
 	if err != nil {
 		return known, err
 	}
@@ -92,13 +92,13 @@ func holds(f *source.Folder, scope source.Scope, file string) bool {
 // A history is HEAD's first parents, oldest first. Each comes with the commits
 // that it brought in, itself first.
 type history struct {
-	groups [][]*git.Step
+	groups [][]*git.LogEntry
 	signer map[string][]string // the signers that a contact is
 }
 
 // historyOf returns nil for a shallow clone.
 func historyOf(ctx context.Context, f *source.Folder, scopes []source.Scope, register *rules.Register, signers []string) (*history, error) {
-	if shallow, err := f.Repo.Shallow(ctx); shallow {
+	if shallow, err := f.Git.Shallow(ctx); shallow {
 		return nil, err
 	}
 	var starts []string
@@ -111,20 +111,20 @@ func historyOf(ctx context.Context, f *source.Folder, scopes []source.Scope, reg
 		}
 		starts = append(starts, start)
 	}
-	steps, err := f.Repo.Log(ctx, "", f.Head, starts...)
+	steps, err := f.Git.Log(ctx, "", f.Head, starts...)
 	if err != nil {
 		return nil, err
 	}
-	return &history{grouped(steps), namesAmong(ctx, f.Repo, register, signers, steps)}, nil
+	return &history{grouped(steps), namesAmong(ctx, f.Git, register, signers, steps)}, nil
 }
 
-func grouped(steps []*git.Step) (groups [][]*git.Step) {
-	left := map[string]*git.Step{}
+func grouped(steps []*git.LogEntry) (groups [][]*git.LogEntry) {
+	left := map[string]*git.LogEntry{}
 	for _, s := range steps {
 		left[s.ID] = s
 	}
 	for s := steps[len(steps)-1]; ; s = left[s.Parents[0]] {
-		groups = append(groups, []*git.Step{s})
+		groups = append(groups, []*git.LogEntry{s})
 		if len(s.Parents) == 0 {
 			break
 		}
@@ -170,7 +170,7 @@ func (h *history) revisions(holds func(file string) bool) (revisions []rules.Rev
 
 // namesAmong returns which of some names each author of the commits has. It knows
 // them through .mailmap, and by their name in reviewers.yaml where an id is not an address.
-func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, names []string, steps []*git.Step) map[string][]string {
+func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, names []string, steps []*git.LogEntry) map[string][]string {
 	aliases, contacts := map[string][]string{}, []string{}
 	for _, name := range names {
 		aliases[name] = []string{name}

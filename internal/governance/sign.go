@@ -28,7 +28,7 @@ type Signer struct {
 
 // orDefault takes git's key if none was given.
 func (signer Signer) orDefault(ctx context.Context, s *store.Store) Signer {
-	signer.Key = cmp.Or(signer.Key, store.Git(s.Dir()).SigningKey(ctx))
+	signer.Key = cmp.Or(signer.Key, s.Git().SigningKey(ctx))
 	return signer
 }
 

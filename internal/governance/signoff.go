@@ -113,7 +113,7 @@ func renew(ctx context.Context, s *store.Store, record *rules.Signoff) (SignedOf
 		maps.Copy(both, last.Files)
 		for path := range both {
 			if from, to := last.Files[path], record.Files[path]; from != to {
-				patches[path], _ = store.Git(s.Dir()).Patch(ctx, from, to)
+				patches[path], _ = s.Git().Patch(ctx, from, to)
 			}
 		}
 		return SignedOff{Renewed: last, Patches: patches}, nil

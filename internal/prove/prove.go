@@ -110,7 +110,7 @@ func (p Prover) prove(ctx context.Context, features []rules.Feature) (*rules.Pro
 	for i := range proof.Features {
 		proof.Features[i].Judgement, proof.Features[i].Attempts, proof.Features[i].Numbers = rules.Judgement{}, nil, nil
 	}
-	version, err := p.Repo.Copied(ctx)
+	version, err := p.Repo.CopyVersion(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -167,11 +167,11 @@ func gaps(h *audit.History, proof *rules.Proof) []rules.Gap {
 // affected returns the features that the change since the merge base with ref
 // may have broken, committed or not.
 func (p Prover) affected(ctx context.Context, features *rules.Features, ref string) ([]rules.Feature, error) {
-	base, err := p.Repo.Repo.MergeBase(ctx, ref)
+	base, err := p.Repo.Git.MergeBase(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	version, err := p.Repo.Copied(ctx)
+	version, err := p.Repo.CopyVersion(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func (r *Reviewer) SelfReview(ctx context.Context, ref, to string) (*SelfReview,
 // refuseAuthor refuses whoever is making the change, and any author or co-author of
 // one of its commits.
 func (r *Reviewer) refuseAuthor(ctx context.Context, ref, name string) error {
-	repo, by := r.Repo.Repo, r.Store.Actor.Label()
+	repo, by := r.Repo.Git, r.Store.Actor.Label()
 	base, err := repo.MergeBase(ctx, ref)
 	if err != nil {
 		return err

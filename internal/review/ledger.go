@@ -21,7 +21,7 @@ func Fix(ctx context.Context, s *store.Store, which Selection, ref string) ([]*r
 	if err := s.Actor.RequireName(); err != nil {
 		return nil, err
 	}
-	if commit, err := store.Git(s.Dir()).Commit(ctx, ref); err == nil {
+	if commit, err := s.Git().Commit(ctx, ref); err == nil {
 		ref = string(revision.AtCommit(commit))
 	}
 	return addLines(ctx, s, which, "fix", func(tx *store.Tx, f *audit.Finding) (*rules.Line, error) {
@@ -81,7 +81,7 @@ func Close(ctx context.Context, s *store.Store, which Selection, decision rules.
 
 // SamePerson returns a test of whether two names are one person's, through .mailmap.
 func SamePerson(ctx context.Context, s *store.Store) func(a, b string) bool {
-	repo, people := store.Git(s.Dir()), map[string]git.Person{}
+	repo, people := s.Git(), map[string]git.Person{}
 	return func(a, b string) bool {
 		for _, name := range []string{a, b} {
 			if _, asked := people[name]; !asked {

@@ -94,8 +94,8 @@ func (r *Reviewer) changeSince(ctx context.Context, ref string) (s *SelfReview, 
 	if r.Repo.Head == "" {
 		return nil, errors.New("a change is measured from a commit, and git has none of this folder")
 	}
-	s = &SelfReview{Branch: r.Repo.Repo.Branch(ctx)}
-	if s.Base, err = r.Repo.Repo.MergeBase(ctx, ref); err != nil {
+	s = &SelfReview{Branch: r.Repo.Git.Branch(ctx)}
+	if s.Base, err = r.Repo.Git.MergeBase(ctx, ref); err != nil {
 		return nil, err
 	}
 	if s.Version, err = r.Repo.WholeVersion(ctx); err != nil {
@@ -107,7 +107,7 @@ func (r *Reviewer) changeSince(ctx context.Context, ref string) (s *SelfReview, 
 
 // ChangedPaths returns those outside the workspace that differ between a commit and a version.
 func (r *Reviewer) ChangedPaths(ctx context.Context, from string, to revision.Version) (paths []string, err error) {
-	changes, err := r.Repo.Repo.Changes(ctx, from, to.Tree())
+	changes, err := r.Repo.Git.Changes(ctx, from, to.Tree())
 	for _, change := range changes {
 		if !r.Repo.InWorkspace(change.Path) {
 			paths = append(paths, change.Path)

@@ -97,7 +97,7 @@ func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observatio
 	}
 	verdicts := Verdicts{}
 	for name, findings := range byCheck {
-		c, err := caseOf(h, scope, o, name, findings)
+		c, err := requestFor(h, scope, o, name, findings)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Obser
 	}
 	for name, findings := range byCheck {
 		// A check with an invalid entry cannot have run either, so it closes nothing.
-		if c, err := caseOf(h, scope, o, name, findings); err == nil {
+		if c, err := requestFor(h, scope, o, name, findings); err == nil {
 			c.Known = known(scope, findings)
 			maps.Copy(verdicts, settle.Recheck(ctx, o.Repo, c))
 		}
@@ -130,8 +130,8 @@ func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Obser
 	return verdicts
 }
 
-func caseOf(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (c settle.Case, err error) {
-	c = settle.Case{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
+func requestFor(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (c settle.Request, err error) {
+	c = settle.Request{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
 	for _, f := range gone {
 		g := settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)}
 		if fix, _ := status.Of(h, f).Fix(); fix != nil {

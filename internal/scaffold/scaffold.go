@@ -15,6 +15,7 @@ import (
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/disk"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
@@ -96,7 +97,7 @@ func (in *initializer) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in.root, in.Name = resolveLinks(filepath.Dir(dir)), filepath.Base(dir)
+	in.root, in.Name = disk.RealPath(filepath.Dir(dir)), filepath.Base(dir)
 	if in.Pack != "" && in.CI.Service == "" {
 		return nil // Examples need no repository.
 	}
@@ -116,17 +117,6 @@ func (in *initializer) locate(ctx context.Context) error {
 		return fmt.Errorf("--records-branch is %q, which holds the code; name a separate branch for the records, or omit the flag", branch)
 	}
 	return nil
-}
-
-// resolveLinks resolves the symbolic links in the part of an absolute path that exists.
-func resolveLinks(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolveLinks(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (in *initializer) create(ctx context.Context) error {

@@ -48,7 +48,7 @@ func (s *settler) diffOf(ctx context.Context, from, to string) (*diff, error) {
 // changedFiles leaves out the workspace. If .gitattributes calls a file binary, but
 // a file with the same extension has a finding on a line, it is compared as text.
 func (s *settler) changedFiles(ctx context.Context, from, to string) ([]git.FileDiff, error) {
-	files, err := s.past.Repo.Diff(ctx, from, to)
+	files, err := s.past.Git.Diff(ctx, from, to)
 	var asText []string
 	files = slices.DeleteFunc(files, func(f git.FileDiff) bool {
 		sameKind := func(k track.Known) bool { return k.Line > 0 && path.Ext(k.Path) == path.Ext(f.Path()) }
@@ -62,7 +62,7 @@ func (s *settler) changedFiles(ctx context.Context, from, to string) ([]git.File
 		return files, err
 	}
 	asText = slices.DeleteFunc(asText, func(path string) bool { return path == "" })
-	more, err := s.past.Repo.Diff(ctx, from, to, asText...)
+	more, err := s.past.Git.Diff(ctx, from, to, asText...)
 	return append(files, more...), err
 }
 

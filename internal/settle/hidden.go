@@ -59,7 +59,7 @@ func (c candidate) withInputEditsOnly(ctx context.Context) revision.Version {
 		}
 	}
 	// If git fails, the version is just the parent. That has the finding, which then stays open.
-	tree, _ := c.past.Repo.ReplaceFiles(ctx, c.commit.Parent, c.commit.ID, edited)
+	tree, _ := c.past.Git.ReplaceFiles(ctx, c.commit.Parent, c.commit.ID, edited)
 	c.inputsOnly[c.commit.ID] = revision.Amended(c.commit.Parent, tree)
 	return c.inputsOnly[c.commit.ID]
 }

@@ -20,8 +20,8 @@ import (
 // Verifier is the name under which settling verifies a fix.
 const Verifier = "rota settle"
 
-// A Case asks about the gone findings of one check in one scope.
-type Case struct {
+// A Request asks about the gone findings of one check in one scope.
+type Request struct {
 	Scope  source.Scope
 	Check  *check.Check
 	Known  []track.Known    // the gone findings, and any that could be mistaken for them
@@ -56,7 +56,7 @@ func notReproduced(format string, args ...any) Verdict {
 
 // Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
 // first, the remaining findings stay open as not reproduced.
-func Settle(ctx context.Context, past *source.Past, c Case) map[string]Verdict {
+func Settle(ctx context.Context, past *source.Past, c Request) map[string]Verdict {
 	s := newSettler(past, c)
 	verdicts := make(map[string]Verdict, len(c.Gone))
 	for _, gone := range c.Gone {
@@ -67,7 +67,7 @@ func Settle(ctx context.Context, past *source.Past, c Case) map[string]Verdict {
 
 // Recheck returns a verdict for each finding whose fix was proved earlier and has
 // been undone since. It runs no check. c.Known and c.Gone must be in the same order.
-func Recheck(ctx context.Context, past *source.Past, c Case) map[string]Verdict {
+func Recheck(ctx context.Context, past *source.Past, c Request) map[string]Verdict {
 	s := newSettler(past, c)
 	verdicts := map[string]Verdict{}
 	for i, gone := range c.Gone {

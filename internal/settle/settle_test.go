@@ -35,7 +35,7 @@ func appWith(line string) string { return "request = read()\n" + line + "\nprint
 type project struct {
 	*testing.T
 	dir string
-	settle.Case
+	settle.Request
 }
 
 func newProject(t *testing.T) *project {
@@ -118,7 +118,7 @@ func (p *project) missNow() *source.Past {
 
 func (p *project) settle() settle.Verdict {
 	past := p.missNow()
-	return settle.Settle(p.Context(), past, p.Case)[p.Gone[0].Fingerprint]
+	return settle.Settle(p.Context(), past, p.Request)[p.Gone[0].Fingerprint]
 }
 
 func (p *project) wantOpen(got settle.Verdict, reason rules.Doubt, detail string) {
@@ -254,7 +254,7 @@ func TestRecheckFindsAFixThatWasUndone(t *testing.T) {
 			p.Progress = func(commit string) { t.Error("Recheck ran the check at", commit) }
 			c.later(p)
 			past := p.missNow()
-			verdicts := settle.Recheck(t.Context(), past, p.Case)
+			verdicts := settle.Recheck(t.Context(), past, p.Request)
 			if c.reason != "" {
 				p.wantOpen(verdicts[p.Gone[0].Fingerprint], c.reason, c.detail)
 			} else if len(verdicts) > 0 {

@@ -15,7 +15,7 @@ import (
 // A settler works on one [Case]. It caches what it learns, so that one run of the
 // check at a commit, and one diff of that commit, are enough for all the findings.
 type settler struct {
-	Case
+	Request
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
 
@@ -27,10 +27,10 @@ type settler struct {
 	fileLines    map[[2]string][]string      // by tree and path
 }
 
-func newSettler(past *source.Past, c Case) *settler {
+func newSettler(past *source.Past, c Request) *settler {
 	isTest := func(k track.Known) bool { return k.Marks.Test != "" }
 	return &settler{
-		Case: c, past: past, isTests: slices.ContainsFunc(c.Known, isTest),
+		Request: c, past: past, isTests: slices.ContainsFunc(c.Known, isTest),
 		results: map[revision.Version]*result{}, histories: map[string][]git.Commit{}, changedPaths: map[string][]string{},
 		diffs: map[[2]string]*diff{}, inputsOnly: map[string]revision.Version{}, fileLines: map[[2]string][]string{},
 	}
@@ -79,7 +79,7 @@ func (s *settler) commitsSince(ctx context.Context, base string) ([]git.Commit, 
 	if commits, cached := s.histories[base]; cached {
 		return commits, nil
 	}
-	commits, err := s.past.Repo.FirstParents(ctx, base, s.past.Head)
+	commits, err := s.past.Git.FirstParents(ctx, base, s.past.Head)
 	if err == nil {
 		s.histories[base] = commits
 	}
@@ -108,7 +108,7 @@ func (s *settler) lines(ctx context.Context, tree, path string) []string {
 	key := [2]string{tree, path}
 	lines, cached := s.fileLines[key]
 	if !cached {
-		if text, err := s.past.Repo.File(ctx, tree, path); err == nil {
+		if text, err := s.past.Git.File(ctx, tree, path); err == nil {
 			lines = strings.Split(text, "\n")
 		}
 		s.fileLines[key] = lines
@@ -121,7 +121,7 @@ func (s *settler) changedBy(ctx context.Context, commit git.Commit) []string {
 	paths, cached := s.changedPaths[commit.ID]
 	if !cached {
 		// If git fails, the commit seems to change nothing, so it cannot count as a fix.
-		changes, _ := s.past.Repo.Changes(ctx, commit.Parent, commit.ID)
+		changes, _ := s.past.Git.Changes(ctx, commit.Parent, commit.ID)
 		for _, change := range changes {
 			if !s.past.InWorkspace(change.Path) {
 				paths = append(paths, change.Path)

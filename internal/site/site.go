@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/disk"
 	"github.com/rota/rota/internal/governance"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
@@ -101,4 +103,19 @@ func warnUnknownScopes[T any](h *audit.History, file string, byScope map[string]
 		}
 	}
 	return warnings
+}
+
+// keepApart refuses an output folder where the site would mix with the records.
+func keepApart(dir, out string) error {
+	if out == "" {
+		return errors.New("--out needs a folder")
+	}
+	records, site := disk.RealPath(dir), disk.RealPath(out)
+	if rel, err := filepath.Rel(site, records); err == nil && filepath.IsLocal(rel) {
+		return fmt.Errorf("the output folder %s is or contains the workspace; give --out a folder of its own", out)
+	}
+	if rel, err := filepath.Rel(records, site); err == nil && workspace.Reads(filepath.ToSlash(rel)) {
+		return fmt.Errorf("the output folder %s is among the workspace's records; give --out a folder of its own", out)
+	}
+	return nil
 }

@@ -22,8 +22,8 @@ type Copy struct {
 	folder *Folder
 }
 
-// Copied returns the version that every copy has. In a repository, later edits on disk do not change it.
-func (p *Past) Copied(ctx context.Context) (_ revision.Version, err error) {
+// CopyVersion returns the version that every copy has. In a repository, later edits on disk do not change it.
+func (p *Past) CopyVersion(ctx context.Context) (_ revision.Version, err error) {
 	switch {
 	case p.copied != "":
 	case p.Head == "":
@@ -39,7 +39,7 @@ func (p *Past) Copy(ctx context.Context, checks ...*check.Check) (*Copy, error) 
 	if p.Head == "" {
 		return p.copyWithoutGit(ctx, checks)
 	}
-	version, err := p.Copied(ctx)
+	version, err := p.CopyVersion(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (p *Past) RunAt(ctx context.Context, version revision.Version, c *check.Che
 // checkOut checks out a version, makes it ready for a check, and returns its files.
 func (p *Past) checkOut(ctx context.Context, version revision.Version, c *check.Check) (tree []string, err error) {
 	if p.checkout == nil {
-		if p.checkout, err = p.Repo.Checkout(ctx); err != nil {
+		if p.checkout, err = p.Git.Checkout(ctx); err != nil {
 			return nil, fmt.Errorf("cannot make a temporary checkout: %w", err)
 		}
 	}

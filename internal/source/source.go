@@ -28,7 +28,7 @@ import (
 // are in no scope, and changes to them are ignored.
 type Folder struct {
 	Dir  string // absolute
-	Repo git.Repo
+	Git  git.Repo
 	Head string // "" if git has no commit of it
 
 	workspace string   // the name of the workspace folder
@@ -43,8 +43,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: filepath.Dir(dir), Repo: git.In(filepath.Dir(dir)), workspace: filepath.Base(dir)}
-	w, err := f.Repo.Worktree(ctx, f.workspace)
+	f := &Folder{Dir: filepath.Dir(dir), Git: git.In(filepath.Dir(dir)), workspace: filepath.Base(dir)}
+	w, err := f.Git.Worktree(ctx, f.workspace)
 	if errors.Is(err, git.ErrNoRepository) {
 		w.Files, err = f.walk(".", func(dir string) bool { return dir == f.workspace || path.Base(dir) == ".git" })
 	}
@@ -142,7 +142,7 @@ func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report [
 func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
 	return check.Target{
 		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Now: now,
-		Written: func(path string) []time.Time { return f.Repo.Written(ctx, path) },
+		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
 

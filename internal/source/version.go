@@ -29,7 +29,7 @@ func (f *Folder) WholeVersion(ctx context.Context) (revision.Version, error) {
 func (f *Folder) Changed() []string { return f.changed }
 
 func (f *Folder) snapshot(ctx context.Context, paths []string) (revision.Version, error) {
-	tree, err := f.Repo.Snapshot(ctx, f.Head, paths)
+	tree, err := f.Git.Snapshot(ctx, f.Head, paths)
 	return revision.Amended(f.Head, tree), err
 }
 
@@ -57,7 +57,7 @@ func (f *Folder) Differ(ctx context.Context, to revision.Version) track.Differ {
 		if from == to.Tree() {
 			return track.Edits{}
 		}
-		diffs, err := f.Repo.Diff(ctx, from, to.Tree(), paths...)
+		diffs, err := f.Git.Diff(ctx, from, to.Tree(), paths...)
 		if err != nil { // The history is not in this clone, so findings are matched by their text alone.
 			return nil
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/rota/rota/generator/workspace"
@@ -48,14 +47,11 @@ func Open(dir string, actor policy.Actor, clock func() time.Time) (*Store, error
 // Dir returns the workspace's folder.
 func (s *Store) Dir() string { return s.dir }
 
+// Git returns the repository of the folder that holds the workspace.
+func (s *Store) Git() git.Repo { return git.Above(s.dir) }
+
 // Records returns the workspace as it was read, with what the store has written since.
 func (s *Store) Records() *rules.Records { return s.records }
-
-// Git returns the repository of the folder that holds the workspace dir.
-func Git(dir string) git.Repo {
-	dir, _ = filepath.Abs(dir) // Without a working folder nothing could be opened either.
-	return git.In(filepath.Dir(dir))
-}
 
 func (s *Store) read() error {
 	state := stateOf(s.dir) // First, so that a write during the reading shows as a change.
