@@ -74,7 +74,7 @@ func TestTheGovernancePages(t *testing.T) {
 	s.equal("the queue", s.texts(permalink.Reviewers, "#queue .name"), "repo:web")
 	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Yes. Reviewed", "api, version 2")
 	s.has(permalink.Reviewers, `#signoffs tr[data-state="Earns nothing"]`,
-		"No, because an S1 incident overturned it. Does not count", "does not list the reviewer.")
+		"No, because an S1 incident cancelled it. Does not count", "does not list the reviewer.")
 	s.count(permalink.Page(permalink.Guide), "#earns-nothing, #spent, #what-people-vouch-for, #when-the-machines-are-wrong", 4)
 	s.equal("repo:api", s.texts(permalink.Scope("repo:api"), ".lead .tag, #signoffs .tag"), "Fresh", "Reviewed", "Reviewed", "Changed since review")
 
