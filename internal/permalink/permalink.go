@@ -33,6 +33,18 @@ const (
 	FindingsBadge = "badges/findings"
 )
 
+// The pages and the badge that a site has only if its workspace has such records.
+const (
+	Standards     = "standards.html"
+	Features      = "features.html"
+	Changes       = "changes.html"
+	Reviewers     = "reviewers.html"
+	Waivers       = "waivers.html"
+	Quality       = "quality.html"
+	Incidents     = "incidents.html"
+	FeaturesBadge = "badges/features"
+)
+
 // Guide is the name of the page on how to read the site.
 const Guide = "how-to-read"
 
@@ -96,22 +108,6 @@ func slug(id string) string {
 	sum := sha256.Sum256([]byte(id))
 	return strings.ToLower(strings.Join(append(words, fmt.Sprintf("%x", sum[:3])), "-"))
 }
-
-// What a site has only if its workspace proves its checks.
-const (
-	Standards     = "standards.html"
-	Features      = "features.html"
-	FeaturesBadge = "badges/features"
-)
-
-// The pages of a workspace that has changes, sign-offs, waivers, samples or incidents.
-const (
-	Changes   = "changes.html"
-	Reviewers = "reviewers.html"
-	Waivers   = "waivers.html"
-	Quality   = "quality.html"
-	Incidents = "incidents.html"
-)
 
 // Change returns the page of a change.
 func Change(id string) string { return "changes/" + id + ".html" }

@@ -1,6 +1,11 @@
 package chart
 
-import "github.com/rota/rota/internal/phrase"
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/rota/rota/internal/phrase"
+)
 
 // Bars is one stacked horizontal bar for each scope.
 type Bars struct {
@@ -47,4 +52,57 @@ func (b Bars) Figure() *Figure {
 		}
 	}
 	return &Figure{ID: b.ID, Title: b.Title, Note: b.Note, Legend: b.Keys, SVG: c.done()}
+}
+
+// Intervals is a proportion with its interval for each row, from 0 to 100%.
+type Intervals struct {
+	ID, Title, Note string
+	Limit           float64
+	Rows            []Interval
+}
+
+// An Interval is one row.
+type Interval struct {
+	Label        string
+	Hits, Trials int
+	Low, High    float64
+	Marked       bool
+}
+
+// Figure draws the intervals, or returns nil if there are none.
+func (v Intervals) Figure() *Figure {
+	if len(v.Rows) == 0 {
+		return nil
+	}
+	const row = 44
+	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+	numbers := &Numbers{Head: []string{"Worker", "Judged", "Defects", "Low", "High"}}
+	for _, r := range v.Rows {
+		cells := []string{strconv.Itoa(r.Trials), strconv.Itoa(r.Hits), percent(r.Low), percent(r.High)}
+		numbers.Rows = append(numbers.Rows, NumberRow{r.Label, cells})
+	}
+
+	drawn := v.Rows[:min(len(v.Rows), MaxScopes)]
+	var c canvas
+	c.add(`<svg class="bars" width="100%%" height="%d" role="img" aria-label="%s">`, row*len(drawn)+14, v.Title)
+	for i, r := range drawn {
+		y, class, caption := row*i, "plain", "none judged"
+		if r.Marked {
+			class = "marked"
+		}
+		c.add(`<rect class="k-heat-0" y="%d" width="100%%" height="2"/>`, y+24)
+		if r.Trials > 0 {
+			caption = fmt.Sprintf("%d of %d, %s to %s", r.Hits, r.Trials, percent(r.Low), percent(r.High))
+			c.add(`<rect class="k-heat-1" x="%s" y="%d" width="%s" height="10"/>`, percent(r.Low), y+20, percent(r.High-r.Low))
+			share := min(float64(r.Hits)/float64(r.Trials), 0.99)
+			c.add(`<rect class="k-heat-4" x="%s" y="%d" width="3" height="14"/>`, percent(share), y+18)
+		}
+		c.add(`<rect class="k-fail" x="%s" y="%d" width="2" height="18"/>`, percent(v.Limit), y+16)
+		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(r.Label, 24), caption)
+	}
+	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
+		c.add(`<text x="%d%%" y="%d" text-anchor="%s">%d%%</text>`, 25*i, row*len(drawn)+10, anchor, 25*i)
+	}
+	legend := []Key{{"heat-1", "Wilson 95% interval"}, {"heat-4", "Share in the sample"}, {"fail", fmt.Sprintf("Limit: %g%%", 100*v.Limit)}}
+	return &Figure{ID: v.ID, Title: v.Title, Note: v.Note, Legend: legend, SVG: c.done(), Numbers: numbers}
 }

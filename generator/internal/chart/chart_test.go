@@ -12,12 +12,9 @@ import (
 var keys = []chart.Key{{Class: "a", Name: "First"}, {Class: "b", Name: "Second"}}
 
 func TestGoldenDrawings(t *testing.T) {
-	series, err := chart.TimeSeries{Title: "Series", Keys: keys, Points: []chart.Point{
+	series := chart.TimeSeries{Title: "Series", Keys: keys, Points: []chart.Point{
 		{Label: "Monday", Values: []int{3, 0}}, {Label: "Tuesday", Values: []int{4, 3}},
 	}}.Figure()
-	if err != nil {
-		t.Fatal(err)
-	}
 	for name, figure := range map[string]*chart.Figure{
 		"series": series,
 		"heat":   chart.HeatMap{Title: "Heat", Unit: "open", Weeks: []string{"w1", "w2", "w3"}, Rows: []chart.HeatRow{{Label: "a<b", Counts: map[int]int{0: 0, 2: 10}}}}.Figure(),
@@ -29,10 +26,7 @@ func TestGoldenDrawings(t *testing.T) {
 
 func TestOptionsKeepALabelAsText(t *testing.T) {
 	for _, label := range []string{"</script>", "<!--<script>", "__f__run()__f__", `"quoted"`} {
-		figure, err := chart.TimeSeries{Keys: []chart.Key{{Name: label}}, Points: []chart.Point{{Label: label, Values: []int{0}}}}.Figure()
-		if err != nil {
-			t.Fatal(err)
-		}
+		figure := chart.TimeSeries{Keys: []chart.Key{{Name: label}}, Points: []chart.Point{{Label: label, Values: []int{0}}}}.Figure()
 		var options struct {
 			XAxis    []struct{ Data []string }
 			Series   []struct{ Name string }

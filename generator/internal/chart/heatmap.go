@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"sort"
 	"strconv"
 
 	"github.com/rota/rota/internal/phrase"
@@ -25,12 +26,7 @@ type HeatRow struct {
 // same on every site and in every build.
 var shades = []int{0, 1, 3, 10, 30}
 
-func shadeOf(count int) (shade int) {
-	for shade+1 < len(shades) && count >= shades[shade+1] {
-		shade++
-	}
-	return shade
-}
+func shadeOf(count int) int { return sort.SearchInts(shades, count+1) - 1 }
 
 // Figure draws the map. Each row has its label above it, and stretches to any width.
 func (m HeatMap) Figure() *Figure {

@@ -36,9 +36,9 @@ func (p Point) total() (sum int) {
 }
 
 // Figure draws the series, or returns nil if it has no points.
-func (t TimeSeries) Figure() (*Figure, error) {
+func (t TimeSeries) Figure() *Figure {
 	if len(t.Points) == 0 {
-		return nil, nil //nolint:nilnil // Having nothing to draw is no error.
+		return nil
 	}
 	numbers := &Numbers{Head: []string{t.Axis}}
 	for _, key := range t.Keys {
@@ -51,8 +51,7 @@ func (t TimeSeries) Figure() (*Figure, error) {
 		}
 		numbers.Rows = append(numbers.Rows, row)
 	}
-	options, err := t.options()
-	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: t.Keys, SVG: t.draw(), Options: options, Numbers: numbers}, err
+	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: t.Keys, SVG: t.draw(), Options: t.options(), Numbers: numbers}
 }
 
 // draw has no viewBox around its text: the plot stretches to any width, and
@@ -116,7 +115,7 @@ func tickStep(most int) int {
 
 // options marshals the chart with encoding/json, which escapes "<". The
 // library's own renderers write "</script>" raw, and run some labels as code.
-func (t TimeSeries) options() (template.JS, error) {
+func (t TimeSeries) options() template.JS {
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
@@ -139,6 +138,6 @@ func (t TimeSeries) options() (template.JS, error) {
 		bar.AddSeries(key.Name, data, charts.WithBarChartOpts(opts.BarChart{Stack: "all", BarCategoryGap: "20%"}))
 	}
 	bar.Validate()
-	options, err := json.Marshal(bar.JSON())
-	return template.JS(options), err //nolint:gosec // It is JSON, with HTML's characters escaped.
+	options, _ := json.Marshal(bar.JSON()) // Strings and whole numbers always marshal.
+	return template.JS(options)            //nolint:gosec // It is JSON, with HTML's characters escaped.
 }

@@ -23,9 +23,7 @@ const csvColumns = "id status open severity title rule path line check scope own
 // CSV writes every finding, in the order that runs first listed them.
 func CSV(out *bytes.Buffer, h *audit.History) error {
 	w := csv.NewWriter(out)
-	if err := w.Write(strings.Fields(csvColumns)); err != nil {
-		return err
-	}
+	_ = w.Write(strings.Fields(csvColumns)) // w keeps its first error, for w.Error.
 	for _, f := range h.Findings() {
 		now := status.Of(h, f)
 		last := f.Last()
@@ -45,9 +43,7 @@ func CSV(out *bytes.Buffer, h *audit.History) error {
 				row[i] = formula.ReplaceAllString(cell, "$1'$2")
 			}
 		}
-		if err := w.Write(row); err != nil {
-			return err
-		}
+		_ = w.Write(row)
 	}
 	w.Flush()
 	return w.Error()

@@ -3,10 +3,9 @@
 package markdown
 
 import (
-	"bytes"
 	"cmp"
 	"html"
-	"html/template"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -62,9 +61,9 @@ func Parse(markdown string, renamed map[string]string) *Document {
 	return d
 }
 
-// HTML renders the document, once. For a link within the site, resolve returns
-// its address, or "" if there is no such place.
-func (d *Document) HTML(resolve func(path, fragment string) string) (template.HTML, error) {
+// Write renders the document as HTML, once. For a link within the site, resolve
+// returns its address, or "" if there is no such place.
+func (d *Document) Write(out io.Writer, resolve func(path, fragment string) string) error {
 	for _, node := range descendants(d.root) {
 		switch node := node.(type) {
 		case *ast.Image:
@@ -81,9 +80,7 @@ func (d *Document) HTML(resolve func(path, fragment string) string) (template.HT
 			}
 		}
 	}
-	var out bytes.Buffer
-	err := engine.Renderer().Render(&out, d.source, d.root)
-	return template.HTML(out.String()), err //nolint:gosec // goldmark escapes text and, by default, omits raw HTML.
+	return engine.Renderer().Render(out, d.source, d.root) // goldmark escapes text and, by default, omits raw HTML.
 }
 
 func address(destination []byte, resolve func(path, fragment string) string) string {

@@ -38,14 +38,13 @@ type changeRow struct {
 	State, Profile   tag
 }
 
-func (s *site) addChanges() {
-	p := s.page(permalink.Changes, permalink.Changes, "Changes")
+func (p *page) addChanges() {
 	var changes []recordedChange
-	for _, c := range s.h.Changes() {
+	for _, c := range p.h.Changes() {
 		cycle := c.Cycle()
 		survey := c.LastSurvey()
-		changes = append(changes, recordedChange{c, cycle.Status(survey, s.h.Register()), survey, cycle})
-		s.addChange(changes[len(changes)-1])
+		changes = append(changes, recordedChange{c, cycle.Status(survey, p.h.Register()), survey, cycle})
+		p.addChange(changes[len(changes)-1])
 	}
 	list := paginate(p, listing[recordedChange]{
 		name: "changes", title: "Changes", items: changes,

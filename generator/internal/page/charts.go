@@ -73,7 +73,7 @@ var stacked = []rules.Class{
 	rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked, rules.Fixed,
 }
 
-func scopeHistory(scope *audit.Scope) chart.TimeSeries {
+func scopeHistory(scope *audit.Scope) *chart.Figure {
 	series := chart.TimeSeries{ID: "history", Title: "Findings, run by run", Axis: "Run", Note: "Each column is one run."}
 	reviews := scope.Reviews
 	if len(reviews) > chart.MaxPoints {
@@ -84,7 +84,7 @@ func scopeHistory(scope *audit.Scope) chart.TimeSeries {
 	series.Points = mapped(reviews, func(r *audit.Review) chart.Point {
 		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Values: mapped(stacked, r.Counts.Of)}
 	})
-	return series
+	return series.Figure()
 }
 
 func (s *site) heatMap() *chart.Figure {

@@ -36,20 +36,19 @@ type savedReviewRow struct {
 	Tags   []tag
 }
 
-func (s *site) addChecks() {
-	p := s.page(permalink.Checks, permalink.Checks, "Checks")
-	window := rules.LastDays(recentDays, s.h.AsOf())
-	gaps := s.h.Gaps(window)
+func (p *page) addChecks() {
+	window := rules.LastDays(recentDays, p.h.AsOf())
+	gaps := p.h.Gaps(window)
 	toFix := gaps
-	toFix.NeverFailing = slices.DeleteFunc(slices.Clone(gaps.NeverFailing), s.proof.Proves)
+	toFix.NeverFailing = slices.DeleteFunc(slices.Clone(gaps.NeverFailing), p.proof.Proves)
 	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, toFix.Proposals())}
-	recent := s.h.Within(window)
+	recent := p.h.Within(window)
 	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
 		page.Unproven = phrase.Count(missing, "run")
 	}
 	page.Checks = plainTable(p, "checks", "Results of each check", "", pageRows, p.checkRows())
 	page.Saved = paginate(p, listing[*audit.Audited[rules.CoverageReview]]{
-		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None has been saved.", items: s.h.CoverageReviews(),
+		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None has been saved.", items: p.h.CoverageReviews(),
 		row: func(file *audit.Audited[rules.CoverageReview]) any {
 			r := file.Record
 			to := p.link(permalink.CoverageReview(r.ID), r.ID)
@@ -57,8 +56,8 @@ func (s *site) addChecks() {
 		},
 	})
 	p.addFilled("checks", page)
-	for _, review := range s.h.CoverageReviews() {
-		s.addCoverageReview(review)
+	for _, review := range p.h.CoverageReviews() {
+		p.addCoverageReview(review)
 	}
 }
 
@@ -94,15 +93,15 @@ func (p *page) checkRows() (rows []checkRow) {
 	return rows
 }
 
-// A gap is one item of a coverage review's lists.
-type gap struct {
+// A gapRow is a gap that a coverage review or a proof found.
+type gapRow struct {
 	Kind    tag
 	Subject link
 	Detail  string
 }
 
-func (p *page) gapsOf(g rules.Gaps) (gaps []gap) {
-	add := func(kind tag, subject link, detail string) { gaps = append(gaps, gap{kind, subject, detail}) }
+func (p *page) gapsOf(g rules.Gaps) (gaps []gapRow) {
+	add := func(kind tag, subject link, detail string) { gaps = append(gaps, gapRow{kind, subject, detail}) }
 	for _, id := range g.NeverReviewed {
 		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log.")
 	}

@@ -1,9 +1,9 @@
 package page
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
-	"html/template"
 	"net/url"
 	"path"
 	"slices"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/rota/rota/content"
 	"github.com/rota/rota/generator/internal/markdown"
+	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -28,56 +29,54 @@ func guideName(h *audit.History) string {
 
 type contentPage struct {
 	Heading string // if the Markdown has none
-	Body    template.HTML
+	Body    render.Part
 }
 
-// renderMarkdown gives a document the page's title if it has no heading of its own.
-func (p *page) renderMarkdown(doc *markdown.Document, resolve func(path, fragment string) string) (contentPage, error) {
-	body, err := doc.HTML(resolve)
-	if doc.Heading != "" {
-		return contentPage{Body: body}, err
+// contentPage gives a document the page's title if it has no heading of its own.
+func (p *page) contentPage(doc *markdown.Document, resolve func(path, fragment string) string) contentPage {
+	page := contentPage{Body: func(out *bytes.Buffer) error { return doc.Write(out, resolve) }}
+	if doc.Heading == "" {
+		page.Heading = p.title
 	}
-	return contentPage{p.title, body}, err
+	return page
 }
 
 // addContent plans the guide, the team's own pages and their index.
-func (s *site) addContent() {
-	guide := &rules.Page{Name: s.guide}
+func (p *page) addContent() {
+	guide := &rules.Page{Name: p.guide}
 	addToGuide := func(wanted bool, file string) {
 		if wanted {
 			text, err := content.FS.ReadFile(file)
 			guide.Markdown += string(text)
-			s.err = errors.Join(s.err, err)
+			p.err = errors.Join(p.err, err)
 		}
 	}
 	addToGuide(true, permalink.Guide+".md")
-	addToGuide(ShowsProofs(s.h), "proving.md")
-	addToGuide(usesGovernance(s.h), "people.md")
+	addToGuide(ShowsProofs(p.h), "proving.md")
+	addToGuide(usesGovernance(p.h), "people.md")
 
 	anchors := map[string][]string{} // by path
 	exists := sync.OnceValue(func() map[string]bool {
-		paths := make(map[string]bool, len(s.files))
-		for _, file := range s.files {
-			paths[file.Path] = s.shows(file.Path)
+		paths := make(map[string]bool, len(p.files))
+		for _, file := range p.files {
+			paths[file.Path] = p.shows(file.Path)
 		}
 		return paths
 	})
-	index := s.page(permalink.Pages, permalink.Pages, "Pages")
 	var entries []link
-	for _, source := range append([]*rules.Page{guide}, s.h.Pages()...) {
+	for _, source := range append([]*rules.Page{guide}, p.h.Pages()...) {
 		var renamed map[string]string
 		if source == guide {
 			renamed = stableAnchors
 		}
 		doc := markdown.Parse(source.Markdown, renamed)
-		p := s.page(permalink.Page(source.Name), permalink.Pages, cmp.Or(source.Title, doc.Heading, path.Base(source.Name)))
-		anchors[p.path] = doc.Anchors
-		entries = append(entries, index.link(p.path, p.title))
-		p.add("content", func() (any, error) {
-			return p.renderMarkdown(doc, func(target, fragment string) string { return p.resolve(target, fragment, exists(), anchors) })
-		})
+		one := p.page(permalink.Page(source.Name), permalink.Pages, cmp.Or(source.Title, doc.Heading, path.Base(source.Name)))
+		anchors[one.path] = doc.Anchors
+		entries = append(entries, p.link(one.path, one.title))
+		resolve := func(target, fragment string) string { return one.resolve(target, fragment, exists(), anchors) }
+		one.add("content", func() any { return one.contentPage(doc, resolve) })
 	}
-	index.addFilled("pages", plainTable(index, "pages", "Pages", "", pageRows, entries))
+	p.addFilled("pages", plainTable(p, "pages", "Pages", "", pageRows, entries))
 }
 
 // resolve returns the address of what a Markdown page links to, or "" if the
@@ -105,7 +104,6 @@ func (p *page) resolve(target, fragment string, exists map[string]bool, anchors 
 
 func (s *site) addChecklist(list *rules.Checklist) {
 	p := s.page(permalink.Checklist(list.Name), permalink.Reviewers, "The checklist "+checklistName(list.Pin()))
-	p.add("content", func() (any, error) {
-		return p.renderMarkdown(markdown.Parse(list.Markdown, nil), func(string, string) string { return "" })
-	})
+	nowhere := func(string, string) string { return "" }
+	p.add("content", func() any { return p.contentPage(markdown.Parse(list.Markdown, nil), nowhere) })
 }

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
 var (
 	baselineTag    = tag{"baseline", "Baseline"}
-	unprovenFixTag = tag{"unproven", words.FixedUnproven}
+	unprovenFixTag = statusTag(status.Status{State: status.FixedUnproven})
 )
 
 // provenTag returns the tag of a class in one run. If the audit could not prove
@@ -59,11 +59,8 @@ func (p *page) diffOf(r *audit.Review) diff {
 		}
 	}
 	plan := func(name, title string, steps []*audit.Step, row func(*audit.Step) any) table {
-		if steps == nil {
-			return nil
-		}
 		return paginate(p, listing[*audit.Step]{
-			name: name, title: title, items: steps, compare: byClassAndSeverity, row: row, size: fewRows,
+			name: name, title: title, items: steps, compare: byClassAndSeverity, row: row, size: fewRows, omitEmpty: true,
 			anchor: func(step *audit.Step) string { return step.Finding.ID }, facets: stepFacets,
 		})
 	}

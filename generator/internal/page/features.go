@@ -39,12 +39,6 @@ type mutantRow struct {
 	Guards      links
 }
 
-type proofGapRow struct {
-	Kind    tag
-	Subject link
-	Advice  string
-}
-
 var (
 	verdictTags = map[rules.FeatureVerdict]tag{
 		"": notTriedTag, rules.Passed: {"pass", "Passes"}, rules.Failed: {"fail", "Fails"},
@@ -58,12 +52,11 @@ var (
 func hasFeatures(h *audit.History) bool { return h.Features() != nil || h.LastProof() != nil }
 
 // ShowsProofs reports whether a workspace has features, standards or proofs.
-func ShowsProofs(h *audit.History) bool { return hasFeatures(h) || hasStandards(h) }
+func ShowsProofs(h *audit.History) bool { return hasFeatures(h) || h.Standards() != nil }
 
-func (s *site) addFeatures() {
-	p := s.page(permalink.Features, permalink.Features, "Features")
-	now := s.proof
-	defined := cmp.Or(s.h.Features(), new(rules.Features)).Features
+func (p *page) addFeatures() {
+	now := p.proof
+	defined := cmp.Or(p.h.Features(), new(rules.Features)).Features
 	var features []featureRow
 	var mutants []mutantRow
 	for i, f := range now.Features {
@@ -85,17 +78,16 @@ func (s *site) addFeatures() {
 			name: "proof-gaps", size: fewRows, title: "Gaps", empty: "There are none.", items: now.Gaps, ordered: true, row: p.proofGapRow,
 		}),
 		Mutants:   plainTable(p, "mutants", "Mutants", "No feature has a mutant.", fewRows, mutants),
-		Baselines: p.baselines(now),
+		Baselines: p.baselines(),
 		Proofs:    p.proofs(),
 	}
 	if len(now.Features) == 0 {
 		page.Summary = "No feature is listed. The proofs leave " + phrase.Count(len(now.Gaps), "gap") + "."
 	}
-	p.charts = len(s.h.Proofs()) > 0
-	p.add("features", func() (any, error) {
-		figures, err := s.proofCharts(now)
-		page.Charts = slices.Collect(slices.Chunk(figures, 2))
-		return page, err
+	p.charts = len(p.h.Proofs()) > 0
+	p.add("features", func() any {
+		page.Charts = slices.Collect(slices.Chunk(p.proofCharts(), 2))
+		return page
 	})
 }
 
@@ -148,19 +140,19 @@ func gapTag(kind rules.GapKind) tag {
 }
 
 func (p *page) proofGapRow(gap rules.Gap) any {
-	row := proofGapRow{Kind: gapTag(gap.Kind), Subject: link{Text: gap.Feature}}
+	row := gapRow{Kind: gapTag(gap.Kind), Subject: link{Text: gap.Feature}}
 	switch gap.Kind {
 	case rules.NoCheck:
-		row.Advice = "Name a check that tests it."
+		row.Detail = "Name a check that tests it."
 	case rules.NoMutant:
-		row.Advice = "Add a patch that breaks it."
+		row.Detail = "Add a patch that breaks it."
 	case rules.IncidentUnguarded:
 		row.Subject = p.link(permalink.Incidents, gap.Name)
-		row.Advice = "Add a mutant or a standard, and close the incident again with --guard."
+		row.Detail = "Add a mutant or a standard, and close the incident again with --guard."
 	case rules.MutantNotCaught:
-		row.Subject.Text, row.Advice = gap.Feature+"/"+gap.Name, "Add a test that catches it, or fix its patch. Then save a proof."
+		row.Subject.Text, row.Detail = gap.Feature+"/"+gap.Name, "Add a test that catches it, or fix its patch. Then save a proof."
 	default:
-		row.Subject, row.Advice = p.guardLink(gap.Name), "List "+gap.Name+" under the guards of a mutant or a standard."
+		row.Subject, row.Detail = p.guardLink(gap.Name), "List "+gap.Name+" under the guards of a mutant or a standard."
 	}
 	return row
 }

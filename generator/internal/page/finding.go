@@ -14,8 +14,6 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-var lapsedTag = tag{"lapsed", words.Lapsed}
-
 type findingsPage struct {
 	Open     openParts
 	Unlisted string // how many open findings no run file lists
@@ -31,18 +29,14 @@ type findingRow struct {
 	FirstSeen string
 }
 
-func (s *site) addFindings() {
-	p := s.page(permalink.Findings, permalink.Findings, "Findings")
+func (p *page) addFindings() {
 	none := "No run file lists a finding."
-	if len(s.h.Reviews()) == 0 {
+	if len(p.h.Reviews()) == 0 {
 		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
-	page := findingsPage{
-		Open:     partsOf(s.h.Open()),
-		Findings: p.findingsTable("Findings", none, s.h.Findings()),
-	}
+	page := findingsPage{Open: partsOf(p.h.Open()), Findings: p.findingsTable("Findings", none, p.h.Findings())}
 	unlisted := 0
-	for _, scope := range s.h.CatalogScopes() {
+	for _, scope := range p.h.CatalogScopes() {
 		if last := scope.Last(); last != nil && last.Run == nil {
 			unlisted += scope.Open().Total()
 		}
@@ -53,9 +47,9 @@ func (s *site) addFindings() {
 	p.addFilled("findings", page)
 
 	// A fingerprint has one page, however many scopes report it.
-	for _, f := range s.h.Findings() {
-		if occurrences := s.findings[f.ID]; occurrences[0] == f {
-			s.planLazily(permalink.Finding(f.ID), s.maxEvents(occurrences), func(s *site) { s.addFinding(occurrences) })
+	for _, f := range p.h.Findings() {
+		if occurrences := p.findings[f.ID]; occurrences[0] == f {
+			p.planLazily(permalink.Finding(f.ID), p.maxEvents(occurrences), func(s *site) { s.addFinding(occurrences) })
 		}
 	}
 }
@@ -93,6 +87,11 @@ func (s *site) countedFindings(scope *audit.Scope) (open []*audit.Finding) {
 	return open
 }
 
+// findingsIn returns the findings in a state, except those of retired scopes.
+func (s *site) findingsIn(state status.State) []*audit.Finding {
+	return filter(s.h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && status.Of(s.h, f).State == state })
+}
+
 func firstListed(f *audit.Finding) time.Time { return f.Steps[0].Review.ReviewedAt.UTC() }
 
 // The values of the "state" filter, besides the three kinds of open finding.
@@ -121,7 +120,11 @@ func stateFilter(f *audit.Finding, now status.Status) string {
 
 // filteredFindings leads to the findings in one state.
 func (p *page) filteredFindings(state, text string) link {
-	return p.link(permalink.Findings, text).at("?state=" + url.QueryEscape(state))
+	to := p.link(permalink.Findings, text)
+	if to.Href != "" {
+		to.Href += "?state=" + url.QueryEscape(state)
+	}
+	return to
 }
 
 // byUrgency puts the open findings first, by state and then by severity. The
@@ -167,7 +170,7 @@ type findingStatus struct {
 	Doubt doubt
 	Tasks []task // that would close it
 
-	Quarantine *quarantine
+	Quarantine *concern
 }
 
 // addFinding plans the page of a fingerprint. It has one occurrence for each scope that reports it.
@@ -179,7 +182,7 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 	events := s.timeline(occurrences)
 	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, row: p.eventRow, fixed: true})
 
-	p.add("finding", func() (any, error) {
+	p.add("finding", func() any {
 		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Show: showCommand(f), Facts: facts(
 			textFact("Severity", string(details.Severity)), fact{"Where", s.lastSource(f), true}, codeFact("Rule", details.Rule),
 			textFact("Check", latest.Check), codeFact("Fingerprint", f.Fingerprint),
@@ -195,7 +198,7 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 			}
 			page.Statuses = append(page.Statuses, shown)
 		}
-		return page, nil
+		return page
 	})
 }
 

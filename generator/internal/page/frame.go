@@ -37,7 +37,7 @@ type navItem struct {
 type pageMeta struct{ Page, Site, Preview, URL, Feed string }
 
 func (p *page) pageMeta() pageMeta {
-	meta := pageMeta{Page: p.title, Site: p.site.title}
+	meta := pageMeta{Page: p.title, Site: p.siteTitle}
 	if p.preview != nil {
 		meta.Preview = p.preview()
 	}
@@ -50,13 +50,9 @@ func (p *page) pageMeta() pageMeta {
 	return meta
 }
 
-func (p *page) frame() (*frame, error) {
-	key := frameKey{p.root, p.section, p.charts && p.hasECharts}
-	return p.frames.get(key, func() (*frame, error) { return p.newFrame(key.charts) })
-}
-
-func (p *page) newFrame(charts bool) (*frame, error) {
-	data := frameData{Root: p.root, Site: p.site.title, RepoURL: p.repo.Home(), Guide: string(p.glossary), Public: p.public, Charts: charts}
+func (p *page) newFrame() (*frame, error) {
+	data := frameData{Root: p.root, Site: p.siteTitle, RepoURL: p.repo.Home(), Guide: string(p.glossary), Public: p.public}
+	data.Charts = p.charts && p.hasECharts
 	for _, section := range p.sections() {
 		if p.shows(section.path) {
 			data.Nav = append(data.Nav, navItem{p.link(section.path, section.title), section.path == p.section})

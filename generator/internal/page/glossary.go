@@ -29,12 +29,9 @@ func (g glossary) meaning(term string) string {
 	return string(g) + "#" + cmp.Or(stableAnchors[anchor], anchor)
 }
 
-// term links a term to its meaning. It shows the last of its arguments.
+// term links a term to its meaning. It shows the term, unless it is given another text.
 func (g glossary) term(term string, shown ...string) template.HTML {
-	text := term
-	if len(shown) > 0 {
-		text = shown[len(shown)-1]
-	}
+	text := cmp.Or(strings.Join(shown, " "), term)
 	href := template.HTMLEscapeString(g.meaning(term))
 	//nolint:gosec // Both parts are escaped.
 	return template.HTML(`<a class="term" href="` + href + `">` + template.HTMLEscapeString(text) + `</a>`)

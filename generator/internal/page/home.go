@@ -2,14 +2,12 @@ package page
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
@@ -30,8 +28,9 @@ type homePage struct {
 	States   []tagCount
 	Open     openParts
 	Recent   activity
-	Health   jobHealth
 	Serious  serious
+
+	LastRun, Checks, Approval healthLine
 
 	Attention    []concern
 	Next         nextSummary
@@ -46,49 +45,41 @@ type activity struct {
 	Figures    []tagCount
 }
 
-func (s *site) addHome() {
-	p := s.page(permalink.Home, permalink.Home, "Overview")
+func (p *page) addHome() {
 	p.charts = true
-	h, reviews := s.h, s.h.Reviews()
+	h, reviews := p.h, p.h.Reviews()
 	latest := p.runListing("Latest runs", reviews[max(len(reviews)-8, 0):])
 	latest.fixed = true
 	runs := paginate(p, latest)
 	serious := p.serious()
 	coverage := h.Coverage()
 	partial := count(h.CatalogScopes(), (*audit.Scope).Partial)
-	headline, because := s.keepingUp(coverage, partial)
+	_, advice := p.capacity()
+	headline, because := p.keepingUp(coverage, partial)
 	p.preview = func() string { return headline + ". " + because }
-	p.add("home", func() (any, error) {
+	p.add("home", func() any {
+		states, findings := p.overTime()
 		home := homePage{
-			AsOf:     words.Minute(h.AsOf()),
-			Headline: headline, Because: because, Start: s.firstTasks(),
+			AsOf: words.Minute(h.AsOf()), Headline: headline, Because: because, Advice: advice, Start: p.firstTasks(),
 			Coverage: coverage,
 			States: []tagCount{
 				{valueTag(rules.Overdue), len(coverage.Overdue)},
 				{valueTag(rules.NeverReviewed), len(coverage.NeverReviewed)},
 				{partialTag, partial},
 			},
-			Open:      partsOf(h.Open()),
-			Recent:    s.recentActivity(),
-			Health:    p.jobHealth(),
-			Serious:   serious,
-			Attention: p.concerns(),
-			Next:      p.nextSummary(),
-			Runs:      runs,
+			Open:    partsOf(h.Open()),
+			Recent:  p.recentActivity(),
+			Serious: serious,
+			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
+			Attention:    p.concerns(),
+			Next:         p.nextSummary(),
+			CoverageOver: states.Figure(), FindingsOver: findings.Figure(),
+			Runs: runs,
 		}
-		if s.title != h.Catalog().Target {
+		if p.siteTitle != h.Catalog().Target {
 			home.Target = h.Catalog().Target
 		}
-		if schedule := h.Schedule(); schedule != nil {
-			if capacity := schedule.Capacity(h.Catalog().Scopes); !capacity.KeepsUp() {
-				home.Advice = capacityAdvice(capacity)
-			}
-		}
-		states, findings := s.overTime()
-		var err1, err2 error
-		home.CoverageOver, err1 = states.Figure()
-		home.FindingsOver, err2 = findings.Figure()
-		return home, errors.Join(err1, err2)
+		return home
 	})
 }
 
@@ -97,21 +88,14 @@ func (s *site) keepingUp(coverage rules.Coverage, partial int) (headline, becaus
 	if len(s.h.Reviews()) == 0 {
 		return "Nothing has been reviewed yet", "The catalog has " + scopes + ", and the log has no run."
 	}
-	because = fmt.Sprintf("%d of %s %s fresh. ", coverage.Fresh, scopes, phrase.Either(coverage.Fresh, "is", "are"))
-	keepsUp := true
-	if schedule := s.h.Schedule(); schedule == nil {
-		because += "There is no schedule."
-	} else {
-		capacity := schedule.Capacity(s.h.Catalog().Scopes)
-		because += capacitySentence(capacity, schedule.Cadence.Days())
-		keepsUp = capacity.KeepsUp()
-	}
+	capacity, advice := s.capacity()
+	because = fmt.Sprintf("%d of %s %s fresh. %s", coverage.Fresh, scopes, phrase.Either(coverage.Fresh, "is", "are"), capacity)
 	switch {
 	case coverage.Fresh < coverage.Total:
 		return "Reviews are behind", because
 	case slices.ContainsFunc(s.h.CatalogScopes(), s.h.Quarantined):
 		return "Reviews are on time, but a scope is quarantined", because
-	case !keepsUp:
+	case advice != "":
 		return "Reviews are on time, but will fall behind", because
 	case partial > 0:
 		return "Reviews are on time, but not complete", because
@@ -129,12 +113,6 @@ func (s *site) firstTasks() []task {
 		tasks = append(tasks, task{"Have a person approve the schedule, so that reviews may run unattended.", approveCommand})
 	}
 	return append(tasks, task{"Commit the records, and build this site again.", "rota build"})
-}
-
-func capacitySentence(c rules.Capacity, windowDays int) string {
-	period := cmp.Or(map[int]string{1: "a day", 7: "a week"}[windowDays], words.Every(windowDays))
-	return fmt.Sprintf("Keeping up takes %.1f reviews %s, and %d %s scheduled.",
-		c.Needed, period, c.PerWindow, phrase.Either(c.PerWindow, "is", "are"))
 }
 
 // recentActivity does not count a baseline as new: those findings existed before
@@ -182,22 +160,14 @@ func (p *page) serious() (s serious) {
 		return s
 	}
 	const limit = 5
-	var high []*audit.Finding
-	noSeverity := p.h.Open().Present
-	for _, f := range p.h.Findings() {
-		if severity := f.Last().Details.Severity; severity != "" && !f.Scope.Retired && status.Of(p.h, f).State == status.Present {
-			noSeverity--
-			if severity.High() {
-				high = append(high, f)
-			}
-		}
-	}
+	rated := filter(p.findingsIn(status.Present), func(f *audit.Finding) bool { return f.Last().Details.Severity != "" })
+	high := filter(rated, func(f *audit.Finding) bool { return f.Last().Details.Severity.High() })
 	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
 	if len(high) > limit {
 		s.More = p.filteredFindings(presentTag.Text, "See all "+phrase.Count(len(high), "serious finding"))
 	}
 	empty := "None is present."
-	if noSeverity > 0 {
+	if noSeverity := p.h.Open().Present - len(rated); noSeverity > 0 {
 		empty = "None is known."
 		s.NoSeverity = phrase.Count(noSeverity, "present finding")
 	}
@@ -213,17 +183,11 @@ func (p *page) serious() (s serious) {
 	return s
 }
 
-// jobHealth says whether the job that runs reviews is working, and is still approved.
-type jobHealth struct{ LastRun, Checks, Approval healthLine }
-
-// A healthLine has a colour, but its text must be enough without it.
+// A healthLine says whether the job that runs reviews is working, or is still approved.
+// It has a colour, but its text must be enough without it.
 type healthLine struct {
 	Key, Text string
 	Links     links
-}
-
-func (p *page) jobHealth() jobHealth {
-	return jobHealth{p.lastRunHealth(), p.checksHealth(), p.approvalHealth()}
 }
 
 func (p *page) lastRunHealth() healthLine {
@@ -283,8 +247,8 @@ func (p *page) approvalHealth() healthLine {
 		return healthLine{Key: "fail", Text: "Ended " + words.Date(a.Expires.End())}
 	}
 	text := "Ends " + words.Date(a.Expires.End()) + ", " + words.In(rules.Days(now, a.Expires.End()))
-	t := p.approvalStatus().Tag
-	if t.Key != string(rules.Approved) {
+	t, _ := p.approvalStatus()
+	if t != approvedTag {
 		text += ". " + t.Text + "."
 	}
 	return healthLine{Key: t.Key, Text: text}

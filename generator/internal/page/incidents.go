@@ -12,10 +12,7 @@ import (
 
 var (
 	quarantinedTag = tag{"fail", "Quarantined"}
-	unresolvedTag  = tag{"warn", "Not closed"}
 	lateTag        = tag{"fail", "Past its deadline"}
-	closedTag      = tag{"pass", "Closed"}
-	closedLateTag  = tag{"partial", "Closed late"}
 )
 
 type incidentsPage struct {
@@ -36,24 +33,23 @@ func (s *site) incidentTag(i *audit.Incident) tag {
 	case i.Open() && i.Late(s.h.AsOf()):
 		return lateTag
 	case i.Open():
-		return unresolvedTag
+		return tag{"warn", "Not closed"}
 	case i.Late(i.Postmortems[0].At.UTC()):
-		return closedLateTag
+		return tag{"partial", "Closed late"}
 	}
-	return closedTag
+	return tag{"pass", "Closed"}
 }
 
-func (s *site) addIncidents() {
-	p := s.page(permalink.Incidents, permalink.Incidents, "Incidents")
-	open := count(s.h.Incidents(), (*audit.Incident).Open)
+func (p *page) addIncidents() {
+	open := count(p.h.Incidents(), (*audit.Incident).Open)
 	p.addFilled("incidents", incidentsPage{
 		Summary: fmt.Sprintf("%s %s not closed. An S1 must be closed within 7 days, and an S2 within 14.",
 			phrase.Count(open, "incident"), phrase.Either(open, "is", "are")),
 		Incidents: paginate(p, listing[*audit.Incident]{
-			name: "incidents", title: "Incidents", size: fewRows, items: s.h.Incidents(), row: p.incidentRow,
+			name: "incidents", title: "Incidents", size: fewRows, items: p.h.Incidents(), row: p.incidentRow,
 			anchor: func(i *audit.Incident) string { return i.ID },
 			facets: func(i *audit.Incident) facets {
-				return facets{state: s.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
+				return facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
 			},
 			compare: func(a, b *audit.Incident) int {
 				if a.Open() != b.Open() {
@@ -94,17 +90,12 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	return row
 }
 
-// A quarantine is the notice on the pages of a scope that has an open S1.
-type quarantine struct {
-	Tag       tag
-	Scope     string
-	Incidents links
-}
-
-// quarantineOf returns nil if there is none.
-func (p *page) quarantineOf(scope *audit.Scope) *quarantine {
+// quarantineOf returns the notice on the pages of a scope that has an open S1, or else nil.
+func (p *page) quarantineOf(scope *audit.Scope) *concern {
 	if !p.h.Quarantined(scope) {
 		return nil
 	}
-	return &quarantine{quarantinedTag, scope.ID, seeAlso(p.link(permalink.Incidents, "See the incident"))}
+	text := scope.ID + " has an S1 incident that is not closed. " +
+		"Its checks missed the problem, so do not rely on them or on its earlier sign-offs."
+	return &concern{quarantinedTag, text, seeAlso(p.link(permalink.Incidents, "See the incident"))}
 }

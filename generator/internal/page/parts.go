@@ -46,14 +46,6 @@ func (p *page) link(path, text string) link {
 	return link{p.href(path), text}
 }
 
-// at makes a link lead to a part of its page: "#anchor" or "?filter=value".
-func (l link) at(part string) link {
-	if l.Href != "" {
-		l.Href += part
-	}
-	return l
-}
-
 // scopeLink has no target for a scope that only an old record names.
 func (p *page) scopeLink(id string) link {
 	if path, ok := p.scopePaths[id]; ok {
@@ -173,52 +165,6 @@ type openParts struct {
 
 func partsOf(o rules.Open) openParts {
 	return openParts{o.Total(), []tagCount{{presentTag, o.Present}, {goneTag, o.GoneUnconfirmed}, {notCheckedTag, o.NotChecked}}}
-}
-
-type problemRow struct {
-	Severity tag
-	Rule     link
-	Location string
-	Message  string
-}
-
-func (p *page) problems(problems []audit.Problem) table {
-	return paginate(p, listing[audit.Problem]{
-		name: "problems", title: "Unproven points and warnings", empty: "Nothing is unproven, and there are no warnings.",
-		items: problems, ordered: true,
-		facets: func(problem audit.Problem) facets { return facets{severity: words.Name(problem.Severity)} },
-		row: func(problem audit.Problem) any {
-			return problemRow{
-				Severity: valueTag(problem.Severity),
-				Rule:     link{p.href(permalink.Audit) + "#" + problem.Rule, problem.Rule},
-				Location: location(problem.File, problem.Line),
-				Message:  problem.Message,
-			}
-		},
-	})
-}
-
-// recordProblems returns the table of one record's audit problems, or nil if there are
-// none to show. It leaves out line numbers, which change when another record is added.
-func (p *page) recordProblems(problems []audit.Problem) table {
-	if len(problems) == 0 || p.public {
-		return nil
-	}
-	problems = slices.Clone(problems)
-	for i := range problems {
-		problems[i].Line = 0
-	}
-	return p.problems(problems)
-}
-
-// auditTags marks a record that is unproven or has a warning.
-func auditTags(problems []audit.Problem) (tags []tag) {
-	for _, severity := range []audit.Severity{audit.Unproven, audit.Warn} {
-		if slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.Severity == severity }) {
-			tags = append(tags, valueTag(severity))
-		}
-	}
-	return tags
 }
 
 func location(path string, line int) string {

@@ -24,11 +24,10 @@ type pickRow struct {
 	Tags   []tag
 }
 
-func (s *site) addPicks() {
-	p := s.page(permalink.Picks, permalink.Picks, "Picks")
-	ranking := p.rankingFigure(s.nextRanking)
+func (p *page) addPicks() {
+	ranking := p.rankingFigure(p.nextRanking)
 	picks := paginate(p, listing[*audit.Audited[rules.Pick]]{
-		name: "picks", title: "Recorded picks", empty: "No pick has been recorded.", items: s.h.Picks(),
+		name: "picks", title: "Recorded picks", empty: "No pick has been recorded.", items: p.h.Picks(),
 		row: func(file *audit.Audited[rules.Pick]) any {
 			pick := file.Record
 			return pickRow{
@@ -37,10 +36,10 @@ func (s *site) addPicks() {
 			}
 		},
 	})
-	p.add("picks", func() (any, error) { return picksPage{words.Minute(s.h.AsOf()), p.nextSummary(), ranking, picks}, nil })
-	for _, pick := range s.h.Picks() {
+	p.add("picks", func() any { return picksPage{words.Minute(p.h.AsOf()), p.nextSummary(), ranking, picks} })
+	for _, pick := range p.h.Picks() {
 		maxRows := max(len(pick.Record.Candidates), len(pick.Problems))
-		s.planLazily(permalink.Pick(pick.Record.ID), maxRows, func(s *site) { s.addPick(pick) })
+		p.planLazily(permalink.Pick(pick.Record.ID), maxRows, func(s *site) { s.addPick(pick) })
 	}
 }
 
@@ -63,8 +62,8 @@ func (s *site) addPick(file *audit.Audited[rules.Pick]) {
 		return fmt.Sprintf("At %s rota picked %d of %s. The limit was %d.",
 			words.Minute(pick.AsOf.UTC()), len(pick.Picked), phrase.Count(len(pick.Candidates), "scope"), pick.ScopesPerWindow)
 	}
-	p.add("pick", func() (any, error) {
-		return pickPage{pick.ID, auditTags(file.Problems), p.preview(), p.summarise(ranked), ranking, problems}, nil
+	p.add("pick", func() any {
+		return pickPage{pick.ID, auditTags(file.Problems), p.preview(), p.summarise(ranked), ranking, problems}
 	})
 }
 

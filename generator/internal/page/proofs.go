@@ -69,9 +69,9 @@ var (
 )
 
 // baselines returns nil if there are none.
-func (p *page) baselines(now *rules.Proof) table {
+func (p *page) baselines() table {
 	var rows []baselineRow
-	for _, f := range now.Features {
+	for _, f := range p.proof.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			baseline := f.Baselines[key]
 			row := baselineRow{Feature: f.ID, Key: key, Bounds: baseline.String(), Condition: baseline.Condition, Result: notTriedTag}
@@ -87,19 +87,18 @@ func (p *page) baselines(now *rules.Proof) table {
 			rows = append(rows, row)
 		}
 	}
-	if rows == nil {
-		return nil
-	}
-	return plainTable(p, "baselines", "Baselines", "", fewRows, rows)
+	return paginate(p, listing[baselineRow]{
+		name: "baselines", title: "Baselines", size: fewRows, items: rows, ordered: true, omitEmpty: true,
+	})
 }
 
 // proofCharts draws the gaps, then each current baseline that was ever measured.
-func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
+func (s *site) proofCharts() []*chart.Figure {
 	const maxCharts = 24
 	proofs := s.h.Proofs()
 	gaps := chart.TimeSeries{ID: "gaps-over-time", Title: "Gaps over time", Axis: "Proof", Note: "Each column is one saved proof."}
 	if len(proofs) == 0 {
-		return nil, nil
+		return nil
 	} else if len(proofs) > chart.MaxPoints {
 		gaps.Note = fmt.Sprintf("The latest %d of %d saved proofs.", chart.MaxPoints, len(proofs))
 		proofs = proofs[len(proofs)-chart.MaxPoints:]
@@ -119,9 +118,8 @@ func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
 		}
 		return chart.Point{Label: words.Date(proof.Record.At.UTC()), Values: mapped(kinds, ofKind)}
 	})
-	first, err := gaps.Figure()
-	figures := []*chart.Figure{first}
-	for _, f := range now.Features {
+	figures := []*chart.Figure{gaps.Figure()}
+	for _, f := range s.proof.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if readings := readingsOf(proofs, f.ID, key); readings.Points != nil && len(figures) <= maxCharts {
 				readings.ID = "baseline-" + strconv.Itoa(len(figures))
@@ -129,7 +127,7 @@ func (s *site) proofCharts(now *rules.Proof) ([]*chart.Figure, error) {
 			}
 		}
 	}
-	return figures, err
+	return figures
 }
 
 func readingsOf(proofs []*audit.Audited[rules.Proof], feature, key string) chart.Readings {

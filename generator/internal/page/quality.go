@@ -6,13 +6,10 @@ import (
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
-
-var overturnedTag = tag{"lapsed", words.Overturned}
 
 func hasSamples(h *audit.History) bool {
 	return len(h.Sampling().Draws)+len(h.Sampling().Assessments)+len(h.Sampling().Resumes) > 0
@@ -36,9 +33,8 @@ type drawRow struct {
 	ID, Date, What string
 }
 
-func (s *site) addQuality() {
-	p := s.page(permalink.Quality, permalink.Quality, "Quality")
-	sampling := s.h.Sampling()
+func (p *page) addQuality() {
+	sampling := p.h.Sampling()
 	page := qualityPage{
 		Awaiting: paginate(p, listing[sampleRow]{
 			name: "awaiting", title: "Awaiting judgement", empty: "Every sampled fix has been judged.", size: fewRows, items: p.awaiting(),
@@ -56,8 +52,8 @@ func (s *site) addQuality() {
 		Note: "The share of each worker's sampled verifications that had a major or critical defect. " +
 			"A worker is suspended when at least 10 are judged and its whole bar is past the limit.",
 	}
-	for _, q := range sampling.Report(s.h.AsOf()) {
-		suspended := sampling.Suspended(q.Name, s.h.AsOf())
+	for _, q := range sampling.Report(p.h.AsOf()) {
+		suspended := sampling.Suspended(q.Name, p.h.AsOf())
 		row := chart.Interval{Label: q.Name, Hits: q.Defects, Trials: q.Judged, Low: q.Low, High: q.High, Marked: suspended}
 		intervals.Rows = append(intervals.Rows, row)
 		if suspended {

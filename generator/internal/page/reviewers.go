@@ -16,11 +16,9 @@ import (
 var (
 	reviewedTag     = tag{"pass", "Reviewed"}
 	changedSinceTag = tag{"warn", "Changed since review"}
-	notSignedOffTag = tag{"none", "Not signed off"}
-	doesNotCountTag = tag{"none", "Does not count"}
 
 	signoffTags = map[rules.SignoffState]tag{
-		rules.Reviewed: reviewedTag, rules.Changed: changedSinceTag, rules.NotSignedOff: notSignedOffTag,
+		rules.Reviewed: reviewedTag, rules.Changed: changedSinceTag, rules.NotSignedOff: {"none", "Not signed off"},
 	}
 )
 
@@ -67,15 +65,14 @@ type signoffRow struct {
 	Findings             []rules.ReviewFinding
 }
 
-func (s *site) addReviewers() {
-	p := s.page(permalink.Reviewers, permalink.Reviewers, "Reviewers")
-	results := allSignoffResults(s.h)
+func (p *page) addReviewers() {
+	results := allSignoffResults(p.h)
 	var queue []queueRow
 	reviewed := 0
-	for _, scope := range s.h.CatalogScopes() {
-		if s.h.SignoffState(scope) == rules.Reviewed {
+	for _, scope := range p.h.CatalogScopes() {
+		if p.h.SignoffState(scope) == rules.Reviewed {
 			reviewed++
-		} else if s.awaitsSignoff(scope) {
+		} else if p.awaitsSignoff(scope) {
 			queue = append(queue, p.queueRow(scope))
 		}
 	}
@@ -87,12 +84,12 @@ func (s *site) addReviewers() {
 			name: "queue", title: "Waiting for a sign-off", empty: "Every scope that has files is reviewed.", size: fewRows, items: queue,
 			compare: func(a, b queueRow) int { return a.order - b.order },
 		}),
-		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, s.reviewerRows(results)),
+		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, p.reviewerRows(results)),
 		Signoffs:   p.signoffsTable(results),
-		Checklists: firstLinks(fewRows, s.h.Checklists(), checklistLink),
+		Checklists: firstLinks(fewRows, p.h.Checklists(), checklistLink),
 	})
-	for _, list := range s.h.Checklists() {
-		s.addChecklist(list)
+	for _, list := range p.h.Checklists() {
+		p.addChecklist(list)
 	}
 }
 
@@ -133,7 +130,7 @@ func hasName(names []string, name string) bool {
 func (p *page) queueRow(scope *audit.Scope) queueRow {
 	state, last := p.h.SignoffResults(scope.ID).State()
 	row := queueRow{
-		Scope: p.scopeLink(scope.ID), Tags: []tag{signoffTags[state]}, Command: scopeCommand("signoff --verdict approved", scope),
+		Scope: p.scopeLink(scope.ID), Tags: []tag{signoffTags[state]}, Command: namedCommand("signoff --verdict approved", scope.ID),
 		Who: cmp.Or(strings.Join(p.allowedReviewers(scope), ", "), "Nobody in reviewers.yaml"),
 	}
 	if last != nil {
@@ -148,13 +145,15 @@ func (p *page) queueRow(scope *audit.Scope) queueRow {
 
 // reviewerRows returns the people in reviewers.yaml, and then any others who signed off.
 func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
-	find := func(name string) int {
-		return slices.IndexFunc(rows, func(r reviewerRow) bool { return rules.SameName(r.ID, name) })
+	rowOf := func(name string) *reviewerRow {
+		i := slices.IndexFunc(rows, func(r reviewerRow) bool { return rules.SameName(r.ID, name) })
+		if i < 0 {
+			i = len(rows)
+			rows = append(rows, reviewerRow{ID: name})
+		}
+		return &rows[i]
 	}
 	for _, r := range s.listedReviewers() {
-		if find(r.ID) < 0 {
-			rows = append(rows, reviewerRow{ID: r.ID})
-		}
 		dates := "Since " + words.Date(r.Since.UTC())
 		if !r.Until.IsZero() {
 			dates += ", until " + words.Date(r.Until.End())
@@ -162,16 +161,15 @@ func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
 		if r.Maintainer {
 			dates += ", as a maintainer"
 		}
-		row := &rows[find(r.ID)]
+		row := rowOf(r.ID)
 		row.Name = cmp.Or(r.Name, row.Name)
 		row.Scopes = joinDots(row.Scopes, strings.Join(r.Scopes, ", "))
 		row.Dates = joinDots(row.Dates, dates)
 	}
 	for _, v := range results {
-		if find(v.By) < 0 {
-			rows = append(rows, reviewerRow{ID: v.By, Dates: "Not in reviewers.yaml"})
-		}
-		switch row := &rows[find(v.By)]; v.Flaw {
+		row := rowOf(v.By)
+		row.Dates = cmp.Or(row.Dates, "Not in reviewers.yaml")
+		switch v.Flaw {
 		case "":
 			row.Counting++
 		case rules.FilesChanged:
@@ -215,8 +213,8 @@ func (p *page) signoffsTable(results rules.SignoffResults) table {
 
 func (p *page) signoffRow(r rules.SignoffResult) any {
 	row := signoffRow{
-		ID: r.ID, Date: words.Date(r.At.UTC()), By: r.By, Scope: p.scopeCell(r.ScopeID), Tag: cmp.Or(flawTags[r.Flaw], doesNotCountTag),
-		Counts: "Yes.", Files: phrase.Count(len(r.Files), "file"), Findings: r.Findings,
+		ID: r.ID, Date: words.Date(r.At.UTC()), By: r.By, Scope: p.scopeCell(r.ScopeID), Files: phrase.Count(len(r.Files), "file"),
+		Tag: cmp.Or(flawTags[r.Flaw], tag{"none", "Does not count"}), Counts: "Yes.", Findings: r.Findings,
 	}
 	if r.Flaw != "" {
 		row.Counts = "No, because " + r.Flaw.Why() + "."

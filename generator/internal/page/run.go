@@ -21,22 +21,20 @@ type runsPage struct {
 }
 
 type runRow struct {
-	Run    link
-	Scope  *link
-	Date   string
-	Tags   []tag
-	Counts runCounts
+	Run   link
+	Scope *link
+	Date  string
+	Tags  []tag
+
+	New, Reopened, Fixed, Present, Gone, NotChecked string
 }
 
-type runCounts struct{ New, Reopened, Fixed, Present, Gone, NotChecked string }
-
-func (s *site) addRuns() {
-	p := s.page(permalink.Runs, permalink.Runs, "Runs")
-	runs := paginate(p, p.runListing("Runs", s.h.Reviews()))
-	p.addFilled("runs", runsPage{phrase.Count(len(s.h.Reviews()), "run"), runs, p.addSelfReviews()})
-	for _, r := range s.h.Reviews() {
+func (p *page) addRuns() {
+	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
+	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
+	for _, r := range p.h.Reviews() {
 		maxRows := max(len(r.Steps), len(r.Problems), len(checksListed(r.Run)))
-		s.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(r) })
+		p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(r) })
 	}
 }
 
@@ -51,10 +49,8 @@ func (p *page) runRow(r *audit.Review) any {
 	open := r.Counts.Open()
 	return runRow{
 		Run: p.runLink(r), Scope: p.scopeCell(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
-		Counts: runCounts{
-			orDash(r.Counts.New), orDash(r.Counts.Reopened), orDash(r.Counts.Fixed),
-			orDash(open.Present), orDash(open.GoneUnconfirmed), orDash(open.NotChecked),
-		},
+		New: orDash(r.Counts.New), Reopened: orDash(r.Counts.Reopened), Fixed: orDash(r.Counts.Fixed),
+		Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), NotChecked: orDash(open.NotChecked),
 	}
 }
 
@@ -85,7 +81,7 @@ type runPage struct {
 	Date            string
 	Commit, Compare link
 	Notices         []string
-	Quarantine      *quarantine
+	Quarantine      *concern
 
 	diff
 	Public           bool
@@ -120,7 +116,7 @@ func (s *site) addRun(r *audit.Review) {
 		items: checksListed(r.Run), ordered: true, row: func(check string) any { return outcomeOf(r, check) },
 	})
 
-	p.add("run", func() (any, error) {
+	p.add("run", func() any {
 		version := revision.Version(r.TargetVersion)
 		page := runPage{
 			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counts.Open()) + ".",
@@ -136,7 +132,7 @@ func (s *site) addRun(r *audit.Review) {
 				page.FollowUps = append(page.FollowUps, followUp{classTag(class), followUps[class], class.FollowUp()})
 			}
 		}
-		return page, nil
+		return page
 	})
 }
 

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -9,14 +10,14 @@ import (
 	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
 type schedulePage struct {
 	AsOf      string
-	Status    approvalStatus
+	Tag       tag
+	Status    string
 	Proposal  []fact // nil without a schedule
 	Approve   string // the command, if an approval is needed
 	Capacity  string
@@ -40,30 +41,42 @@ type approvalRow struct {
 	Scopes               links
 }
 
-func (s *site) addSchedule() {
-	p := s.page(permalink.Schedule, permalink.Schedule, "Schedule")
-	page := schedulePage{AsOf: words.Minute(s.h.AsOf()), Status: s.approvalStatus(), Default: rules.DefaultScopesPerWindow}
+func (p *page) addSchedule() {
+	page := schedulePage{AsOf: words.Minute(p.h.AsOf()), Default: rules.DefaultScopesPerWindow}
+	page.Tag, page.Status = p.approvalStatus()
 	page.Approvals = paginate(p, listing[*rules.Approval]{
-		name: "approvals", title: "Approvals", empty: "No approval has been recorded.", items: s.h.Approvals(), row: p.approvalRow,
+		name: "approvals", title: "Approvals", empty: "No approval has been recorded.", items: p.h.Approvals(), row: p.approvalRow,
 	})
-	if schedule := s.h.Schedule(); schedule != nil {
-		capacity := schedule.Capacity(s.h.Catalog().Scopes)
-		sentence := capacitySentence(capacity, schedule.Cadence.Days())
+	if schedule := p.h.Schedule(); schedule != nil {
+		sentence, advice := p.capacity()
 		page.Proposal = proposalFacts(schedule)
 		page.Capacity = "Yes. " + sentence
-		if !capacity.KeepsUp() {
-			page.Capacity = "No. " + sentence + " " + capacityAdvice(capacity)
+		if advice != "" {
+			page.Capacity = "No. " + sentence + " " + advice
 		}
-		if page.Status.Tag.Key != string(rules.Approved) {
+		if page.Tag != approvedTag {
 			page.Approve = approveCommand
 		}
-		page.Intervals = plainTable(p, "intervals", "Intervals", "", pageRows, s.intervals(schedule))
+		page.Intervals = plainTable(p, "intervals", "Intervals", "", pageRows, p.intervals(schedule))
 	}
 	p.addFilled("schedule", page)
 }
 
-func capacityAdvice(c rules.Capacity) string {
-	return fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
+// capacity compares the reviews that are needed with those that are scheduled.
+// There is advice only if the schedule cannot keep up.
+func (s *site) capacity() (sentence, advice string) {
+	schedule := s.h.Schedule()
+	if schedule == nil {
+		return "There is no schedule.", ""
+	}
+	c := schedule.Capacity(s.h.Catalog().Scopes)
+	period := cmp.Or(map[int]string{1: "a day", 7: "a week"}[s.windowDays()], words.Every(s.windowDays()))
+	sentence = fmt.Sprintf("Keeping up takes %.1f reviews %s, and %d %s scheduled.",
+		c.Needed, period, c.PerWindow, phrase.Either(c.PerWindow, "is", "are"))
+	if c.KeepsUp() {
+		return sentence, ""
+	}
+	return sentence, fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
 		c.PerWindow, math.Ceil(c.Needed))
 }
 
@@ -99,52 +112,48 @@ func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
 	return rows
 }
 
-// An approvalStatus says whether scheduled reviews may run.
-type approvalStatus struct {
-	Tag  tag
-	Text string
-}
+var approvedTag = valueTag(rules.Approved)
 
-func (s *site) approvalStatus() approvalStatus {
+// approvalStatus says whether scheduled reviews may run, as a tag and as a sentence.
+func (s *site) approvalStatus() (tag, string) {
 	h := s.h
 	a := rules.InForce(h.Approvals(), h.AsOf())
 	blocked := tag{"declined", "Approval needed"}
 	if a == nil {
-		return approvalStatus{blocked, "Nobody has approved a schedule, so no scheduled review runs."}
+		return blocked, "Nobody has approved a schedule, so no scheduled review runs."
 	}
 	expires := words.Date(a.Expires.End())
 	switch outdated := a.Outdated(h.Schedule(), h.Catalog()); {
 	case a.Decision == rules.Declined:
-		return approvalStatus{blocked, a.ID + " declined the schedule, so no scheduled review runs."}
+		return blocked, a.ID + " declined the schedule, so no scheduled review runs."
 	case a.Refuses(h.AsOf()) == rules.ApprovalExpired:
-		return approvalStatus{blocked, a.ID + " expired on " + expires + ", so no review runs until a person approves again."}
+		return blocked, a.ID + " expired on " + expires + ", so no review runs until a person approves again."
 	case outdated != nil:
-		text := a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."
-		return approvalStatus{blocked, text}
+		return blocked, a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."
 	case a.EndsSoon(h.AsOf()):
-		return approvalStatus{tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."}
+		return tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."
 	}
-	if n := len(s.unapproved(a)); n > 0 {
+	if n := s.unapproved(a); n > 0 {
 		text := fmt.Sprintf("%s is valid until %s, but leaves out %s, which rota will not pick.", a.ID, expires, phrase.Count(n, "scope"))
-		return approvalStatus{tag{"partial", "Partly approved"}, text}
+		return tag{"partial", "Partly approved"}, text
 	}
-	return approvalStatus{valueTag(rules.Approved), a.ID + " is valid until " + expires + "."}
+	return approvedTag, a.ID + " is valid until " + expires + "."
 }
 
-// unapproved returns the catalog's scopes that an approval does not list.
-func (s *site) unapproved(a *rules.Approval) []rules.Scope {
+// unapproved counts the catalog's scopes that an approval does not list.
+func (s *site) unapproved(a *rules.Approval) int {
 	listed := make(map[string]bool, len(a.Scopes))
 	for _, id := range a.Scopes {
 		listed[id] = true
 	}
-	return filter(s.h.Catalog().Scopes, func(scope rules.Scope) bool { return !listed[scope.ID] })
+	return count(s.h.Catalog().Scopes, func(scope rules.Scope) bool { return !listed[scope.ID] })
 }
 
 func (p *page) approvalRow(a *rules.Approval) any {
 	row := approvalRow{
 		ID: a.ID, Decided: words.Date(a.DecidedAt.UTC()), Expires: words.Date(a.Expires.End()), Tags: []tag{valueTag(a.Decision)},
 		By: a.DecidedByRole, Plan: a.PlanRef, Allowance: a.Allowance, Changes: a.Changes,
-		AllScopes: len(p.unapproved(a)) == 0, Scopes: firstLinks(50, a.Scopes, p.scopeLink),
+		AllScopes: p.unapproved(a) == 0, Scopes: firstLinks(50, a.Scopes, p.scopeLink),
 	}
 	if a != rules.InForce(p.h.Approvals(), p.h.AsOf()) {
 		row.Tags = []tag{{"retired", words.Name(a.Decision)}, {"retired", "Replaced"}}

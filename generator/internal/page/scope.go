@@ -31,21 +31,18 @@ type scopeRow struct {
 	Open      rules.Open
 }
 
-func (s *site) addScopes() {
-	p := s.page(permalink.Scopes, permalink.Scopes, "Scopes")
+func (p *page) addScopes() {
 	order := map[rules.State]int{rules.Urgent: -4, rules.Overdue: -3, rules.NeverReviewed: -2, rules.Fresh: -1}
 	scopes := paginate(p, listing[*audit.Scope]{
-		name: "scopes", title: "Scopes", items: s.h.Scopes(), row: p.scopeRow,
+		name: "scopes", title: "Scopes", items: p.h.Scopes(), row: p.scopeRow,
 		facets: func(scope *audit.Scope) facets {
-			return facets{state: s.stateTags(scope)[0].Text, owner: s.owner(scope)}
+			return facets{state: p.stateTags(scope)[0].Text, owner: p.owner(scope)}
 		},
-		compare: func(a, b *audit.Scope) int { return order[s.h.State(a)] - order[s.h.State(b)] },
+		compare: func(a, b *audit.Scope) int { return order[p.h.State(a)] - order[p.h.State(b)] },
 	})
-	p.add("scopes", func() (any, error) {
-		return scopesPage{words.Minute(s.h.AsOf()), s.h.Coverage(), scopes, s.heatMap()}, nil
-	})
-	for _, scope := range s.h.Scopes() {
-		s.addScope(scope)
+	p.add("scopes", func() any { return scopesPage{words.Minute(p.h.AsOf()), p.h.Coverage(), scopes, p.heatMap()} })
+	for _, scope := range p.h.Scopes() {
+		p.addScope(scope)
 	}
 }
 
@@ -87,7 +84,7 @@ type scopePage struct {
 	Checks, Runs table
 	Findings     table // nil on a public site
 
-	Quarantine   *quarantine
+	Quarantine   *concern
 	Signoffs     table // nil on a public site, and where nobody signs off
 	SignoffBadge link
 }
@@ -121,14 +118,14 @@ func (s *site) addScope(scope *audit.Scope) {
 		signoffs = p.signoffsTable(s.h.SignoffResults(scope.ID))
 	}
 
-	p.add("scope", func() (any, error) {
-		history, err := scopeHistory(scope).Figure()
+	p.add("scope", func() any {
 		config := s.h.Config().Scopes[scope.ID]
 		page := scopePage{
 			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
 			Open: partsOf(scope.Open()), Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
 			Tasks: s.scopeTasks(scope), Markdown: s.badgeMarkdown(scope), Relative: s.h.Config().BaseURL == "", Feed: p.href(p.feed),
-			History: history, Checks: checks, Findings: findings, Runs: runs, Quarantine: p.quarantineOf(scope), Signoffs: signoffs,
+			History: scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
+			Quarantine: p.quarantineOf(scope), Signoffs: signoffs,
 			Facts: facts(
 				textFact("Owner", cmp.Or(config.Owner, "Nobody is named in rota.yaml")), textFact("Due", due(scope)),
 				textFact("Kind", words.Name(scope.Kind)), codeFact("Selector", scope.Selector), codeFact("Files", config.Files),
@@ -138,7 +135,7 @@ func (s *site) addScope(scope *audit.Scope) {
 		if s.hasSignoffs {
 			page.SignoffBadge = p.link(permalink.SignoffBadge(scope.ID)+".svg", "The sign-off of "+scope.ID)
 		}
-		return page, err
+		return page
 	})
 }
 
@@ -146,7 +143,7 @@ func (s *site) scopeTasks(scope *audit.Scope) []task {
 	if s.public || scope.Retired {
 		return nil
 	}
-	return []task{{"Review it now:", scopeCommand("run", scope)}, {"List what is open:", scopeCommand("show", scope)}}
+	return []task{{"Review it now:", namedCommand("run", scope.ID)}, {"List what is open:", namedCommand("show", scope.ID)}}
 }
 
 var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E")

@@ -13,17 +13,13 @@ type selfReviewRow struct {
 	Tags             []tag
 }
 
-// addSelfReviews plans their pages, and returns their table on p, or nil if
-// there are none.
+// addSelfReviews plans their pages, and returns their table on p, or nil if there are none.
 func (p *page) addSelfReviews() table {
-	if len(p.h.SelfReviews()) == 0 {
-		return nil
-	}
 	for _, review := range p.h.SelfReviews() {
 		p.addSelfReview(review)
 	}
 	return paginate(p, listing[*audit.Audited[rules.SelfReview]]{
-		name: "self-reviews", title: "Self-reviews", items: p.h.SelfReviews(),
+		name: "self-reviews", title: "Self-reviews", items: p.h.SelfReviews(), omitEmpty: true,
 		row: func(file *audit.Audited[rules.SelfReview]) any {
 			r := file.Record
 			to := p.link(permalink.SelfReview(r.ID), r.ID)

@@ -19,10 +19,10 @@ import (
 	"github.com/rota/rota/static"
 )
 
-// A section is an entry in the navigation, with the function that plans its pages.
+// A section is an entry in the navigation, with the function that plans its page and the pages of its records.
 type section struct {
 	path, title string
-	plan        func(*site)
+	plan        func(*page)
 	used        bool // the workspace has such records
 }
 
@@ -30,22 +30,22 @@ type section struct {
 func (s *site) sections() []section {
 	const always = true
 	all := []section{
-		{permalink.Home, "Overview", (*site).addHome, always},
-		{permalink.Scopes, "Scopes", (*site).addScopes, always},
-		{permalink.Runs, "Runs", (*site).addRuns, always},
-		{permalink.Findings, "Findings", (*site).addFindings, always},
-		{permalink.Picks, "Picks", (*site).addPicks, always},
-		{permalink.Schedule, "Schedule", (*site).addSchedule, always},
-		{permalink.Checks, "Checks", (*site).addChecks, always},
-		{permalink.Standards, "Standards", (*site).addStandards, hasStandards(s.h)},
-		{permalink.Features, "Features", (*site).addFeatures, hasFeatures(s.h)},
-		{permalink.Changes, "Changes", (*site).addChanges, len(s.h.Changes()) > 0},
-		{permalink.Reviewers, "Reviewers", (*site).addReviewers, s.hasSignoffs},
-		{permalink.Waivers, "Waivers", (*site).addWaivers, s.h.Config().Waivers != nil},
-		{permalink.Quality, "Quality", (*site).addQuality, hasSamples(s.h)},
-		{permalink.Incidents, "Incidents", (*site).addIncidents, len(s.h.Incidents()) > 0},
-		{permalink.Audit, "Audit", (*site).addAudit, always},
-		{permalink.Pages, "Pages", (*site).addContent, always},
+		{permalink.Home, "Overview", (*page).addHome, always},
+		{permalink.Scopes, "Scopes", (*page).addScopes, always},
+		{permalink.Runs, "Runs", (*page).addRuns, always},
+		{permalink.Findings, "Findings", (*page).addFindings, always},
+		{permalink.Picks, "Picks", (*page).addPicks, always},
+		{permalink.Schedule, "Schedule", (*page).addSchedule, always},
+		{permalink.Checks, "Checks", (*page).addChecks, always},
+		{permalink.Standards, "Standards", (*page).addStandards, s.h.Standards() != nil},
+		{permalink.Features, "Features", (*page).addFeatures, hasFeatures(s.h)},
+		{permalink.Changes, "Changes", (*page).addChanges, len(s.h.Changes()) > 0},
+		{permalink.Reviewers, "Reviewers", (*page).addReviewers, s.hasSignoffs},
+		{permalink.Waivers, "Waivers", (*page).addWaivers, s.h.Config().Waivers != nil},
+		{permalink.Quality, "Quality", (*page).addQuality, hasSamples(s.h)},
+		{permalink.Incidents, "Incidents", (*page).addIncidents, len(s.h.Incidents()) > 0},
+		{permalink.Audit, "Audit", (*page).addAudit, always},
+		{permalink.Pages, "Pages", (*page).addContent, always},
 	}
 	return filter(all, func(s section) bool { return s.used })
 }
@@ -61,7 +61,7 @@ type site struct {
 	nextBlocked rules.Refusal
 	proof       *rules.Proof // the current standards and features, as last proven
 
-	title       string
+	siteTitle   string
 	repo        forge.Repo
 	guide       string                      // the name of the page on how to read the site
 	scopePaths  map[string]string           // by scope id
@@ -78,7 +78,7 @@ func Append(files []publish.File, h *audit.History, next audit.NextPick, public 
 	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
 		h: h, public: public, files: files, nextRanking: rankedScopes(next, h.Catalog()), nextBlocked: next.Blocked,
-		title: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
+		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
 		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]),
 	}
@@ -93,7 +93,7 @@ func Append(files []publish.File, h *audit.History, next audit.NextPick, public 
 		s.findings[f.ID] = append(s.findings[f.ID], f)
 	}
 	for _, section := range s.sections() {
-		section.plan(s)
+		section.plan(s.page(section.path, section.path, section.title))
 	}
 	info := buildInfo{h.AsOf().UTC(), s.windowDays(), s.addSearchIndex()}
 	s.addData(permalink.Built, func() (any, error) { return info, nil })
@@ -151,24 +151,20 @@ func (s *site) page(path, section, title string) *page {
 
 // addFilled plans a page whose struct is already filled.
 func (p *page) addFilled(name string, data any) {
-	p.add(name, func() (any, error) { return data, nil })
+	p.add(name, func() any { return data })
 }
 
 // add plans the page: the template of that name, with the struct that fill makes.
-func (p *page) add(name string, fill func() (any, error)) {
-	frame, err := p.frame()
+func (p *page) add(name string, fill func() any) {
+	frame, err := p.frames.get(frameKey{p.root, p.section, p.charts}, p.newFrame)
 	p.err = errors.Join(p.err, err)
 	p.files = append(p.files, publish.File{Path: p.path, Render: func(out *bytes.Buffer) error {
-		data, err := fill()
-		if err != nil {
-			return err
-		}
 		out.Write(frame.head.Bytes())
 		if err := p.templates.Execute(out, "title", p.pageMeta()); err != nil {
 			return err
 		}
 		out.Write(frame.top.Bytes())
-		if err := p.templates.Execute(out, name, data); err != nil {
+		if err := p.templates.Execute(out, name, fill()); err != nil {
 			return err
 		}
 		out.Write(frame.bottom.Bytes())

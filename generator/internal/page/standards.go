@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -25,29 +24,21 @@ type controlRow struct {
 	Cases        []caseRow
 	Result       tag
 	Why          string
-	Open         []openFinding
+	Open         []summary
 	More         int
 	Tracked      bool // a check reports its findings
-}
-
-type openFinding struct {
-	link
-	Location string
 }
 
 type caseRow struct{ Kind, Assert, Path, Text string }
 
 var notTriedTag = tag{"not_run", "Not tried"}
 
-func hasStandards(h *audit.History) bool { return h.Standards() != nil }
-
-func (s *site) addStandards() {
-	p := s.page(permalink.Standards, permalink.Standards, "Standards")
-	all := s.h.Standards().Rules
-	held := count(s.proof.Standards, func(row rules.StandardProof) bool { return row.Holds() })
+func (p *page) addStandards() {
+	all := p.h.Standards().Rules
+	held := count(p.proof.Standards, func(row rules.StandardProof) bool { return row.Holds() })
 	var open []*audit.Finding
-	for _, scope := range s.h.CatalogScopes() {
-		open = append(open, s.countedFindings(scope)...)
+	for _, scope := range p.h.CatalogScopes() {
+		open = append(open, p.countedFindings(scope)...)
 	}
 	p.addFilled("standards", standardsPage{
 		Summary: fmt.Sprintf("%d of %s %s a check that gave the right result on every fixture.",
@@ -56,7 +47,7 @@ func (s *site) addStandards() {
 		Controls: paginate(p, listing[rules.Standard]{
 			name: "controls", title: "Controls", items: all, ordered: true, size: 50,
 			facets: func(row rules.Standard) facets { return facets{check: row.Check} },
-			row:    func(row rules.Standard) any { return p.controlRow(row, s.proof.Standard(row.ID), open) },
+			row:    func(row rules.Standard) any { return p.controlRow(row, p.proof.Standard(row.ID), open) },
 		}),
 	})
 }
@@ -79,8 +70,9 @@ func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, o
 		row.Tracked = true
 		row.More = max(len(open)-5, 0)
 		for _, f := range open[:len(open)-row.More] {
-			d := f.Last().Details
-			row.Open = append(row.Open, openFinding{p.findingLink(f.Last()), cmp.Or(location(d.Path, d.Line), f.Scope.ID)})
+			shown := p.summaryOf(f.Last())
+			shown.Location.Text = cmp.Or(shown.Location.Text, f.Scope.ID)
+			row.Open = append(row.Open, shown)
 		}
 	}
 	row.Cases = mapped(standard.Cases, func(c rules.Case) caseRow {

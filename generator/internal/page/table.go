@@ -33,11 +33,12 @@ type listing[T any] struct {
 	compare func(a, b T) int
 	ordered bool // the items are already in the right order
 
-	row    func(T) any    // the data for NAME-row; by default the item itself
-	size   int            // by default pageRows
-	anchor func(T) string // a row's id; optional
-	facets func(T) facets // optional
-	fixed  bool           // no sorting and no filters: it is an excerpt, or its order matters
+	row       func(T) any    // the data for NAME-row; by default the item itself
+	size      int            // by default pageRows
+	anchor    func(T) string // a row's id; optional
+	facets    func(T) facets // optional
+	fixed     bool           // no sorting and no filters: it is an excerpt, or its order matters
+	omitEmpty bool           // the table is nil if it has no rows
 }
 
 // plainTable plans a table whose items are ready for the template, and in order.
@@ -67,6 +68,9 @@ type numberedPage struct {
 // paginate plans a table on a page, and the numbered pages that hold all of it
 // if it is too long for one. Beside each is a script with its rows, for the filters.
 func paginate[T any](p *page, l listing[T]) table {
+	if l.omitEmpty && len(l.items) == 0 {
+		return nil
+	}
 	l.size = cmp.Or(l.size, pageRows)
 	if l.row == nil {
 		l.row = func(item T) any { return item }
@@ -89,26 +93,23 @@ func paginate[T any](p *page, l listing[T]) table {
 		heading := fmt.Sprintf("%s, page %d", l.title, n)
 		path := permalink.Numbered(p.path, l.name, n)
 		items := l.items[from:to]
-		p.page(path, p.section, heading+" · "+p.title).add("numbered", func() (any, error) {
+		p.page(path, p.section, heading+" · "+p.title).add("numbered", func() any {
 			rows := func(out *bytes.Buffer) error {
 				return l.write(out, p, items, tableData{Fixed: true, Note: fmt.Sprintf("Rows %d to %d.", from+1, to)})
 			}
-			return numberedPage{heading, p.link(p.path, p.title), numbered(n-1, "Previous page"), numbered(n+1, "Next page"), rows}, nil
+			return numberedPage{heading, p.link(p.path, p.title), numbered(n-1, "Previous page"), numbered(n+1, "Next page"), rows}
 		})
 		p.addData(permalink.Rows(path), func() (any, error) { return l.rows(p, items).HTML() })
 	}
 
-	return func(out *bytes.Buffer) (err error) {
+	return func(out *bytes.Buffer) error {
 		if len(l.items) == 0 {
 			return p.templates.Execute(out, "empty", l.empty)
 		}
 		data := tableData{Fixed: l.fixed}
 		if pages > 0 {
 			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", l.size, len(l.items))
-			data.Choices, err = choices(l.items, l.facets)
-			if err != nil {
-				return err
-			}
+			data.Choices = choices(l.items, l.facets)
 		}
 		for n := 1; n <= pages; n++ {
 			data.Pages = append(data.Pages, numbered(n, strconv.Itoa(n)))
@@ -133,11 +134,7 @@ func (l listing[T]) top() []T {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return cmp.Or(l.compare(l.items[i], l.items[j]), i-j) })
-	top := make([]T, min(len(order), l.size))
-	for i := range top {
-		top[i] = l.items[order[i]]
-	}
-	return top
+	return mapped(order[:min(len(order), l.size)], func(i int) T { return l.items[i] })
 }
 
 func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData) error {
@@ -196,7 +193,7 @@ func openRow(b *bytes.Buffer, anchor string, f facets) {
 
 // choices returns as JSON the values that each facet takes, for the filters of a
 // table whose page does not have all its rows.
-func choices[T any](items []T, of func(T) facets) (string, error) {
+func choices[T any](items []T, of func(T) facets) string {
 	seen := map[[2]string]bool{}
 	for _, item := range items {
 		for _, facet := range of(item).named() {
@@ -207,6 +204,6 @@ func choices[T any](items []T, of func(T) facets) (string, error) {
 	for _, facet := range slices.SortedFunc(maps.Keys(seen), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		values[facet[0]] = append(values[facet[0]], facet[1])
 	}
-	text, err := json.Marshal(values)
-	return string(text), err
+	text, _ := json.Marshal(values) // Strings always marshal.
+	return string(text)
 }

@@ -80,7 +80,7 @@ func lastDoubt(f *audit.Finding) *rules.Unsettled {
 // tasksFor returns the steps that would close a finding, or nil if it is closed.
 // It takes into account the ledger lines that no run has used yet.
 func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
-	review := func(text string) task { return task{text, scopeCommand("run", f.Scope)} }
+	review := func(text string) task { return task{text, namedCommand("run", f.Scope.ID)} }
 	verify := task{"Have someone other than the fixer verify the fix.", verifyCommand(f)}
 	confirm := review("Then review the scope. It is fixed once a run no longer sees it, with the fix verified.")
 	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
@@ -127,8 +127,6 @@ func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
 type task struct{ Text, Command string }
 
 const approveCommand = "rota approve --expires DATE"
-
-func scopeCommand(verb string, scope *audit.Scope) string { return namedCommand(verb, scope.ID) }
 
 // namedCommand returns "" for an id with an invisible character, which is not safe to paste.
 func namedCommand(verb, id string) string {

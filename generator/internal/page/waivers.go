@@ -5,18 +5,12 @@ import (
 	"slices"
 
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules/audit"
 )
 
 // A rule with more waivers than this is more likely wrong than the code is.
 const manyWaivers = 20
-
-var (
-	oftenWaivedTag = tag{"warn", "Often waived"}
-	pastLimitsTag  = tag{"warn", "Past the limits"}
-)
 
 type waiversPage struct {
 	Summary        string
@@ -45,9 +39,8 @@ func expiry(w audit.Waiver) string {
 	return words.Date(w.Decision.Until.End())
 }
 
-func (s *site) addWaivers() {
-	p := s.page(permalink.Waivers, permalink.Waivers, "Waivers")
-	waivers := s.h.Waivers()
+func (p *page) addWaivers() {
+	waivers := p.h.Waivers()
 	slices.SortStableFunc(waivers, func(a, b audit.Waiver) int {
 		return cmp.Or(cmp.Compare(ruleOf(a), ruleOf(b)), cmp.Compare(expiry(a), expiry(b)))
 	})
@@ -59,7 +52,7 @@ func (s *site) addWaivers() {
 		rule := &byRule[len(byRule)-1]
 		rule.Count++
 		if rule.Count > manyWaivers {
-			rule.Tags = []tag{oftenWaivedTag}
+			rule.Tags = []tag{{"warn", "Often waived"}}
 		}
 	}
 	slices.SortStableFunc(byRule, func(a, b waivedRule) int { return b.Count - a.Count })
@@ -71,7 +64,7 @@ func (s *site) addWaivers() {
 			facets: func(w audit.Waiver) facets { return p.scopeFacets(w.Finding.Scope) },
 		}),
 	}
-	limits := s.h.Config().Waivers
+	limits := p.h.Config().Waivers
 	if limits.MaxDays > 0 {
 		page.Summary += " A new waiver may last " + phrase.Count(limits.MaxDays, "day") + " at most."
 	}
@@ -87,7 +80,7 @@ func (p *page) waiverRow(w audit.Waiver) any {
 		Note: phrase.Clip(w.Decision.Note, 300), Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID),
 	}
 	if w.Refusal != "" {
-		row.Tags = []tag{pastLimitsTag}
+		row.Tags = []tag{{"warn", "Past the limits"}}
 	}
 	return row
 }

@@ -120,18 +120,12 @@ func Verdict(r *audit.Review) string {
 // Title is what was known of a finding at a step, or else its fingerprint.
 func Title(step *audit.Step) string { return cmp.Or(step.Details.Title, step.Finding.Fingerprint) }
 
-// The statuses of a finding that are not a class.
-const (
-	Lapsed        = "Decision lapsed"
-	FixedUnproven = "Fixed, unproven"
-	Overturned    = "Verification overturned"
-)
-
 // Status names a finding's status: by its class, unless that would mislead.
 func Status(s status.Status) string {
 	return cmp.Or(statuses[s.State], Class(s.Class))
 }
 
 var statuses = map[status.State]string{
-	status.Untraced: "Untraced", status.Lapsed: Lapsed, status.Overturned: Overturned, status.FixedUnproven: FixedUnproven,
+	status.Untraced: "Untraced", status.Lapsed: "Decision lapsed",
+	status.Overturned: "Verification overturned", status.FixedUnproven: "Fixed, unproven",
 }
