@@ -29,15 +29,15 @@ func branch(t *testing.T, path, content string) *team {
 
 func (t *team) open(flags ...string) string {
 	t.Helper()
-	return t.made(append([]string{"change", "open", "--claim", "It works."}, flags...)...)
+	return t.create(append([]string{"change", "open", "--claim", "It works."}, flags...)...)
 }
 
-func verdict(by string, opinion rules.ReviewVerdict, flags ...string) []string {
-	return as(by, append([]string{"change", "review", "--verdict", string(opinion)}, flags...)...)
+func verdict(by string, given rules.ReviewVerdict, flags ...string) []string {
+	return as(by, append([]string{"change", "review", "--verdict", string(given)}, flags...)...)
 }
 
-// stands holds the change to a state, and to needing something. Only complete exits 0.
-func (t *team) stands(want rules.ChangeState, need string, args ...string) {
+// expectState checks the state of the change, and one thing that it needs. Only a complete change exits 0.
+func (t *team) expectState(want rules.ChangeState, need string, args ...string) {
 	t.Helper()
 	code, stdout, stderr := t.try(append([]string{"change", "status", "--format=json"}, args...)...)
 	var got rules.ChangeStatus
@@ -57,7 +57,7 @@ func (t *team) risk(want rules.Profile, flags ...string) rules.Risk {
 	return risk
 }
 
-func TestRiskSizesAChange(t *testing.T) {
+func TestRiskRulesSetTheProfileOfAChange(t *testing.T) {
 	p := branch(t, "web/page.py", "x = 2\n")
 	p.risk(rules.MicroRisk)
 	p.risk(rules.StandardRisk, "--raise", "novelty=medium")
@@ -90,12 +90,12 @@ func TestAChangeCannotLowerItsOwnRisk(t *testing.T) {
 	if risk := p.risk(rules.HighRisk); len(risk.Triggers) != 1 || len(risk.Reasons) != 5 {
 		t.Errorf("%+v", risk)
 	}
-	p.stands(rules.NeedsCorrection, "P1", "--if-risk")
+	p.expectState(rules.NeedsCorrection, "P1", "--if-risk")
 	p.write("auth/login.py", "ttl = 2\n")
 	p.open()
 	p.rota(verdict(bot, rules.Approve, "--early")...)
 	p.rota(verdict(eve, rules.Approve, "--lens=security", p.key(ann))...)
-	p.stands(rules.NeedsReview, "the register does not list")
+	p.expectState(rules.NeedsReview, "reviewers.yaml does not list")
 
 	p.git("checkout", "-q", "--force", "main")
 	for _, file := range []string{"rota.yaml", "catalog.yaml", "reviewers.yaml"} {
@@ -107,7 +107,7 @@ func TestAChangeCannotLowerItsOwnRisk(t *testing.T) {
 
 func TestAChangeNeedsABaseThatCanBeRead(t *testing.T) {
 	p := branch(t, ".review/rota.yaml", "risk: [{files: web, novelty: huge}]\n")
-	p.git("checkout", "-q", "-b", "mended")
+	p.git("checkout", "-q", "-b", "fixed")
 	p.write(".review/rota.yaml", teamConfig)
 	p.refused(2, "rota.yaml:1", "change", "risk", "--base=work")
 	p.refused(2, "rota.yaml:1", "change", "status", "--base=work", "--if-risk")
@@ -123,37 +123,37 @@ func TestAChangeNeedsABaseThatCanBeRead(t *testing.T) {
 
 func TestAPullRequestFromOpenToSquashMerge(t *testing.T) {
 	p := branch(t, "api/public/list.py", "limit = 10\n")
-	p.stands(rules.NeedsReview, "rota change open")
+	p.expectState(rules.NeedsReview, "rota change open")
 	p.refused(2, "rota change open", verdict(bob, rules.Approve)...)
 	p.refused(2, "--claim", "change", "open")
 	opened := decoded[show.Opened](p.project, "change", "open", "--claim", "Lists are paged.")
 	p.commit()
 
 	p.rota(verdict(bot, rules.Unavailable)...)
-	p.stands(rules.ReviewUnavailable, "compatibility, docs")
+	p.expectState(rules.ReviewUnavailable, "compatibility, docs")
 	p.rota(verdict(bob, rules.AskForEvidence, "--unverified", "The old clients.")...)
-	p.stands(rules.MissingEvidence, bob)
+	p.expectState(rules.MissingEvidence, bob)
 	p.rota(verdict(bob, rules.Approve, "--lens=docs")...)
 	p.rota(verdict(bot, rules.Approve, "--lens=compatibility")...)
-	p.stands(rules.NeedsReview, "every required lens")
+	p.expectState(rules.NeedsReview, "every required lens")
 	p.rota(verdict(bob, rules.Approve, "--lens=docs", "--lens=Compatibility", "--snapshot", opened.Snapshot, "--finding=P3:api/public/list.py:1:Name it: page_size.")...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 
-	// The reviewer commits the review and updates the branch, and is no author for that.
+	// The reviewer commits the review and updates the branch, and that does not make them an author.
 	p.commitAs(bob)
 	p.git("checkout", "-q", "main")
 	p.write("web/page.py", "x = 3\n")
 	p.commit()
 	p.git("checkout", "-q", "work")
 	p.git("-c", "user.email="+bob, "merge", "-q", "--no-edit", "main")
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 	p.git("rebase", "-q", "main")
 	p.git("checkout", "-q", "--detach")
-	p.stands(rules.Complete, "", "--recheck")
-	p.holds(p.rota("change", "status", "--format=markdown"), "### "+opened.ID+": complete", "`Lists are paged.`", "`The old clients.`", "page_size")
+	p.expectState(rules.Complete, "", "--recheck")
+	p.contains(p.rota("change", "status", "--format=markdown"), "### "+opened.ID+": complete", "`Lists are paged.`", "`The old clients.`", "page_size")
 
 	p.squash("work")
-	p.stands(rules.Complete, "", opened.ID)
+	p.expectState(rules.Complete, "", opened.ID)
 	p.rota("check", "--strict", "--since=HEAD~")
 
 	// The branch's name is free again.
@@ -162,11 +162,11 @@ func TestAPullRequestFromOpenToSquashMerge(t *testing.T) {
 	if p.open() == opened.ID {
 		t.Error("a merged change was continued")
 	}
-	p.stands(rules.NeedsReview, "an approval")
-	p.sound()
+	p.expectState(rules.NeedsReview, "an approval")
+	p.expectValid()
 }
 
-func TestAnyEditVoidsAnApproval(t *testing.T) {
+func TestAnyEditInvalidatesAnApproval(t *testing.T) {
 	p := branch(t, "api/list.py", "a = 2\n")
 	id := p.open()
 	snapshot := decoded[show.ChangeStep](p.project, verdict(bot, rules.Approve)...).Snapshot
@@ -182,20 +182,20 @@ func TestAnyEditVoidsAnApproval(t *testing.T) {
 	} {
 		t.Log(name)
 		edit()
-		p.stands(rules.ChangedSinceReview, "as it is now")
+		p.expectState(rules.ChangedSinceReview, "the current version")
 		p.refused(1, "checkout_changed", verdict(bob, rules.Approve, "--snapshot", snapshot)...)
 		p.git("reset", "-q", "--hard")
 		p.git("clean", "-qfd")
 	}
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 
 	p.write("api/more.py", "")
 	if p.open() != id {
 		t.Error("the branch's change was not continued")
 	}
 	p.rota(verdict(bot, rules.Approve, strings.ToLower(id[:8]))...)
-	p.stands(rules.Complete, "")
-	p.sound()
+	p.expectState(rules.Complete, "")
+	p.expectValid()
 }
 
 func TestASubmodulesCommitIsPartOfTheSnapshot(t *testing.T) {
@@ -205,9 +205,9 @@ func TestASubmodulesCommitIsPartOfTheSnapshot(t *testing.T) {
 	p.commit()
 	p.open()
 	p.rota(verdict(bot, rules.Approve)...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 	p.git("-C", "lib", "commit", "-q", "--allow-empty", "-m", "Two")
-	p.stands(rules.ChangedSinceReview, "")
+	p.expectState(rules.ChangedSinceReview, "")
 }
 
 func TestAuthorsCannotReview(t *testing.T) {
@@ -221,11 +221,11 @@ func TestAuthorsCannotReview(t *testing.T) {
 
 	// Whoever turns out to be an author loses their approval, though nothing was edited.
 	p.rota(verdict(eve, rules.Approve)...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 	p.git("commit", "-q", "--amend", "-m", "A change\n\nCo-authored-by: Eve <"+eve+">")
-	p.stands(rules.NeedsReview, "not an author")
+	p.expectState(rules.NeedsReview, "not an author")
 
-	// So is whoever writes lines of their own in a merge.
+	// Someone who adds lines of their own in a merge is an author too.
 	p.commit()
 	p.git("checkout", "-q", "main")
 	p.write("README", "")
@@ -235,16 +235,16 @@ func TestAuthorsCannotReview(t *testing.T) {
 	p.write("api/list.py", "a = 3\n")
 	p.commitAs("merger@example.org")
 	p.refused(1, "distinct_reviewer_required", verdict("merger@example.org", rules.Approve)...)
-	p.sound()
+	p.expectValid()
 }
 
-func TestNothingIsCompleteWithAGraveFindingOrAMissedCheck(t *testing.T) {
+func TestNoChangeIsCompleteWithASeriousFindingOrAMissedCheck(t *testing.T) {
 	p := branch(t, "web/notes.md", "[later](gone.md)\n")
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 	p.write("web/page.py", "# FIXME: now\n")
 	p.open()
 	p.rota(verdict(bot, rules.Approve)...)
-	p.stands(rules.NeedsCorrection, "web/page.py:1")
+	p.expectState(rules.NeedsCorrection, "web/page.py:1")
 
 	p.git("checkout", "-q", "--force", "main")
 	p.write(".review/catalog.yaml", catalogOf("todos, eyes", "web")+strings.SplitAfterN(catalogOf("lint", "api"), "scopes:\n", 2)[1])
@@ -252,18 +252,18 @@ func TestNothingIsCompleteWithAGraveFindingOrAMissedCheck(t *testing.T) {
 	p.git("commit", "-qam", "More checks")
 	p.git("checkout", "-q", "-b", "other")
 	p.write("web/page.py", "x = 2\n")
-	p.stands(rules.MissingEvidence, "eyes")
+	p.expectState(rules.MissingEvidence, "eyes")
 	report := filepath.Join(p.temp, "eyes.json")
 	testenv.Write(t, report, `{"findings": []}`)
 	p.refused(2, "no command", "change", "open", "--claim=It.", "--from", "lint="+report)
 	p.open("--from", "eyes="+report)
-	p.stands(rules.Complete, "", "--recheck")
+	p.expectState(rules.Complete, "", "--recheck")
 
 	p.git("checkout", "-q", "web")
 	p.write("api/list.py", "")
 	p.rota(verdict(bot, rules.Approve)...)
-	p.stands(rules.MissingEvidence, "lint")
-	p.sound()
+	p.expectState(rules.MissingEvidence, "lint")
+	p.expectValid()
 }
 
 func TestHighRiskNeedsAnEarlyReviewAndAPersonsSignature(t *testing.T) {
@@ -272,7 +272,7 @@ func TestHighRiskNeedsAnEarlyReviewAndAPersonsSignature(t *testing.T) {
 	approve := func(by, need string, flags ...string) {
 		t.Helper()
 		p.rota(verdict(by, rules.Approve, append(flags, "--lens=security")...)...)
-		p.stands(rules.NeedsReview, need)
+		p.expectState(rules.NeedsReview, need)
 	}
 	approve(ann, "an early review", p.key(ann))
 	approve(bot, "before the early review", "--early")
@@ -283,48 +283,48 @@ func TestHighRiskNeedsAnEarlyReviewAndAPersonsSignature(t *testing.T) {
 	p.refused(2, "cannot sign", verdict(ann, rules.Approve, p.key("nobody"))...)
 	p.git("config", "user.signingkey", filepath.Join(p.keys, ann))
 	p.rota(verdict(ann, rules.Approve)...)
-	p.stands(rules.Complete, "")
-	p.sound()
+	p.expectState(rules.Complete, "")
+	p.expectValid()
 }
 
-func TestTheBreaker(t *testing.T) {
+func TestAChangeSentBackTwiceNeedsADecision(t *testing.T) {
 	p := branch(t, "api/list.py", "a = 2\n")
 	p.open()
-	const grave = "--finding=P1:api/list.py:1:It is wrong."
+	const serious = "--finding=P1:api/list.py:1:It is wrong."
 	decide := func(by, route string) []string { return as(by, "change", "decide", "--route", route, "--note", "So.") }
 	p.refused(2, "SEVERITY:PATH:LINE:TEXT", verdict(bot, rules.AskForCorrection, "--finding=P1:It is wrong.")...)
-	p.refused(2, "cannot have a P0 or P1", verdict(bot, rules.Approve, grave)...)
+	p.refused(2, "cannot have a P0 or P1", verdict(bot, rules.Approve, serious)...)
 	p.rota(verdict(bot, rules.AskForCorrection, "--finding=P2:api/list.py:1:A nit.")...)
 	p.write("api/list.py", "a = 2 # less of a nit\n")
-	p.stands(rules.NeedsReview, "an approval")
+	p.expectState(rules.NeedsReview, "an approval")
 
-	p.rota(verdict(bot, rules.AskForCorrection, grave)...)
+	p.rota(verdict(bot, rules.AskForCorrection, serious)...)
 	p.write("api/list.py", "a = 3\n")
-	p.stands(rules.NeedsCorrection, "a recheck by "+bot)
+	p.expectState(rules.NeedsCorrection, "a recheck by "+bot)
 	p.refused(1, "same_reviewer_required", verdict(ann, rules.Approve)...)
 	p.refused(1, "nothing_to_decide", decide(ann, "redesign")...)
 	p.rota(verdict(bot, rules.Approve)...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 
 	p.rota(verdict(bot, rules.AskForCorrection)...)
 	p.git("branch", "-m", "renamed")
 	p.open()
-	p.stands(rules.CircuitBreaker, "a decision")
+	p.expectState(rules.CircuitBreaker, "a decision")
 	for _, route := range []string{"reviewer_wrong", "requirement", "deferred", "no_evidence"} {
-		p.made(decide(ann, route)...)
-		p.stands(rules.CircuitBreaker, route)
+		p.create(decide(ann, route)...)
+		p.expectState(rules.CircuitBreaker, route)
 	}
 	p.refused(1, "circuit_breaker", verdict(bot, rules.Approve)...)
 	p.refused(1, "person_required", decide(bot, "redesign")...)
 	p.rota(decide(ann, "redesign")...)
-	p.stands(rules.NeedsReview, "an approval")
+	p.expectState(rules.NeedsReview, "an approval")
 
-	p.rota(verdict(ann, rules.AskForCorrection, grave)...)
-	p.rota(verdict(ann, rules.AskForCorrection, grave)...)
-	p.stands(rules.Terminal, "final")
+	p.rota(verdict(ann, rules.AskForCorrection, serious)...)
+	p.rota(verdict(ann, rules.AskForCorrection, serious)...)
+	p.expectState(rules.Terminal, "final")
 	p.refused(1, "terminal", decide(ann, "redesign")...)
 	p.refused(1, "terminal", verdict(ann, rules.Approve)...)
-	p.sound()
+	p.expectValid()
 
 	p.now = p.now.Add(-time.Hour)
 	p.refused(1, "clock_behind", "change", "status")
@@ -342,12 +342,12 @@ func TestReviewsFromTwoBranchesMerge(t *testing.T) {
 	p.rota(verdict(bob, rules.Approve)...)
 	p.commitAs(bob)
 	p.git("merge", "-q", "--no-edit", "copy")
-	p.stands(rules.NeedsCorrection, ann)
-	p.holds(p.rota("check", "--strict"), "warn: change-step-counts")
+	p.expectState(rules.NeedsCorrection, ann)
+	p.contains(p.rota("check", "--strict"), "warn: change-step-counts")
 
 	p.rota(verdict(ann, rules.Unavailable)...)
 	p.rota(verdict(bob, rules.Approve)...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 }
 
 func TestARecordsBranchIsReadFromItsRemoteTip(t *testing.T) {
@@ -377,14 +377,14 @@ func TestARecordsBranchIsReadFromItsRemoteTip(t *testing.T) {
 
 	id := p.open()
 	p.rota(verdict(bot, rules.Approve)...)
-	p.stands(rules.Complete, "")
+	p.expectState(rules.Complete, "")
 	p.squash("work")
 	p.git("push", "-q", "origin", "main")
-	p.stands(rules.Complete, "", id)
+	p.expectState(rules.Complete, "", id)
 	p.git("checkout", "-q", "-b", "work")
 	p.write("api/list.py", "a = 3\n")
 	if p.open() == id {
 		t.Error("a merged change was continued")
 	}
-	p.sound()
+	p.expectValid()
 }

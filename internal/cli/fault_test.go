@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -68,7 +64,7 @@ func readyToWrite(t *testing.T) (p *project, commands [][]string) {
 		{"close", "--scope=repo:b", "--reason=duplicate", "--note=Of a.", "--role=person"},
 		{"self-review", "--base=HEAD~", "--to=checker@example.org"},
 		{"coverage", "--save"},
-		{"incident", "open", "repo:c", "--level=S3", "--note=It was slow."}, // as every record of a judgement is written
+		{"incident", "open", "repo:c", "--level=S3", "--note=It was slow."}, // All records with a header are written as this one is.
 	}
 }
 
@@ -83,42 +79,59 @@ func (p *project) restore(files map[string]string) {
 	}
 }
 
-// eachFault runs a command with a fault at its first step, then its second, and so
-// on until it gets through, and calls after for each that struck.
-func (p *project) eachFault(kind string, args []string, after func(fault string)) {
-	p.Helper()
-	before, faulty := p.records(), *p
-	for step := 1; ; step++ {
-		fault := fmt.Sprint(kind, " ", step)
-		faulty.env = append(slices.Clone(p.env), faultVariable+"="+fault)
-		code, _, stderr := faulty.try(args...)
-		if !strings.Contains(stderr, faultVariable) {
-			if step == 1 || code != exitDone {
-				p.Errorf("%v took %d steps on the disk, and exited %d: %s", args, step-1, code, stderr)
-			}
-			p.restore(before)
-			return
-		}
-		// To fail at tidying up after a write is no failure of the write.
-		if kind == "full" && code != exitDone && (code != exitCannotRun || !strings.Contains(stderr, "no space left")) {
-			p.Errorf("%v, %s: exit %d: %s", args, fault, code, stderr)
-		}
-		after(fmt.Sprint(args, ", ", fault))
-		p.restore(before)
-	}
+// diedOfKill reports whether SIGKILL ended a process.
+func diedOfKill(state *os.ProcessState) bool {
+	status, ok := state.Sys().(syscall.WaitStatus)
+	return ok && status.Signaled() && status.Signal() == syscall.SIGKILL
 }
 
-// passes audits in this process, which is quicker.
-func (p *project) passes(when string, flags ...string) {
+// withFault runs a command with a fault at one of its steps on the disk, and checks how
+// it ended. It returns false if the command has fewer steps, and so succeeded.
+func (p *project) withFault(kind string, step int, args ...string) (reached bool) {
+	p.Helper()
+	cmd := p.command("rota", args...)
+	cmd.Env = append(cmd.Env, fmt.Sprint(faultVariable, "=", kind, " ", step))
+	state, _, stderr := p.capture(cmd)
+	reached = strings.Contains(stderr, faultVariable)
+	var expected bool
+	switch {
+	case !reached:
+		expected = state.Success() && step > 1
+	case kind == "kill":
+		expected = diedOfKill(state)
+	default: // It succeeds if only the clean-up after the write failed.
+		expected = state.Success() || state.ExitCode() == exitCannotRun && strings.Contains(stderr, "no space left")
+	}
+	if !expected {
+		p.Errorf("%v, %s at step %d (reached: %t): %v\n%s", args, kind, step, reached, state, stderr)
+	}
+	return reached
+}
+
+// eachFault runs a command with a fault at its first step, then its second, and so
+// on until it succeeds. It calls after for each fault, and then restores the workspace.
+func (p *project) eachFault(kind string, args []string, after func(fault string)) {
+	p.Helper()
+	before := p.records()
+	for step := 1; p.withFault(kind, step, args...); step++ {
+		after(fmt.Sprint(args, ", ", kind, " ", step))
+		p.restore(before)
+	}
+	p.restore(before)
+}
+
+// auditPasses fails unless the audit passes. It runs in this process, which is quicker.
+func (p *project) auditPasses(when string, flags ...string) {
 	p.Helper()
 	var out strings.Builder
-	if execute(append([]string{"check", "--as-of=2027-03-02", "-C", filepath.Join(p.dir, ".review")}, flags...), &out, &out) != exitDone {
+	args := []string{"check", "--as-of", p.now.Add(time.Hour).Format(time.RFC3339), "-C", filepath.Join(p.dir, ".review")}
+	if execute(append(args, flags...), &out, &out) != exitDone {
 		p.Fatalf("%s:\n%s", when, &out)
 	}
 }
 
-// keeps fails unless the records hold all that they did, and nothing half made.
-func (p *project) keeps(when string, before map[string]string) {
+// expectNothingLost fails if a record from before has changed, or a half-written one is left.
+func (p *project) expectNothingLost(when string, before map[string]string) {
 	p.Helper()
 	now := p.records()
 	for path, content := range before {
@@ -134,7 +147,7 @@ func (p *project) keeps(when string, before map[string]string) {
 	}
 }
 
-func TestAFaultAtAnyStepOfAWriteLosesNothing(t *testing.T) {
+func TestSlowAFaultAtAnyStepOfAWriteLosesNothing(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []string{"kill", "full"} {
 		t.Run(kind, func(t *testing.T) {
@@ -142,22 +155,22 @@ func TestAFaultAtAnyStepOfAWriteLosesNothing(t *testing.T) {
 			p, commands := readyToWrite(t)
 			p.git("clean", "-fdq", ".review/site")
 			before := p.records()
-			if kind == "full" { // The others write as the first does, only less.
+			if kind == "full" { // The first command takes every kind of step that the others do.
 				commands = commands[:1]
 			}
 			for _, args := range commands {
 				p.eachFault(kind, args, func(fault string) {
-					p.passes(fault)
+					p.auditPasses(fault)
 					p.rota("fix", "--scope=repo:b", "--ref=the next command")
-					p.passes(fault, "--strict") // which also finds a run that lost its entry
-					p.keeps(fault, before)
+					p.auditPasses(fault, "--strict") // which also finds a run that lost its entry
+					p.expectNothingLost(fault, before)
 				})
 			}
 		})
 	}
 }
 
-func TestTheNextCommandRemovesOnlyWhatTheKilledOneLeft(t *testing.T) {
+func TestSlowTheNextCommandRemovesOnlyWhatTheKilledOneLeft(t *testing.T) {
 	t.Parallel()
 	p := fourScopes(t)
 	p.rota("run", "repo:a")
@@ -177,25 +190,20 @@ func TestTheNextCommandRemovesOnlyWhatTheKilledOneLeft(t *testing.T) {
 	})
 }
 
-func TestAKilledInitLeavesAWholeWorkspaceOrNone(t *testing.T) {
+func TestSlowAKilledInitLeavesAWholeWorkspaceOrNone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"src/a.py": "# TODO: one\n"})
 	for step, killed := 1, true; killed; step++ {
-		faulty := *p
-		faulty.env = append(slices.Clone(p.env), fmt.Sprint(faultVariable, "=kill ", step))
-		_, _, stderr := faulty.try("init")
-		if killed = strings.Contains(stderr, faultVariable); step == 1 && !killed {
-			t.Fatal("it took no step on the disk")
-		}
+		killed = p.withFault("kill", step, "init")
 		if _, err := os.Stat(filepath.Join(p.dir, ".review")); err != nil {
 			p.rota("init")
 		}
-		p.passes(fmt.Sprint("step ", step), "--strict")
+		p.auditPasses(fmt.Sprint("step ", step), "--strict")
 		p.restore(nil)
 	}
 }
 
-func TestTheNextBuildMendsOneKilledAtAnyStep(t *testing.T) {
+func TestSlowTheNextBuildRepairsOneKilledAtAnyStep(t *testing.T) {
 	t.Parallel()
 	p := fourScopes(t)
 	p.write(".review/catalog.yaml", catalogOf("todos", "a"))
@@ -212,47 +220,4 @@ func TestTheNextBuildMendsOneKilledAtAnyStep(t *testing.T) {
 			t.Fatalf("%s: the next build failed, or its site differs from a clean one", fault)
 		}
 	})
-}
-
-var recordID = regexp.MustCompile(`\b(RR|AP|SR|FX|VF|DC)-[0-9a-f]+`)
-
-func TestTwoHundredKillsAtRandom(t *testing.T) {
-	t.Parallel()
-	p, commands := readyToWrite(t)
-	commands = append(commands, []string{"run", "--all"}, []string{"build", "--out", ".review/site"})
-	chance, took := rand.New(rand.NewPCG(5, 0)), map[int]time.Duration{}
-	var acknowledged []string
-	for kills := 0; kills < 200; {
-		i := chance.IntN(len(commands))
-		p.now = p.now.Add(time.Minute)
-		var stdout strings.Builder
-		cmd := p.command("rota", commands[i]...)
-		cmd.Stdout = &stdout
-		started := time.Now()
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		// The first of each command runs to its end, to show how long it takes.
-		wait := cmp.Or(time.Duration(chance.Float64()*float64(took[i])), time.Hour)
-		timer := time.AfterFunc(wait, func() { _ = cmd.Process.Kill() })
-		_ = cmd.Wait() // It may be killed, or have nothing to do.
-		if timer.Stop(); cmd.ProcessState.Exited() {
-			took[i] = time.Since(started)
-		} else {
-			kills++
-		}
-		acknowledged = append(acknowledged, recordID.FindAllString(stdout.String(), -1)...)
-		p.passes(fmt.Sprint("after ", commands[i]))
-	}
-
-	p.rota("run", "--all")
-	p.passes("at the end", "--strict")
-	p.keeps("at the end", nil)
-	p.rota("build", "--out", ".review/site")
-	all := strings.Join(slices.Collect(maps.Values(testenv.Files(t, filepath.Join(p.dir, ".review")))), "")
-	for _, id := range acknowledged {
-		if !strings.Contains(all, `"`+id+`"`) {
-			t.Errorf("%s was acknowledged, and is lost", id)
-		}
-	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/rota/rota/internal/testenv"
 )
 
-func TestARefusalOfTheSystemIsNamedAndChangesNothing(t *testing.T) {
+func TestAFileSystemErrorIsReportedAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	p, commands := readyToWrite(t)
 	commands = append(commands, []string{"build", "--out", ".review/site"})
@@ -30,7 +30,7 @@ func TestARefusalOfTheSystemIsNamedAndChangesNothing(t *testing.T) {
 		}
 	}
 
-	// No file may grow at all, as on a full disk. The commands that check out the past would stop short of writing.
+	// No file may grow at all, as on a full disk. Commands that check out an old commit would fail before they write a record.
 	for _, args := range [][]string{{"run", "repo:b"}, commands[3], commands[4], commands[len(commands)-1]} {
 		refuses(p.command("sh", append([]string{"-c", `ulimit -f 0; exec rota "$@"`, "sh"}, args...)...), "file too large")
 	}
@@ -64,7 +64,7 @@ func (p *project) chmod(dir string, mode fs.FileMode) {
 	}
 }
 
-func TestNoLinkLeadsAWriteOutOfTheWorkspace(t *testing.T) {
+func TestNoWriteFollowsALinkOutOfTheWorkspace(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"runs", "evidence", "ledger", "pins", ".pending", "log.json"} {
 		p, outside := fourScopes(t), testenv.Dir(t, map[string]string{"last": "Theirs.", "plan": ""})

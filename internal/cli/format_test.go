@@ -13,8 +13,8 @@ import (
 	"github.com/rota/rota/internal/testenv"
 )
 
-// Nothing that this expects may be regenerated, or changed to suit a new release.
-func TestAWorkspaceOfFormat1OpensWhole(t *testing.T) {
+// Never regenerate testdata/format1, or change what this test expects to suit a new release.
+func TestEveryFileOfAFormat1WorkspaceIsRead(t *testing.T) {
 	t.Parallel()
 	frozen := testenv.Files(t, testenv.Root(t, "testdata", "format1"))
 	dir, out := testenv.Dir(t, frozen), t.TempDir()
@@ -45,14 +45,14 @@ func TestAWorkspaceOfFormat1OpensWhole(t *testing.T) {
 		t.Errorf("the findings (-want +got):\n%s", diff)
 	}
 
-	// A record that the reader passed over could be damaged without a complaint.
+	// A record that the reader skips could be corrupt without any error.
 	for file := range frozen {
-		if ending := path.Ext(file); ending != ".json" && ending != ".jsonl" && ending != ".yaml" {
+		if extension := path.Ext(file); extension != ".json" && extension != ".jsonl" && extension != ".yaml" {
 			continue
 		}
-		damaged := maps.Clone(frozen)
-		damaged[file] = "{"
-		if execute([]string{"check", "-C", testenv.Dir(t, damaged), "--as-of=log"}, io.Discard, io.Discard) == exitDone {
+		corrupt := maps.Clone(frozen)
+		corrupt[file] = "{"
+		if execute([]string{"check", "-C", testenv.Dir(t, corrupt), "--as-of=log"}, io.Discard, io.Discard) == exitDone {
 			t.Errorf("%s is not read", file)
 		}
 	}

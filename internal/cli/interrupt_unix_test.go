@@ -26,8 +26,8 @@ func TestStoppingACheckEndsAllItsProcessesAndLeavesNoCheckout(t *testing.T) {
 			if signal == nil {
 				keys, want = "format: lines, timeout: 2s", exitDone
 			}
-			hangInThePast := `case $PWD in *rota-checkout-*) (trap '' INT TERM; echo started; sleep 600) >` + fifo + " & wait;; esac\n"
-			p := scripted(t, keys, hangInThePast+grepBad, map[string]string{"src/a.txt": "BAD\n"})
+			hangInOldCommits := `case $PWD in *rota-checkout-*) (trap '' INT TERM; echo started; sleep 600) >` + fifo + " & wait;; esac\n"
+			p := scripted(t, keys, hangInOldCommits+grepBad, map[string]string{"src/a.txt": "BAD\n"})
 			p.review()
 			p.write("src/a.txt", "good\n")
 			p.commit()
@@ -55,7 +55,7 @@ func TestStoppingACheckEndsAllItsProcessesAndLeavesNoCheckout(t *testing.T) {
 			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != want || maps.Equal(before, p.records()) != (signal != nil) {
 				t.Errorf("it ended with %v, and may have written the wrong thing", err)
 			}
-			p.sound()
+			p.expectValid()
 		})
 	}
 }

@@ -51,7 +51,7 @@ func TestARunAfterAMissingRunFileDropsNothing(t *testing.T) {
 	p.rota("check")
 }
 
-func TestAWorkspaceFromAnotherWriterCarriesOn(t *testing.T) {
+func TestAWorkspaceWrittenByAnotherProgramCanBeContinued(t *testing.T) {
 	t.Parallel()
 	w, files := sample.Large(5, 3, 2, 40), map[string]string{}
 	for path, content := range w.Files() {
@@ -67,5 +67,5 @@ func TestAWorkspaceFromAnotherWriterCarriesOn(t *testing.T) {
 			t.Errorf("%s has %+v", run.RunID, run.Counts)
 		}
 	}
-	p.sound()
+	p.expectValid()
 }

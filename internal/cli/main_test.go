@@ -64,7 +64,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 func edit(ts *testscript.TestScript, _ bool, args []string) {
 	text := ts.ReadFile(args[0])
 	if !strings.Contains(text, args[1]) {
-		ts.Fatalf("%s does not hold %s", args[0], args[1])
+		ts.Fatalf("%s does not contain %s", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
 }
@@ -104,7 +104,8 @@ func TestThePacksGoldenFixtures(t *testing.T) {
 	}
 	isLoopCheck := map[string]bool{}
 	for i, check := range loop.Checks {
-		if isLoopCheck[check.ID] = true; audit.Rules()[i].ID != check.ID {
+		isLoopCheck[check.ID] = true
+		if audit.Rules()[i].ID != check.ID {
 			t.Errorf("loop check %d is %s, not %s", i, audit.Rules()[i].ID, check.ID)
 		}
 	}
@@ -130,7 +131,7 @@ func TestThePacksGoldenFixtures(t *testing.T) {
 	}
 }
 
-func TestTheInstalledBinaryWorksAlone(t *testing.T) {
+func TestSlowTheInstalledBinaryWorksAlone(t *testing.T) {
 	t.Parallel()
 	source, bin, elsewhere := t.TempDir(), t.TempDir(), testenv.Dir(t, sample.Story().Files())
 	for _, file := range []string{"go.mod", "go.sum"} {
@@ -156,7 +157,7 @@ func TestTheInstalledBinaryWorksAlone(t *testing.T) {
 		}
 	}
 
-	remove(filepath.Join(source, "static", "assets", "echarts")) // A clone has none.
+	remove(filepath.Join(source, "static", "assets", "echarts")) // A fresh clone does not have it.
 	run(source, "go", "install", "./cmd/rota")
 	remove(source)
 	run(elsewhere, filepath.Join(bin, "rota"), "build", "-C", ".", "--as-of", "log")
@@ -166,6 +167,6 @@ func TestTheInstalledBinaryWorksAlone(t *testing.T) {
 		t.Error("the home page has no chart, or asks for a script that is not there")
 	}
 	if site["assets/site.css"] == "" || site["pages/how-to-read.html"] == "" || site["runs/RR-6.html"] == "" {
-		t.Error("the site is not whole")
+		t.Error("files of the site are missing")
 	}
 }

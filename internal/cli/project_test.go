@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -22,7 +21,7 @@ import (
 )
 
 // A project is a real git repository with a workspace, on which rota runs as a
-// real process. Its clock stands still until a test moves it.
+// real process. Its clock is stopped until a test moves it.
 type project struct {
 	testing.TB
 	dir, temp string
@@ -64,7 +63,7 @@ func newProject(tb testing.TB, files map[string]string) *project {
 	config := filepath.Join(tb.TempDir(), "gitconfig")
 	testenv.Write(tb, config, "[user]\nname = An Author\nemail = "+theAuthor+"\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n")
 	p.env = append(os.Environ(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+config, "TMPDIR="+p.temp, "ROTA_BY=", "ROTA_ROLE=")
-	p.git("init", "-q")
+	p.git("init", "-q", "--template=") // Copying the sample hooks only takes time.
 	p.commit()
 	return p
 }
@@ -100,7 +99,7 @@ func (p *project) edit(path string, oldNew ...string) {
 	text := string(testenv.Read(p, p.dir, path))
 	for pair := range slices.Chunk(oldNew, 2) {
 		if !strings.Contains(text, pair[0]) {
-			p.Fatalf("%s does not hold %q", path, pair[0])
+			p.Fatalf("%s does not contain %q", path, pair[0])
 		}
 		text = strings.Replace(text, pair[0], pair[1], 1)
 	}
@@ -110,14 +109,20 @@ func (p *project) edit(path string, oldNew ...string) {
 // try runs rota, and returns its exit code and what it printed.
 func (p *project) try(args ...string) (code int, stdout, stderr string) {
 	p.Helper()
+	state, stdout, stderr := p.capture(p.command("rota", args...))
+	return state.ExitCode(), stdout, stderr
+}
+
+// capture runs a command that must not panic, and returns how it ended and what it printed.
+func (p *project) capture(cmd *exec.Cmd) (state *os.ProcessState, stdout, stderr string) {
+	p.Helper()
 	var out, errs bytes.Buffer
-	cmd := p.command("rota", args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	err := cmd.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || strings.Contains(errs.String(), "goroutine ") {
-		p.Errorf("rota %v: %v\n%s", args, err, &errs)
+	if cmd.ProcessState == nil || strings.Contains(errs.String(), "goroutine ") {
+		p.Errorf("%v: %v\n%s", cmd.Args, err, &errs)
 	}
-	return cmd.ProcessState.ExitCode(), out.String(), errs.String()
+	return cmd.ProcessState, out.String(), errs.String()
 }
 
 // rota runs a command that must succeed, and returns its stdout.
@@ -130,7 +135,7 @@ func (p *project) rota(args ...string) string {
 	return stdout
 }
 
-// refused runs a command that must exit with a code, say some words and write nothing.
+// refused runs a command that must exit with a code, print some words on stderr and write nothing.
 func (p *project) refused(want int, words string, args ...string) {
 	p.Helper()
 	before := p.records()
@@ -155,7 +160,7 @@ func decoded[T any](p *project, args ...string) (view T) {
 	return view
 }
 
-// review runs repo:src, and holds the result to the strict audit.
+// review runs repo:src, and checks that the strict audit passes afterwards.
 func (p *project) review(flags ...string) show.Run {
 	p.Helper()
 	index, status := testenv.Read(p, p.dir, ".git/index"), p.sourceStatus()
@@ -163,7 +168,7 @@ func (p *project) review(flags ...string) show.Run {
 	if !bytes.Equal(index, testenv.Read(p, p.dir, ".git/index")) || status != p.sourceStatus() {
 		p.Error("the run touched the index or the checkout")
 	}
-	p.sound()
+	p.expectValid()
 	return run
 }
 
@@ -171,8 +176,8 @@ func (p *project) sourceStatus() string {
 	return p.git("--no-optional-locks", "status", "--porcelain", "--ignored", "--", ".", ":!.review")
 }
 
-// sound fails unless the strict audit passes, and no temporary file is left.
-func (p *project) sound() {
+// expectValid fails unless the strict audit passes, and no temporary file is left.
+func (p *project) expectValid() {
 	p.Helper()
 	p.rota("check", "--strict")
 	if left, _ := filepath.Glob(filepath.Join(p.temp, "rota-*")); len(left) > 0 {
@@ -180,15 +185,16 @@ func (p *project) sound() {
 	}
 }
 
-// fates says what a run made of each finding, by id: its class, or why settling
-// left it open.
-type fates map[string]string
+// outcomes maps the id of each finding in a run to its class, or to the reason why
+// settling left it open. The key "new" has a "+" for each new finding that is not listed.
+type outcomes map[string]string
 
-func (p *project) expect(run show.Run, want fates) {
+func (p *project) expect(run show.Run, want outcomes) {
 	p.Helper()
-	got := fates{}
+	got := outcomes{}
 	for _, f := range run.Findings {
-		if got[f.ID] = string(f.Class); f.Unsettled != nil && f.Class.Open() {
+		got[f.ID] = string(f.Class)
+		if f.Unsettled != nil && f.Class.Open() {
 			got[f.ID] = string(f.Unsettled.Doubt)
 		}
 		if f.Class == rules.New && want[f.ID] == "" {

@@ -15,9 +15,9 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// proves runs prove, and fails unless it exits with a code and, but for a proof
-// that it saves, leaves every file as it was, git's index included.
-func (p *project) proves(want int, args ...string) (view show.Proof) {
+// prove runs prove, and fails unless it exits with a code and leaves every file as it
+// was, including git's index. It may only add the proof that it saves.
+func (p *project) prove(want int, args ...string) (view show.Proof) {
 	p.Helper()
 	checkout := func() map[string]string {
 		files := testenv.Files(p, p.dir)
@@ -40,8 +40,8 @@ func (p *project) proves(want int, args ...string) (view show.Proof) {
 	return view
 }
 
-// says compares a proof with its gist: the features, the gaps and the problems.
-func (p *project) says(view show.Proof, want string) {
+// expectProof compares a proof with a summary of it: the features, the gaps and the problems.
+func (p *project) expectProof(view show.Proof, want string) {
 	p.Helper()
 	var parts []string
 	for _, f := range view.Features {
@@ -59,7 +59,7 @@ func (p *project) says(view show.Proof, want string) {
 	}
 }
 
-// patch returns a diff that replaces one line, and is wrong about its number.
+// patch returns a diff that replaces one line, and has the wrong line number.
 func patch(file, old, replacement string) string {
 	return fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n@@ -9 +9 @@\n-%s\n+%s\n", file, old, replacement)
 }
@@ -96,7 +96,7 @@ echo "RESULT adder $verdict cost=$(cat src/cost) host=here"
 	})
 }
 
-const soundAdder = `features:
+const validAdder = `features:
   - id: add
     sources: [src/add.sh]
     build: parses
@@ -119,79 +119,83 @@ func TestEveryVerdictOnAMutant(t *testing.T) {
       - {id: quits, patch: quits.patch}
       - {id: stale, patch: stale.patch}
       - {id: lost, patch: lost.patch}
-  - {id: blunt, sources: [src], checks: [exits], mutants: [{id: minus, patch: minus.patch}]}
+  - {id: nobuild, sources: [src], checks: [exits], mutants: [{id: minus, patch: minus.patch}]}
   - {id: bare, sources: [src], checks: [tests]}
   - {id: unchecked, sources: [lib]}
   - {id: nowhere, sources: [absent], checks: [tests]}
 `)
-	view := p.proves(exitViolation, "--save")
-	p.says(view, "add:fail/check minus=caught comment=survived plain=survived syntax=broken quits=broken stale=broken lost=broken "+
-		"blunt:pass minus=caught bare:pass unchecked:skipped/check nowhere:fail/check gaps=9")
+	view := p.prove(exitViolation, "--save")
+	p.expectProof(view, "add:fail/check minus=caught comment=survived plain=survived syntax=broken quits=broken stale=broken lost=broken "+
+		"nobuild:pass minus=caught bare:pass unchecked:skipped/check nowhere:fail/check gaps=9")
 	add := view.Features[0]
 	if !strings.Contains(add.Evidence, "plain survived: the check cannot see this") || add.Mutants[0].Attempt.Evidence != "FAIL sum: 2 and 3 make -1" {
 		t.Errorf("the evidence is %+v", add)
 	}
 	if add.Blunt || !view.Features[1].Blunt || view.Features[2].Blunt {
-		t.Error("only an exit check with no build is blunt")
+		t.Error("want Blunt only for a feature with an exit-code check and no build")
 	}
-	p.sound()
-	if text := p.rota("prove", "blunt"); !strings.Contains(text, "blunt: pass") || !strings.Contains(text, "cannot tell a compile error") {
+	p.expectValid()
+	if text := p.rota("prove", "nobuild"); !strings.Contains(text, "nobuild: pass") || !strings.Contains(text, "cannot tell a compile error") {
 		t.Error(text)
 	}
 }
 
 func TestTheWorkingTreeIsWhatIsProved(t *testing.T) {
-	p := adder(t, soundAdder)
+	p := adder(t, validAdder)
 	p.edit("src/add.sh", "$1 + $2", "$1 * $2")
-	view := p.proves(exitViolation)
-	if p.says(view, "add:fail/product minus=broken gaps=1"); view.Features[0].Evidence != "FAIL sum: 2 and 3 make 6" {
+	view := p.prove(exitViolation)
+	p.expectProof(view, "add:fail/product minus=broken gaps=1")
+	if view.Features[0].Evidence != "FAIL sum: 2 and 3 make 6" {
 		t.Error(view.Features[0].Evidence)
 	}
 	p.commit()
 	p.edit("src/add.sh", "$1 * $2", "$1 + $2")
 	p.edit(".review/test.sh", "cost=", "cost=0 unused=")
 	p.write(".review/minus.patch", "\ufeff"+strings.TrimSpace(strings.ReplaceAll(p.records()["minus.patch"], "\n", "\r\n")))
-	if view = p.proves(exitDone); view.Features[0].Numbers["unused"] != 500 {
-		t.Error("the script in the workspace was not today's")
+	view = p.prove(exitDone)
+	if view.Features[0].Numbers["unused"] != 500 {
+		t.Error("the script in the workspace was not the current one")
 	}
 
 	if err := os.RemoveAll(filepath.Join(p.dir, ".git")); err != nil {
 		t.Fatal(err)
 	}
-	p.says(p.proves(exitDone, "--save"), "add:pass minus=caught gaps=0")
-	p.sound()
+	p.expectProof(p.prove(exitDone, "--save"), "add:pass minus=caught gaps=0")
+	p.expectValid()
 }
 
 func TestAWorkspaceBelowTheTopOfItsRepository(t *testing.T) {
-	p := adder(t, soundAdder)
+	p := adder(t, validAdder)
 	p.edit(".review/minus.patch", "--- a/", "diff --git a/src/add.sh b/src/add.sh\n--- a/")
 	p.write("part/README", "")
 	p.git("mv", "src", ".review", "part")
 	p.commit()
 	p.dir = filepath.Join(p.dir, "part")
-	p.says(p.proves(exitDone), "add:pass minus=caught gaps=0")
+	p.expectProof(p.prove(exitDone), "add:pass minus=caught gaps=0")
 }
 
 func TestTriageAllowsOneRerun(t *testing.T) {
-	p := adder(t, soundAdder+"triage: [{symptom: address already in use, cause: environment, action: rerun}]\n")
+	p := adder(t, validAdder+"triage: [{symptom: address already in use, cause: environment, action: rerun}]\n")
 	busyFor := func(runs int) { testenv.Write(t, filepath.Join(p.temp, "busy"), strings.Repeat("run\n", runs)) }
 	busyFor(1)
-	view := p.proves(exitDone, "--save")
-	if p.says(view, "add:flaky/environment minus=caught gaps=0"); view.Features[0].Evidence != "listen: Address already in use" {
+	view := p.prove(exitDone, "--save")
+	p.expectProof(view, "add:flaky/environment minus=caught gaps=0")
+	if view.Features[0].Evidence != "listen: Address already in use" {
 		t.Error(view.Features[0].Evidence)
 	}
 	busyFor(2)
-	p.says(p.proves(exitViolation), "add:fail/environment minus=broken gaps=1 gaps-only-fall")
+	p.expectProof(p.prove(exitViolation), "add:fail/environment minus=broken gaps=1 gaps-only-fall")
 	p.edit(".review/features.yaml", "rerun", "skip")
 	busyFor(1)
-	p.says(p.proves(exitViolation), "add:skipped/environment minus=broken gaps=1 gaps-only-fall")
-	p.sound()
+	p.expectProof(p.prove(exitViolation), "add:skipped/environment minus=broken gaps=1 gaps-only-fall")
+	p.expectValid()
 }
 
 func TestAMissingToolIsNeitherAPassNorAFail(t *testing.T) {
 	p := adder(t, "features: [{id: add, sources: [src], checks: [absent]}]")
-	view := p.proves(exitCannotRun, "--save")
-	if p.says(view, "add:skipped/environment gaps=1"); view.ID != "" {
+	view := p.prove(exitCannotRun, "--save")
+	p.expectProof(view, "add:skipped/environment gaps=1")
+	if view.ID != "" {
 		t.Error("it was saved")
 	}
 	p.edit(".review/features.yaml", "absent", "eyes")
@@ -204,19 +208,19 @@ func TestAMissingToolIsNeitherAPassNorAFail(t *testing.T) {
 }
 
 func TestGapsOnlyFall(t *testing.T) {
-	p := adder(t, soundAdder)
-	first := p.proves(exitDone, "--save")
+	p := adder(t, validAdder)
+	first := p.prove(exitDone, "--save")
 	p.commit()
-	p.write(".review/features.yaml", soundAdder+"  - {id: other, sources: [lib]}\n")
-	p.says(p.proves(exitViolation, "add"), "add:pass minus=caught gaps=1 gaps-only-fall")
+	p.write(".review/features.yaml", validAdder+"  - {id: other, sources: [lib]}\n")
+	p.expectProof(p.prove(exitViolation, "add"), "add:pass minus=caught gaps=1 gaps-only-fall")
 	p.refused(exitViolation, "was not saved", "prove", "--save")
 	p.refused(exitViolation, "person_required", "prove", "--save", "--loosen=Later.")
-	loosened := p.proves(exitDone, "--save", "--loosen=Its tests come next.", "--role=person")
+	loosened := p.prove(exitDone, "--save", "--loosen=Its tests come next.", "--role=person")
 	if saved := p.records()["proofs/"+loosened.ID+".json"]; !strings.Contains(saved, "Its tests come next.") || !strings.Contains(saved, first.ID) {
 		t.Error(saved)
 	}
-	p.says(p.proves(exitDone), "add:pass minus=caught other:skipped/check gaps=1")
-	p.sound()
+	p.expectProof(p.prove(exitDone), "add:pass minus=caught other:skipped/check gaps=1")
+	p.expectValid()
 
 	p.git("clean", "-fq", ".review/proofs")
 	p.git("rm", "-rq", ".review/proofs")
@@ -226,70 +230,72 @@ func TestGapsOnlyFall(t *testing.T) {
 }
 
 func TestBaselinesOnlyTighten(t *testing.T) {
-	p := adder(t, soundAdder)
+	p := adder(t, validAdder)
 	p.write("src/cost", "550")
-	p.proves(exitDone, "--save")
+	p.prove(exitDone, "--save")
 	p.write("src/cost", "551")
-	missed := p.proves(exitViolation)
-	if p.says(missed, "add:pass minus=caught gaps=0 baselines-only-tighten"); missed.Problems[0].File != ".review/features.yaml" || missed.Problems[0].Line != 7 {
+	missed := p.prove(exitViolation)
+	p.expectProof(missed, "add:pass minus=caught gaps=0 baselines-only-tighten")
+	if missed.Problems[0].File != ".review/features.yaml" || missed.Problems[0].Line != 7 {
 		t.Error(missed.Problems)
 	}
 	p.edit(".review/features.yaml", "500", "600")
-	p.says(p.proves(exitViolation, "--base=main"), "add:pass minus=caught gaps=0 baselines-only-tighten")
-	p.proves(exitDone, "--save", "--loosen=It does more now.", "--role=person")
+	p.expectProof(p.prove(exitViolation, "--base=main"), "add:pass minus=caught gaps=0 baselines-only-tighten")
+	p.prove(exitDone, "--save", "--loosen=It does more now.", "--role=person")
 	p.write("src/cost", "unknown")
-	p.says(p.proves(exitViolation), "add:pass minus=caught gaps=0 baselines-only-tighten")
+	p.expectProof(p.prove(exitViolation), "add:pass minus=caught gaps=0 baselines-only-tighten")
 	p.write("src/cost", "300")
 	if text := p.rota("prove", "--save"); !strings.Contains(text, "tighten its baseline to {max: 300, margin: 0.1}") {
 		t.Error(text)
 	}
-	p.sound()
+	p.expectValid()
 }
 
-func TestABaseRunsWhatChanged(t *testing.T) {
-	p := adder(t, soundAdder+"  - {id: other, sources: [lib], checks: [parses], mutants: [{id: syntax, patch: syntax.patch}]}\n")
-	p.says(p.proves(exitDone, "--base=main"), "gaps=0")
+func TestProveWithABaseRunsOnlyWhatChanged(t *testing.T) {
+	p := adder(t, validAdder+"  - {id: other, sources: [lib], checks: [parses], mutants: [{id: syntax, patch: syntax.patch}]}\n")
+	p.expectProof(p.prove(exitDone, "--base=main"), "gaps=0")
 	p.write("src/notes", "In no row, but beside a source.")
-	p.says(p.proves(exitDone, "--base=main"), "add:pass minus=caught gaps=0")
+	p.expectProof(p.prove(exitDone, "--base=main"), "add:pass minus=caught gaps=0")
 	p.git("clean", "-fq")
 	p.git("switch", "-qc", "topic")
 	p.write("lib/more.sh", "true\n")
 	p.commit()
 	p.edit(".review/features.yaml", "[parses]", "[exits]", "syntax.patch", "minus.patch")
-	p.says(p.proves(exitDone, "--base=main"), "other:pass syntax=caught gaps=0")
+	p.expectProof(p.prove(exitDone, "--base=main"), "other:pass syntax=caught gaps=0")
 	p.write("README", "In no row and no feature's folder.")
-	if view := p.proves(exitDone, "--base=main"); len(view.Features) != 2 {
+	if view := p.prove(exitDone, "--base=main"); len(view.Features) != 2 {
 		t.Error(view)
 	}
 }
 
-func TestAFixedJudgementWantsAGuard(t *testing.T) {
-	p := adder(t, soundAdder)
+func TestAFixedFindingOfAManualCheckNeedsAGuard(t *testing.T) {
+	p := adder(t, validAdder)
 	review := func(findings string) show.Run {
 		report := filepath.Join(p.temp, "eyes.json")
 		testenv.Write(t, report, `{"findings": [`+findings+`]}`)
 		return p.review("--from=eyes=" + report)
 	}
 	id := review(`{"title": "It subtracts"}`).Findings[0].ID
-	p.proves(exitDone, "--save")
+	p.prove(exitDone, "--save")
 	p.rota("fix", id, "--ref=A plus sign")
 	p.refused(exitCannotRun, "from 1 to 5", "verify", id, "--by=other", "--level=6")
 	p.refused(exitCannotRun, "from 1 to 5", "verify", id, "--by=other", "--level=0")
 	if line := decoded[show.Lines](p, "verify", id, "--by=other", "--level=1").Lines[0]; line.Level != rules.Asserted {
 		t.Errorf("the line is %+v", line)
 	}
-	p.expect(review(""), fates{id: "fixed"})
+	p.expect(review(""), outcomes{id: "fixed"})
 
-	view := p.proves(exitViolation)
-	if p.says(view, "add:pass minus=caught gaps=1 gaps-only-fall"); !slices.Equal(view.GapList, []rules.Gap{{Kind: rules.FindingUnguarded, Name: id}}) {
+	view := p.prove(exitViolation)
+	p.expectProof(view, "add:pass minus=caught gaps=1 gaps-only-fall")
+	if !slices.Equal(view.GapList, []rules.Gap{{Kind: rules.FindingUnguarded, Name: id}}) {
 		t.Error(view.GapList)
 	}
 	p.edit(".review/features.yaml", "minus.patch", "minus.patch, guards: ["+id+"]")
-	p.says(p.proves(exitDone, "--save"), "add:pass minus=caught gaps=0")
-	p.sound()
+	p.expectProof(p.prove(exitDone, "--save"), "add:pass minus=caught gaps=0")
+	p.expectValid()
 }
 
-func TestPytestCatchesAMutantOutsideTheSources(t *testing.T) {
+func TestSlowPytestCatchesAMutantOutsideTheSources(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "pytest")
 	p := newProject(t, map[string]string{
@@ -299,7 +305,7 @@ func TestPytestCatchesAMutantOutsideTheSources(t *testing.T) {
 		".review/features.yaml": "features: [{id: add, sources: [src], checks: [pytest], mutants: [{id: minus, patch: minus.patch}]}]",
 		".review/minus.patch":   patch("src/add.py", "    return a + b", "    return a - b"),
 	})
-	p.says(p.proves(exitDone), "add:pass minus=caught gaps=0")
+	p.expectProof(p.prove(exitDone), "add:pass minus=caught gaps=0")
 }
 
 func TestProvingNothing(t *testing.T) {

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/rota/rota/internal/store"
 
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/rules"
@@ -55,19 +59,20 @@ func TestADefectOpensItsFindingAgain(t *testing.T) {
 	p.refused(1, "person_required", judging(bot, drawn[0], rules.Major)...)
 	p.refused(1, "distinct_reviewer_required", judging("Author@example.org", drawn[0], rules.NoDefect)...)
 	for i, defect := range []rules.Defect{rules.Critical, rules.Major, rules.Minor} {
-		p.made(judging(ann, drawn[i], defect)...)
+		p.create(judging(ann, drawn[i], defect)...)
 	}
 	p.refused(2, "already", judging(bob, drawn[0], rules.NoDefect)...)
 	if next := draw(); !next.Doubled || len(next.Drawn) != 6 || draw().Doubled {
-		t.Errorf("only the next draw is doubled: %+v", next)
+		t.Errorf("want only the next draw doubled: %+v", next)
 	}
-	p.holds(p.rota("show"), drawn[0], "open again")
+	p.contains(p.rota("show"), drawn[0], "open again")
 
 	if p.review("--settle").Open.GoneUnconfirmed != 2 || p.classOf(drawn[0]) != "gone_unverified" || p.classOf(drawn[2]) != "fixed" {
 		t.Fatal(p.rota("show"))
 	}
 	// Settling finds the same commit, and does not overrule the person.
-	if p.review("--settle"); p.classOf(drawn[0]) != "judged defective" {
+	p.review("--settle")
+	if p.classOf(drawn[0]) != "judged defective" {
 		t.Fatal(p.rota("show"))
 	}
 	p.rota(as(bob, "fix", drawn[0], "--ref=properly")...)
@@ -77,10 +82,11 @@ func TestADefectOpensItsFindingAgain(t *testing.T) {
 	}
 
 	report := decoded[show.Quality](p, "sample", "report").Strata
-	if q := report[0]; len(report) != 1 || q.Name != "rota settle" || q.Judged != 3 || q.Defects != 2 || math.Abs(q.Low-0.2077)+math.Abs(q.High-0.9385) > 1e-4 {
+	if q := report[0]; len(report) != 1 || q.Name != settleWorker || q.Judged != 3 || q.Defects != 2 || math.Abs(q.Low-0.2077)+math.Abs(q.High-0.9385) > 1e-4 {
 		t.Errorf("%+v", report)
 	}
-	if p.now = p.now.AddDate(0, 0, 31); decoded[show.Quality](p, "sample", "report").Strata[0].Judged != 0 || len(decoded[show.Draw](p, "sample", "draw").Strata) != 0 {
+	p.now = p.now.AddDate(0, 0, 31)
+	if decoded[show.Quality](p, "sample", "report").Strata[0].Judged != 0 || len(decoded[show.Draw](p, "sample", "draw").Strata) != 0 {
 		t.Error("old records still count")
 	}
 	if out := p.rota("check", "--strict"); out != "" {
@@ -88,36 +94,75 @@ func TestADefectOpensItsFindingAgain(t *testing.T) {
 	}
 }
 
-func TestAWorkerIsSuspendedUntilAPersonResumesIt(t *testing.T) {
-	p := settled(t, 10)
-	const worker = "rota settle"
-	drawn := decoded[show.Draw](p, "sample", "draw").Strata[0].Drawn
+const settleWorker = "rota settle"
+
+// suspended returns a project in which sampling has suspended rota settle, and the findings that were drawn.
+func suspended(t *testing.T) (p *project, drawn []string) {
+	t.Helper()
+	p = settled(t, 10)
+	drawn = decoded[show.Draw](p, "sample", "draw").Strata[0].Drawn
 	p.rota(judging(ann, drawn[0], rules.Major)...)
 	for _, id := range drawn[1:9] {
 		p.rota(judging(ann, id, rules.NoDefect)...)
 	}
-	p.refused(2, "not suspended", as(ann, "sample", "resume", worker)...)
-	p.holds(p.rota(judging(ann, drawn[9], rules.NoDefect)...), "is suspended")
+	p.refused(2, "not suspended", as(ann, "sample", "resume", settleWorker)...)
+	p.contains(p.rota(judging(ann, drawn[9], rules.NoDefect)...), "is suspended")
+	return p, drawn
+}
 
-	// It lasts when the judgements have left the report.
+func TestTheAuditBlocksAWorkerThatResumesItself(t *testing.T) {
+	p, _ := suspended(t)
+	p.refused(exitViolation, "distinct_reviewer_required", "sample", "resume", settleWorker, "--by", settleWorker, "--role=person")
+
+	// The worker writes the record by hand, with a valid id, and claims to be a person.
+	p.now = p.now.Add(time.Minute)
+	writeResume := func(by string) (path string) {
+		resume := rules.Resume{Verifier: settleWorker}
+		resume.At, resume.By, resume.Role = store.Stamp(p.now), by, rules.Person
+		resume.ID = resume.WantID()
+		content, err := json.Marshal(resume)
+		if err != nil {
+			t.Fatal(err)
+		}
+		path = ".review/" + resume.Folder() + "/" + resume.ID + ".json"
+		p.write(path, string(content))
+		return path
+	}
+	forged := writeResume(settleWorker)
+	code, stdout, _ := p.try("check")
+	if code != exitViolation || !strings.HasPrefix(stdout, forged+":1: block: resume-holds: ") {
+		t.Errorf("check exited with %d:\n%s", code, stdout)
+	}
+	p.refused(exitViolation, "resume-holds", "run", "repo:src", "--settle")
+
+	// The same record by someone else is valid.
+	p.remove(forged)
+	writeResume(ann)
+	p.expectValid()
+}
+
+func TestAWorkerIsSuspendedUntilAPersonResumesIt(t *testing.T) {
+	p, drawn := suspended(t)
+
+	// The suspension continues after the judgements are too old for the report.
 	p.now = p.now.AddDate(0, 2, 0)
 	p.write("src/b.py", "pass\n")
 	p.commit()
 	if run := p.review("--settle"); run.Open.GoneUnconfirmed != 2 {
 		t.Fatalf("%+v", run)
 	}
-	p.holds(p.rota("show"), "verifier_suspended")
+	p.contains(p.rota("show"), "verifier_suspended")
 	p.refused(1, "verifier_suspended", "settle")
 	p.refused(1, "verifier_suspended", as("Rota Settle", "verify", drawn[0])...)
-	p.refused(1, "person_required", as(bot, "sample", "resume", worker)...)
+	p.refused(1, "person_required", as(bot, "sample", "resume", settleWorker)...)
 	p.rota(as(bot, "verify", drawn[0])...)
 
-	p.made(as(ann, "sample", "resume", worker)...)
+	p.create(as(ann, "sample", "resume", settleWorker)...)
 	if run := p.review("--settle"); run.Open.Total() != 0 {
 		t.Fatalf("%+v", run)
 	}
 	if strata := decoded[show.Draw](p, "sample", "draw").Strata; len(strata) != 2 {
-		t.Errorf("each verifier has a stratum: %+v", strata)
+		t.Errorf("want one stratum for each verifier: %+v", strata)
 	}
 }
 
@@ -133,8 +178,9 @@ func TestAJudgementFromAnotherBranchBlocksNothing(t *testing.T) {
 	p.review()
 	p.commit()
 	p.squash("judged")
-	p.holds(p.rota("check", "--strict"), "warn: defect-reopens")
-	if p.review(); p.classOf(id) != "gone_unverified" || p.rota("check") != "" {
+	p.contains(p.rota("check", "--strict"), "warn: defect-reopens")
+	p.review()
+	if p.classOf(id) != "gone_unverified" || p.rota("check") != "" {
 		t.Error(p.rota("show", id))
 	}
 }

@@ -124,7 +124,7 @@ func TestServeStartsOnBrokenRecordsAndKeepsThemOffAPublicSite(t *testing.T) {
 	files["runs/RR-6.json"] = bytes.ReplaceAll(good, []byte(`"kept"`), []byte(`"secret"`))
 	dir := testenv.Dir(t, files)
 	if _, page := request(t, "GET", serving(t, dir), ""); !strings.Contains(page, "secret") {
-		t.Error("the page lacks the problem:", page)
+		t.Error("the page does not show the problem:", page)
 	}
 	address := serving(t, dir, "--public")
 	if _, page := request(t, "GET", address, ""); !strings.Contains(page, "the audit failed") || strings.Contains(page, "secret") {
@@ -136,7 +136,7 @@ func TestServeStartsOnBrokenRecordsAndKeepsThemOffAPublicSite(t *testing.T) {
 		if _, page := request(t, "GET", address, ""); strings.Contains(page, "Reviews are behind") {
 			break
 		} else if time.Now().After(deadline) {
-			t.Fatal("the mended records were not built:", page)
+			t.Fatal("the fixed records were not built:", page)
 		}
 	}
 	if status, _ := request(t, "GET", address+"findings.html", ""); status != http.StatusNotFound {

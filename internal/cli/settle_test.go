@@ -12,106 +12,106 @@ import (
 )
 
 func TestAFixIsSettledAndItsRevertReopens(t *testing.T) {
-	inEachLanguage(t, func(tr *trial) {
+	inEachLanguage(t, func(p *lintedProject) {
 		for range 2 { // The second time needs a new fix and a new verification.
-			tr.edit(tr.file, tr.fault, tr.mended)
-			tr.git("commit", "-qm", "Mend", "--author", "A Fixer <fixer@example.org>", tr.file)
-			fix := tr.git("rev-parse", "HEAD")
-			tr.write("src/notes.txt", fix)
-			tr.commit()
-			tr.expect(tr.review("--settle"), tr.only(tr.own, "fixed"))
+			p.edit(p.file, p.bad, p.fixed)
+			p.git("commit", "-qm", "Fix", "--author", "A Fixer <fixer@example.org>", p.file)
+			fix := p.git("rev-parse", "HEAD")
+			p.write("src/notes.txt", fix)
+			p.commit()
+			p.expect(p.review("--settle"), p.only(p.unique, "fixed"))
 
-			lines := decoded[show.FindingHistory](tr.project, "show", tr.own).Ledger
+			lines := decoded[show.FindingHistory](p.project, "show", p.unique).Ledger
 			last := lines[len(lines)-2:]
 			if last[0].Type != rules.Fix {
 				last[0], last[1] = last[1], last[0]
 			}
 			if last[0].By != "fixer@example.org" || last[0].Ref != "commit "+fix || last[1].By != "rota settle" || last[1].Fix != last[0].ID || last[1].Level != rules.RanCode {
-				tr.Errorf("the ledger has %+v", lines)
+				p.Errorf("the ledger has %+v", lines)
 			}
 
-			tr.git("revert", "--no-edit", fix)
-			reopened := tr.review("--settle")
-			tr.expect(reopened, tr.only(tr.own, "reopened"))
-			for _, line := range decoded[show.FindingHistory](tr.project, "show", tr.own).Ledger {
+			p.git("revert", "--no-edit", fix)
+			reopened := p.review("--settle")
+			p.expect(reopened, p.only(p.unique, "reopened"))
+			for _, line := range decoded[show.FindingHistory](p.project, "show", p.unique).Ledger {
 				if line.SpentBy == "" {
-					tr.Errorf("%s is not spent", line.ID)
+					p.Errorf("%s is not invalidated", line.ID)
 				}
 			}
 		}
-		tr.edit(tr.file, tr.fault, tr.mended)
-		tr.expect(tr.review(), tr.only(tr.own, "gone_unexplained"))
+		p.edit(p.file, p.bad, p.fixed)
+		p.expect(p.review(), p.only(p.unique, "gone_unexplained"))
 	})
 }
 
 func TestDeletingTheFileFixesItsFindings(t *testing.T) {
-	inEachLanguage(t, func(tr *trial) {
-		tr.git("rm", "-q", tr.file)
-		tr.expect(tr.review("--settle"), tr.all("not committed"))
-		tr.commit()
-		tr.expect(tr.review("--settle"), tr.all("fixed"))
+	inEachLanguage(t, func(p *lintedProject) {
+		p.git("rm", "-q", p.file)
+		p.expect(p.review("--settle"), p.all("not committed"))
+		p.commit()
+		p.expect(p.review("--settle"), p.all("fixed"))
 	})
 }
 
-func TestWhatOnlyHidesAFindingLeavesItOpen(t *testing.T) {
+func TestSlowHidingAFindingLeavesItOpen(t *testing.T) {
 	for name, c := range map[string]struct {
-		steps       func(*trial)
+		steps       func(*lintedProject)
 		ruff, govet string
 	}{
-		"a suppression": {func(tr *trial) { tr.suppress(tr.project) }, "suppressed", "suppressed"},
-		"a suppression after a fix and its revert": {func(tr *trial) {
-			tr.edit(tr.file, tr.fault, tr.mended)
-			tr.git("revert", "--no-edit", tr.commitOnly(tr.file))
-			tr.suppress(tr.project)
+		"a suppression": {func(p *lintedProject) { p.suppress(p.project) }, "suppressed", "suppressed"},
+		"a suppression after a fix and its revert": {func(p *lintedProject) {
+			p.edit(p.file, p.bad, p.fixed)
+			p.git("revert", "--no-edit", p.commitOnly(p.file))
+			p.suppress(p.project)
 		}, "suppressed", "suppressed"},
-		"a revert and a suppression in one commit": {func(tr *trial) {
-			tr.edit(tr.file, tr.fault, tr.mended)
-			tr.commit()
-			tr.edit(tr.file, tr.mended, tr.fault)
-			tr.suppress(tr.project)
+		"a revert and a suppression in one commit": {func(p *lintedProject) {
+			p.edit(p.file, p.bad, p.fixed)
+			p.commit()
+			p.edit(p.file, p.fixed, p.bad)
+			p.suppress(p.project)
 		}, "suppressed", "suppressed"},
-		"a suppression after settling had verified a fix": {func(tr *trial) {
-			tr.edit(tr.file, tr.fault, tr.mended)
-			fix := tr.commitOnly(tr.file)
-			tr.review()
-			tr.rota("settle")
-			tr.git("revert", "--no-edit", fix)
-			tr.suppress(tr.project)
+		"a suppression after settling had verified a fix": {func(p *lintedProject) {
+			p.edit(p.file, p.bad, p.fixed)
+			fix := p.commitOnly(p.file)
+			p.review()
+			p.rota("settle")
+			p.git("revert", "--no-edit", fix)
+			p.suppress(p.project)
 		}, "suppressed", "suppressed"},
-		"the file excluded": {func(tr *trial) { tr.exclude(tr.project) }, "hidden", "moved"},
-		"the file moved out of the scope": {func(tr *trial) {
-			tr.write("other/keep.txt", "")
-			tr.git("mv", tr.file, "other")
+		"the file excluded": {func(p *lintedProject) { p.exclude(p.project) }, "hidden", "moved"},
+		"the file moved out of the scope": {func(p *lintedProject) {
+			p.write("other/keep.txt", "")
+			p.git("mv", p.file, "other")
 		}, "moved", "moved"},
-		"the code moved out of the scope": {func(tr *trial) {
-			tr.write("other/b"+tr.ending, tr.header+tr.fault+"\n")
-			tr.edit(tr.file, tr.fault, tr.mended)
+		"the code moved out of the scope": {func(p *lintedProject) {
+			p.write("other/b"+p.extension, p.header+p.bad+"\n")
+			p.edit(p.file, p.bad, p.fixed)
 		}, "moved", "moved"},
-		"the code rewritten in another file": {func(tr *trial) {
-			text, _, _ := strings.Cut(strings.TrimPrefix(tr.text(), tr.header), "\n\n")
-			tr.write("src/b"+tr.ending, tr.header+strings.NewReplacer(tr.fault, tr.reworded, "One", "Four").Replace(text)+"\n")
-			tr.edit(tr.file, tr.fault, tr.mended)
+		"the code rewritten in another file": {func(p *lintedProject) {
+			text, _, _ := strings.Cut(strings.TrimPrefix(p.text(), p.header), "\n\n")
+			p.write("src/b"+p.extension, p.header+strings.NewReplacer(p.bad, p.reworded, "One", "Four").Replace(text)+"\n")
+			p.edit(p.file, p.bad, p.fixed)
 		}, "moved", "moved"},
-		"a fix in a commit that does not parse": {func(tr *trial) {
-			tr.edit(tr.file, tr.fault, tr.mended+"((")
-			tr.commit()
-			tr.edit(tr.file, "((", "")
+		"a fix in a commit that does not parse": {func(p *lintedProject) {
+			p.edit(p.file, p.bad, p.fixed+"((")
+			p.commit()
+			p.edit(p.file, "((", "")
 		}, "could not reproduce", "could not reproduce"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inEachLanguage(t, func(tr *trial) {
-				c.steps(tr)
-				tr.commit()
-				want := map[string]string{"ruff": c.ruff, "govet": c.govet}[tr.check]
+			inEachLanguage(t, func(p *lintedProject) {
+				c.steps(p)
+				p.commit()
+				want := map[string]string{"ruff": c.ruff, "govet": c.govet}[p.check]
 				for _, flags := range [][]string{{}, {"--settle"}} {
-					for _, f := range tr.review(flags...).Findings {
-						if f.ID == tr.own && (!f.Class.Open() || len(flags) > 0 && (f.Unsettled == nil || string(f.Unsettled.Doubt) != want)) {
-							tr.Errorf("with %v it is %s: %+v, want %s", flags, f.Class, f.Unsettled, want)
+					for _, f := range p.review(flags...).Findings {
+						if f.ID == p.unique && (!f.Class.Open() || len(flags) > 0 && (f.Unsettled == nil || string(f.Unsettled.Doubt) != want)) {
+							p.Errorf("with %v it is %s: %+v, want %s", flags, f.Class, f.Unsettled, want)
 						}
 					}
 				}
-				if life := decoded[show.FindingHistory](tr.project, "show", tr.own); life.Unsettled == nil || !life.Class.Gone() {
-					tr.Errorf("the records say %+v", life)
+				if history := decoded[show.FindingHistory](p.project, "show", p.unique); history.Unsettled == nil || !history.Class.Gone() {
+					p.Errorf("the records say %+v", history)
 				}
 			})
 		})
@@ -123,52 +123,52 @@ func (p *project) commitOnly(path string) string {
 	return p.git("rev-parse", "HEAD")
 }
 
-func TestASuppressionOnTheNextLineDoesNotSpoilAFix(t *testing.T) {
+func TestAFixCountsDespiteASuppressionOnTheNextLine(t *testing.T) {
 	t.Parallel()
-	tr := newTrial(t, python)
-	tr.edit(tr.file, "    "+tr.fault+"\n", "")
-	tr.commit()
-	tr.edit(tr.file, "return items", "return items  # noqa: E501")
-	tr.commit()
-	tr.expect(tr.review("--settle"), tr.only(tr.own, "fixed"))
+	p := newLintedProject(t, python)
+	p.edit(p.file, "    "+p.bad+"\n", "")
+	p.commit()
+	p.edit(p.file, "return items", "return items  # noqa: E501")
+	p.commit()
+	p.expect(p.review("--settle"), p.only(p.unique, "fixed"))
 }
 
 func TestATypeCheckersCommentDoesNotSilenceALinter(t *testing.T) {
 	t.Parallel()
-	tr := newTrial(t, python)
-	tr.edit(tr.file, tr.fault, tr.mended+"  # type: ignore[arg-type]")
-	tr.commit()
-	tr.expect(tr.review("--settle"), tr.only(tr.own, "fixed"))
+	p := newLintedProject(t, python)
+	p.edit(p.file, p.bad, p.fixed+"  # type: ignore[arg-type]")
+	p.commit()
+	p.expect(p.review("--settle"), p.only(p.unique, "fixed"))
 }
 
 func TestSettleByItself(t *testing.T) {
 	t.Parallel()
-	tr := newTrial(t, python)
-	tr.edit(tr.file, tr.fault, tr.mended)
-	fix := tr.commit()
-	tr.review()
-	tr.refused(exitCannotRun, "is not gone", "settle", tr.first)
+	p := newLintedProject(t, python)
+	p.edit(p.file, p.bad, p.fixed)
+	fix := p.commit()
+	p.review()
+	p.refused(exitCannotRun, "is not gone", "settle", p.first)
 
-	before := tr.records()
-	dry := decoded[show.Settled](tr.project, "settle", "--dry-run").Findings
-	if len(dry) != 1 || dry[0].Outcome != "fixed" || dry[0].Commit != fix || dry[0].Author != theAuthor || !maps.Equal(before, tr.records()) {
+	before := p.records()
+	dry := decoded[show.Settled](p.project, "settle", "--dry-run").Findings
+	if len(dry) != 1 || dry[0].Outcome != "fixed" || dry[0].Commit != fix || dry[0].Author != theAuthor || !maps.Equal(before, p.records()) {
 		t.Errorf("the dry run wrote something, or said %+v", dry)
 	}
 
-	tr.commit()
-	shallow := *tr.project
+	p.commit()
+	shallow := *p.project
 	shallow.dir = filepath.Join(t.TempDir(), "clone")
-	tr.git("clone", "-q", "--depth=1", "file://"+tr.dir, shallow.dir)
+	p.git("clone", "-q", "--depth=1", "file://"+p.dir, shallow.dir)
 	if out := shallow.rota("settle"); !strings.Contains(out, "could not reproduce") || !strings.Contains(out, "fetch") {
 		t.Errorf("in a shallow clone: %s", out)
 	}
 
-	tr.rota("settle", tr.own[:6])
-	tr.rota("settle")
-	if added := len(tr.records()) - len(before); added != 1 {
+	p.rota("settle", p.unique[:6])
+	p.rota("settle")
+	if added := len(p.records()) - len(before); added != 1 {
 		t.Errorf("settling twice wrote %d files", added)
 	}
-	tr.expect(tr.review(), tr.only(tr.own, "fixed"))
+	p.expect(p.review(), p.only(p.unique, "fixed"))
 }
 
 // scripted returns a project whose one check is a shell script on src/*.txt.
@@ -206,29 +206,29 @@ func TestSettlingRunsACheckOnceAtEachCommit(t *testing.T) {
 	}
 }
 
-func TestOtherDoubts(t *testing.T) {
+func TestOtherReasonsToLeaveAFindingOpen(t *testing.T) {
 	t.Parallel()
-	blind := filepath.Join(t.TempDir(), "blind")
+	missOnce := filepath.Join(t.TempDir(), "missOnce")
 	for name, c := range map[string]struct {
 		keys   string
 		change func(*project)
 		want   rules.Doubt
 	}{
-		"a flaky check":  {"", func(p *project) { testenv.Write(p, blind, "") }, rules.Intermittent},
+		"a flaky check":  {"", func(p *project) { testenv.Write(p, missOnce, "") }, rules.Intermittent},
 		"not repeatable": {"repeatable: false", func(p *project) { p.write("src/a.txt", "good\n") }, rules.NotReproduced},
 		"an ignore file": {"", func(p *project) { p.write(".ignore", "") }, rules.Hidden},
 		"an ignore file beside another edit": {"", func(p *project) {
 			p.write(".ignore", "")
 			p.write("src/b.txt", "unrelated\n")
 		}, rules.Hidden},
-		"another ending": {"", func(p *project) { p.git("mv", "src/a.txt", "src/a.bak") }, rules.Moved},
+		"another extension": {"", func(p *project) { p.git("mv", "src/a.txt", "src/a.bak") }, rules.Moved},
 	} {
-		p := scripted(t, "format: lines, "+c.keys, "[ -e .ignore ] || rm "+blind+" 2>/dev/null || "+grepBad, map[string]string{"src/a.txt": "BAD\n", "src/b.txt": ""})
+		p := scripted(t, "format: lines, "+c.keys, "[ -e .ignore ] || rm "+missOnce+" 2>/dev/null || "+grepBad, map[string]string{"src/a.txt": "BAD\n", "src/b.txt": ""})
 		t.Log(name)
 		id := p.review().Findings[0].ID
 		c.change(p)
 		p.commit()
-		p.expect(p.review("--settle"), fates{id: string(c.want)})
+		p.expect(p.review("--settle"), outcomes{id: string(c.want)})
 	}
 }
 
@@ -242,21 +242,21 @@ echo '</testsuite>'`
 
 func TestOnlyAPassingTestIsFixed(t *testing.T) {
 	t.Parallel()
-	p := scripted(t, "format: junit", junitRunner, map[string]string{"src/a.txt": "sound pass\nmended fail\nskipped fail\ndeleted fail\nfailing fail\n"})
-	want := fates{}
+	p := scripted(t, "format: junit", junitRunner, map[string]string{"src/a.txt": "good pass\nrepaired fail\nskipped fail\ndeleted fail\nfailing fail\n"})
+	want := outcomes{}
 	for _, f := range p.review().Findings {
-		for name, fate := range map[string]string{"mended": "fixed", "skipped": "hidden", "deleted": "hidden", "failing": "still_open"} {
+		for name, outcome := range map[string]string{"repaired": "fixed", "skipped": "hidden", "deleted": "hidden", "failing": "still_open"} {
 			if strings.Contains(f.Title, name) {
-				want[f.ID] = fate
+				want[f.ID] = outcome
 			}
 		}
 	}
-	p.write("src/a.txt", "failing fail\nsound pass\nmended pass\nskipped skip\n")
+	p.write("src/a.txt", "failing fail\ngood pass\nrepaired pass\nskipped skip\n")
 	p.commit()
 	p.expect(p.review("--settle"), want)
 }
 
-func TestASkippedPytestIsNotFixed(t *testing.T) {
+func TestSlowASkippedPytestIsNotFixed(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "pytest")
 	p := newProject(t, map[string]string{
@@ -269,5 +269,5 @@ func TestASkippedPytestIsNotFixed(t *testing.T) {
 	p.commit()
 	p.edit("src/test_a.py", "def test_other", "@pytest.mark.skip\ndef test_other")
 	p.commit()
-	p.expect(p.review("--settle"), fates{found[0].ID: "fixed", found[1].ID: "hidden"})
+	p.expect(p.review("--settle"), outcomes{found[0].ID: "fixed", found[1].ID: "hidden"})
 }

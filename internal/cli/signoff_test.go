@@ -25,7 +25,8 @@ func (t *team) sign(by string, want rules.Flaw, flags ...string) show.SignedOff 
 	return got
 }
 
-func (t *team) vouched(want rules.SignoffState) map[string]string {
+// expectSignoff builds the site, checks the state of repo:api, and returns the files.
+func (t *team) expectSignoff(want rules.SignoffState) map[string]string {
 	t.Helper()
 	files, got := t.site()
 	if got.Signoff != want {
@@ -34,11 +35,11 @@ func (t *team) vouched(want rules.SignoffState) map[string]string {
 	return files
 }
 
-func TestASignoffHoldsWhileTheFilesDo(t *testing.T) {
+func TestASignoffCountsUntilTheFilesChange(t *testing.T) {
 	t.Parallel()
 	p := newTeam(t)
 	p.write(".review/checklists/api.md", "---\r\nversion: 1.10\r\n---\r\n- Errors are handled.\r\n")
-	p.vouched(rules.NotSignedOff)
+	p.expectSignoff(rules.NotSignedOff)
 	p.refused(1, "person_required", as(bot, "signoff", "repo:api", "--verdict=approved", p.key(ann))...)
 	p.refused(2, "--key", as(ann, "signoff", "repo:api", "--verdict=approved")...)
 	p.refused(2, "no checklist", as(ann, "signoff", "repo:api", "--verdict=approved", "--checklist=apis")...)
@@ -46,33 +47,33 @@ func TestASignoffHoldsWhileTheFilesDo(t *testing.T) {
 
 	p.git("checkout", "-q", "-b", "review")
 	first := p.sign(ann, "", "--checklist=api")
-	p.holds(p.records()["signoffs/"+first.ID+".json"], `"version": "1.10"`, `"api/list.py"`)
+	p.contains(p.records()["signoffs/"+first.ID+".json"], `"version": "1.10"`, `"api/list.py"`)
 	p.commitAs(ann)
 	p.squash("review")
 	p.write("web/page.py", "x = 2\n")
-	p.holds(p.vouched(rules.Reviewed)["scopes.html"], ">Reviewed<")
+	p.contains(p.expectSignoff(rules.Reviewed)["scopes.html"], ">Reviewed<")
 	p.write("api/new.py", "fresh = 1\n")
-	p.holds(p.vouched(rules.Changed)["scopes.html"], ">Changed since review<")
+	p.contains(p.expectSignoff(rules.Changed)["scopes.html"], ">Changed since review<")
 	p.sign(ann, rules.Uncommitted)
-	p.sound()
+	p.expectValid()
 
 	p.edit("api/list.py", "b = 2", "b = 22")
 	p.commit()
-	p.vouched(rules.Changed)
+	p.expectSignoff(rules.Changed)
 	p.git("rm", "-q", "api/new.py")
 	p.commit()
 	before := len(p.records())
-	p.holds(p.rota(as(ann, "signoff", "repo:api", "--renew")...), "modified: api/list.py", "\n-b = 2\n+b = 22\n", "removed: api/new.py", "-fresh = 1")
+	p.contains(p.rota(as(ann, "signoff", "repo:api", "--renew")...), "modified: api/list.py", "\n-b = 2\n+b = 22\n", "removed: api/new.py", "-fresh = 1")
 	if len(p.records()) != before || p.sign(ann, "", "--renew").Renewal == nil {
-		t.Error("only a verdict renews")
+		t.Error("--renew must record a renewal with a verdict, and nothing without one")
 	}
-	p.vouched(rules.Reviewed)
+	p.expectSignoff(rules.Reviewed)
 	p.sign(bob, rules.NotApproved, "--verdict=needs_correction", "--finding=P1:api/list.py:2:Too many.")
-	p.vouched(rules.Changed) // The first is now the last that counted.
-	p.sound()
+	p.expectSignoff(rules.Changed) // The first is now the last that counted.
+	p.expectValid()
 }
 
-func TestASignoffThatEarnsNothingStaysOnRecord(t *testing.T) {
+func TestASignoffThatDoesNotCountStaysOnRecord(t *testing.T) {
 	t.Parallel()
 	p := newTeam(t)
 	p.sign(ann, rules.WrongKey, p.key(bob))
@@ -82,13 +83,13 @@ func TestASignoffThatEarnsNothingStaysOnRecord(t *testing.T) {
 	if flaw := decoded[show.SignedOff](p.project, as(bob, "signoff", "repo:web", "--verdict=approved", p.key(bob))...).Flaw; flaw != rules.NotTheirs {
 		t.Error(flaw)
 	}
-	p.holds(p.vouched(rules.NotSignedOff)["reviewers.html"], "not by one of the reviewer", "does not list the reviewer", "on that date")
+	p.contains(p.expectSignoff(rules.NotSignedOff)["reviewers.html"], "not by one of the reviewer", "does not list the reviewer", "on that date")
 
 	p.sign(ann, "")
 	p.edit(".review/reviewers.yaml", `["repo:*"]`, `["repo:web"]`)
-	p.vouched(rules.NotSignedOff)
+	p.expectSignoff(rules.NotSignedOff)
 	p.write(".review/catalog.yaml", catalogOf("todos", "web"))
-	p.sound()
+	p.expectValid()
 }
 
 func TestWhoeverAuthoredAChangeCannotSignItOff(t *testing.T) {
@@ -97,10 +98,10 @@ func TestWhoeverAuthoredAChangeCannotSignItOff(t *testing.T) {
 	p.edit("api/list.py", "a = 1", "a = 2")
 	p.commitAs(eve, "Co-authored-by: Ann <ANN@example.org>")
 	p.sign(ann, rules.Authored)
-	p.vouched(rules.NotSignedOff)
+	p.expectSignoff(rules.NotSignedOff)
 	p.sign(bob, "")
 
-	// Ann's work is vouched for now, and merging two edits of a file is no work of hers.
+	// Ann's edit is signed off now, and merging two edits of a file does not make her an author.
 	p.commit()
 	p.git("checkout", "-q", "-b", "side")
 	p.edit("api/list.py", "d = 4", "d = 5")
@@ -110,11 +111,11 @@ func TestWhoeverAuthoredAChangeCannotSignItOff(t *testing.T) {
 	p.commit()
 	p.git("-c", "user.email="+ann, "merge", "-q", "--no-edit", "side")
 	p.sign(bob, rules.Authored)
-	p.vouched(rules.Changed)
+	p.expectSignoff(rules.Changed)
 	p.sign(ann, "")
-	p.vouched(rules.Reviewed)
+	p.expectSignoff(rules.Reviewed)
 	p.commit()
-	p.sound()
+	p.expectValid()
 
 	shallow := filepath.Join(p.temp, "shallow")
 	p.git("clone", "-q", "--depth=1", "file://"+p.dir, shallow)
@@ -122,11 +123,11 @@ func TestWhoeverAuthoredAChangeCannotSignItOff(t *testing.T) {
 	if _, status := p.site(); status.Signoff == rules.Reviewed {
 		t.Error("a shallow clone proved a sign-off")
 	}
-	p.holds(p.rota("check"), "unproven: signoff-proven")
+	p.contains(p.rota("check"), "unproven: signoff-proven")
 	p.refused(1, "strict audit failed", "check", "--strict")
 }
 
-func TestSignaturesAreThoseOfOpenSSH(t *testing.T) {
+func TestSignaturesAreCompatibleWithOpenSSH(t *testing.T) {
 	t.Parallel()
 	p := newTeam(t)
 	var s rules.Signoff
@@ -152,7 +153,7 @@ func TestSignaturesAreThoseOfOpenSSH(t *testing.T) {
 		t.Error("an RSA signature is refused")
 	}
 	if rules.Signature(keygen("-Y", "sign", "-n", "git", "-f", ann)).By(public, s.Digest()) || s.Signature.By(public, rules.Digest("other")) {
-		t.Error("a signature made for something else is taken")
+		t.Error("a signature made for something else is accepted")
 	}
 }
 
@@ -176,7 +177,7 @@ func TestOnlyTheSiteAndTheAuditAskGitAboutSignoffs(t *testing.T) {
 	}
 }
 
-func TestAnAgentSignsWithThePublicKeyOfGitsConfig(t *testing.T) {
+func TestSSHAgentSignsWithThePublicKeyInGitsConfig(t *testing.T) {
 	t.Parallel()
 	p := newTeam(t)
 	p.git("config", "user.signingkey", "key::"+strings.TrimSpace(string(testenv.Read(t, p.keys, ann+".pub"))))
@@ -185,7 +186,7 @@ func TestAnAgentSignsWithThePublicKeyOfGitsConfig(t *testing.T) {
 	cmd := p.command(testenv.Program(t, "ssh-agent"), "sh", "-c", script, filepath.Join(p.keys, ann), rota)
 	cmd.Env = append(cmd.Env, "TMPDIR=") // A socket's path must be short.
 	out, err := cmd.CombinedOutput()
-	p.holds(fmt.Sprint(string(out), err), "repo:api is reviewed")
+	p.contains(fmt.Sprint(string(out), err), "repo:api is reviewed")
 }
 
 func TestWaivers(t *testing.T) {
@@ -199,7 +200,7 @@ func TestWaivers(t *testing.T) {
 	}
 	p.rota(closing(bob, "api/list.py", "wont_fix")...)
 	p.write(".review/rota.yaml", teamConfig+`waivers: {max_days: 30, never: ["*link*"]}`)
-	p.holds(p.rota("check", "--strict"), "warn: waiver-holds", "waiver_too_long")
+	p.contains(p.rota("check", "--strict"), "warn: waiver-holds", "waiver_too_long")
 
 	p.refused(1, "waiver_too_long", closing(bob, "api/list.py", "wont_fix")...)
 	p.refused(1, "waiver_too_long", closing(bob, "api/list.py", "false_positive", "--until=2027-04-01")...)
@@ -213,10 +214,11 @@ func TestWaivers(t *testing.T) {
 		t.Error(out)
 	}
 
-	// Only a waiver that is still in force is held to a new limit.
+	// Only a waiver that is still in force must meet a new limit.
 	p.edit(".review/rota.yaml", "30", "7")
-	p.holds(p.rota("check"), "waiver-holds")
-	if p.now = p.now.AddDate(0, 2, 0); p.rota("check") != "" {
-		t.Error("a lapsed waiver is warned of")
+	p.contains(p.rota("check"), "waiver-holds")
+	p.now = p.now.AddDate(0, 2, 0)
+	if p.rota("check") != "" {
+		t.Error("there is a warning about a lapsed waiver")
 	}
 }

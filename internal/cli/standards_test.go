@@ -22,9 +22,9 @@ rules:
       - {kind: negative, expect: fail, assert: a shell is reported, fixture: fixtures/bad.py}
 `
 
-// guardedByRuff has two scopes. A finding of the very rule stands in one, where
-// it must pass for neither fixture's.
-func guardedByRuff(t *testing.T) *project {
+// ruffStandard has two scopes. One already has a finding of the same rule, which
+// must not be mistaken for a fixture's.
+func ruffStandard(t *testing.T) *project {
 	t.Helper()
 	t.Parallel()
 	testenv.Program(t, "ruff")
@@ -40,27 +40,28 @@ func guardedByRuff(t *testing.T) *project {
 }
 
 func TestFixturesAreTriedInEachScope(t *testing.T) {
-	p := guardedByRuff(t)
-	if view := p.proves(exitDone, "--save"); view.Standards != (show.StandardCounts{Controls: 1, Rules: 1, Cases: 2}) {
+	p := ruffStandard(t)
+	if view := p.prove(exitDone, "--save"); view.Standards != (show.StandardCounts{Controls: 1, Rules: 1, Cases: 2}) {
 		t.Error(view.Standards)
 	}
-	p.sound()
+	p.expectValid()
 
 	p.write("lib/core/ruff.toml", "lint.select = ['E']\n")
 	p.write("src/auth/ruff.toml", "lint.select = ['E']\n")
-	view := p.proves(exitViolation)
-	if p.says(view, "gaps=0 check-misses-negative"); !strings.Contains(view.Problems[0].Message, "lib/core/bad.py in repo:lib") || view.Problems[0].Line != 4 {
+	view := p.prove(exitViolation)
+	p.expectProof(view, "gaps=0 check-misses-negative")
+	if !strings.Contains(view.Problems[0].Message, "lib/core/bad.py in repo:lib") || view.Problems[0].Line != 4 {
 		t.Error(view.Problems)
 	}
-	p.edit(".review/standards/cases.yaml", "finding: S602", "finding: S602\n    at: src/auth/canary.py")
-	p.says(p.proves(exitViolation), "gaps=0 check-misses-negative check-misses-negative")
+	p.edit(".review/standards/cases.yaml", "finding: S602", "finding: S602\n    at: src/auth/planted.py")
+	p.expectProof(p.prove(exitViolation), "gaps=0 check-misses-negative check-misses-negative")
 
 	p.git("clean", "-fq", "src", "lib")
 	p.edit(".review/standards/cases.yaml", "finding: S602", "") // The positive fixture has findings of other rules.
-	p.says(p.proves(exitViolation), "gaps=0 check-flags-positive check-flags-positive")
+	p.expectProof(p.prove(exitViolation), "gaps=0 check-flags-positive check-flags-positive")
 }
 
-func TestOneGoFixtureServesEveryPackage(t *testing.T) {
+func TestSlowOneGoFixtureWorksInEveryPackage(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{
 		"go.mod": "module example.org/m\n\ngo 1.24\n", "src/a.go": "package src\n", "lib/b.go": "package lib\n",
@@ -70,17 +71,17 @@ func TestOneGoFixtureServesEveryPackage(t *testing.T) {
 		".review/standards/fixtures/ok.go":  "package fixture // SEC-001\n\nfunc F(a, b int) int { a = b; return a }\n",
 		".review/standards/fixtures/bad.go": "package fixture // SEC-001\n\nfunc F(a int) int { a = a; return a }\n",
 	})
-	p.proves(exitDone)
+	p.prove(exitDone)
 	p.edit(".review/rota.yaml", "source_hosts", "checks: {govet: {use: govet, run: [go, vet, -assign=false, '{dirs}']}}\nsource_hosts")
-	p.says(p.proves(exitViolation), "gaps=0 check-misses-negative check-misses-negative")
+	p.expectProof(p.prove(exitViolation), "gaps=0 check-misses-negative check-misses-negative")
 }
 
-func TestACheckThatMissesItsCanaryIsNotRun(t *testing.T) {
-	p := guardedByRuff(t)
+func TestACheckThatMissesItsNegativeFixtureCountsAsNotRun(t *testing.T) {
+	p := ruffStandard(t)
 	id := p.review().Findings[0].ID
 	p.write("ruff.toml", "lint.select = ['E']\n")
-	p.expect(p.review(), fates{id: "not_checked"})
-	if run := p.records()["runs/RR-2.json"]; !strings.Contains(run, "missed the canary of SEC-001, fixtures/bad.py, at src/bad.py") {
+	p.expect(p.review(), outcomes{id: "not_checked"})
+	if run := p.records()["runs/RR-2.json"]; !strings.Contains(run, "missed the negative fixture of SEC-001, fixtures/bad.py, at src/bad.py") {
 		t.Error(run)
 	}
 
@@ -89,13 +90,13 @@ func TestACheckThatMissesItsCanaryIsNotRun(t *testing.T) {
 	}
 	for selected, want := range map[string]string{"E": "not_checked", "S": "still_open"} {
 		p.write("ruff.toml", "lint.select = ['"+selected+"']\n")
-		p.expect(decoded[show.Runs](p, "run", "repo:src").Runs[0], fates{id: want})
+		p.expect(decoded[show.Runs](p, "run", "repo:src").Runs[0], outcomes{id: want})
 	}
-	p.sound()
+	p.expectValid()
 }
 
-func TestStandardsThatCannotBeTriedAreNoVerdict(t *testing.T) {
-	p := guardedByRuff(t)
+func TestStandardsThatCannotBeTriedGiveNoVerdict(t *testing.T) {
+	p := ruffStandard(t)
 	const cases = ".review/standards/cases.yaml"
 	for text, words := range map[string]string{
 		shellCases + "#" + strings.Repeat(".", 256<<10):                            "256 KiB",
@@ -113,7 +114,7 @@ func TestStandardsThatCannotBeTriedAreNoVerdict(t *testing.T) {
 	if err := os.Chmod(fixture, 0); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := os.ReadFile(fixture); err != nil { // The superuser reads it all the same.
+	if _, err := os.ReadFile(fixture); err != nil { // The superuser can still read it.
 		if code, _, stderr := p.try("check"); code != exitCannotRun || !strings.Contains(stderr, "cannot read") {
 			t.Error(code, stderr)
 		}
@@ -121,5 +122,5 @@ func TestStandardsThatCannotBeTriedAreNoVerdict(t *testing.T) {
 	if os.Remove(fixture) != nil || os.Symlink("bad.py", fixture) != nil {
 		t.Skip("no symbolic links")
 	}
-	p.says(p.proves(exitViolation), "gaps=0 missing-fixture")
+	p.expectProof(p.prove(exitViolation), "gaps=0 missing-fixture")
 }

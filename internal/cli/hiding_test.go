@@ -17,7 +17,7 @@ const importCheck = `for file; do
 		END { if (at && !used) print FILENAME ":" at ": unused [F401]" }' "$file"
 done`
 
-func TestSubtlerWaysToHideAFindingOrToFixIt(t *testing.T) {
+func TestSettlingTellsHiddenFindingsFromFixedOnes(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "awk")
 	const code = "import os\nimport sys  # noqa: F401\n\n\ndef main():\n    return 1\n\n\nmain()\n"
@@ -27,9 +27,9 @@ func TestSubtlerWaysToHideAFindingOrToFixIt(t *testing.T) {
 		change func(*project)
 		want   string
 	}{
-		"a comment of some unknown tool":   {func(p *project) { comment(p, "src/a.txt", "PASS") }, "suppressed"},
-		"the same, above its line":         {func(p *project) { p.write("src/a.txt", "# some-tool: disable=x\n"+code) }, "suppressed"},
-		"a neighbour's suppression, taken": {func(p *project) { p.edit("src/a.txt", "\nimport sys", "") }, "suppressed"},
+		"a comment of some unknown tool":         {func(p *project) { comment(p, "src/a.txt", "PASS") }, "suppressed"},
+		"such a comment above the line":          {func(p *project) { p.write("src/a.txt", "# some-tool: disable=x\n"+code) }, "suppressed"},
+		"a suppression taken from the next line": {func(p *project) { p.edit("src/a.txt", "\nimport sys", "") }, "suppressed"},
 		"a suppression that git will not show": {func(p *project) {
 			p.write(".gitattributes", "*.txt -diff\n")
 			p.commit()
@@ -63,7 +63,7 @@ func TestSubtlerWaysToHideAFindingOrToFixIt(t *testing.T) {
 			p.write(".gitignore", "/src/a.txt\n")
 		}, "hidden"},
 
-		"a fix beside other files": {func(p *project) { p.edit("src/a.txt", "return 1", "return os.sep"); p.write("NEWS", "Mended.") }, "fixed"},
+		"a fix beside other files": {func(p *project) { p.edit("src/a.txt", "return 1", "return os.sep"); p.write("NEWS", "Fixed.") }, "fixed"},
 		"a fix and a rename": {func(p *project) {
 			p.edit("src/a.txt", "return 1", "return os.sep")
 			p.git("mv", "src/a.txt", "src/b.txt")
@@ -82,22 +82,22 @@ func TestSubtlerWaysToHideAFindingOrToFixIt(t *testing.T) {
 			id := p.review().Findings[0].ID
 			c.change(p)
 			p.commit()
-			p.expect(p.review("--settle"), fates{id: c.want})
+			p.expect(p.review("--settle"), outcomes{id: c.want})
 		})
 	}
 }
 
 func TestAProvedFixThatIsUndoneAndSilencedDoesNotCount(t *testing.T) {
 	t.Parallel()
-	tr := newTrial(t, python)
-	tr.edit(tr.file, tr.fault, tr.mended)
-	tr.commit()
-	tr.review()
-	tr.rota("settle")
-	tr.edit(tr.file, tr.mended, tr.fault+"  # noqa")
-	tr.expect(tr.review("--settle"), tr.only(tr.own, "suppressed"))
-	tr.commit()
-	tr.expect(tr.review(), tr.only(tr.own, "suppressed"))
+	p := newLintedProject(t, python)
+	p.edit(p.file, p.bad, p.fixed)
+	p.commit()
+	p.review()
+	p.rota("settle")
+	p.edit(p.file, p.fixed, p.bad+"  # noqa")
+	p.expect(p.review("--settle"), p.only(p.unique, "suppressed"))
+	p.commit()
+	p.expect(p.review(), p.only(p.unique, "suppressed"))
 }
 
 func TestFindingsWithNoLineOrNoRule(t *testing.T) {
@@ -108,7 +108,7 @@ func TestFindingsWithNoLineOrNoRule(t *testing.T) {
 		id := p.review().Findings[0].ID
 		change(p)
 		p.commit()
-		p.expect(p.review("--settle"), fates{id: want})
+		p.expect(p.review("--settle"), outcomes{id: want})
 	}
 	exits := map[string]string{
 		"src/a.txt": "BAD\n", ".review/catalog.yaml": catalogOf("exits", "src"),
@@ -119,16 +119,16 @@ func TestFindingsWithNoLineOrNoRule(t *testing.T) {
 	settles(map[string]string{"src/a.md": "![](../art/b.png)\n", ".review/catalog.yaml": catalogOf("links", "src")},
 		func(p *project) { p.write("art/b.png", "") }, "fixed")
 
-	tr := newTrial(t, golang)
-	tr.edit(tr.file, tr.fault, tr.mended)
-	tr.write("src/b.go", "package a\n\nfunc Four(b bool) bool { return b || b }\n")
-	tr.commit()
-	want := tr.only(tr.own, "fixed")
+	p := newLintedProject(t, golang)
+	p.edit(p.file, p.bad, p.fixed)
+	p.write("src/b.go", "package a\n\nfunc Four(b bool) bool { return b || b }\n")
+	p.commit()
+	want := p.only(p.unique, "fixed")
 	want["new"] = "+"
-	tr.expect(tr.review("--settle"), want)
+	p.expect(p.review("--settle"), want)
 }
 
-func TestACrashIsNoCleanReportOfLines(t *testing.T) {
+func TestACrashMessageIsNotACleanReport(t *testing.T) {
 	t.Parallel()
 	p := scripted(t, "format: lines", grepBad, map[string]string{"src/a.txt": "", "crash": "sh: lint: command not found\n", "clean": "All good.\n"})
 	p.refused(exitCannotRun, "command not found", "run", "repo:src", "--from=script=crash")

@@ -18,7 +18,8 @@ func (p *project) atOnce(commands ...[]string) string {
 	for i, args := range commands {
 		all.Go(func() {
 			code, stdout, stderr := p.try(args...)
-			if printed[i] = stdout; code != exitDone {
+			printed[i] = stdout
+			if code != exitDone {
 				p.Errorf("%v: exit %d: %s", args, code, stderr)
 			}
 		})
@@ -48,10 +49,10 @@ func TestSixteenWritersLoseNoEntryAndShareNoID(t *testing.T) {
 	if want := 16 + 6*2 + 5 + 5*2; len(ids) != want || strings.Count(records["log.json"], `"run_id"`) != 1+16+5*2 {
 		t.Errorf("%d ids were given out, want %d, or the log is short:\n%s", len(ids), want, records["log.json"])
 	}
-	p.sound()
+	p.expectValid()
 }
 
-func TestManyRunsOfWhatIsDueMakeOnePick(t *testing.T) {
+func TestConcurrentRunsOfWhatIsDueMakeOnePick(t *testing.T) {
 	t.Parallel()
 	p := fourScopes(t)
 	p.approve()
@@ -70,7 +71,7 @@ func TestManyRunsOfWhatIsDueMakeOnePick(t *testing.T) {
 }
 
 // A run file without its entry, or the reverse, would fail a strict build.
-func TestABuildSeesAWriteWholeOrNotAtAll(t *testing.T) {
+func TestSlowABuildSeesAWriteWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	p := fourScopes(t)
 	for range 6 {
@@ -103,7 +104,7 @@ func TestBranchesThatEachRecordedFixesMerge(t *testing.T) {
 	}
 	p.rota("check", "--strict", "--since=one")
 
-	// The log has one writing branch, and a second shows as what it is.
+	// Only one branch may write the log. With two there is a merge conflict, and rota says so.
 	p.commit()
 	p.git("switch", "-q", "one")
 	p.rota("run", "repo:c")

@@ -11,7 +11,7 @@ import (
 	"github.com/rota/rota/internal/show"
 )
 
-// fourScopes has a TODO in each of the folders a to d, and takes two a week.
+// fourScopes has a TODO in each of the folders a to d, and its schedule reviews two a week.
 func fourScopes(tb testing.TB) *project {
 	tb.Helper()
 	files := map[string]string{".review/catalog.yaml": catalogOf("todos", "a", "b", "c", "d"), ".review/schedule.yaml": weeklySchedule}
@@ -54,9 +54,9 @@ func TestTheScheduleWaitsForAPerson(t *testing.T) {
 	p.approve()
 	p.due(exitDone, "ab")
 
-	p.rota("approve", "--decline", "--role=person") // in the very second of that pick
+	p.rota("approve", "--decline", "--role=person") // in the same second as that pick
 	p.refused(exitViolation, "approval_needed", "run", "--due")
-	p.sound()
+	p.expectValid()
 	p.approve()
 	p.edit(".review/catalog.yaml", "max_interval_days: 7", "max_interval_days: 8")
 	p.refused(exitViolation, "new_approval_needed: the catalog changed", "run", "--due")
@@ -69,7 +69,7 @@ func TestTheScheduleWaitsForAPerson(t *testing.T) {
 	p.refused(exitViolation, "approval_expired", "run", "--due")
 	p.refused(exitViolation, "new_approval_needed", "run", "--due")
 	p.rota("run", "repo:a") // A manual run needs no approval.
-	p.sound()
+	p.expectValid()
 }
 
 func TestEachWindowHasOnePick(t *testing.T) {
@@ -84,7 +84,7 @@ func TestEachWindowHasOnePick(t *testing.T) {
 	p.due(exitDone, "")
 	p.now = p.now.Add(time.Second)
 	p.due(exitDone, "da")
-	p.now = p.now.AddDate(0, 0, 30) // Missed windows are not made up.
+	p.now = p.now.AddDate(0, 0, 30) // Missed windows are skipped.
 	p.due(exitDone, "ca")
 	p.due(exitDone, "")
 	if picks, _ := filepath.Glob(filepath.Join(p.dir, ".review/picks/*")); len(picks) != 3 {
@@ -92,14 +92,14 @@ func TestEachWindowHasOnePick(t *testing.T) {
 	}
 }
 
-func TestABrokenScopeStarvesNoOther(t *testing.T) {
+func TestABrokenScopeDoesNotBlockOthers(t *testing.T) {
 	t.Parallel()
 	p := fourScopes(t)
 	p.git("rm", "-rq", "a")
 	p.approve("--scope=repo:a", "--scope=repo:b", "--scope=repo:d")
 	p.due(exitCannotRun, "bd")
 	p.git("reset", "-q", "--hard")
-	p.due(exitDone, "") // Its place was taken.
+	p.due(exitDone, "") // Another scope took its place in the pick.
 
 	p.now = p.now.AddDate(0, 0, 7)
 	p.git("rm", "-rq", "a", "d")
@@ -121,10 +121,10 @@ func TestFanOut(t *testing.T) {
 	if err := json.Unmarshal([]byte(p.rota("pick", "--format=github-matrix")), &jobs); err != nil || !slices.Equal(jobs.Include, []struct{ Scope string }{{"repo:a"}, {"repo:b"}}) {
 		t.Fatal(jobs, err)
 	}
-	p.refused(exitCannotRun, "holds nothing", "run", "--due", "--load", saved)
+	p.refused(exitCannotRun, "has nothing", "run", "--due", "--load", saved)
 	p.refused(exitDone, "", "run", "repo:a", "--settle", "--save", filepath.Join(saved, "job 1"))
 	p.write("a/notes.py", "# TODO: not what was saved\n")
-	p.due(exitCannotRun, "a", "--load", saved) // The other job has not come in.
+	p.due(exitCannotRun, "a", "--load", saved) // The other job has not finished.
 	if run := decoded[show.Run](p, "show", "RR-5"); run.Counts.Fixed != 1 || run.Counts.StillOpen != 1 || run.Counts.New != 0 {
 		t.Errorf("the saved run has %+v", run.Counts)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A team is a project with a register, risk rules and real SSH keys. Ann may sign
-// for every scope and is a maintainer, Bob may for repo:api, and Eve is a stranger.
+// A team is a project with reviewers.yaml, risk rules and real SSH keys. Ann may sign
+// for every scope and is a maintainer, Bob may for repo:api, and Eve is not listed.
 type team struct {
 	*project
 	keys string
@@ -45,18 +45,18 @@ func newTeam(t *testing.T) *team {
 		}
 	}
 	public := func(name string) string { return strings.TrimSpace(string(testenv.Read(t, keys, name+".pub"))) }
-	register := fmt.Sprintf(`format: 1
+	reviewers := fmt.Sprintf(`format: 1
 reviewers:
   - {id: %s, name: Ann, scopes: ["repo:*"], keys: [%q], since: 2026-01-01, maintainer: true}
   - {id: %s, name: Bob, scopes: ["repo:api/**"], keys: [%q], since: 2026-01-01, until: 2027-03-01}
 `, ann, public(ann), bob, public(bob))
 	return &team{newProject(t, map[string]string{
-		".review/catalog.yaml": catalogOf("todos, links", "auth", "api", "web"), ".review/rota.yaml": teamConfig, ".review/reviewers.yaml": register,
+		".review/catalog.yaml": catalogOf("todos, links", "auth", "api", "web"), ".review/rota.yaml": teamConfig, ".review/reviewers.yaml": reviewers,
 		"auth/login.py": "ttl = 1\n", "api/list.py": "a = 1\nb = 2\nc = 3\nd = 4\n", "web/page.py": "x = 1\n",
 	}), keys}
 }
 
-// as adds who is acting. Whoever has an address is a person.
+// as adds who is acting. A name with an email address is a person, and any other a worker.
 func as(name string, args ...string) []string {
 	if strings.Contains(name, "@") {
 		return append(args, "--by", name, "--role=person")
@@ -66,8 +66,8 @@ func as(name string, args ...string) []string {
 
 func (t *team) key(name string) string { return "--key=" + filepath.Join(t.keys, name) }
 
-// made runs a command that records something, and returns its id.
-func (p *project) made(args ...string) string {
+// create runs a command that records something, and returns its id.
+func (p *project) create(args ...string) string {
 	p.Helper()
 	id := decoded[struct{ ID string }](p, args...).ID
 	if id == "" {
@@ -82,7 +82,7 @@ func (p *project) commitAs(author string, message ...string) {
 	p.git("commit", "-q", "--author", "Someone <"+author+">", "-m", strings.Join(append([]string{"A change"}, message...), "\n\n"))
 }
 
-// squash merges a branch into main as a forge does, and leaves none of its commits.
+// squash merges a branch into main as GitHub does, and leaves none of its commits.
 func (p *project) squash(branch string) {
 	p.git("checkout", "-q", "main")
 	p.git("merge", "-q", "--squash", branch)
@@ -112,11 +112,12 @@ func (p *project) site(flags ...string) (map[string]string, scopeStatus) {
 			return testenv.Files(p, out), scope
 		}
 	}
-	p.Fatal("status.json lacks repo:api")
+	p.Fatal("repo:api is missing from status.json")
 	return nil, scopeStatus{}
 }
 
-func (p *project) holds(text string, words ...string) {
+// contains fails unless the text has each of the words.
+func (p *project) contains(text string, words ...string) {
 	p.Helper()
 	for _, want := range words {
 		if !strings.Contains(text, want) {
