@@ -24,7 +24,7 @@ var recordID = regexp.MustCompile(`\b[A-Z]{2}-[0-9a-f]+\b`)
 type action struct {
 	args []string
 	// It must exit 0, unless it has a refusal. A command that was killed may have
-	// written its record all the same, and then trying again can be refused.
+	// written its record anyway, and then trying again can be refused.
 	refusalCode  int
 	refusalWords string
 }

@@ -126,7 +126,7 @@ func (p *lintedProject) all(outcome string) outcomes {
 	return outcomes{p.unique: outcome, p.first: outcome, p.second: outcome}
 }
 
-// only returns a outcome for one finding, and still_open for the others.
+// only returns an outcome for one finding, and still_open for the others.
 func (p *lintedProject) only(id, outcome string) outcomes {
 	want := p.all("still_open")
 	want[id] = outcome
