@@ -136,7 +136,7 @@ func (j job) file(top string) (CIFile, error) {
 }
 
 // ignored is what may differ in a file that is the same job, as one from an earlier release does.
-var ignored = regexp.MustCompile(`(?m)\r|(^|[ \t])#.*`)
+var ignored = regexp.MustCompile(`(?m)\r|^[ \t]*#.*\n?|[ \t]+#.*`)
 
 // create writes the file below top, unless it is present.
 func (f CIFile) create(top string) error {
