@@ -2,6 +2,7 @@ package rules
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -47,11 +48,8 @@ func (c *Catalog) Touched(config Config, files []string) []string {
 	var ids []string
 	for _, scope := range c.Scopes {
 		selector := config.Selector(scope)
-		for _, file := range files {
-			if Selects(selector, file) {
-				ids = append(ids, scope.ID)
-				break
-			}
+		if slices.ContainsFunc(files, func(file string) bool { return Selects(selector, file) }) {
+			ids = append(ids, scope.ID)
 		}
 	}
 	return ids

@@ -159,8 +159,8 @@ type Change struct {
 // Submissions returns the change's submissions, oldest first.
 func (c *Change) Submissions() (submissions []*ChangeSubmission) {
 	for _, step := range c.Steps {
-		if p, ok := step.(*ChangeSubmission); ok {
-			submissions = append(submissions, p)
+		if submission, ok := step.(*ChangeSubmission); ok {
+			submissions = append(submissions, submission)
 		}
 	}
 	return submissions

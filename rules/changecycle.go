@@ -91,7 +91,7 @@ func (c *Cycle) Rechecker() string {
 	if c.Correction == nil || c.isAuthor(c.Correction.By) {
 		return ""
 	}
-	if c.last(func(r *ChangeReview) bool { return SameName(r.By, c.Correction.By) }).Verdict == Unavailable {
+	if findLast(c.Reviews, func(r *ChangeReview) bool { return SameName(r.By, c.Correction.By) }).Verdict == Unavailable {
 		return ""
 	}
 	return c.Correction.By
@@ -112,13 +112,4 @@ func (c *Cycle) decide(d *ChangeDecision) {
 	if d.Route == Redesign {
 		*c = Cycle{Second: true, Void: c.Void, isAuthor: c.isAuthor}
 	}
-}
-
-func (c *Cycle) last(matches func(*ChangeReview) bool) *ChangeReview {
-	for _, r := range slices.Backward(c.Reviews) {
-		if matches(r) {
-			return r
-		}
-	}
-	return nil
 }

@@ -65,24 +65,25 @@ func (c *Cycle) Status(now *Survey, register *Register) ChangeStatus {
 		approvesLater := func(later *ChangeReview) bool {
 			return later.Approves() && SameName(later.By, r.By) && later.After(&r.Act)
 		}
-		if isCurrent(r) && HasSerious(r.Findings) && !r.Corrects() && c.last(approvesLater) == nil {
+		if isCurrent(r) && HasSerious(r.Findings) && !r.Corrects() && !slices.ContainsFunc(c.Reviews, approvesLater) {
 			s.add(NeedsCorrection, "a fix for the P0 or P1 finding in %s, or an approval by %s", r.ID, r.By)
 		}
 	}
 	final := func(r *ChangeReview) bool { return !r.Early && (r.Approves() || r.Verdict == AskForEvidence) }
-	if stale := c.last(final); stale != nil && c.last(func(r *ChangeReview) bool { return final(r) && isCurrent(r) }) == nil {
+	finalNow := func(r *ChangeReview) bool { return final(r) && isCurrent(r) }
+	if stale := findLast(c.Reviews, final); stale != nil && !slices.ContainsFunc(c.Reviews, finalNow) {
 		s.add(ChangedSinceReview, "a review of the current version: it has changed since %s", stale.ID)
 	}
 	for _, missed := range now.Result.ChecksNotRun {
 		s.add(MissingEvidence, "a run of the check %s: %s", missed.Check, missed.Reason)
 	}
-	asked := c.last(func(r *ChangeReview) bool { return isCurrent(r) && (r.Verdict == AskForEvidence || r.Approves()) })
+	asked := findLast(c.Reviews, func(r *ChangeReview) bool { return isCurrent(r) && (r.Verdict == AskForEvidence || r.Approves()) })
 	if asked != nil && asked.Verdict == AskForEvidence {
 		s.add(MissingEvidence, "the evidence that %s asks for in %s, and then an approval", asked.By, asked.ID)
 	}
 
 	stateIfMissing := NeedsReview
-	if last := c.last(isCurrent); last != nil && last.Verdict == Unavailable {
+	if last := findLast(c.Reviews, isCurrent); last != nil && last.Verdict == Unavailable {
 		stateIfMissing = ReviewUnavailable
 	}
 	for _, need := range c.missingReviews(now, register) {

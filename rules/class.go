@@ -32,21 +32,14 @@ func (c Class) Gone() bool { return c == GoneUnverified || c == GoneUnexplained 
 func (c Class) Open() bool { return c.Present() || c.Gone() || c == NotChecked }
 
 // FollowUp returns the pack's name for the next action on a finding of this class, or "".
-func (c Class) FollowUp() string {
-	switch c {
-	case New:
-		return "findings-to-fixes.record-finding"
-	case Reopened:
-		return "findings-to-fixes.triage"
-	case StillOpen:
-		return "findings-to-fixes.propose-fix"
-	case GoneUnverified:
-		return "findings-to-fixes.verify-fix"
-	case GoneUnexplained:
-		return "findings-to-fixes.reproduce"
-	default:
-		return ""
-	}
+func (c Class) FollowUp() string { return followUps[c] }
+
+var followUps = map[Class]string{
+	New:             "findings-to-fixes.record-finding",
+	Reopened:        "findings-to-fixes.triage",
+	StillOpen:       "findings-to-fixes.propose-fix",
+	GoneUnverified:  "findings-to-fixes.verify-fix",
+	GoneUnexplained: "findings-to-fixes.reproduce",
 }
 
 // ByClass holds one value for each class of a diff.

@@ -58,8 +58,8 @@ func (d Draw) Pick(s Stratum) []string {
 
 // share returns rate × of, rounded up. It is exact: in floating point, 0.07 of 100 would be 8.
 func share(rate float64, of int) int {
-	exact, ok := new(big.Rat).SetString(strconv.FormatFloat(rate, 'g', -1, 64))
-	if !ok {
+	exact := decimal(rate)
+	if exact == nil {
 		return 0
 	}
 	exact.Mul(exact, big.NewRat(int64(-of), 1))
@@ -118,7 +118,7 @@ func (s Sampling) unusedCritical(name string) (ids []string) {
 //
 // Deprecated: For rota's own use.
 func (ls Lines) FixVerifiedBy(verification *Line) *Line {
-	return ls.last(func(l *Line) bool { return l.Type == Fix && verification.Verifies(l) })
+	return findLast(ls, func(l *Line) bool { return l.Type == Fix && verification.Verifies(l) })
 }
 
 // MaxSeed is the highest whole number that every reader of JSON keeps exact.

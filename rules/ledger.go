@@ -108,10 +108,11 @@ func (ls Lines) By(t time.Time) Lines {
 	return ls
 }
 
-func (ls Lines) last(matches func(*Line) bool) *Line {
-	for _, line := range slices.Backward(ls) {
-		if matches(line) {
-			return line
+// findLast returns the last item that matches, or nil.
+func findLast[T any](list []*T, matches func(*T) bool) *T {
+	for _, item := range slices.Backward(list) {
+		if matches(item) {
+			return item
 		}
 	}
 	return nil
@@ -119,12 +120,12 @@ func (ls Lines) last(matches func(*Line) bool) *Line {
 
 // Named returns the line of a type that a reference names, or nil.
 func (ls Lines) Named(typ LineType, reference string) *Line {
-	return ls.last(func(l *Line) bool { return l.Type == typ && Names(reference, l.ID) })
+	return findLast(ls, func(l *Line) bool { return l.Type == typ && Names(reference, l.ID) })
 }
 
 // Decision returns the latest decision, which may have lapsed, or nil.
 func (ls Lines) Decision() *Line {
-	return ls.last(func(l *Line) bool { return l.Type == Decision })
+	return findLast(ls, func(l *Line) bool { return l.Type == Decision })
 }
 
 // Lapsed returns the latest decision as of t if it has expired by then, or nil.
@@ -140,11 +141,11 @@ func (ls Lines) Lapsed(t time.Time) *Line {
 //
 // Deprecated: For rota's own use.
 func (ls Lines) Fix(invalidated func(*Line) bool) (fix, verification *Line) {
-	fix = ls.last(func(l *Line) bool { return l.Type == Fix && !invalidated(l) })
+	fix = findLast(ls, func(l *Line) bool { return l.Type == Fix && !invalidated(l) })
 	if fix == nil {
 		return nil, nil
 	}
-	return fix, ls.last(func(l *Line) bool { return l.Verifies(fix) && !invalidated(l) })
+	return fix, findLast(ls, func(l *Line) bool { return l.Verifies(fix) && !invalidated(l) })
 }
 
 // InvalidatedWith returns the lines that stop counting when the finding comes back

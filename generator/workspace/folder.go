@@ -118,45 +118,38 @@ func (r *reader) content(file string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readAndClose(f, sizeLimit(file))
+	return readAndClose(f, sizeLimit(file), new(bytes.Buffer))
 }
 
 // readInto reads one of the folder's files through the folder's own handle, which is
 // faster. A symbolic link may point outside the folder, so it falls back to the workspace's.
-func (f folder) readInto(content *bytes.Buffer, file string) error {
+func (f folder) readInto(buffer *bytes.Buffer, file string) ([]byte, error) {
 	opened, err := f.own.OpenFile(path.Base(file), readFlags, 0)
 	if err != nil {
-		if opened, err = f.root.OpenFile(file, readFlags, 0); err != nil {
-			return err
-		}
+		return f.content(file)
 	}
-	return readIntoAndClose(content, opened, sizeLimit(file))
+	return readAndClose(opened, sizeLimit(file), buffer)
 }
 
-// readAndClose reads and closes f.
-func readAndClose(f *os.File, limit int64) ([]byte, error) {
-	var content bytes.Buffer
-	if err := readIntoAndClose(&content, f, limit); err != nil {
-		return nil, err
-	}
-	return content.Bytes(), nil
-}
-
-func readIntoAndClose(content *bytes.Buffer, f *os.File, limit int64) error {
+// readAndClose returns the bytes of f, which it keeps in the buffer.
+func readAndClose(f *os.File, limit int64, buffer *bytes.Buffer) ([]byte, error) {
 	defer f.Close() //nolint:errcheck // It was only read.
 	info, err := f.Stat()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if info.Size() > limit {
-		return format.TooLarge(limit)
+		return nil, format.TooLarge(limit)
 	}
-	content.Reset()
-	content.Grow(int(info.Size()) + bytes.MinRead)
-	if n, err := content.ReadFrom(io.LimitReader(f, limit+1)); err != nil || n <= limit {
-		return err
+	buffer.Reset()
+	buffer.Grow(int(info.Size()) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+		return nil, err
 	}
-	return format.TooLarge(limit)
+	if int64(buffer.Len()) > limit {
+		return nil, format.TooLarge(limit)
+	}
+	return buffer.Bytes(), nil
 }
 
 func (r *reader) describe(file string, err error) error {

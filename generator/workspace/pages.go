@@ -30,9 +30,13 @@ func (r *reader) pages() []rules.File[rules.Page] {
 		case entry.IsDir() || hidden(entry.Name()) || extension(file) != ".md":
 			return nil
 		}
-		page, err := r.page(file)
+		page, text, err := readMarkdown(r, file, frontMatter)
 		if err != nil {
 			return r.describe(file, err)
+		}
+		if page.Record != nil {
+			page.Record.Name = strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), contentDir+"/")
+			page.Record.Markdown = text
 		}
 		page.Path = file
 		pages = append(pages, page)
@@ -43,15 +47,6 @@ func (r *reader) pages() []rules.File[rules.Page] {
 
 // If a blank line follows the dashes, they are a horizontal rule, not front matter.
 var frontMatterBlock = regexp.MustCompile(`(?ms)\A---[ \t]*\n(|[^\n].*?)^(?:---|\.\.\.)[ \t]*$\n?`)
-
-func (r *reader) page(file string) (rules.File[rules.Page], error) {
-	page, text, err := readMarkdown(r, file, frontMatter)
-	if err == nil && page.Record != nil {
-		page.Record.Name = strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), contentDir+"/")
-		page.Record.Markdown = text
-	}
-	return page, err
-}
 
 // readMarkdown returns a file's front matter, which is optional, and the rest.
 func readMarkdown[T any](r *reader, file string, decode decoder[T]) (head rules.File[T], rest string, err error) {

@@ -25,10 +25,11 @@ func read[T any](f folder, name string, decode decoder[T]) (file rules.File[T], 
 	if paths == nil {
 		return file, nil
 	}
-	content := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(content)
-	if err = f.readInto(content, paths[0]); err == nil {
-		file, err = parse(content.Bytes(), paths[0], decode)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	content, err := f.readInto(buffer, paths[0])
+	if err == nil {
+		file, err = parse(content, paths[0], decode)
 	}
 	if err != nil {
 		return file, f.describe(paths[0], err)
@@ -96,7 +97,7 @@ func ReadChurn(path string) (map[string]float64, error) {
 func readStandalone[T any](path string, decode decoder[T]) (file rules.File[T], content []byte, err error) {
 	f, err := os.Open(path)
 	if err == nil {
-		content, err = readAndClose(f, sizeLimit(path))
+		content, err = readAndClose(f, sizeLimit(path), new(bytes.Buffer))
 	}
 	if err == nil {
 		file, err = parse(content, path, decode)
@@ -106,4 +107,45 @@ func readStandalone[T any](path string, decode decoder[T]) (file rules.File[T], 
 	}
 	file.Path = filepath.ToSlash(path)
 	return file, content, nil
+}
+
+// readLines returns the records of a kind that has one on each line.
+func (r *reader) readLines(kind *format.Kind) (all []rules.File[any]) {
+	paths := r.filesIn(kind.Path, ".jsonl")
+	if top := kind.Path + ".jsonl"; slices.Contains(r.filesIn(".", ".jsonl"), top) {
+		paths = slices.Insert(paths, 0, top)
+	}
+	for lines, err := range inOrder(paths, func(path string) ([]rules.File[any], error) { return r.linesOf(kind, path) }) {
+		r.fail(err)
+		all = append(all, lines...)
+	}
+	return all
+}
+
+func (r *reader) linesOf(kind *format.Kind, path string) ([]rules.File[any], error) {
+	content, err := r.content(path)
+	if err != nil {
+		return nil, r.describe(path, err)
+	}
+	text, err := format.RecordText(nil, content)
+	if err != nil {
+		file := format.Unreadable[any](err)
+		file.Path = path
+		return []rules.File[any]{file}, nil
+	}
+	lines := make([]rules.File[any], 0, min(bytes.Count(text, []byte("{")), len(text)/64))
+	n := 0
+	for line := range bytes.Lines(text) {
+		n++
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		file, err := kind.Decode(line, format.JSON, n)
+		if err != nil {
+			return nil, r.describe(path, err)
+		}
+		file.Path, file.Line = path, n
+		lines = append(lines, file)
+	}
+	return lines, nil
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -57,7 +58,7 @@ func (r *reader) fixture(folder *os.Root, name string) rules.Fixture {
 	var content []byte
 	f, err := folder.Open(name)
 	if err == nil {
-		content, err = readAndClose(f, format.MaxFixtureBytes)
+		content, err = readAndClose(f, format.MaxFixtureBytes, new(bytes.Buffer))
 	}
 	if err != nil {
 		r.fail(r.describe(path.Join(standardsDir, name), err))

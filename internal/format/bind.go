@@ -9,6 +9,7 @@ import (
 // A binding ties a schema to the Go type that holds its values.
 type binding struct {
 	*Schema
+	kinds    string // from jsonTypes
 	items    *binding
 	fields   []boundField
 	byName   map[string]int // into fields
@@ -37,7 +38,7 @@ func bind(s *Schema, t reflect.Type) *binding {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	b := &binding{Schema: s, byName: map[string]int{}}
+	b := &binding{Schema: s, kinds: jsonTypes[s.Type].kinds, byName: map[string]int{}}
 	if s.Type == Array {
 		b.empty = reflect.MakeSlice(t, 0, 0)
 	}

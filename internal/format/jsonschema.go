@@ -22,7 +22,7 @@ type document struct {
 	Dialect     string     `json:"$schema,omitzero"`
 	Title       string     `json:"title,omitzero"`
 	Description string     `json:"description,omitzero"`
-	Type        types      `json:"type,omitzero"`
+	Type        any        `json:"type,omitzero"` // a Type, or a list of them
 	Const       *bool      `json:"const,omitzero"`
 	Enum        []*string  `json:"enum,omitzero"`
 	Not         *document  `json:"not,omitzero"`
@@ -53,15 +53,6 @@ func (d *document) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return json.MarshalEncode(enc, (*plain)(d))
 }
 
-type types []Type
-
-func (t types) MarshalJSONTo(enc *jsontext.Encoder) error {
-	if len(t) == 1 {
-		return json.MarshalEncode(enc, t[0])
-	}
-	return json.MarshalEncode(enc, []Type(t))
-}
-
 // properties keep the order of the record's fields, because editors suggest them in that order.
 type properties []property
 
@@ -86,9 +77,9 @@ func (ps properties) MarshalJSONTo(enc *jsontext.Encoder) error {
 }
 
 func describe(s Schema, doc string) *document {
-	d := &document{Description: doc, Type: types{s.Type}, Const: s.Always, MaxLength: s.MaxLength, Enum: enum(s.Enum...)}
+	d := &document{Description: doc, Type: s.Type, Const: s.Always, MaxLength: s.MaxLength, Enum: enum(s.Enum...)}
 	if s.Nullable {
-		d.Type = append(d.Type, "null")
+		d.Type = []Type{s.Type, "null"}
 		if d.Enum != nil {
 			d.Enum = append(d.Enum, nil)
 		}

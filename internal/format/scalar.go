@@ -12,28 +12,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var typeWords = map[Type]string{
-	Object: "an object of keys and values", Array: "a list", String: "text",
-	Integer: "a whole number", Number: "a number", Boolean: "true or false",
+// jsonTypes has the kinds of token that start a value of each type, and its name in a message.
+var jsonTypes = map[Type]struct{ kinds, words string }{
+	Object: {"{", "an object of keys and values"}, Array: {"[", "a list"}, String: {`"`, "text"},
+	Integer: {"0", "a whole number"}, Number: {"0", "a number"}, Boolean: {"tf", "true or false"},
 }
 
 var kindWords = map[jsontext.Kind]string{
 	'{': "an object", '[': "a list", '"': "text", '0': "a number", 't': "true", 'f': "false", 'n': "null",
-}
-
-func fits(kind jsontext.Kind, t Type) bool {
-	switch t {
-	case Object:
-		return kind == '{'
-	case Array:
-		return kind == '['
-	case String:
-		return kind == '"'
-	case Boolean:
-		return kind == 't' || kind == 'f'
-	default:
-		return kind == '0'
-	}
 }
 
 // scalar stores a token of the right type even if its value is invalid, because some

@@ -56,11 +56,11 @@ func pasteHint(text []byte, from int) string {
 	return ""
 }
 
-func firstLine(text []byte, fits func([]byte) bool) int {
+func firstLine(text []byte, matches func([]byte) bool) int {
 	n := 0
 	for line := range bytes.Lines(text) {
 		n++
-		if fits(line) {
+		if matches(line) {
 			return n
 		}
 	}

@@ -70,8 +70,8 @@ func (w *walker) value(b *binding, v reflect.Value) error {
 	if kind == 'n' && b.Nullable {
 		return w.SkipValue()
 	}
-	if !fits(kind, b.Type) {
-		return w.discard(fmt.Sprintf("must be %s, not %s", typeWords[b.Type], kindWords[kind]))
+	if strings.IndexByte(b.kinds, byte(kind)) < 0 {
+		return w.discard(fmt.Sprintf("must be %s, not %s", jsonTypes[b.Type].words, kindWords[kind]))
 	}
 	if v.Kind() == reflect.Pointer {
 		v.Set(reflect.New(v.Type().Elem()))

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -94,7 +95,11 @@ func (t *transcoder) value(n *yaml.Node, s *Schema, depth int) error {
 			t.out = append(t.out, ',')
 		}
 	default:
-		t.scalar(n, s)
+		if literal := asType(n, s); literal != "" {
+			t.out = append(t.out, literal...)
+		} else {
+			t.quote(n.Value)
+		}
 	}
 	return nil
 }
@@ -109,7 +114,7 @@ func (t *transcoder) checkLimits(n *yaml.Node, depth int) error {
 	case depth > maxDepth:
 		return tooDeep(t.line)
 	case t.repeated > maxAliasBytes:
-		return tooManyAliases(t.line)
+		return &LimitError{t.line, fmt.Sprintf("%d MiB of text repeated by YAML aliases", maxAliasBytes>>20)}
 	}
 	return nil
 }
@@ -182,14 +187,6 @@ func child(s *Schema, name string) *Schema {
 		return &s.Fields[i].Schema
 	}
 	return unconstrained
-}
-
-func (t *transcoder) scalar(n *yaml.Node, s *Schema) {
-	if literal := asType(n, s); literal != "" {
-		t.out = append(t.out, literal...)
-	} else {
-		t.quote(n.Value)
-	}
 }
 
 // asType returns a scalar as the JSON literal that its schema needs, or "" to

@@ -10,8 +10,8 @@ import (
 
 // An earlierRecord is a record of the earlier workspace, and what became of it.
 type earlierRecord struct {
-	at       location
-	was, now string // digests; "" where the record is invalid
+	at       location // in the earlier workspace
+	was, now string   // digests; "" where the record is invalid
 	removed  bool
 }
 
@@ -19,40 +19,36 @@ var appendOnly = newRule("append-only", Block,
 	`Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries,
 	ledger lines, pinned catalogs and all other kinds. Only the files that people edit, such as the catalog, may change.
 	Records are compared as read, so layout, syntax and ignored keys do not count.`,
-	func(p *pass, k earlierRecord) {
+	func(p *pass, record earlierRecord) {
 		switch {
-		case k.removed:
-			p.report(k.at, "was in %s and has been removed; records may only be added, so restore it from that commit", p.SinceName)
-		case k.was == "":
-			p.reportAs(Unproven, k.at, "was invalid in %s, so it cannot be compared; use a later commit", p.SinceName)
-		case k.was != k.now:
-			p.report(k.at, "has changed since %s; records may only be added, so restore it from that commit", p.SinceName)
+		case record.removed:
+			p.report(p.location, "was in %s and has been removed; records may only be added, so restore it from that commit", p.SinceName)
+		case record.was == "":
+			p.reportAs(Unproven, p.location, "was invalid in %s, so it cannot be compared; use a later commit", p.SinceName)
+		case record.was != record.now:
+			p.report(p.location, "has changed since %s; records may only be added, so restore it from that commit", p.SinceName)
 		}
 	})
 
-// past holds the digests of the earlier workspace's runs and evidence, by name.
-// The pass over the log removes each name that it finds.
-type past struct{ runs, evidence map[string]earlierRecord }
-
-func digestRuns(since *rules.Records) (*past, error) {
-	p := &past{map[string]earlierRecord{}, map[string]earlierRecord{}}
-	if since == nil {
-		return p, nil
+func (a *auditor) digestEarlierRuns() error {
+	if a.Since == nil {
+		return nil
 	}
+	a.earlierRuns, a.earlierEvidence = map[string]earlierRecord{}, map[string]earlierRecord{}
 	i := 0
-	for files, err := range since.Runs(since.RunNames) {
+	for files, err := range a.Since.Runs(a.Since.RunNames) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if files.Run.Present() {
-			p.runs[since.RunNames[i]] = asRemoved(files.Run)
+			a.earlierRuns[a.Since.RunNames[i]] = asRemoved(files.Run)
 		}
 		if files.Evidence.Present() {
-			p.evidence[since.RunNames[i]] = asRemoved(files.Evidence)
+			a.earlierEvidence[a.Since.RunNames[i]] = asRemoved(files.Evidence)
 		}
 		i++
 	}
-	return p, nil
+	return nil
 }
 
 // asRemoved returns an earlier record, marked as removed until it is found again.
@@ -68,31 +64,26 @@ func digestOf[T any](file rules.File[T]) string {
 }
 
 func compareWithEarlier[T any](a *auditor, earlier map[string]earlierRecord, key string, file rules.File[T]) {
-	if k, ok := earlier[key]; ok && file.Present() {
+	if record, ok := earlier[key]; ok && file.Present() {
 		delete(earlier, key)
-		appendOnly.apply(a, earlierRecord{at: locationOf(file), was: k.was, now: digestOf(file)})
+		appendOnly.apply(a, locationOf(file), earlierRecord{was: record.was, now: digestOf(file)})
 	}
-}
-
-func (a *auditor) checkRunKept(past *past, name string, files rules.RunFiles) {
-	compareWithEarlier(a, past.runs, name, files.Run)
-	compareWithEarlier(a, past.evidence, name, files.Evidence)
 }
 
 func (a *auditor) checkRemoved(earlier map[string]earlierRecord) {
 	for _, key := range slices.SortedFunc(maps.Keys(earlier), rules.CompareIDs) {
-		appendOnly.apply(a, earlier[key])
+		appendOnly.apply(a, earlier[key].at, earlier[key])
 	}
 }
 
 // checkKept applies append-only to all that the pass over the log did not see.
-func (a *auditor) checkKept(past *past) {
+func (a *auditor) checkKept() {
 	if a.Since == nil {
 		return
 	}
 	a.checkEntriesKept()
-	a.checkRemoved(past.runs)
-	a.checkRemoved(past.evidence)
+	a.checkRemoved(a.earlierRuns)
+	a.checkRemoved(a.earlierEvidence)
 	for _, kind := range format.Kinds {
 		if !kind.Edited && kind.Format != format.Log { // The log is one file, and it grows.
 			a.checkKindKept(kind)
@@ -110,7 +101,7 @@ func (a *auditor) checkKindKept(kind *format.Kind) {
 	earlier := map[string]earlierRecord{}
 	for file := range kind.Files(a.Since) {
 		if file.Record == nil {
-			appendOnly.apply(a, earlierRecord{at: asRemoved(file).at})
+			appendOnly.apply(a, asRemoved(file).at, earlierRecord{})
 		} else {
 			earlier[key(file)] = asRemoved(file)
 		}
@@ -129,22 +120,22 @@ func (a *auditor) checkEntriesKept() {
 	case !before.Present(), now.Present() && now.Valid() == nil:
 		return
 	case before.Valid() == nil:
-		appendOnly.apply(a, earlierRecord{at: asRemoved(before).at})
+		appendOnly.apply(a, asRemoved(before).at, earlierRecord{})
 		return
 	case !now.Present():
 		if len(before.Record.Entries) > 0 {
-			appendOnly.apply(a, asRemoved(before))
+			appendOnly.apply(a, asRemoved(before).at, earlierRecord{removed: true})
 		}
 		return
 	}
 	entries := now.Record.Entries
 	for i, entry := range before.Record.Entries {
-		k := earlierRecord{at: locationOf(now).at("entries[%d]", i), was: rules.Digest(entry), removed: i >= len(entries)}
-		if !k.removed {
-			k.now = rules.Digest(entries[i])
+		record := earlierRecord{was: rules.Digest(entry), removed: i >= len(entries)}
+		if !record.removed {
+			record.now = rules.Digest(entries[i])
 		}
-		appendOnly.apply(a, k)
-		if k.removed || k.was != k.now && entries[i].RunID != entry.RunID {
+		appendOnly.apply(a, locationOf(now).at("entries[%d]", i), record)
+		if record.removed || record.was != record.now && entries[i].RunID != entry.RunID {
 			return // Every later entry has moved, so one problem is enough.
 		}
 	}

@@ -27,7 +27,7 @@ var approvalCovers = newRule("approval-covers", Block,
 			return
 		}
 
-		at, named := locationOf(e.file).at("approval_ref"), p.History.ApprovalsNamed(e.Run.ApprovalRef)
+		at, named := p.at("approval_ref"), p.History.ApprovalsNamed(e.Run.ApprovalRef)
 		switch inForce := rules.InForce(approvals, t); {
 		case len(named) == 0:
 			p.report(at, "is %q, which names nothing in approvals/; add the approval that this run had", e.Run.ApprovalRef)
@@ -80,11 +80,11 @@ var approvalCurrent = newRule("approval-current", Warn,
 
 var scheduleIsProposal = newRule("schedule-is-proposal", Block,
 	"A schedule does not activate itself: its activation stays not_activated, and approval_needed stays true.",
-	func(p *pass, f rules.File[rules.Schedule]) {
-		if f.Record.Activation != rules.NotActivated {
-			p.report(locationOf(f).at("activation"), "must be not_activated; to start a schedule, record a person's approval")
+	func(p *pass, s *rules.Schedule) {
+		if s.Activation != rules.NotActivated {
+			p.report(p.at("activation"), "must be not_activated; to start a schedule, record a person's approval")
 		}
-		if !f.Record.ApprovalNeeded {
-			p.report(locationOf(f).at("approval_needed"), "must be true; to start a schedule, record a person's approval")
+		if !s.ApprovalNeeded {
+			p.report(p.at("approval_needed"), "must be true; to start a schedule, record a person's approval")
 		}
 	})

@@ -33,20 +33,19 @@ type Options struct {
 // nothing can be built from records that contradict the rules. An error means
 // that a file could not be read.
 func Run(records *rules.Records, options Options) (*History, []Problem, error) {
-	a := &auditor{Options: options, records: records}
-	past, err := digestRuns(options.Since)
-	if err != nil {
+	a := &auditor{Options: options, collector: newCollector(), records: records}
+	if err := a.digestEarlierRuns(); err != nil {
 		return nil, nil, err
 	}
 	a.checkFiles()
 	a.History = a.newHistory()
-	if err := a.checkRuns(past); err != nil {
+	if err := a.checkRuns(); err != nil {
 		return nil, nil, err
 	}
 	if a.History != nil {
 		a.checkAgainstHistory()
 	}
-	a.checkKept(past)
+	a.checkKept()
 
 	problems := a.finish(records.Locate)
 	if a.History == nil || !Passes(problems, false) {
@@ -60,7 +59,7 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 // RunFile audits a run with no workspace around it, by the rules that need only
 // the run. Of the options it reads StrictPack. locate is as in [rules.Records].
 func RunFile(file rules.File[rules.Run], locate func(path string, fields []string) []int, options Options) []Problem {
-	a := &auditor{Options: options}
+	a := &auditor{Options: options, collector: newCollector()}
 	a.checkRunFile(file)
 	return a.finish(locate)
 }
@@ -79,6 +78,11 @@ type auditor struct {
 
 	recordPaths   map[*rules.RecordHeader]string
 	lineLocations map[*rules.Line]location // made when first needed
+	logPins       map[int]rules.Pin        // the log's actual pins, by version
+	samples       *sampler
+
+	// The digests of the runs and the evidence in Since, by name. The pass over the log removes each that it finds.
+	earlierRuns, earlierEvidence map[string]earlierRecord
 }
 
 // checkFiles applies the rules that need only one file, except to runs and evidence.
@@ -94,22 +98,22 @@ func (a *auditor) checkFiles() {
 	a.checkFeatures()
 
 	if r.Schedule.Record != nil {
-		scheduleIsProposal.apply(a, r.Schedule)
+		scheduleIsProposal.apply(a, locationOf(r.Schedule), r.Schedule.Record)
 	}
 	for _, review := range r.SelfReviews {
 		if review.Record != nil {
-			applyAll(a, selfReviewRules, review)
+			applyAll(a, selfReviewRules, locationOf(review), review.Record)
 		}
 	}
 	inParallel(a, r.Ledger, func(a *auditor, line rules.File[rules.Line]) {
 		if line.Valid() != nil {
-			ledgerIDHolds.apply(a, line)
+			ledgerIDHolds.apply(a, locationOf(line), line.Record)
 		}
 	})
 }
 
 // checkRuns checks each log entry with its files, then the files that the log does not name.
-func (a *auditor) checkRuns(past *past) error {
+func (a *auditor) checkRuns() error {
 	var entries []rules.Entry
 	var logged map[string]bool
 	if a.History != nil {
@@ -136,13 +140,14 @@ func (a *auditor) checkRuns(past *past) error {
 			if run := files.Run.Record; run != nil && run.ID != "" {
 				ids.claim(a, strings.ToLower(run.ID), locationOf(files.Run).at("run_id"))
 			}
-			a.checkRunKept(past, names[i], files)
+			compareWithEarlier(a, a.earlierRuns, names[i], files.Run)
+			compareWithEarlier(a, a.earlierEvidence, names[i], files.Evidence)
 		}
 		if i < len(entries) {
-			a.checkEntry(a.History.newEntry(i, files), turns[i])
+			a.checkEntry(a.History.newEntry(i, files, turns[i]))
 		}
 		if a.History != nil && files.Run.Present() {
-			runLogged.apply(a, namedRun{files.Run, names[i], i < len(entries)})
+			runLogged.apply(a, locationOf(files.Run), namedRun{files.Run.Record, names[i]})
 		}
 		i++
 	}
@@ -152,30 +157,27 @@ func (a *auditor) checkRuns(past *past) error {
 func (a *auditor) checkRunFile(file rules.File[rules.Run]) {
 	checkFormat(a, file)
 	if file.Record != nil {
-		applyAll(a, loopChecks, file)
+		applyAll(a, loopChecks, locationOf(file), file)
 	}
 	if file.Valid() != nil {
-		applyAll(a, runFileRules, file)
+		applyAll(a, runFileRules, locationOf(file), file.Record)
 	}
 }
 
 // checkEntry checks an entry against the history before it, then adds it.
-func (a *auditor) checkEntry(e *entry, t turn) {
+func (a *auditor) checkEntry(e *entry) {
 	defer a.attachTo(&e.Problems)()
-	applyAll(a, entryRules, e)
-	t.entry = e
-	runWasPicked.apply(a, t)
+	applyAll(a, entryRules, locationOf(e.file), e)
 	if e.Run != nil {
-		applyAll(a, runRules, e)
+		applyAll(a, runRules, locationOf(e.file), e)
 	} else {
 		// run-file-present or schema has already reported why.
-		for _, r := range runRules {
-			a.count(r.Rule, cannotTell)
-		}
+		skipped := describeAll(runRules)
 		if !e.file.Present() {
-			for _, r := range slices.Concat(loopChecks, runFileRules) {
-				a.count(r.Rule, cannotTell)
-			}
+			skipped = slices.Concat(skipped, describeAll(loopChecks), describeAll(runFileRules))
+		}
+		for _, r := range skipped {
+			a.counts[outcome{r, cannotTell}]++
 		}
 	}
 	a.History.fold(e)
@@ -185,27 +187,27 @@ func (a *auditor) checkEntry(e *entry, t turn) {
 func (a *auditor) checkAgainstHistory() {
 	h := a.History
 	if a.records.Log.Present() {
-		coverageRecomputes.apply(a, a.records.Log)
+		coverageRecomputes.apply(a, locationOf(a.records.Log), a.records.Log.Record)
 	}
-	approvalCurrent.apply(a, rules.InForce(h.approvals, h.asOf))
+	approvalCurrent.apply(a, location{}, rules.InForce(h.approvals, h.asOf))
 
-	pins := h.logPins()
+	a.logPins = h.logPins()
 	inParallel(a, h.picks, func(a *auditor, pick *Audited[rules.Pick]) {
 		defer a.attachTo(&pick.Problems)()
-		logPinHolds.apply(a, logClaim{location{file: pick.File}, pick.Record.Log, pins})
-		applyAll(a, pickRules, pick)
+		logPinHolds.apply(a, location{file: pick.File}, pick.Record.Log)
+		applyAll(a, pickRules, location{file: pick.File}, pick.Record)
 	})
 	for _, review := range h.coverageReviews {
 		done := a.attachTo(&review.Problems)
-		logPinHolds.apply(a, logClaim{location{file: review.File}, review.Record.Log, pins})
-		countsRecompute.apply(a, review)
+		logPinHolds.apply(a, location{file: review.File}, review.Record.Log)
+		countsRecompute.apply(a, location{file: review.File}, review.Record)
 		done()
 	}
 	for _, review := range h.selfReviews {
 		done := a.attachTo(&review.Problems)
-		scopesRecompute.apply(a, review)
+		scopesRecompute.apply(a, location{file: review.File}, review.Record)
 		done()
 	}
-	a.checkProofs(pins)
+	a.checkProofs()
 	a.checkGovernance()
 }

@@ -21,8 +21,8 @@ func changesBy(r *rules.Records, t time.Time) (changes []*rules.Change) {
 		}
 		byID[id].Steps = append(byID[id].Steps, step)
 	}
-	for _, p := range recordsBy(r.Packages, t) {
-		add(cmp.Or(p.Change, p.ID), p)
+	for _, submission := range recordsBy(r.Packages, t) {
+		add(cmp.Or(submission.Change, submission.ID), submission)
 	}
 	for _, review := range recordsBy(r.ChangeReviews, t) {
 		add(review.Change, review)
@@ -48,28 +48,28 @@ var changeRecomputes = newRule("change-recomputes", Block,
 	follows from its dimensions, triggers and scopes, and each review is of a recorded snapshot. The person who opened
 	the change does not review it, and only a person decides on a redesign.`,
 	func(p *pass, s changeStep) {
-		at, first := p.fileOf(s), s.change.Steps[0].Head()
+		first := s.change.Steps[0].Head()
 		if first.ID != s.change.ID {
-			p.report(at.at("change"), "is %s, but that change was not opened before this"+restore, s.change.ID)
+			p.report(p.at("change"), "is %s, but that change was not opened before this"+restore, s.change.ID)
 			return
 		}
 		switch r := s.Record.(type) {
 		case *rules.ChangeSubmission:
-			p.surveyRecomputes(at, &r.Survey)
+			p.surveyRecomputes(p.location, &r.Survey)
 		case *rules.ChangeReview:
 			if r.Survey != nil {
-				p.surveyRecomputes(at.at("survey"), r.Survey)
+				p.surveyRecomputes(p.at("survey"), r.Survey)
 			}
 			if s.change.Survey(r.Snapshot) == nil {
-				p.report(at.at("snapshot"), "is not in any record of %s"+restore, s.change.ID)
+				p.report(p.at("snapshot"), "is not in any record of %s"+restore, s.change.ID)
 			}
 			if rules.SameName(r.By, first.By) {
-				p.report(at.at("by"), "is %q, who opened the change (%s); have someone else review it",
+				p.report(p.at("by"), "is %q, who opened the change (%s); have someone else review it",
 					r.By, rules.DistinctReviewerRequired)
 			}
 		case *rules.ChangeDecision:
 			if r.Route == rules.Redesign && r.Role != rules.Person {
-				p.report(at.at("role"), "is %s, but only a person may decide on a redesign"+restore, r.Role)
+				p.report(p.at("role"), "is %s, but only a person may decide on a redesign"+restore, r.Role)
 			}
 		}
 	})
@@ -84,7 +84,7 @@ var changeStepCounts = newRule("change-step-counts", Warn,
 	"Each review and decision of a change was allowed at the point where it was made. One that was not allowed does not count.",
 	func(p *pass, s changeStep) {
 		if refusal := s.cycle.Void[s.Head().ID]; refusal != "" {
-			p.report(p.fileOf(s), "does not count (%s); run rota change status %s to see what the change needs", refusal, s.change.ID)
+			p.report(p.location, "does not count (%s); run rota change status %s to see what the change needs", refusal, s.change.ID)
 		}
 	})
 
@@ -92,7 +92,7 @@ func (a *auditor) checkChanges() {
 	for _, change := range changesBy(a.records, endOfTime) {
 		cycle := change.Cycle()
 		for _, step := range change.Steps {
-			applyAll(a, []rule[changeStep]{changeRecomputes, changeStepCounts}, changeStep{step, change, cycle})
+			applyAll(a, []rule[changeStep]{changeRecomputes, changeStepCounts}, a.fileOf(step), changeStep{step, change, cycle})
 		}
 	}
 }

@@ -9,11 +9,10 @@ import (
 
 var countsRecompute = newRule("counts-recompute", Block,
 	"Repeating a coverage review of the same window gives the same lists. Unproven if a run in that window has no file.",
-	func(p *pass, file *Audited[rules.CoverageReview]) {
-		h, review, at := p.History, file.Record, location{file: file.File}
-		window := review.Window
+	func(p *pass, review *rules.CoverageReview) {
+		h, window := p.History, review.Window
 		if window.From.UTC().After(window.To.UTC()) {
-			p.report(at.at("window"), "runs backwards, from %s to %s; swap its ends", window.From, window.To)
+			p.report(p.at("window"), "runs backwards, from %s to %s; swap its ends", window.From, window.To)
 			return
 		}
 		n := h.entriesReviewed(review)
@@ -22,14 +21,14 @@ var countsRecompute = newRule("counts-recompute", Block,
 				p.decide(cannotTell)
 				return
 			} else if r.Run == nil {
-				p.reportAs(Unproven, at.at("window"), "includes %s, which has no run file to recompute the lists from", r.RunID)
+				p.reportAs(Unproven, p.at("window"), "includes %s, which has no run file to recompute the lists from", r.RunID)
 				return
 			}
 		}
 
 		catalog := &pinned{Catalog: h.catalog}
 		if pin := h.catalogAfter(n); pin != (rules.Pin{}) {
-			catalog = p.resolve(at, "window", pin)
+			catalog = p.resolve("window", pin)
 		}
 		if catalog == nil {
 			return
@@ -42,7 +41,7 @@ var countsRecompute = newRule("counts-recompute", Block,
 		}
 
 		got, want := review.Gaps, h.gaps(catalog.Catalog, window, n)
-		same := func(field string, got, want []string) { p.sameList(at.at("%s", field), sorted(got), sorted(want)) }
+		same := func(field string, got, want []string) { p.sameList(p.at("%s", field), sorted(got), sorted(want)) }
 		missed := func(m rules.MissedCheck) string { return fmt.Sprintf("%s: %d of %d", m.Check, m.NotRun, m.Runs) }
 		back := func(r rules.Recurrence) string { return fmt.Sprintf("%s: %d", r.Fingerprint, r.Reopened) }
 		same("never_reviewed", got.NeverReviewed, want.NeverReviewed)

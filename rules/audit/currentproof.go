@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,13 +16,12 @@ type proving struct {
 	newest    *rules.Proof
 }
 
-func provingOf(r *rules.Records, known []*Audited[rules.Proof]) proving {
-	p := proving{standards: r.Standards.Valid(), fixtures: r.Fixtures, features: r.Features.Valid(), proofs: audited(r.Proofs, known)}
-	slices.SortFunc(p.proofs, func(a, b *Audited[rules.Proof]) int { return rules.CompareProofs(a.Record, b.Record) })
-	if len(p.proofs) > 0 {
-		p.newest = p.proofs[len(p.proofs)-1].Record
-	}
-	return p
+func (h *History) loadProving(r *rules.Records) {
+	h.standards, h.fixtures = r.Standards.Valid(), r.Fixtures
+	h.features = r.Features.Valid()
+	h.proofs = audited(r.Proofs, h.proofs)
+	slices.SortFunc(h.proofs, func(a, b *Audited[rules.Proof]) int { return rules.CompareProofs(a.Record, b.Record) })
+	h.newest = h.LastProof()
 }
 
 // Standards returns standards/cases.yaml, or nil.
@@ -140,5 +138,3 @@ func (h *History) gapsAmong(n int, proof *rules.Proof) (gaps []rules.Gap) {
 	}
 	return gaps
 }
-
-func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/rota/rota/rules"
@@ -14,7 +13,7 @@ var diffRecomputes = newRule("diff-recomputes", Block,
 	func(p *pass, e *entry) {
 		switch {
 		case !e.evidenceFile.Present():
-			p.reportAs(Unproven, locationOf(e.file).at("diff"), "has no evidence to recompute it from; add evidence/%s.json if you have it",
+			p.reportAs(Unproven, p.at("diff"), "has no evidence to recompute it from; add evidence/%s.json if you have it",
 				e.RunID)
 		case e.evidence == nil:
 			p.decide(cannotTell)
@@ -50,26 +49,26 @@ func (p *pass) sameSubject(e *entry) {
 
 // checksConsistent reports a check that is recorded as more complete or more successful than it was.
 func (p *pass) checksConsistent(e *entry) {
-	run, evidence, inRun, inEvidence := e.Run, e.evidence, locationOf(e.file), locationOf(e.evidenceFile)
+	run, evidence, inEvidence := e.Run, e.evidence, locationOf(e.evidenceFile)
 	for i, c := range run.ChecksRun {
 		if n := len(evidence.SeenNow[c.Check]); n > 0 && c.Result == rules.Pass {
-			p.report(inRun.at("checks_run[%d].result", i), "is pass, but the evidence has findings from %q"+restore, c.Check)
+			p.report(p.at("checks_run[%d].result", i), "is pass, but the evidence has findings from %q"+restore, c.Check)
 		}
 		version, given := evidence.CheckVersions[c.Check]
 		last, known := e.Scope.versions[c.Check]
 		if given && known && version != last.value && !slices.Contains(run.ChecksChanged, c.Check) {
-			p.reportAs(last.severity(), inRun.at("checks_changed"), "should list %q, which went from version %q to %q",
+			p.reportAs(last.severity(), p.at("checks_changed"), "should list %q, which went from version %q to %q",
 				c.Check, last.value, version)
 		}
 	}
-	for _, check := range slices.Sorted(maps.Keys(evidence.SeenNow)) {
+	for _, check := range sortedKeys(evidence.SeenNow) {
 		if len(evidence.SeenNow[check]) > 0 && !slices.Contains(evidence.ChecksRun, check) {
 			p.report(inEvidence.at("seen_now.%s", check), "has findings from a check that is not in checks_run"+restore)
 		}
 	}
 	for _, check := range evidence.ChecksPartial {
 		if slices.Contains(evidence.ChecksRun, check) && !slices.Contains(run.ChecksChanged, check) {
-			p.report(inRun.at("checks_changed"), "must list %q, because a partial report cannot close findings", check)
+			p.report(p.at("checks_changed"), "must list %q, because a partial report cannot close findings", check)
 		}
 	}
 }
@@ -96,21 +95,21 @@ func (p *pass) sameReporters(e *entry) {
 func (p *pass) sameRows(e *entry) {
 	var sorted rules.Run
 	sorted.Diff, sorted.DecidedSeen = e.evidence.Sort()
-	at, matched := locationOf(e.file), 0
+	matched := 0
 	for want := range sorted.Rows() {
 		got, listed := e.rows[want.Fingerprint]
 		switch {
 		case !listed:
-			p.report(at.at("diff"), "is missing %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
+			p.report(p.at("diff"), "is missing %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
 			continue
 		case got.Class != want.Class:
-			p.report(at.row(got.Class, got.Index), "is %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
+			p.report(p.row(got.Class, got.Index), "is %q, which the evidence classifies as %s"+restore, want.Fingerprint, want.Class)
 		default:
 			want.FindingRef, want.ClosedRef = got.FindingRef, got.ClosedRef // free text
 			wanted := fieldsOf(want.Row)
 			for i, g := range fieldsOf(got.Row) {
 				if g != wanted[i] {
-					p.report(at.row(got.Class, got.Index).at("%s", g.field), "is %q, but the evidence gives %q"+restore,
+					p.report(p.row(got.Class, got.Index).at("%s", g.field), "is %q, but the evidence gives %q"+restore,
 						g.text, wanted[i].text)
 				}
 			}
@@ -123,7 +122,74 @@ func (p *pass) sameRows(e *entry) {
 	want := rowsOf(&sorted)
 	for got := range e.Run.Rows() {
 		if _, ok := want[got.Fingerprint]; !ok {
-			p.report(at.row(got.Class, got.Index), "is %q, which the evidence lists as neither seen nor open"+restore, got.Fingerprint)
+			p.report(p.row(got.Class, got.Index), "is %q, which the evidence lists as neither seen nor open"+restore, got.Fingerprint)
+		}
+	}
+}
+
+var nothingDropped = newRule("nothing-dropped", Block,
+	`Each open finding, including one whose decision has lapsed, is listed in the next run or closed in
+	its evidence, and none is invented. A known finding never returns as new. A fixed one returns only as
+	reopened, unless a person has invalidated its verification.`,
+	func(p *pass, e *entry) {
+		switch {
+		case e.Previous == nil && !e.Run.FirstRun:
+			p.reportAs(Unproven, p.at("diff"), "follows a run from before the log begins, so what that left open is unknown")
+		case e.Previous != nil && e.Previous.invalid:
+			p.decide(cannotTell)
+		case e.Previous != nil && e.Previous.Run == nil:
+			p.followsCountsOnly(e)
+		}
+		p.dueAreListed(e)
+		p.listedAreDue(e)
+	})
+
+// followsCountsOnly checks a run whose previous run has no file. The counts can show
+// that a finding was dropped, but not that none was.
+func (p *pass) followsCountsOnly(e *entry) {
+	at, due := p.at("diff"), e.Previous.Counts.Open().Total()
+	if accounted := e.Run.Diff.Counts().Carried() + len(e.closed); e.evidence != nil && accounted < due {
+		p.report(at, "accounts for %d of the %d findings that %s left open"+restore, accounted, due, e.Previous.RunID)
+	} else {
+		p.reportAs(Unproven, at, "follows %s, which has no run file to say what it left open", e.Previous.RunID)
+	}
+}
+
+func (p *pass) dueAreListed(e *entry) {
+	for _, f := range e.due {
+		_, listed := e.rows[f.Fingerprint]
+		if _, closed := e.closed[f.Fingerprint]; listed || closed {
+			continue
+		}
+		at, last := p.at("diff"), f.Last()
+		decision := p.History.ledger[f.Fingerprint].By(e.ReviewedAt.UTC()).Decision()
+		couldBeClosed := !e.ownStore() || decision != nil && !decision.Lapsed(e.ReviewedAt.UTC())
+		switch {
+		case e.evidence == nil && couldBeClosed:
+			p.reportAs(Unproven, at, "is missing %q, and has no evidence to show that a decision closed it", f.Fingerprint)
+		case last.Class.Open():
+			p.report(at, "is missing %q, which %s left open"+restore, f.Fingerprint, last.Review.RunID)
+		default:
+			p.report(at, "is missing %q, which is open again because %s lapsed at %s"+restore, f.Fingerprint, decision.ID, decision.Until)
+		}
+	}
+}
+
+func (p *pass) listedAreDue(e *entry) {
+	for row := range e.Run.Rows() {
+		f := e.Scope.findings[row.Fingerprint]
+		report := func(format, runID string) {
+			p.report(p.row(row.Class, row.Index), format+restore, row.Fingerprint, runID)
+		}
+		switch t := e.ReviewedAt.UTC(); {
+		case row.Class == rules.New && f != nil:
+			report("is %q, which is not new: %s listed it", f.Last().Review.RunID)
+		case row.Class == rules.New, row.Class == rules.Reopened, row.Class == rules.DecidedSeen:
+		case f != nil && !row.Class.Present() && p.History.overturnedAt(f.Last(), t) != nil:
+		case f != nil && f.fullyTracked() && f.Last().Class == rules.Fixed:
+			report("is %q, which %s found fixed, so it can come back only as reopened", f.Last().Review.RunID)
+		case f == nil && e.Previous != nil && e.Previous.Run != nil && p.History.ledger[row.Fingerprint].Lapsed(t) == nil:
+			report("carries %q, which %s did not leave open", e.Previous.RunID)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 // history does not keep.
 type entry struct {
 	*Review
+	turn
 	file         runFile
 	evidenceFile rules.File[rules.Evidence]
 	evidence     *rules.Evidence // nil if absent or invalid
@@ -21,7 +22,7 @@ type entry struct {
 }
 
 // newEntry prepares the log's entry at an index. It changes nothing that a rule reads.
-func (h *History) newEntry(index int, files rules.RunFiles) *entry {
+func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 	logged := &h.log.Entries[index]
 	scope := h.scopeByID[logged.ScopeID]
 	if scope == nil {
@@ -29,7 +30,7 @@ func (h *History) newEntry(index int, files rules.RunFiles) *entry {
 	}
 	e := &entry{
 		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index},
-		file:   files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
+		turn:   t, file: files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
 		due: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
 	e.invalid = files.Run.Present() && e.Run == nil

@@ -8,22 +8,11 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-type fileFaults struct {
-	path           string
-	faults, excess []rules.Fault
-}
-
 var schema = newRule("schema", Block,
 	"Each file can be read as its kind of record: it has every required field, no unknown field, and values of the right type.",
-	func(p *pass, file fileFaults) {
-		report := func(faults []rules.Fault) {
-			for _, fault := range faults {
-				p.report(location{file.path, fault.Line, fault.Field}, "%s", fault.Message)
-			}
-		}
-		report(file.faults)
-		if p.StrictPack {
-			report(file.excess)
+	func(p *pass, faults []rules.Fault) {
+		for _, fault := range faults {
+			p.report(location{p.file, fault.Line, fault.Field}, "%s", fault.Message)
 		}
 	})
 
@@ -32,9 +21,13 @@ func checkFormat[T any](a *auditor, files ...rules.File[T]) {
 		if !file.Present() {
 			continue
 		}
-		schema.apply(a, fileFaults{file.Path, file.Faults, file.Excess})
+		faults := file.Faults
+		if a.StrictPack {
+			faults = slices.Concat(faults, file.Excess)
+		}
+		schema.apply(a, locationOf(file), faults)
 		for _, twin := range file.Twins {
-			idsUnique.apply(a, duplicate{location{file: twin, line: 1}, file.Path})
+			idsUnique.apply(a, location{file: twin, line: 1}, file.Path)
 		}
 	}
 }
@@ -43,35 +36,35 @@ func anyInvalid[T any](files []rules.File[T]) bool {
 	return slices.ContainsFunc(files, func(f rules.File[T]) bool { return f.Valid() == nil })
 }
 
-// A duplicate is the location of an id, and where it was first used, if it was.
-type duplicate struct {
-	at    location
-	first string
-}
-
 var idsUnique = newRule("ids-unique", Block,
 	`No two scopes share an id, and no two records of one kind do. Ids that differ only in case count
 	as the same, and so do a JSON and a YAML file with the same name.`,
-	func(p *pass, c duplicate) {
-		if c.first != "" {
-			p.report(c.at, "repeats %s; remove one of them, or give it another id", c.first)
+	func(p *pass, firstUse string) {
+		if firstUse != "" {
+			p.report(p.location, "repeats %s; remove one of them, or give it another id", firstUse)
 		}
 	})
 
 // An idSet remembers where each id was first used.
 type idSet map[string]location
 
-func (ids idSet) claim(a *auditor, id string, at location) {
+// add returns the location that had the id before. It is zero if the id is new.
+func (ids idSet) add(id string, at location) location {
 	first, taken := ids[id]
-	switch {
-	case !taken:
+	if !taken {
 		ids[id] = at
-		idsUnique.apply(a, duplicate{at: at})
-	case first.file == at.file && first.line == 0:
-		idsUnique.apply(a, duplicate{at, first.field})
-	default:
-		idsUnique.apply(a, duplicate{at, "the id of a record in " + first.file})
 	}
+	return first
+}
+
+// claim adds an id that must be unique.
+func (ids idSet) claim(a *auditor, id string, at location) {
+	first := ids.add(id, at)
+	firstUse := first.field
+	if firstUse != "" && (first.file != at.file || first.line != 0) {
+		firstUse = "the id of a record in " + first.file
+	}
+	idsUnique.apply(a, at, firstUse)
 }
 
 // checkKinds applies the rules that apply to the files of every kind of record.

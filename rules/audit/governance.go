@@ -45,15 +45,15 @@ func samplingBy(r *rules.Records, t time.Time) rules.Sampling {
 }
 
 // loadGovernance needs the history's time and its catalog, but not the log.
-func (h *History) loadGovernance(r *rules.Records, provenance map[string]rules.Provenance) {
+func (h *History) loadGovernance(r *rules.Records) {
 	h.governance = governance{
 		register: r.Register.Valid(), checklists: validRecords(r.Checklists), changes: changesBy(r, h.asOf),
 		signoffs: recordsBy(r.Signoffs, h.asOf), incidents: incidentsBy(r, h.asOf), sampling: samplingBy(r, h.asOf),
 		overturnedBy: map[string]*rules.SampleJudgement{}, quarantined: map[string]bool{},
 	}
-	for _, a := range recordsBy(r.Assessments, endOfTime) {
-		for _, id := range a.Spends {
-			h.overturnedBy[id] = cmp.Or(h.overturnedBy[id], a)
+	for _, judgement := range recordsBy(r.Assessments, endOfTime) {
+		for _, id := range judgement.Spends {
+			h.overturnedBy[id] = cmp.Or(h.overturnedBy[id], judgement)
 		}
 	}
 	for _, incident := range h.incidents {
@@ -61,7 +61,7 @@ func (h *History) loadGovernance(r *rules.Records, provenance map[string]rules.P
 			h.quarantined[incident.ScopeID] = true
 		}
 	}
-	h.signoffResults = sync.OnceValue(func() map[string]rules.SignoffResults { return h.evaluateSignoffs(provenance) })
+	h.signoffResults = sync.OnceValue(h.evaluateSignoffs)
 }
 
 // Register returns reviewers.yaml, or nil.
@@ -74,18 +74,10 @@ var recordIDHolds = newRule("act-id-holds", Block,
 	"The id of a record of a change, a sign-off, a sample or an incident matches its digest, so it was not edited.",
 	func(p *pass, r rules.Record) {
 		if got, want := r.Head().ID, r.WantID(); got != want {
-			p.report(p.fileOf(r).at("id"),
+			p.report(p.at("id"),
 				"is %q, but the record's digest gives %s; records are never edited, so restore it and add a new one", got, want)
 		}
 	})
-
-func governanceRules() []Rule {
-	return []Rule{
-		recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
-		drawRecomputes.Rule, judgementHolds.Rule, resumeHolds.Rule, defectReopens.Rule, verifierTrusted.Rule,
-		closureHolds.Rule, noOpenS1.Rule,
-	}
-}
 
 func (a *auditor) checkHeader(file rules.File[any]) {
 	if file.Valid() == nil {
@@ -94,7 +86,7 @@ func (a *auditor) checkHeader(file rules.File[any]) {
 	}
 	record := (*file.Record).(rules.Record)
 	a.recordPaths[record.Head()] = file.Path
-	recordIDHolds.apply(a, record)
+	recordIDHolds.apply(a, a.fileOf(record), record)
 }
 
 func (a *auditor) fileOf(r rules.Record) location { return location{file: a.recordPaths[r.Head()]} }

@@ -65,7 +65,7 @@ func (p *pass) incidentGapsListed(s savedProof) {
 	during := p.History.incidentGaps(s.At.UTC())
 	for _, gap := range p.History.incidentGaps(s.At.UTC().Add(-1)) {
 		if slices.Contains(during, gap) && !slices.Contains(s.Gaps, gap) && !s.At.UTC().After(p.History.asOf) {
-			p.reportAs(Warn, s.at.at("gaps"),
+			p.reportAs(Warn, p.at("gaps"),
 				"leave out %s, which was closed with no guard; save proofs on a branch that has all the records", gap.Name)
 		}
 	}
@@ -80,15 +80,14 @@ var closureHolds = newRule("closure-holds", Block,
 	`An incident is closed after it was opened. Closing an S1 names a guard or says why there is
 	none. It warns if the guard is no longer a standard or a caught mutant.`,
 	func(p *pass, c closure) {
-		at := p.fileOf(c)
 		isLatest := func(i *Incident) bool { return i.Postmortem() == c.Postmortem }
 		switch {
 		case c.incident == nil || c.incident.After(&c.Act):
-			p.report(at.at("incident"), "is %s, but that incident was not opened before this"+restore, c.Incident)
+			p.report(p.at("incident"), "is %s, but that incident was not opened before this"+restore, c.Incident)
 		case !c.Closes(c.incident.Level):
-			p.report(at, "closes an S1 with neither guard nor no_guard"+restore)
+			p.report(p.location, "closes an S1 with neither guard nor no_guard"+restore)
 		case c.Guard != "" && slices.ContainsFunc(p.History.incidents, isLatest) && !p.History.IsGuard(c.Guard):
-			p.reportAs(Warn, at.at("guard"), "is %q, which is no longer a standard or a caught mutant; restore it, or close %s again",
+			p.reportAs(Warn, p.at("guard"), "is %q, which is no longer a standard or a caught mutant; restore it, or close %s again",
 				c.Guard, c.Incident)
 		}
 	})
@@ -96,7 +95,7 @@ var closureHolds = newRule("closure-holds", Block,
 var noOpenS1 = newRule("no-open-s1", Warn, "No S1 incident is open. An open one fails check --strict, but never stops a build.",
 	func(p *pass, i *Incident) {
 		if i.Quarantines() {
-			p.report(p.fileOf(i).at("level"), "is S1, so %s is quarantined until a person runs rota incident close %s", i.ScopeID, i.ID)
+			p.report(p.at("level"), "is S1, so %s is quarantined until a person runs rota incident close %s", i.ScopeID, i.ID)
 		}
 	})
 
@@ -110,9 +109,9 @@ func (a *auditor) checkIncidents() {
 		byID[incident.ID] = incident
 	}
 	for _, p := range validRecords(a.records.Postmortems) {
-		closureHolds.apply(a, closure{p, byID[p.Incident]})
+		closureHolds.apply(a, a.fileOf(p), closure{p, byID[p.Incident]})
 	}
 	for _, incident := range a.History.incidents {
-		noOpenS1.apply(a, incident)
+		noOpenS1.apply(a, a.fileOf(incident), incident)
 	}
 }

@@ -7,10 +7,10 @@ import (
 )
 
 var ledgerIDHolds = newRule("ledger-id-holds", Block, "A ledger line's id matches its digest, so the line was not edited.",
-	func(p *pass, f rules.File[rules.Line]) {
-		if want := f.Record.WantID(); f.Record.ID != want {
-			p.report(locationOf(f).at("id"),
-				"is %q, but the line's digest gives %s; lines are never edited, so restore it and add a new one", f.Record.ID, want)
+	func(p *pass, line *rules.Line) {
+		if want := line.WantID(); line.ID != want {
+			p.report(p.at("id"), "is %q, but the line's digest gives %s; lines are never edited, so restore it and add a new one",
+				line.ID, want)
 		}
 	})
 
@@ -21,8 +21,8 @@ var ledgerAgrees = newRule("ledger-agrees", Block,
 	func(p *pass, e *entry) {
 		switch {
 		case !e.ownStore():
-			p.reportAs(Unproven, locationOf(e.file).at("scope_ref.store"),
-				"is %q, so rota's ledger cannot confirm this run's fixes and decisions", e.Run.Catalog.Store)
+			p.reportAs(Unproven, p.at("scope_ref.store"), "is %q, so rota's ledger cannot confirm this run's fixes and decisions",
+				e.Run.Catalog.Store)
 		case p.ledgerInvalid:
 			p.decide(cannotTell)
 		default:
@@ -38,7 +38,7 @@ func (p *pass) rowsAreInLedger(e *entry) {
 		if row.FixRef == "" && row.DecisionRef == "" {
 			continue
 		}
-		at := locationOf(e.file).row(row.Class, row.Index)
+		at := p.row(row.Class, row.Index)
 		if row.Class == rules.DecidedSeen {
 			p.usable(e, at.at("decision_ref"), rules.Decision, row.Fingerprint, row.DecisionRef)
 			continue

@@ -39,19 +39,18 @@ var scopeKnown = newRule("scope-known", Warn,
 
 var coverageRecomputes = newRule("coverage-recomputes", Block,
 	"Recounting the entries with the catalog that the log pins gives the log's coverage and open_findings.",
-	func(p *pass, file rules.File[rules.Log]) {
-		log, at := file.Record, locationOf(file)
-		catalog := p.resolve(at, "catalog_ref", log.Catalog)
+	func(p *pass, log *rules.Log) {
+		catalog := p.resolve("catalog_ref", log.Catalog)
 		if catalog == nil {
 			return
 		}
 		latest := rules.LatestOf(log.Entries)
 		got, want := log.Coverage, catalog.Coverage(latest, log.AsOf.UTC())
-		equal(p, at.at("coverage.scopes_total"), got.Total, want.Total)
-		equal(p, at.at("coverage.reviewed_within_interval"), got.Fresh, want.Fresh)
-		p.sameList(at.at("coverage.never_reviewed"), got.NeverReviewed, want.NeverReviewed)
-		p.sameList(at.at("coverage.overdue"), got.Overdue, want.Overdue)
-		equal(p, at.at("open_findings"), log.OpenFindings, catalog.Open(latest).Total())
+		equal(p, p.at("coverage.scopes_total"), got.Total, want.Total)
+		equal(p, p.at("coverage.reviewed_within_interval"), got.Fresh, want.Fresh)
+		p.sameList(p.at("coverage.never_reviewed"), got.NeverReviewed, want.NeverReviewed)
+		p.sameList(p.at("coverage.overdue"), got.Overdue, want.Overdue)
+		equal(p, p.at("open_findings"), log.OpenFindings, catalog.Open(latest).Total())
 	})
 
 var runFilePresent = newRule("run-file-present", Unproven, "Each log entry has a file in runs/.",
@@ -62,43 +61,33 @@ var runFilePresent = newRule("run-file-present", Unproven, "Each log entry has a
 	})
 
 type namedRun struct {
-	file   runFile
-	name   string
-	logged bool
+	run  *rules.Run // nil if it does not parse
+	name string     // of its file
 }
 
 var runLogged = newRule("run-logged", Warn,
 	"Every file in runs/ has a log entry. A run without one is left off the site, and fails a strict audit.",
 	func(p *pass, r namedRun) {
-		switch run := r.file.Record; {
-		case r.logged:
-		case run != nil && run.ID != r.name:
-			p.report(locationOf(r.file).at("run_id"),
-				"is %q, but the log finds a run by the name of its file; rename the file, or delete it", run.ID)
+		switch {
+		case p.History.logged[r.name]:
+		case r.run != nil && r.run.ID != r.name:
+			p.report(p.at("run_id"), "is %q, but the log finds a run by the name of its file; rename the file, or delete it", r.run.ID)
 		default:
-			p.report(locationOf(r.file), "is not in the log, so it does not count; restore its entry, or delete it")
+			p.report(p.location, "is not in the log, so it does not count; restore its entry, or delete it")
 		}
 	})
 
-// A logClaim is a record's log_ref, and the log's actual pins to compare it with.
-type logClaim struct {
-	record location
-	pin    rules.Pin
-	actual map[int]rules.Pin // by version
-}
-
 var logPinHolds = newRule("log-pin-holds", Block,
 	"The log entries that a pick or a coverage review pinned in the rota store still have that digest.",
-	func(p *pass, c logClaim) {
-		switch actual, reached := c.actual[c.pin.Version]; {
-		case c.pin.Store != rules.OwnStore:
+	func(p *pass, pin rules.Pin) {
+		switch actual, reached := p.logPins[pin.Version]; {
+		case pin.Store != rules.OwnStore:
 			p.decide(notApplied)
 		case !reached:
-			p.report(c.record.at("log_ref.version"), "names %d entries, but the log has %d"+restore,
-				c.pin.Version-1, len(p.History.log.Entries))
-		case actual.SHA256 != c.pin.SHA256:
-			p.report(c.record.at("log_ref.value_sha256"),
-				"does not match the log's first %d entries, so one of them or this pin was edited"+restore, c.pin.Version-1)
+			p.report(p.at("log_ref.version"), "names %d entries, but the log has %d"+restore, pin.Version-1, len(p.History.log.Entries))
+		case actual.SHA256 != pin.SHA256:
+			p.report(p.at("log_ref.value_sha256"),
+				"does not match the log's first %d entries, so one of them or this pin was edited"+restore, pin.Version-1)
 		}
 	})
 

@@ -14,9 +14,9 @@ type Tally struct {
 
 // A collector gathers the problems and the verdicts of an audit.
 type collector struct {
-	notes    []note
-	verdicts map[string]*[blocked + 1]int // by rule id
-	owner    *[]Problem                   // of the record being checked, if it keeps its own
+	notes  []note
+	counts map[outcome]int
+	owner  *[]Problem // of the record being checked, if it keeps its own
 }
 
 type note struct {
@@ -25,29 +25,17 @@ type note struct {
 	owner *[]Problem
 }
 
-func (j *collector) note(problem Problem, at location) {
-	problem.File, problem.Line = at.file, at.line
-	j.notes = append(j.notes, note{problem, at.field, j.owner})
+type outcome struct {
+	rule    *Rule
+	verdict verdict
 }
+
+func newCollector() collector { return collector{counts: map[outcome]int{}} }
 
 // attachTo also adds the problems that follow to a record's own list, until done is called.
-func (j *collector) attachTo(owner *[]Problem) (done func()) {
-	j.owner = owner
-	return func() { j.owner = nil }
-}
-
-func (j *collector) count(rule Rule, v verdict) { j.countsOf(rule.ID)[v]++ }
-
-func (j *collector) countsOf(ruleID string) *[blocked + 1]int {
-	counts := j.verdicts[ruleID]
-	if counts == nil {
-		if j.verdicts == nil {
-			j.verdicts = map[string]*[blocked + 1]int{}
-		}
-		counts = new([blocked + 1]int)
-		j.verdicts[ruleID] = counts
-	}
-	return counts
+func (c *collector) attachTo(owner *[]Problem) (done func()) {
+	c.owner = owner
+	return func() { c.owner = nil }
 }
 
 // inParallel checks the subjects on several cores, with the same result as one after
@@ -58,7 +46,7 @@ func inParallel[T any](a *auditor, subjects []T, check func(*auditor, T)) {
 	var all sync.WaitGroup
 	for chunk := range slices.Chunk(subjects, len(subjects)/chunks+1) {
 		clone := new(*a)
-		clone.collector = collector{}
+		clone.collector = newCollector()
 		clones = append(clones, clone)
 		all.Go(func() {
 			for _, subject := range chunk {
@@ -69,45 +57,44 @@ func inParallel[T any](a *auditor, subjects []T, check func(*auditor, T)) {
 	all.Wait()
 	for _, clone := range clones {
 		a.notes = append(a.notes, clone.notes...)
-		for id, counts := range clone.verdicts {
-			for v, n := range counts {
-				a.countsOf(id)[v] += n
-			}
+		for key, n := range clone.counts {
+			a.counts[key] += n
 		}
 	}
 }
 
-func (j *collector) tallied() []Tally {
-	var tallies []Tally
-	unused := func(rule Rule) bool { return j.verdicts[rule.ID] == nil }
-	for _, rule := range append(commonRules(), slices.DeleteFunc(optionalRules(), unused)...) {
-		counts := cmp.Or(j.verdicts[rule.ID], new([blocked + 1]int))
-		tallies = append(tallies, Tally{rule, counts[proved], counts[cannotTell], counts[warned]})
+func (c *collector) tallied() (tallies []Tally) {
+	applied := map[*Rule]bool{}
+	for key := range c.counts {
+		applied[key.rule] = true
+	}
+	for _, rule := range slices.Concat(commonRules, optionalRules) {
+		if applied[rule] || slices.Contains(commonRules, rule) {
+			count := func(v verdict) int { return c.counts[outcome{rule, v}] }
+			tallies = append(tallies, Tally{*rule, count(proved), count(cannotTell), count(warned)})
+		}
 	}
 	return tallies
 }
 
 // finish looks up the line numbers, reading each file once, and returns the problems:
 // the most severe first, and otherwise in the order found.
-func (j *collector) finish(locate func(path string, fields []string) []int) []Problem {
+func (c *collector) finish(locate func(path string, fields []string) []int) []Problem {
 	withoutLine := map[string][]*note{}
-	for i := range j.notes {
-		if n := &j.notes[i]; n.Line == 0 && locate != nil {
+	for i := range c.notes {
+		if n := &c.notes[i]; n.Line == 0 && locate != nil {
 			withoutLine[n.File] = append(withoutLine[n.File], n)
 		}
 	}
 	for file, notes := range withoutLine {
-		fields := make([]string, len(notes))
-		for i, n := range notes {
-			fields[i] = n.field
-		}
+		fields := mapped(notes, func(n *note) string { return n.field })
 		for i, line := range locate(file, fields) {
 			notes[i].Line = line
 		}
 	}
 
-	problems := make([]Problem, len(j.notes))
-	for i, n := range j.notes {
+	problems := make([]Problem, len(c.notes))
+	for i, n := range c.notes {
 		problems[i] = n.Problem
 		if n.owner != nil {
 			*n.owner = append(*n.owner, n.Problem)

@@ -11,18 +11,18 @@ import (
 
 var featureProvable = newRule("feature-provable", Block,
 	"A feature's sources are valid globs, and each of its baselines has a max or a min that a number can meet.",
-	func(p *pass, f located[rules.Feature]) {
-		for i, glob := range f.value.Sources {
+	func(p *pass, f rules.Feature) {
+		for i, glob := range f.Sources {
 			if !doublestar.ValidatePattern(glob) {
-				p.report(f.at.at("sources[%d]", i), "is %q, which is not a glob; close its brackets and braces", glob)
+				p.report(p.at("sources[%d]", i), "is %q, which is not a glob; close its brackets and braces", glob)
 			}
 		}
-		for _, key := range sortedKeys(f.value.Baselines) {
-			switch b := f.value.Baselines[key]; {
+		for _, key := range sortedKeys(f.Baselines) {
+			switch b := f.Baselines[key]; {
 			case b.Max == nil && b.Min == nil:
-				p.report(f.at.at("baselines.%s", key), "has no bound; give it a max or a min")
+				p.report(p.at("baselines.%s", key), "has no bound; give it a max or a min")
 			case b.Max != nil && b.Min != nil && *b.Min > *b.Max:
-				p.report(f.at.at("baselines.%s", key), "has its min above its max; swap them")
+				p.report(p.at("baselines.%s", key), "has its min above its max; swap them")
 			}
 		}
 	})
@@ -30,10 +30,8 @@ var featureProvable = newRule("feature-provable", Block,
 // A savedProof is a proof, with the proofs to compare it with.
 type savedProof struct {
 	*rules.Proof
-	at       location
 	previous *rules.Proof // the one that it names
 	before   *rules.Proof // the last that was saved before it, on any branch
-	log      rules.Pin    // the actual pin of the entries that it names
 }
 
 var proofRules = []rule[savedProof]{
@@ -41,27 +39,27 @@ var proofRules = []rule[savedProof]{
 		"A proof's id matches its digest, the previous proof is on file, and only a person loosened it.",
 		func(p *pass, s savedProof) {
 			if want := s.WantID(); s.ID != want {
-				p.report(s.at.at("proof_id"),
+				p.report(p.at("proof_id"),
 					"is %q, but the proof's digest gives %s; proofs are never edited, so restore it and save a new one", s.ID, want)
 			}
 			if s.Loosened != "" && s.Role != rules.Person {
-				p.report(s.at.at("loosened"), "is given by a %s, but only a person may loosen a ratchet"+restore, s.Role)
+				p.report(p.at("loosened"), "is given by a %s, but only a person may loosen a ratchet"+restore, s.Role)
 			}
 			switch {
 			case s.Previous == "":
-				equal(p, s.at.at("number"), s.Number, 1)
+				equal(p, p.at("number"), s.Number, 1)
 			case s.previous != nil:
-				equal(p, s.at.at("number"), s.Number, s.previous.Number+1)
+				equal(p, p.at("number"), s.Number, s.previous.Number+1)
 			case p.proofsInvalid:
 				p.decide(cannotTell)
 			default:
-				p.report(s.at.at("previous"), "is %s, but no earlier proof has that id"+restore, s.Previous)
+				p.report(p.at("previous"), "is %s, but no earlier proof has that id"+restore, s.Previous)
 			}
 		}),
 	newRule("verdicts-recompute", Block, "In a proof, each verdict on a mutant or a feature follows from the attempts that it records.",
 		func(p *pass, s savedProof) {
 			for i, f := range s.Features {
-				at := s.at.at("features[%d]", i)
+				at := p.at("features[%d]", i)
 				for j, m := range f.Mutants {
 					equal(p, at.at("mutants[%d].verdict", j), m.Verdict, f.VerdictOn(m))
 				}
@@ -74,8 +72,8 @@ var proofRules = []rule[savedProof]{
 		longer starts with those runs. It warns if the proof leaves out an incident that had been closed with no guard.`,
 		func(p *pass, s savedProof) {
 			kinds := []rules.GapKind{rules.NoCheck, rules.NoMutant, rules.MutantNotCaught, rules.FindingUnguarded}
-			if s.log != s.Log {
-				p.reportAs(Unproven, s.at.at("log_ref"),
+			if p.logPins[s.Log.Version] != s.Log {
+				p.reportAs(Unproven, p.at("log_ref"),
 					"names runs that this log does not start with, so unguarded findings cannot be recounted")
 				kinds = kinds[:len(kinds)-1]
 			}
@@ -83,7 +81,7 @@ var proofRules = []rule[savedProof]{
 				unknown := func(g rules.Gap) bool { return !slices.Contains(kinds, g.Kind) }
 				return mapped(slices.DeleteFunc(slices.Clone(gaps), unknown), rules.Gap.String)
 			}
-			p.sameList(s.at.at("gaps"), listed(s.Gaps), listed(p.History.gapsAmong(s.Log.Version-1, s.Proof)))
+			p.sameList(p.at("gaps"), listed(s.Gaps), listed(p.History.gapsAmong(s.Log.Version-1, s.Proof)))
 			p.incidentGapsListed(s)
 		}),
 	ratchet(rules.GapsOnlyFall, "A proof has no more gaps than the previous proof"),
@@ -101,20 +99,16 @@ func ratchet(id, holds string) rule[savedProof] {
 			own := policy.Ratchets(s.Proof, s.previous)
 			for _, violation := range own {
 				if violation.Ratchet == id {
-					p.report(s.at, "is weaker than allowed: %s"+restore, violation.Why)
+					p.report(p.location, "is weaker than allowed: %s"+restore, violation.Why)
 				}
 			}
 			for _, violation := range s.RatchetViolations(s.before) {
 				if violation.Ratchet == id && !slices.Contains(own, violation) {
-					p.reportAs(Warn, s.at, "was not compared with the proof saved before it: %s; save one that is as strong", violation.Why)
+					p.reportAs(Warn, p.location, "was not compared with the proof saved before it: %s; save one that is as strong",
+						violation.Why)
 				}
 			}
 		})
-}
-
-// provingRules returns the rules for standards, features and proofs.
-func provingRules() []Rule {
-	return slices.Concat(standardsRules(), []Rule{featureProvable.Rule}, describeAll(proofRules))
 }
 
 func (a *auditor) checkFeatures() {
@@ -129,17 +123,17 @@ func (a *auditor) checkFeatures() {
 		for j, mutant := range feature.Mutants {
 			mutants.claim(a, mutant.ID, at.at("mutants[%d].id", j))
 		}
-		featureProvable.apply(a, located[rules.Feature]{at, feature})
+		featureProvable.apply(a, at, feature)
 	}
 }
 
-func (a *auditor) checkProofs(pins map[int]rules.Pin) {
+func (a *auditor) checkProofs() {
 	earlier := map[string]*rules.Proof{}
 	var before *rules.Proof
 	for _, proof := range a.History.proofs {
 		done := a.attachTo(&proof.Problems)
 		r := proof.Record
-		applyAll(a, proofRules, savedProof{r, location{file: proof.File}, earlier[r.Previous], before, pins[r.Log.Version]})
+		applyAll(a, proofRules, location{file: proof.File}, savedProof{r, earlier[r.Previous], before})
 		done()
 		earlier[r.ID], before = r, r
 	}

@@ -15,7 +15,7 @@ func (h *History) Public() *History {
 		problems: publicProblems(h.problems), scopeByID: map[string]*Scope{},
 	}
 	public.config.Scopes = map[string]rules.ScopeConfig{}
-	public.loadGovernance(new(rules.Records), nil)
+	public.loadGovernance(new(rules.Records))
 	public.signedOff = map[string]rules.SignoffState{}
 	for _, a := range h.approvals {
 		public.approvals = append(public.approvals, &rules.Approval{

@@ -1,7 +1,10 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rota/rota/rules"
@@ -16,62 +19,68 @@ type Rule struct {
 
 // Rules returns every rule: those for a single run, those that compare records, and
 // those for optional files.
-func Rules() []Rule { return append(commonRules(), optionalRules()...) }
-
-// optionalRules are tallied only where they had something to check.
-func optionalRules() []Rule { return append(provingRules(), governanceRules()...) }
-
-func describeAll[T any](all []rule[T]) (entries []Rule) {
-	for _, r := range all {
-		entries = append(entries, r.Rule)
-	}
-	return entries
+func Rules() []Rule {
+	return mapped(slices.Concat(commonRules, optionalRules), func(r *Rule) Rule { return *r })
 }
 
-func commonRules() []Rule {
-	return append(describeAll(loopChecks),
-		schema.Rule, idsUnique.Rule,
-		logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
-		countsMatch.Rule, carriedRecomputes.Rule, oneClassEach.Rule, previousRunMatches.Rule, checksAccounted.Rule,
-		approvalCovers.Rule, approvalCurrent.Rule, runWasPicked.Rule, scheduleIsProposal.Rule,
-		diffRecomputes.Rule, nothingDropped.Rule, ledgerIDHolds.Rule, ledgerAgrees.Rule, ledgerUsed.Rule,
-		ranksRecompute.Rule, logPinHolds.Rule, withinApproval.Rule,
-		neverSelfApproved.Rule, ownFindingsRecorded.Rule, scopesRecompute.Rule, countsRecompute.Rule,
-		appendOnly.Rule,
-	)
+var commonRules = append(describeAll(loopChecks),
+	schema.Rule, idsUnique.Rule,
+	logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
+	countsMatch.Rule, carriedRecomputes.Rule, oneClassEach.Rule, previousRunMatches.Rule, checksAccounted.Rule,
+	approvalCovers.Rule, approvalCurrent.Rule, runWasPicked.Rule, scheduleIsProposal.Rule,
+	diffRecomputes.Rule, nothingDropped.Rule, ledgerIDHolds.Rule, ledgerAgrees.Rule, ledgerUsed.Rule,
+	ranksRecompute.Rule, logPinHolds.Rule, withinApproval.Rule,
+	neverSelfApproved.Rule, ownFindingsRecorded.Rule, scopesRecompute.Rule, countsRecompute.Rule,
+	appendOnly.Rule,
+)
+
+// optionalRules are tallied only where they had something to check.
+var optionalRules = slices.Concat(
+	[]*Rule{missingCatalog.Rule, missingRuleCase.Rule, duplicateRule.Rule, missingSource.Rule},
+	describeAll(sourceRules), describeAll(rowRules), describeAll(caseRules),
+	[]*Rule{featureProvable.Rule}, describeAll(proofRules),
+	[]*Rule{
+		recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
+		drawRecomputes.Rule, judgementHolds.Rule, resumeHolds.Rule, defectReopens.Rule, verifierTrusted.Rule,
+		closureHolds.Rule, noOpenS1.Rule,
+	},
+)
+
+func describeAll[T any](all []rule[T]) []*Rule {
+	return mapped(all, func(r rule[T]) *Rule { return r.Rule })
 }
 
 // The rules, by what they are applied to.
 var (
-	runFileRules = []rule[rules.File[rules.Run]]{carriedRecomputes, oneClassEach}
-	entryRules   = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers}
+	runFileRules = []rule[*rules.Run]{carriedRecomputes, oneClassEach}
+	entryRules   = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers, runWasPicked}
 	runRules     = []rule[*entry]{
 		countsMatch, previousRunMatches, checksAccounted, diffRecomputes, nothingDropped, ledgerAgrees, ledgerUsed,
 	}
-	pickRules       = []rule[*Audited[rules.Pick]]{ranksRecompute, withinApproval}
-	selfReviewRules = []rule[rules.File[rules.SelfReview]]{neverSelfApproved, ownFindingsRecorded}
+	pickRules       = []rule[*rules.Pick]{ranksRecompute, withinApproval}
+	selfReviewRules = []rule[*rules.SelfReview]{neverSelfApproved, ownFindingsRecorded}
 )
 
 // A rule checks one subject at a time. If it reports nothing, the subject is proved.
 type rule[T any] struct {
-	Rule
+	*Rule
 	check func(p *pass, subject T)
 }
 
 // newRule returns a rule. Its doc may span several lines.
 func newRule[T any](id string, severity Severity, doc string, check func(p *pass, subject T)) rule[T] {
-	return rule[T]{Rule{id, severity, strings.Join(strings.Fields(doc), " ")}, check}
+	return rule[T]{&Rule{id, severity, strings.Join(strings.Fields(doc), " ")}, check}
 }
 
-func (r rule[T]) apply(a *auditor, subject T) {
-	p := pass{auditor: a, rule: r.Rule}
+func (r rule[T]) apply(a *auditor, at location, subject T) {
+	p := pass{auditor: a, location: at, rule: r.Rule}
 	r.check(&p, subject)
-	a.count(r.Rule, p.verdict)
+	a.counts[outcome{r.Rule, p.verdict}]++
 }
 
-func applyAll[T any](a *auditor, all []rule[T], subject T) {
+func applyAll[T any](a *auditor, all []rule[T], at location, subject T) {
 	for _, r := range all {
-		r.apply(a, subject)
+		r.apply(a, at, subject)
 	}
 }
 
@@ -91,8 +100,9 @@ var verdictOf = map[Severity]verdict{Unproven: cannotTell, Warn: warned, Block: 
 // A pass is one rule applied to one subject.
 type pass struct {
 	*auditor
-	rule    Rule
-	verdict verdict
+	location // of the subject; zero for a rule that looks it up only when it needs it
+	rule     *Rule
+	verdict  verdict
 }
 
 // report records a violation of the rule. The message follows the field's name: "is 5, but ...".
@@ -102,7 +112,8 @@ func (p *pass) report(at location, format string, args ...any) {
 
 func (p *pass) reportAs(severity Severity, at location, format string, args ...any) {
 	p.decide(verdictOf[severity])
-	p.note(Problem{Rule: p.rule.ID, Severity: severity, Message: at.subject() + " " + fmt.Sprintf(format, args...)}, at)
+	message := cmp.Or(at.field, "this record") + " " + fmt.Sprintf(format, args...)
+	p.notes = append(p.notes, note{Problem{p.rule.ID, severity, at.file, at.line, message}, at.field, p.owner})
 }
 
 // decide gives a verdict without reporting a problem.
@@ -119,29 +130,68 @@ func locationOf[T any](file rules.File[T]) location {
 	return location{file: file.Path, line: file.Line}
 }
 
-// at returns the location of a field below s.
-func (s location) at(format string, args ...any) location {
-	if s.field != "" {
-		s.field += "."
+// at returns the location of a field below l.
+func (l location) at(format string, args ...any) location {
+	if l.field != "" {
+		l.field += "."
 	}
-	s.field += fmt.Sprintf(format, args...)
-	return s
+	l.field += fmt.Sprintf(format, args...)
+	return l
 }
 
 // row returns the location of a row in a run's list of a class.
-func (s location) row(class rules.Class, index int) location {
+func (l location) row(class rules.Class, index int) location {
 	if class != rules.DecidedSeen {
-		s = s.at("diff")
+		l = l.at("diff")
 	}
-	return s.at("%s[%d]", class, index)
-}
-
-func (s location) subject() string {
-	if s.field == "" {
-		return "this record"
-	}
-	return s.field
+	return l.at("%s[%d]", class, index)
 }
 
 // restore ends the messages about records that nobody should have edited.
 const restore = "; restore the records from git"
+
+// equal reports a value that differs from the recomputed one.
+func equal[T comparable](p *pass, at location, got, want T) {
+	if got != want {
+		p.report(at, "is %v, but recomputes as %v"+restore, got, want)
+	}
+}
+
+func (p *pass) sameList(at location, got, want []string) {
+	if !slices.Equal(got, want) {
+		p.report(at, "is %s, but recomputes as %s"+restore, quoted(got), quoted(want))
+	}
+}
+
+func sameSet(a, b []string) bool { return slices.Equal(a, b) || slices.Equal(sorted(a), sorted(b)) }
+
+func sorted(list []string) []string { return slices.Sorted(slices.Values(list)) }
+
+func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
+
+func mapped[T, U any](list []T, convert func(T) U) []U {
+	converted := make([]U, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// quoted formats a list for a message, and shortens it if it is long.
+func quoted(list []string) string {
+	const most = 12
+	shown := mapped(list[:min(len(list), most)], func(s string) string { return fmt.Sprintf("%q", s) })
+	if len(list) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(list)-most))
+	}
+	return "[" + strings.Join(shown, ", ") + "]"
+}
+
+// resolve returns the catalog that a record pins, or says that the rule is unproven.
+func (p *pass) resolve(field string, pin rules.Pin) *pinned {
+	catalog := p.History.pins[pin.SHA256]
+	if catalog == nil {
+		p.reportAs(Unproven, p.at("%s", field), "pins a catalog that is not on file; save that version as pins/%s.json", pin.SHA256)
+	}
+	return catalog
+}

@@ -7,18 +7,18 @@ import (
 )
 
 var carriedRecomputes = newRule("carried-recomputes", Block, "A run's carried equals the number of its rows that are not new.",
-	func(p *pass, f runFile) {
-		if want := f.Record.Diff.Counts().Carried(); f.Record.Carried != want {
-			p.report(locationOf(f).at("carried"), "is %d, but %d rows are not new"+restore, f.Record.Carried, want)
+	func(p *pass, run *rules.Run) {
+		if want := run.Diff.Counts().Carried(); run.Carried != want {
+			p.report(p.at("carried"), "is %d, but %d rows are not new"+restore, run.Carried, want)
 		}
 	})
 
 var oneClassEach = newRule("one-class-each", Block, "No finding has two rows in one run.",
-	func(p *pass, f runFile) {
-		classes := make(map[string]rules.Class, rowCount(f.Record))
-		for row := range f.Record.Rows() {
+	func(p *pass, run *rules.Run) {
+		classes := make(map[string]rules.Class, rowCount(run))
+		for row := range run.Rows() {
 			if first, listed := classes[row.Fingerprint]; listed {
-				p.report(locationOf(f).row(row.Class, row.Index), "lists %q, which is already under %s"+restore, row.Fingerprint, first)
+				p.report(p.row(row.Class, row.Index), "lists %q, which is already under %s"+restore, row.Fingerprint, first)
 			}
 			classes[row.Fingerprint] = row.Class
 		}
@@ -52,19 +52,19 @@ var previousRunMatches = newRule("previous-run-matches", Block,
 	`Each run is compared with the previous run of its scope in the log, and only the earliest is marked as
 	the first run. Unproven if the previous run is from before the log starts.`,
 	func(p *pass, e *entry) {
-		at, ref := locationOf(e.file), orEmpty(e.Run.PreviousRunRef)
+		ref := orEmpty(e.Run.PreviousRunRef)
 		switch {
 		case e.Previous != nil && e.Run.FirstRun:
-			p.report(at.at("first_run"), "is true, but %s reviewed this scope before"+restore, e.Previous.RunID)
+			p.report(p.at("first_run"), "is true, but %s reviewed this scope before"+restore, e.Previous.RunID)
 		case e.Previous != nil && !rules.Names(ref, e.Previous.RunID):
-			p.report(at.at("previous_run_ref"), "is %q, but this scope's previous run is %s"+restore, ref, e.Previous.RunID)
+			p.report(p.at("previous_run_ref"), "is %q, but this scope's previous run is %s"+restore, ref, e.Previous.RunID)
 		case e.Previous != nil, e.Run.FirstRun && ref == "":
 		case e.Run.FirstRun:
-			p.report(at.at("previous_run_ref"), "is %q in a first run; it must be null", ref)
+			p.report(p.at("previous_run_ref"), "is %q in a first run; it must be null", ref)
 		case slices.ContainsFunc(slices.Collect(rules.Words(ref)), func(id string) bool { return p.History.logged[id] }):
-			p.report(at.at("previous_run_ref"), "is %q, which is not an earlier run of this scope"+restore, ref)
+			p.report(p.at("previous_run_ref"), "is %q, which is not an earlier run of this scope"+restore, ref)
 		default:
-			p.reportAs(Unproven, at.at("previous_run_ref"), "is %q, from before the log begins; add the earlier entries if you have them",
+			p.reportAs(Unproven, p.at("previous_run_ref"), "is %q, from before the log begins; add the earlier entries if you have them",
 				ref)
 		}
 	})
@@ -72,10 +72,10 @@ var previousRunMatches = newRule("previous-run-matches", Block,
 var checksAccounted = newRule("checks-accounted", Block,
 	"A run lists every check that its scope had at the time, and lists none twice.",
 	func(p *pass, e *entry) {
-		at, listed := locationOf(e.file), map[string]bool{}
+		listed := map[string]bool{}
 		list := func(field string, i int, check string) {
 			if listed[check] {
-				p.report(at.at("%s[%d]", field, i), "lists %q a second time; keep the correct one", check)
+				p.report(p.at("%s[%d]", field, i), "lists %q a second time; keep the correct one", check)
 			}
 			listed[check] = true
 		}
@@ -86,18 +86,18 @@ var checksAccounted = newRule("checks-accounted", Block,
 			list("checks_not_run", i, c.Check)
 		}
 
-		catalog := p.resolve(at, "scope_ref", e.Run.Catalog)
+		catalog := p.resolve("scope_ref", e.Run.Catalog)
 		if catalog == nil {
 			return
 		}
 		scope := catalog.scopes[e.Run.ScopeID]
 		if scope == nil {
-			p.report(at.at("scope_id"), "is %q, which the catalog that this run pins does not have"+restore, e.Run.ScopeID)
+			p.report(p.at("scope_id"), "is %q, which the catalog that this run pins does not have"+restore, e.Run.ScopeID)
 			return
 		}
 		for _, check := range scope.Checks {
 			if !listed[check] {
-				p.report(at.at("checks_run"), "and checks_not_run are both missing %q; list it in one of them", check)
+				p.report(p.at("checks_run"), "and checks_not_run are both missing %q; list it in one of them", check)
 			}
 		}
 	})

@@ -31,14 +31,14 @@ func (h *History) EvaluateSignoff(next *rules.Signoff, known rules.Provenance) r
 	return known.Evaluate(append(own, next), h.register, h.lastS1(next.ScopeID))[len(own)]
 }
 
-func (h *History) evaluateSignoffs(provenance map[string]rules.Provenance) map[string]rules.SignoffResults {
+func (h *History) evaluateSignoffs() map[string]rules.SignoffResults {
 	byScope, signoffResults := map[string][]*rules.Signoff{}, map[string]rules.SignoffResults{}
 	for _, s := range h.signoffs {
 		byScope[s.ScopeID] = append(byScope[s.ScopeID], s)
 	}
 	for id, signoffs := range byScope {
-		known := provenance[id]
-		if !h.inCatalog(id) {
+		known := h.provenance[id]
+		if scope := h.scopeByID[id]; scope == nil || scope.Retired {
 			known = rules.Provenance{Files: map[string]string{}}
 		}
 		signoffResults[id] = known.Evaluate(signoffs, h.register, h.lastS1(id))
@@ -55,18 +55,13 @@ func (h *History) lastS1(scopeID string) *rules.Incident {
 	return nil
 }
 
-func (h *History) inCatalog(scopeID string) bool {
-	scope := h.scopeByID[scopeID]
-	return scope != nil && !scope.Retired
-}
-
 var signoffProven = newRule("signoff-proven", Unproven,
 	`Git has enough history to tell whether a sign-off is of the scope's files, and whether its reviewer authored a change to
 	them. A sign-off that fails these tests is not reported: it stays on record, and does not count.`,
-	func(p *pass, v rules.SignoffResult) {
-		if v.Flaw == rules.HistoryShort {
-			p.report(location{file: p.fileOf(v).file, line: 1},
-				"does not count without the git history of %s; run rota check in a full clone", v.ScopeID)
+	func(p *pass, result rules.SignoffResult) {
+		if result.Flaw == rules.HistoryShort {
+			p.report(location{file: p.file, line: 1},
+				"does not count without the git history of %s; run rota check in a full clone", result.ScopeID)
 		}
 	})
 
@@ -74,13 +69,13 @@ func (a *auditor) checkSignoffs() {
 	h := a.History
 	if a.Provenance == nil { // Then no sign-off can count, so skip the signatures.
 		for _, s := range h.signoffs {
-			signoffProven.apply(a, rules.SignoffResult{Signoff: s, Flaw: rules.HistoryShort})
+			signoffProven.apply(a, a.fileOf(s), rules.SignoffResult{Signoff: s, Flaw: rules.HistoryShort})
 		}
 		return
 	}
 	for _, id := range sortedKeys(h.signoffResults()) {
-		for _, v := range h.SignoffResults(id) {
-			signoffProven.apply(a, v)
+		for _, result := range h.SignoffResults(id) {
+			signoffProven.apply(a, a.fileOf(result), result)
 		}
 	}
 }

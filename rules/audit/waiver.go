@@ -34,10 +34,9 @@ func (h *History) Waivers() (waivers []Waiver) {
 var waiverHolds = newRule("waiver-holds", Warn,
 	`Applied only if rota.yaml has waivers. Each decision in force ends within max_days, unless it is a duplicate.
 	For a rule under waivers.never, no decision is wont_fix, and each is by a maintainer.`,
-	func(p *pass, w located[Waiver]) {
-		if w.value.Refusal != "" {
-			p.report(w.at, "waives %s since %s (%s): %s",
-				w.value.Finding.ID, w.value.Decision.At.UTC().Format(time.DateOnly), w.value.Refusal, w.value.Why)
+	func(p *pass, w Waiver) {
+		if w.Refusal != "" {
+			p.report(p.location, "waives %s since %s (%s): %s", w.Finding.ID, w.Decision.At.UTC().Format(time.DateOnly), w.Refusal, w.Why)
 		}
 	})
 
@@ -46,7 +45,7 @@ func (a *auditor) checkWaivers() {
 		return
 	}
 	for _, w := range a.History.Waivers() {
-		waiverHolds.apply(a, located[Waiver]{a.lineOf(w.Decision), w})
+		waiverHolds.apply(a, a.lineOf(w.Decision), w)
 	}
 }
 
