@@ -36,12 +36,7 @@ The output folder may hold other files. Build overwrites and removes only its ow
 		Example: `  rota build
   rota build -C reviews --out docs --as-of log --strict
   rota build --public`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("build takes no argument; if %q is the workspace, write -C before it", args[0])
-			}
-			return nil
-		},
+		Args: noArgs("build takes no argument; if %q is the workspace, write -C before it"),
 	}
 	f.addTo(cmd, dir)
 	cmd.Flags().StringVar(&f.options.Out, "out", "site", "write the site into `DIR`")

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rota/rota/internal/escape"
-	"github.com/rota/rota/internal/prove"
 	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules/audit"
@@ -29,9 +28,12 @@ func completing(dir *string, sources ...func(*audit.History) []cobra.Completion)
 	}
 }
 
-func scopeNames(h *audit.History) []cobra.Completion { return review.ScopeIDs(h.CatalogScopes()) }
+// offer makes a flag complete to one of a few words.
+func offer(cmd *cobra.Command, flag string, words ...string) {
+	must(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
 
-func featureNames(h *audit.History) []cobra.Completion { return prove.FeatureIDs(h) }
+func scopeNames(h *audit.History) []cobra.Completion { return review.ScopeIDs(h.CatalogScopes()) }
 
 func runNames(h *audit.History) (offers []cobra.Completion) {
 	for _, scope := range h.Scopes() {

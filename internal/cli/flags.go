@@ -12,6 +12,7 @@ import (
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 )
 
@@ -25,7 +26,7 @@ type choice[T ~string] struct {
 func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
 	c := choice[T]{value, texts(options)}
 	cmd.Flags().Var(c, name, usage+": "+phrase.Or(c.words))
-	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words, cobra.ShellCompDirectiveNoFileComp)))
+	offer(cmd, name, c.words...)
 }
 
 func (c choice[T]) Type() string   { return "WORD" }
@@ -115,6 +116,21 @@ func needs(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
+// require makes a command check, before it runs, that these flags are given.
+func require(cmd *cobra.Command, names ...string) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return needs(cmd, names...) }
+}
+
+// noArgs refuses any argument, with a message that has a place for the first.
+func noArgs(format string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf(format, args[0])
+		}
+		return nil
+	}
+}
+
 // raiseFlag holds DIMENSION=LEVEL pairs.
 type raiseFlag struct{ rules.Dimensions }
 
@@ -122,8 +138,7 @@ func (r *raiseFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().Var(r, "raise", "raise a dimension, as `DIMENSION=LEVEL`: "+phrase.Or(rules.DimensionNames()))
 }
 
-func (r *raiseFlag) Type() string { return "PAIR" }
-
+func (r *raiseFlag) Type() string   { return "PAIR" }
 func (r *raiseFlag) String() string { return "" }
 
 func (r *raiseFlag) Set(text string) error {
@@ -141,16 +156,6 @@ func (r *raiseFlag) Set(text string) error {
 	return nil
 }
 
-// needing returns run, with a check first that these flags are given.
-func needing(run func(*cobra.Command, []string) error, names ...string) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := needs(cmd, names...); err != nil {
-			return err
-		}
-		return run(cmd, args)
-	}
-}
-
 // tidy makes typed text fit a record.
 func tidy(text string) string { return strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD") }
 
@@ -159,4 +164,34 @@ func tidyAll(texts []string) (kept []string) {
 		kept = append(kept, tidy(text))
 	}
 	return review.Distinct(slices.DeleteFunc(kept, func(text string) bool { return text == "" }))
+}
+
+// filterFlags choose findings, in place of naming them one by one.
+type filterFlags struct {
+	status.Filter
+	classes []string
+}
+
+func (f *filterFlags) addTo(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringArrayVar(&f.Scopes, "scope", nil, "take the findings of the scope `ID`")
+	cmd.Flags().StringArrayVar(&f.Rules, "rule", nil, "take the findings whose rule matches `GLOB`")
+	cmd.Flags().StringArrayVar(&f.Paths, "path", nil, "take the findings in the files or folders that match `GLOB`")
+	cmd.Flags().StringSliceVar(&f.classes, "class", nil, "take the findings of a `CLASS`, such as gone_unexplained (default the open)")
+	must(cmd.RegisterFlagCompletionFunc("scope", completing(dir, scopeNames)))
+	offer(cmd, "class", texts(status.Classes())...)
+}
+
+func (f *filterFlags) selection(names []string) (review.Selection, error) {
+	which := review.Selection{Names: names, Filter: f.Filter}
+	for _, text := range f.classes {
+		class, err := oneOf(strings.ReplaceAll(text, "-", "_"), texts(status.Classes()))
+		if err != nil {
+			return which, fmt.Errorf("--class is %q, but %w", text, err)
+		}
+		which.Classes = append(which.Classes, rules.Class(class))
+	}
+	if len(names) > 0 && !which.Empty() {
+		return which, fmt.Errorf("give findings or filters, not both; %q would be a finding", names[0])
+	}
+	return which, nil
 }

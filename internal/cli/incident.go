@@ -39,13 +39,14 @@ func incidentOpenCommand(dir *string) *cobra.Command {
 	f.addTo(cmd, dir)
 	addChoice(cmd, &incident.Level, "level", "the `LEVEL`", rules.S1, rules.S2, rules.S3)
 	cmd.Flags().StringVar(&incident.Note, "note", "", "say in `TEXT` what happened")
-	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+	require(cmd, "level", "note")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		incident.ScopeID, incident.Note = args[0], tidy(incident.Note)
 		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
 			err := governance.OpenIncident(ctx, s, &incident)
 			return show.IncidentOf(&incident), err
 		})
-	}, "level", "note")
+	}
 	return cmd
 }
 
@@ -67,12 +68,13 @@ it next time: a standard, or a mutant that the last saved proof caught. With
 	cmd.Flags().StringVar(&p.Guard, "guard", "", "the caught mutant or the standard `NAME` now guards against it")
 	cmd.Flags().StringVar(&p.NoGuard, "no-guard", "", "say in `NOTE` why nothing does")
 	cmd.MarkFlagsMutuallyExclusive("guard", "no-guard")
-	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+	require(cmd, "cause")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p.Cause, p.Guard, p.NoGuard = tidy(p.Cause), tidy(p.Guard), tidy(p.NoGuard)
 		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
 			err := governance.CloseIncident(ctx, s, args[0], &p)
 			return show.Made(&p, "%s is closed.", p.Incident), err
 		})
-	}, "cause")
+	}
 	return cmd
 }

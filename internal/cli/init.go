@@ -30,12 +30,7 @@ Init overwrites no file. If the workspace exists, --ci adds only the CI file.`,
   rota init --ci github --pages
   rota init --ci gitlab --records-branch reviews
   rota init -C example --from-pack pack.json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("init takes no argument; to use %q as the workspace, write -C before it", args[0])
-			}
-			return nil
-		},
+		Args:              noArgs("init takes no argument; to use %q as the workspace, write -C before it"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Dir = *dir
@@ -47,8 +42,7 @@ Init overwrites no file. If the workspace exists, --ci adds only the CI file.`,
 	flags.StringVar(&options.CI.RecordsBranch, "records-branch", "", "make the job keep the workspace on its own branch, `NAME`")
 	flags.BoolVar(&options.CI.Pages, "pages", false, "make the job publish the site, without its findings, on GitHub or GitLab Pages")
 	flags.StringVar(&options.Pack, "from-pack", "", "fill the workspace with the example records of the pack in `FILE`")
-	services := []string{scaffold.GitHub, scaffold.GitLab}
-	must(cmd.RegisterFlagCompletionFunc("ci", cobra.FixedCompletions(services, cobra.ShellCompDirectiveNoFileComp)))
+	offer(cmd, "ci", scaffold.GitHub, scaffold.GitLab)
 	must(cmd.RegisterFlagCompletionFunc("records-branch", cobra.NoFileCompletions))
 	must(cmd.MarkFlagFilename("from-pack", "json"))
 	return cmd

@@ -55,12 +55,13 @@ For a finding that a tool reported, rota run --settle does both for you.`,
 	}
 	f.addTo(cmd, dir)
 	cmd.Flags().StringVar(&ref, "ref", "", "the `COMMIT` that has the fix, or a description of it")
-	cmd.RunE = needing(func(cmd *cobra.Command, names []string) error {
+	require(cmd, "ref")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Fix(cmd.Context(), s, which, tidy(ref))
 		})
 		return advise(cmd, err, "someone else checks the fix and runs rota verify; the run after that calls it fixed.")
-	}, "ref")
+	}
 	return cmd
 }
 
@@ -115,11 +116,12 @@ The waivers key of rota.yaml can limit how long a decision lasts, and who makes 
 	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate)
 	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
 	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever)")
-	cmd.RunE = needing(func(cmd *cobra.Command, names []string) error {
+	require(cmd, "reason", "note")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Close(cmd.Context(), s, which, rules.Line{Reason: reason, Note: tidy(note), Until: until.Time})
 		})
 		return advise(cmd, err, "the scope's next run takes it off the open findings.")
-	}, "reason", "note")
+	}
 	return cmd
 }

@@ -31,7 +31,7 @@ says why.`,
 		Example: `  rota prove --base origin/main
   rota prove --save
   rota prove --save --loosen "The new parser is slower, and correct."`,
-		ValidArgsFunction: completing(dir, featureNames),
+		ValidArgsFunction: completing(dir, prove.FeatureIDs),
 	}
 	f.addTo(cmd, dir)
 	cmd.Flags().StringVar(&req.Base, "base", "", "try only the features that changed since the merge base with `REF`")

@@ -28,7 +28,8 @@ func (f *readerFlags) addTo(cmd *cobra.Command, dir *string) {
 
 func (f *readerFlags) query() store.Query { return store.Query{Dir: *f.dir, AsOf: f.asOf.resolve} }
 
-// history is for a command that shows what the one before it has just written.
+// history audits the workspace. By default it includes what the previous command has just
+// written, even if that is dated a moment ahead of the clock.
 func history(dir string, at asOf) (*audit.History, error) {
 	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
 		t, err := at.resolve(records)

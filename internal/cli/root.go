@@ -110,9 +110,9 @@ func must(err error) {
 }
 
 // parent returns a command that only holds others.
-func parent(cmd *cobra.Command, members ...*cobra.Command) *cobra.Command {
-	cmd.AddCommand(members...)
-	// Without these, cobra answers a mistyped member with help and exit 0.
+func parent(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(subcommands...)
+	// Without these, cobra answers a mistyped subcommand with help and exit 0.
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return fmt.Errorf("%s needs a command; see %s --help", cmd.Name(), cmd.CommandPath())

@@ -70,14 +70,15 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return f.work(cmd, func(ctx context.Context, r *review.Reviewer) (err error) {
-		if err := f.complete(ctx, cmd, r, args); err != nil {
+		if err := f.prepare(ctx, cmd, r, args); err != nil {
 			return err
 		}
 		// Text is printed as each scope is done, and the other formats whole at the end.
 		var all show.Runs
 		var printing error
 		all.PickID, err = r.Run(ctx, f.request, func(result review.Result) {
-			view := all.Add(r.Store.History, result.Scope.ID, result.Logged, result.FixAuthors(), result.File)
+			fixedBy := func(fingerprint string) string { return result.Verdicts[fingerprint].Author }
+			view := all.Add(r.Store.History, result.Scope.ID, result.Logged, fixedBy, result.File)
 			if !result.Ran() {
 				all.NotLogged = append(all.NotLogged, show.NotLogged{ScopeID: result.Scope.ID, ChecksNotRun: result.NotRun()})
 			}
@@ -89,9 +90,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-// complete gives the request its scopes and its source, so that bad input is found
+// prepare gives the request its scopes and its source, so that bad input is found
 // before anything is recorded.
-func (f *runFlags) complete(ctx context.Context, cmd *cobra.Command, r *review.Reviewer, args []string) (err error) {
+func (f *runFlags) prepare(ctx context.Context, cmd *cobra.Command, r *review.Reviewer, args []string) (err error) {
 	h, req := r.Store.History, &f.request
 	if f.next {
 		args = review.NextPick(ctx, h, *f.dir).Picked

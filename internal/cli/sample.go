@@ -83,13 +83,14 @@ You can also judge a fix that was not drawn, but that counts in no rate.`,
 	f.addTo(cmd, dir)
 	addChoice(cmd, &j.Defect, "defect", "the `DEFECT`", rules.Defects()...)
 	cmd.Flags().StringVar(&j.Note, "note", "", "say in `TEXT` what you found")
-	cmd.RunE = needing(func(cmd *cobra.Command, args []string) error {
+	require(cmd, "defect")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		j.Note = tidy(j.Note)
 		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
 			err := governance.Judge(ctx, s, args[0], &j)
 			return show.JudgedOf(s.History, &j), err
 		})
-	}, "defect")
+	}
 	return cmd
 }
 

@@ -45,11 +45,11 @@ and 2 if a check could not tell.`,
 			if err != nil {
 				return err
 			}
-			view := show.SelfReviewOf(record, s.Base, s.Paths)
-			for _, added := range s.Added {
-				view.Add(added.ScopeID, added.Fingerprint, added.Check, added.Details)
+			var added []show.Finding
+			for _, a := range s.Added {
+				added = append(added, show.NewFinding(a.ScopeID, a.Fingerprint, a.Check, rules.New, a.Details))
 			}
-			view.Sort()
+			view := show.SelfReviewOf(record, s.Base, s.Paths, added)
 			if f.format == githubAnnotations {
 				prefix, failed := r.Repo.Git.Prefix(ctx)
 				err = errors.Join(failed, view.Annotate(cmd.OutOrStdout(), prefix, failOn))

@@ -68,7 +68,7 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	return server.Run(ctx, listener, watch, func() *serve.Failure {
 		failure, err := f.rebuild(cmd)
 		if err != nil {
-			cmd.PrintErrln("rota:", err)
+			warn(cmd, err.Error())
 			return f.failure("it could not be built", err.Error())
 		} else if failure == nil {
 			cmd.PrintErrln("rota: rebuilt at", time.Now().Format(time.TimeOnly))
@@ -83,7 +83,7 @@ func (f *serveFlags) rebuild(cmd *cobra.Command) (*serve.Failure, error) {
 	if err != nil || report.OK() {
 		return nil, err
 	}
-	cmd.PrintErrln("rota:", report.Summary())
+	warn(cmd, report.Summary())
 	var problems strings.Builder
 	err = report.Text(&problems)
 	return f.failure(report.Summary(), problems.String()), err

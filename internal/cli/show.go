@@ -83,9 +83,8 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 		if err != nil {
 			return nil, err
 		}
-		view := show.ScopeOf(h, scope)
-		view.Files, view.Supplied = folder.Files(source.ScopeOf(scope.Scope, h.Config())), review.WithNoCommand(scope.Checks, h.Config())
-		return view, nil
+		files := folder.Files(source.ScopeOf(scope.Scope, h.Config()))
+		return show.ScopeOf(h, scope, files, review.WithNoCommand(scope.Checks, h.Config())), nil
 	}
 	if i := slices.IndexFunc(h.Reviews(), func(r *audit.Review) bool { return strings.EqualFold(r.RunID, name) }); i >= 0 {
 		return show.RunOf(h, h.Reviews()[i]), nil

@@ -49,7 +49,8 @@ func (f *writerFlags) addActorTo(cmd *cobra.Command, dir *string) {
 	addChoice(cmd, &f.role, "role", role, roles...)
 }
 
-func (f *writerFlags) actor(cmd *cobra.Command) (policy.Actor, error) {
+// open works out who is acting, and opens the workspace.
+func (f *writerFlags) open(cmd *cobra.Command) (*store.Store, error) {
 	a := policy.Actor{Name: cmp.Or(tidy(f.by), tidy(os.Getenv("ROTA_BY"))), Role: f.role}
 	if a.Name == "" {
 		a.Name = tidy(git.Above(*f.dir).UserEmail(cmd.Context()))
@@ -62,7 +63,7 @@ func (f *writerFlags) actor(cmd *cobra.Command) (policy.Actor, error) {
 	case declared != "":
 		role, err := oneOf(declared, texts(roles))
 		if err != nil {
-			return a, fmt.Errorf("ROTA_ROLE is %q, but %w", declared, err)
+			return nil, fmt.Errorf("ROTA_ROLE is %q, but %w", declared, err)
 		}
 		a.Role = rules.Role(role)
 	case isTerminal(cmd.InOrStdin()) && os.Getenv("CI") == "":
@@ -70,19 +71,11 @@ func (f *writerFlags) actor(cmd *cobra.Command) (policy.Actor, error) {
 	default:
 		a.Role = rules.Worker
 	}
-	return a, nil
-}
-
-func (f *writerFlags) open(cmd *cobra.Command) (*store.Store, error) {
-	actor, err := f.actor(cmd)
-	if err != nil {
-		return nil, err
-	}
 	now, err := clock()
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(*f.dir, actor, now)
+	return store.Open(*f.dir, a, now)
 }
 
 // write opens the workspace and calls do, then prints the view that it gives.

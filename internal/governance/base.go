@@ -18,8 +18,8 @@ import (
 
 var errNoCatalog = errors.New("it has no catalog")
 
-// Settings say how a change is reviewed. They are never read from the change itself.
-type Settings struct {
+// The settings say how a change is reviewed. They are never read from the change itself.
+type settings struct {
 	Catalog  *rules.Catalog
 	Config   rules.Config
 	Register *rules.Register
@@ -31,7 +31,7 @@ type Settings struct {
 
 // readSettings reads the workspace at the base's tip, or where it has a branch of
 // its own, at that branch's tip on the remote.
-func readSettings(ctx context.Context, dir, baseTip string) (*Settings, error) {
+func readSettings(ctx context.Context, dir, baseTip string) (*settings, error) {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		p, err := settingsAt(ctx, dir, baseTip)
 		if err != nil {
@@ -46,7 +46,7 @@ func readSettings(ctx context.Context, dir, baseTip string) (*Settings, error) {
 	return p, nil
 }
 
-func settingsOnOwnBranch(ctx context.Context, dir string) (*Settings, error) {
+func settingsOnOwnBranch(ctx context.Context, dir string) (*settings, error) {
 	repo := git.In(dir)
 	ref, err := repo.RemoteTip(ctx)
 	if err != nil {
@@ -67,8 +67,8 @@ func settingsOnOwnBranch(ctx context.Context, dir string) (*Settings, error) {
 	return p, nil
 }
 
-func settingsAt(ctx context.Context, dir, commit string) (p *Settings, err error) {
-	p = new(Settings)
+func settingsAt(ctx context.Context, dir, commit string) (p *settings, err error) {
+	p = new(settings)
 	if p.files, err = git.In(dir).Entries(ctx, commit); err != nil {
 		return nil, err
 	}

@@ -36,14 +36,18 @@ func (c *Checkout) state(change *rules.Change, survey *rules.Survey, authors []s
 	return ChangeState{change, survey, status}
 }
 
+func withStep(change *rules.Change, step rules.Record) *rules.Change {
+	return &rules.Change{ID: change.ID, Steps: append(slices.Clip(change.Steps), step)}
+}
+
 var errNotOpened = errors.New("no change is recorded for this branch or snapshot; name one, or have its author run rota change open")
 
-// A Submission is what an author says of a change.
+// A Submission is what an author says about a change.
 type Submission struct {
 	Base   string
 	Claims []string // nil keeps those so far
 	Raised rules.Dimensions
-	// Reports returns those of some of the checks that have no command, which it is given.
+	// Reports is given the checks that have no command, and returns the reports that it has for them.
 	Reports func(checks []string) (map[string][]byte, error)
 }
 
@@ -64,7 +68,7 @@ func Submit(ctx context.Context, r *review.Reviewer, given Submission) (_ *rules
 	} else if len(c.Files) == 0 {
 		return nil, false, errors.New("nothing but records has changed since the merge base, so there is no change to open")
 	}
-	reports, err := given.Reports(review.WithNoCommand(c.checks(), c.Config))
+	reports, err := given.Reports(review.WithNoCommand(c.checks(false), c.Config))
 	if err != nil {
 		return nil, false, err
 	}
@@ -73,12 +77,11 @@ func Submit(ctx context.Context, r *review.Reviewer, given Submission) (_ *rules
 	if err != nil {
 		return nil, false, err
 	}
-	whole := &rules.Change{Steps: append(slices.Clip(continued.Steps), record)}
-	record.Survey = *c.survey(whole.Raised(), result)
+	record.Survey = *c.survey(withStep(continued, record).Raised(), result)
 	if err := add(ctx, r.Store, record, func(*audit.History) error { return nil }); err != nil {
 		return nil, false, err
 	}
-	after, failed := Compare(ctx, r.Store.Dir(), c.Ref)
+	after, failed := Compare(ctx, r.Store.Dir, c.Ref)
 	return record, failed == nil && after.Snapshot != c.Snapshot, nil
 }
 
@@ -121,7 +124,7 @@ func ReviewChange(ctx context.Context, r *review.Reviewer, ref ChangeRef, record
 		}
 		survey = c.survey(change.Raised(), result)
 		if policy.NeedsSignature(record, survey.Risk.Profile) {
-			signer = signer.orDefault(ctx, s)
+			signer.Key = cmp.Or(signer.Key, s.Git().SigningKey(ctx))
 		}
 		if signer.Key != "" {
 			record.Signature, err = signer.sign(ctx, record.Digest())
@@ -131,8 +134,7 @@ func ReviewChange(ctx context.Context, r *review.Reviewer, ref ChangeRef, record
 	if err != nil {
 		return ChangeState{}, err
 	}
-	change, err = changeByID(s.History, change.ID)
-	return c.state(change, survey, authors), err
+	return c.state(withStep(change, record), survey, authors), nil
 }
 
 // Decide records what is to become of a change that was sent back twice.
@@ -152,8 +154,7 @@ func Decide(ctx context.Context, s *store.Store, ref ChangeRef, record *rules.Ch
 	if err != nil {
 		return ChangeState{}, err
 	}
-	change, err = changeByID(s.History, change.ID)
-	return c.state(change, change.LastSurvey(), nil), err
+	return c.state(withStep(change, record), change.LastSurvey(), nil), nil
 }
 
 // Status works out the risk, the snapshot and the authors again. It runs the self-review
@@ -163,7 +164,7 @@ func Status(ctx context.Context, r *review.Reviewer, ref ChangeRef, recheck bool
 	if err != nil {
 		return ChangeState{}, err
 	}
-	if err := c.refuseRemovedRecords(ctx, r.Store.Dir()); err != nil {
+	if err := c.refuseRemovedRecords(ctx, r.Store.Dir); err != nil {
 		return ChangeState{}, err
 	}
 	// What was opened on the base's own branch, and committed, is as its records say.

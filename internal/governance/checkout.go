@@ -17,7 +17,7 @@ import (
 
 // A Checkout is the working tree as a change to a base.
 type Checkout struct {
-	*Settings
+	*settings
 	Ref      string // what names the base in a record; "" for the default branch
 	Branch   string // or ""
 	Files    []rules.FileChange
@@ -25,7 +25,8 @@ type Checkout struct {
 
 	repo      git.Repo
 	base      git.Base
-	workspace string // its name
+	workspace string             // its name
+	impact    rules.ChangeImpact // what the change touches
 }
 
 // Compare compares the working tree that holds the workspace dir with its merge base with ref.
@@ -46,27 +47,29 @@ func Compare(ctx context.Context, dir, ref string) (*Checkout, error) {
 		c.Ref = c.base.Tip
 	}
 	c.Branch, c.Snapshot = strings.ToValidUTF8(c.repo.Branch(ctx), "\uFFFD"), rules.Snapshot(c.Files)
-	c.Settings, err = readSettings(ctx, dir, c.base.Tip)
-	return c, err
+	if c.settings, err = readSettings(ctx, dir, c.base.Tip); err != nil {
+		return nil, err
+	}
+	c.impact = c.findImpact()
+	return c, nil
 }
 
 func fileChange(e git.Edit) rules.FileChange {
 	return rules.FileChange{Path: e.Path, Old: e.Old.String(), New: e.New.String()}
 }
 
-// inWorkspace returns a path as the workspace knows it, if it is the workspace's.
+// inWorkspace returns a path relative to the workspace, if it is inside it.
 func (c *Checkout) inWorkspace(path string) (string, bool) {
 	return strings.CutPrefix(path, c.workspace+"/")
 }
 
-// isRecord counts the workspace itself as one, since git lists it if it is a repository.
+// isRecord counts the workspace itself as a record, since git lists it if it is a repository.
 func (c *Checkout) isRecord(path string) bool {
 	own, in := c.inWorkspace(path)
 	return path == c.workspace || in && workspace.IsRecord(own)
 }
 
-// impact returns what the change touches.
-func (c *Checkout) impact() (impact rules.ChangeImpact) {
+func (c *Checkout) findImpact() (impact rules.ChangeImpact) {
 	var outside []string
 	for _, f := range c.Files {
 		impact.Paths = append(impact.Paths, f.Path)
@@ -85,7 +88,7 @@ func (c *Checkout) impact() (impact rules.ChangeImpact) {
 
 // Risk applies the base's risk rules, to dimensions that someone may have raised.
 func (c *Checkout) Risk(raised rules.Dimensions) rules.Risk {
-	return c.impact().Risk(c.Config.Risk, raised)
+	return c.impact.Risk(c.Config.Risk, raised)
 }
 
 // NoRiskRules reports whether the base is known to ask for no review of changes.
@@ -96,13 +99,13 @@ func NoRiskRules(ctx context.Context, dir, ref string) bool {
 
 // survey returns the change with its risk, and with the result of a self-review.
 func (c *Checkout) survey(raised rules.Dimensions, result rules.SelfReviewResult) *rules.Survey {
-	return &rules.Survey{Snapshot: c.Snapshot, Files: c.Files, Scopes: c.impact().Scopes, Risk: c.Risk(raised), Result: result}
+	return &rules.Survey{Snapshot: c.Snapshot, Files: c.Files, Scopes: c.impact.Scopes, Risk: c.Risk(raised), Result: result}
 }
 
-// checks returns the names of those that some of the base's scopes have, or all of them.
-func (c *Checkout) checks(scopeIDs ...string) (names []string) {
+// checks returns the names of the checks of the base's scopes: all of them, or only those that the change touches.
+func (c *Checkout) checks(onlyTouched bool) (names []string) {
 	for _, scope := range c.Catalog.Scopes {
-		if scopeIDs == nil || slices.Contains(scopeIDs, scope.ID) {
+		if !onlyTouched || slices.Contains(c.impact.Scopes, scope.ID) {
 			names = append(names, scope.Checks...)
 		}
 	}
@@ -116,12 +119,12 @@ func (c *Checkout) recorded(change *rules.Change) (result rules.SelfReviewResult
 	if survey == nil {
 		return result, false
 	}
-	listed, touched := slices.Clone(survey.Result.ChecksRun), c.impact().Scopes
+	listed := slices.Clone(survey.Result.ChecksRun)
 	for _, missed := range survey.Result.ChecksNotRun {
 		listed = append(listed, missed.Check)
 	}
 	unlisted := func(check string) bool { return !slices.Contains(listed, check) }
-	return survey.Result, touched == nil || !slices.ContainsFunc(c.checks(touched...), unlisted)
+	return survey.Result, !slices.ContainsFunc(c.checks(true), unlisted)
 }
 
 // selfReview runs the base's checks on the change. A check with no command keeps

@@ -30,7 +30,7 @@ func findChange(ctx context.Context, s *store.Store, which ChangeRef) (*Checkout
 	repo, changes, ref, compared := s.Git(), s.History.Changes(), which.Base, map[string]*Checkout{}
 	compare := func(ref string) (_ *Checkout, err error) {
 		if compared[ref] == nil {
-			compared[ref], err = Compare(ctx, s.Dir(), ref)
+			compared[ref], err = Compare(ctx, s.Dir, ref)
 		}
 		return compared[ref], err
 	}

@@ -1,6 +1,7 @@
 package governance
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -18,11 +19,9 @@ import (
 // It goes by content, since a squash keeps no commit id. What git cannot tell is left
 // out, and so unproven. With no sign-off it asks nothing, and returns nil.
 func Provenance(ctx context.Context, dir string, records *rules.Records) map[string]rules.Provenance {
-	catalog, config := records.Catalog.Valid(), rules.Config{}
+	catalog, config := records.Catalog.Valid(), cmp.Or(records.Config.Valid(), new(rules.Config))
 	if len(records.Signoffs) == 0 || catalog == nil {
 		return nil
-	} else if records.Config.Valid() != nil {
-		config = *records.Config.Record
 	}
 	signed, signers := map[string]bool{}, map[string]bool{}
 	for _, file := range records.Signoffs {
@@ -33,7 +32,7 @@ func Provenance(ctx context.Context, dir string, records *rules.Records) map[str
 	var scopes []source.Scope
 	for _, scope := range catalog.Scopes {
 		if signed[scope.ID] {
-			scopes = append(scopes, source.ScopeOf(scope, config))
+			scopes = append(scopes, source.ScopeOf(scope, *config))
 		}
 	}
 	folder, err := source.Open(ctx, dir)
@@ -93,7 +92,7 @@ func holds(f *source.Folder, scope source.Scope, file string) bool {
 // that it brought in, itself first.
 type history struct {
 	groups [][]*git.LogEntry
-	signer map[string][]string // the signers that a contact is
+	signer map[string][]string // the names under which a commit's author has signed
 }
 
 // historyOf returns nil for a shallow clone.

@@ -2,7 +2,6 @@ package governance
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
-	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 )
 
@@ -24,12 +22,6 @@ type Signer struct {
 	// half an agent holds.
 	Key   string
 	Stdin io.Reader // for a passphrase
-}
-
-// orDefault takes git's key if none was given.
-func (signer Signer) orDefault(ctx context.Context, s *store.Store) Signer {
-	signer.Key = cmp.Or(signer.Key, s.Git().SigningKey(ctx))
-	return signer
 }
 
 func (signer Signer) sign(ctx context.Context, digest string) (rules.Signature, error) {

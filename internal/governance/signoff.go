@@ -1,6 +1,7 @@
 package governance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type SignoffRequest struct {
 	Signer    Signer
 }
 
-// SignedOff is what came of a request.
+// SignedOff is the result of a request.
 type SignedOff struct {
 	Result  rules.SignoffResult // zero if nothing was recorded
 	Renewed *rules.Signoff      // or nil
@@ -52,12 +53,12 @@ func SignOff(ctx context.Context, s *store.Store, req SignoffRequest) (done Sign
 			return done, err
 		}
 	}
-	signer := req.Signer.orDefault(ctx, s)
-	if signer.Key == "" {
+	req.Signer.Key = cmp.Or(req.Signer.Key, s.Git().SigningKey(ctx))
+	if req.Signer.Key == "" {
 		return done, errors.New("a sign-off is signed; name your SSH key with --key, or in git's user.signingkey")
 	}
 	err = add(ctx, s, record, func(h *audit.History) (err error) {
-		record.Signature, err = signer.sign(ctx, record.Digest())
+		record.Signature, err = req.Signer.sign(ctx, record.Digest())
 		done.Result = h.EvaluateSignoff(record, known)
 		return err
 	})
@@ -85,7 +86,7 @@ func provenanceOfScope(ctx context.Context, s *store.Store, id string) (p rules.
 	if _, err := review.KnownScopes(h.CatalogScopes(), []string{id}); err != nil {
 		return p, err
 	}
-	folder, err := source.Open(ctx, s.Dir())
+	folder, err := source.Open(ctx, s.Dir)
 	if err != nil {
 		return p, err
 	} else if folder.Head == "" {

@@ -10,18 +10,13 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// Approve completes a person's decision on the schedule, which has its Decision and
-// its Expires. With no Scopes it is of all the catalog's.
+// Approve completes a person's decision on the schedule, which has its Decision, its
+// Scopes and its Expires.
 func Approve(a *rules.Approval, schedule *rules.Schedule, catalog *rules.Catalog, now time.Time) error {
 	if schedule == nil {
 		return errors.New("there is no schedule to decide on; add schedule.yaml to the workspace (rota schema schedule describes it)")
 	}
 	a.PlanRef = rules.PlanRef(schedule, catalog)
-	if len(a.Scopes) == 0 {
-		for _, scope := range catalog.Scopes {
-			a.Scopes = append(a.Scopes, scope.ID)
-		}
-	}
 	switch {
 	case a.Decision == rules.Declined:
 		a.Allowance = "Nothing."

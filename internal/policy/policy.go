@@ -31,10 +31,10 @@ type Actor struct {
 	Account string // stands in for a missing name, where a record only notes it
 }
 
-// Label returns the name, or else the best that there is.
+// Label returns the name, or else the account, or else the role.
 func (a Actor) Label() string { return cmp.Or(a.Name, a.Account, "an unnamed "+string(a.Role)) }
 
-// RequireName is for a record whose worth depends on who made it.
+// RequireName is for a record that must say who made it.
 func (a Actor) RequireName() error {
 	if a.Name == "" {
 		return errors.New("say who you are with --by NAME, ROTA_BY or git's user.email")
@@ -42,7 +42,7 @@ func (a Actor) RequireName() error {
 	return nil
 }
 
-// RequirePerson refuses a worker what takes a person's judgement.
+// RequirePerson refuses a worker, for an action that needs a person's judgement.
 func (a Actor) RequirePerson(action string) error {
 	if a.Role != rules.Person {
 		return Refuse(rules.PersonRequired, "only a person may %s; if you are one, say so with --role person", action)

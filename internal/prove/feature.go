@@ -26,7 +26,7 @@ type runnable struct {
 	build, checks []*check.Check // the first has one check, or none
 }
 
-func (p Prover) resolve(feature rules.Feature) (b *runnable, err error) {
+func (p Prover) resolve(feature rules.Feature) (r *runnable, err error) {
 	resolve := func(names ...string) (checks []*check.Check) {
 		for _, name := range names {
 			c, failed := check.Resolve(name, p.Store.History.Config())
@@ -37,23 +37,23 @@ func (p Prover) resolve(feature rules.Feature) (b *runnable, err error) {
 		}
 		return checks
 	}
-	b = &runnable{Feature: feature, prover: p, checks: resolve(feature.Checks...)}
+	r = &runnable{Feature: feature, prover: p, checks: resolve(feature.Checks...)}
 	if feature.Build != "" {
-		b.build = resolve(feature.Build)
+		r.build = resolve(feature.Build)
 	}
-	return b, err
+	return r, err
 }
 
-func (b *runnable) prove(ctx context.Context) (rules.FeatureProof, error) {
-	proof := b.Untried()
-	proof.Blunt = b.build == nil && slices.ContainsFunc(b.checks, (*check.Check).ExitOnly)
-	if len(b.checks) > 0 {
-		b.prover.Progress(b.ID)
-		proof.Attempts, proof.Numbers = b.attempts(ctx, nil)
+func (r *runnable) prove(ctx context.Context) (rules.FeatureProof, error) {
+	proof := r.Untried()
+	proof.Blunt = r.build == nil && slices.ContainsFunc(r.checks, (*check.Check).ExitOnly)
+	if len(r.checks) > 0 {
+		r.prover.Progress(r.ID)
+		proof.Attempts, proof.Numbers = r.attempts(ctx, nil)
 	}
-	for i := 0; i < len(b.Mutants) && proof.Works(); i++ {
-		b.prover.Progress(b.ID + ": " + b.Mutants[i].ID)
-		attempts, _ := b.attempts(ctx, &b.Mutants[i])
+	for i := 0; i < len(r.Mutants) && proof.Works(); i++ {
+		r.prover.Progress(r.ID + ": " + r.Mutants[i].ID)
+		attempts, _ := r.attempts(ctx, &r.Mutants[i])
 		proof.Mutants[i].Attempt = attempts[len(attempts)-1]
 		proof.Mutants[i].Verdict = proof.VerdictOn(proof.Mutants[i])
 	}
@@ -63,9 +63,9 @@ func (b *runnable) prove(ctx context.Context) (rules.FeatureProof, error) {
 
 // attempts tries the feature with a mutant or with none, and once more if triage
 // asks for that. The numbers are those of the last.
-func (b *runnable) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules.Attempt, numbers map[string]float64) {
+func (r *runnable) attempts(ctx context.Context, mutant *rules.Mutant) (all []rules.Attempt, numbers map[string]float64) {
 	for len(all) == 0 || len(all) == 1 && all[0].Allows(rules.Rerun) {
-		a := attempt{runnable: b, numbers: map[string]float64{}}
+		a := attempt{runnable: r, numbers: map[string]float64{}}
 		all = append(all, a.run(ctx, mutant))
 		numbers = a.numbers
 	}
@@ -122,7 +122,7 @@ func notRun(toolMissing bool) rules.Ending {
 const maxPatchBytes = 8 << 20
 
 func (a *attempt) apply(ctx context.Context, copied *source.Copy, name string) error {
-	file, err := os.OpenInRoot(a.prover.Store.Dir(), strings.ReplaceAll(name, `\`, "/"))
+	file, err := os.OpenInRoot(a.prover.Store.Dir, strings.ReplaceAll(name, `\`, "/"))
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/review"
@@ -73,11 +72,11 @@ func (p Prover) Run(ctx context.Context, req Request) (result Result, err error)
 	} else {
 		compare(s.History)
 	}
-	result.Problems = problemsOf(s.Records(), proof, violations)
+	result.Problems = problemsOf(s.Records, proof, violations)
 	return result, err
 }
 
-// FeatureIDs returns those of features.yaml.
+// FeatureIDs returns the ids in features.yaml.
 func FeatureIDs(h *audit.History) (ids []string) {
 	for _, feature := range cmp.Or(h.Features(), new(rules.Features)).Features {
 		ids = append(ids, feature.ID)
@@ -130,33 +129,31 @@ func (p Prover) prove(ctx context.Context, features []rules.Feature) (*rules.Pro
 			return nil, err
 		}
 	}
-	for _, b := range resolved {
-		if *proof.Feature(b.ID), err = b.prove(ctx); err != nil {
+	for _, feature := range resolved {
+		if *proof.Feature(feature.ID), err = feature.prove(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return proof, nil
 }
 
-func (p Prover) unrepeatable() ([]string, error) {
+func (p Prover) unrepeatable() (unrepeatable []string, err error) {
 	names := slices.Collect(maps.Keys(p.Store.History.Config().Checks))
 	for _, scope := range p.Store.History.CatalogScopes() {
 		names = append(names, scope.Checks...)
 	}
-	var unrepeatable []string
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		c, err := check.Resolve(name, p.Store.History.Config())
-		if err != nil {
-			return nil, err
-		} else if !c.Repeatable() {
-			unrepeatable = append(unrepeatable, name)
+	slices.Sort(names)
+	checks, err := review.Checks(names, p.Store.History.Config())
+	for _, c := range checks {
+		if !c.Repeatable() {
+			unrepeatable = append(unrepeatable, c.Name)
 		}
 	}
-	return unrepeatable, nil
+	return unrepeatable, err
 }
 
-// gaps returns those of a proof as of a history. A mutant of a feature
-// that was not run is one only if the last saved proof says so.
+// gaps returns the gaps of a proof. A mutant of a feature that was not run is
+// a gap only if the last saved proof says so.
 func gaps(h *audit.History, proof *rules.Proof) []rules.Gap {
 	return slices.DeleteFunc(h.GapsOf(proof), func(gap rules.Gap) bool {
 		unknown := gap.Kind == rules.MutantNotCaught && proof.Feature(gap.Feature).Verdict == ""
@@ -177,4 +174,41 @@ func (p Prover) affected(ctx context.Context, features *rules.Features, ref stri
 	}
 	changed, err := p.ChangedPaths(ctx, base, version)
 	return features.Affected(changed, p.Repo.All()), err
+}
+
+const (
+	missesNegative = "check-misses-negative"
+	flagsPositive  = "check-flags-positive"
+)
+
+// problemsOf returns the fixtures that came out wrong and the ratchets that are violated,
+// each at its line in the records.
+func problemsOf(records *rules.Records, proof *rules.Proof, violations []rules.RatchetViolation) (problems []audit.Problem) {
+	add := func(rule, file, field, format string, args ...any) {
+		line := records.Locate(file, []string{field})[0]
+		message := fmt.Sprintf(format, args...)
+		problems = append(problems, audit.Problem{Rule: rule, Severity: audit.Block, File: file, Line: line, Message: message})
+	}
+	for i, row := range proof.Standards {
+		for _, t := range row.Trials {
+			switch file, field := records.Standards.Path, fmt.Sprintf("rules[%d]", i); {
+			case t.Holds():
+			case t.Kind == rules.Negative:
+				add(missesNegative, file, field, "%s does not report %s of %s, put at %s in %s; fix its config there, or the fixture",
+					row.Check, t.Fixture, row.ID, t.At, t.Scope)
+			default:
+				add(flagsPositive, file, field, "%s reports %s of %s in %s (%s); fix the check, or the fixture",
+					row.Check, t.Fixture, row.ID, t.Scope, t.Evidence)
+			}
+		}
+	}
+	file := cmp.Or(records.Features.Path, "features.yaml")
+	for _, v := range violations {
+		field := "features"
+		if i := slices.IndexFunc(proof.Features, func(f rules.FeatureProof) bool { return f.ID == v.Feature }); i >= 0 {
+			field = fmt.Sprintf("features[%d].baselines.%s", i, v.Baseline)
+		}
+		add(v.Ratchet, file, field, "%s; fix that, or have a person accept it with --save --loosen NOTE", v.Why)
+	}
+	return problems
 }

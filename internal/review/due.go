@@ -24,7 +24,7 @@ var (
 	errPlaceTaken = errors.New("another process has filled the scope's place in the pick")
 )
 
-// Approve records a person's decision on the schedule. See [policy.Approve].
+// Approve records a person's decision on the schedule, which by default is for all scopes. See [policy.Approve].
 func Approve(ctx context.Context, s *store.Store, a *rules.Approval) error {
 	if err := s.Actor.RequirePerson("decide on the schedule"); err != nil {
 		return err
@@ -32,7 +32,9 @@ func Approve(ctx context.Context, s *store.Store, a *rules.Approval) error {
 	a.DecidedByRole = "person: " + s.Actor.Name
 	return s.Update(ctx, func(tx *store.Tx) (err error) {
 		h := tx.History
-		if a.Scopes, err = KnownScopes(h.CatalogScopes(), a.Scopes); err != nil {
+		if len(a.Scopes) == 0 {
+			a.Scopes = ScopeIDs(h.CatalogScopes())
+		} else if a.Scopes, err = KnownScopes(h.CatalogScopes(), a.Scopes); err != nil {
 			return err
 		}
 		if err := policy.Approve(a, h.Schedule(), h.Catalog(), h.AsOf()); err != nil {
@@ -68,7 +70,7 @@ func (r *Reviewer) duePick(ctx context.Context) (pick *rules.Pick, err error) {
 		}
 
 		pressure, latest := map[string]rules.Pressure{}, rules.Latest{}
-		for _, candidate := range NextPick(ctx, h, r.Store.Dir()).Candidates {
+		for _, candidate := range NextPick(ctx, h, r.Store.Dir).Candidates {
 			pressure[candidate.ScopeID] = candidate.Pressure()
 			if last := h.Scope(candidate.ScopeID).Last(); last != nil {
 				latest[candidate.ScopeID] = last.Entry

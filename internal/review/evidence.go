@@ -17,7 +17,7 @@ type evidenceBuilder struct {
 	history  *audit.History
 	evidence *rules.Evidence
 	seen     seen
-	verdicts map[string]settle.Verdict
+	verdicts Verdicts
 	pending  rules.Ledger // the lines that this very run adds
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/revision"
-	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
 )
@@ -16,12 +15,12 @@ import (
 // An Observation is what a scope's checks found in one version of a repository. It is
 // all that [Record] needs, wherever it came from. Its JSON is what --save writes.
 type Observation struct {
-	Repo     *source.Past              `json:"-"`
-	At       time.Time                 `json:"-"`
-	Scope    rules.Scope               `json:"scope"`
-	Version  revision.Version          `json:"target_version"` // "" if the source has nothing of the scope
-	Results  []check.Result            `json:"checks"`
-	Verdicts map[string]settle.Verdict `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
+	Repo     *source.Past     `json:"-"`
+	At       time.Time        `json:"-"`
+	Scope    rules.Scope      `json:"scope"`
+	Version  revision.Version `json:"target_version"` // "" if the source has nothing of the scope
+	Results  []check.Result   `json:"checks"`
+	Verdicts Verdicts         `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
 }
 
 // Ran reports whether any check gave a report.
@@ -37,15 +36,6 @@ func (o *Observation) NotRun() (missed []rules.CheckNotRun) {
 	return missed
 }
 
-// FixAuthors returns who made each fix that settling proved, by fingerprint.
-func (o *Observation) FixAuthors() map[string]string {
-	authors := map[string]string{}
-	for fingerprint, verdict := range o.Verdicts {
-		authors[fingerprint] = verdict.Author
-	}
-	return authors
-}
-
 func (o *Observation) result(name string) check.Result {
 	if i := slices.IndexFunc(o.Results, func(r check.Result) bool { return r.Check == name }); i >= 0 {
 		return o.Results[i]
@@ -56,7 +46,7 @@ func (o *Observation) result(name string) check.Result {
 // A Source makes observations.
 type Source func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error)
 
-// observation returns one of this moment, with the result that get gives for each check.
+// observation returns an observation made now, with the result that get gives for each check.
 func (r *Reviewer) observation(
 	scope source.Scope, version revision.Version, checks []*check.Check, get func(*check.Check, time.Time) check.Result,
 ) *Observation {
@@ -70,8 +60,12 @@ func (r *Reviewer) observation(
 // WorkingTree runs the checks on the files as they are on disk. For a check that is
 // among the reports, which were made elsewhere, it reads that report instead.
 func (r *Reviewer) WorkingTree(reports map[string][]byte) Source {
+	return r.workingTree(reports, r.Repo.Version)
+}
+
+func (r *Reviewer) workingTree(reports map[string][]byte, versionOf func(context.Context, source.Scope) (revision.Version, error)) Source {
 	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
-		version, err := r.Repo.Version(context.WithoutCancel(ctx), scope)
+		version, err := versionOf(context.WithoutCancel(ctx), scope)
 		if err != nil {
 			return nil, err
 		}

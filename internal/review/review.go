@@ -33,7 +33,7 @@ type Reviewer struct {
 // Open returns a reviewer of the folder that holds the store's workspace. The caller
 // must close its Repo.
 func Open(ctx context.Context, s *store.Store) (*Reviewer, error) {
-	folder, err := source.Open(ctx, s.Dir())
+	folder, err := source.Open(ctx, s.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ type Request struct {
 	SaveIn string // if not "", save the observations in this folder, and record nothing
 }
 
-// A Result is what came of reviewing a scope.
+// A Result is the outcome of reviewing a scope.
 type Result struct {
 	*Observation
 	Logged *audit.Review // nil if it was saved, or no check ran
@@ -93,7 +93,7 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*O
 	if err != nil {
 		return nil, err
 	}
-	checks, err := checksOf(scope.Scope, h.Config())
+	checks, err := Checks(scope.Checks, h.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -119,8 +119,9 @@ func inCatalog(h *audit.History, id string) (*audit.Scope, error) {
 	return scope, nil
 }
 
-func checksOf(scope rules.Scope, config rules.Config) (checks []*check.Check, err error) {
-	for _, name := range Distinct(scope.Checks) {
+// Checks returns how to run the checks that have these names, each once.
+func Checks(names []string, config rules.Config) (checks []*check.Check, err error) {
+	for _, name := range Distinct(names) {
 		c, err := check.Resolve(name, config)
 		if err != nil {
 			return nil, err
@@ -134,12 +135,10 @@ func checksOf(scope rules.Scope, config rules.Config) (checks []*check.Check, er
 // with the entry of one, so that this is known before anything is recorded.
 func CheckNames(h *audit.History, scopeIDs []string) (names []string, err error) {
 	for _, id := range scopeIDs {
-		if _, err := checksOf(h.Scope(id).Scope, h.Config()); err != nil {
-			return nil, err
-		}
 		names = append(names, h.Scope(id).Checks...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+	_, err = Checks(names, h.Config())
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
 }
 
 // Distinct returns texts in their order, each once.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func (f *fixture) run(req Request) (rows []string) {
 	})
 	f.must(err)
 	// A fresh audit must accept what was written.
-	_, err = store.Open(f.Store.Dir(), policy.Actor{}, func() time.Time { return f.now })
+	_, err = store.Open(f.Store.Dir, policy.Actor{}, func() time.Time { return f.now })
 	f.must(err)
 	return rows
 }
@@ -141,7 +142,7 @@ func TestEverySourceIsRecordedAlike(t *testing.T) {
 	later.must(err)
 	later.now = direct.now.Add(-time.Minute)
 	later.expect(saved, "repo:a#x new")
-	if !maps.Equal(testenv.Files(t, direct.Store.Dir()), testenv.Files(t, later.Store.Dir())) {
+	if !maps.Equal(testenv.Files(t, direct.Store.Dir), testenv.Files(t, later.Store.Dir)) {
 		t.Error("saved output gave other records than the report itself")
 	}
 }
@@ -173,5 +174,26 @@ func TestFind(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && found[0].ID != want {
 			t.Errorf("%q gives %v, %v; want %s", name, found, err, want)
 		}
+	}
+}
+
+func TestASelfReviewSnapshotsTheFolderOnce(t *testing.T) {
+	f := newFixture(t)
+	dir := filepath.Dir(f.Store.Dir)
+	for _, args := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.org -c commit.gpgSign=false commit -q -m base"} {
+		f.must(exec.CommandContext(t.Context(), "git", append([]string{"-C", dir}, strings.Fields(args)...)...).Run())
+	}
+	for _, scope := range []string{"a", "b", "c"} {
+		testenv.Write(t, filepath.Join(dir, scope, "new.txt"), "text\n")
+	}
+	trace := filepath.Join(t.TempDir(), "trace")
+	t.Setenv("GIT_TRACE", trace)
+	r, err := Open(t.Context(), f.Store)
+	f.must(err)
+
+	s, _, err := r.SelfReview(t.Context(), "HEAD", "")
+	f.must(errors.Join(err, r.Repo.Close()))
+	if n := strings.Count(string(testenv.Read(t, trace)), "write-tree"); n != 1 || len(s.Scopes) != 3 {
+		t.Errorf("git wrote %d trees for the scopes %q", n, s.Scopes)
 	}
 }

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -65,25 +69,25 @@ func (r *Reviewer) Compare(
 		return nil, err
 	}
 	s.Scopes = catalog.Touched(config, s.Paths)
-	// The change may have switched a rule off, which the working tree's Distrust tells.
-	after, checks, err := observeAll(ctx, r.WorkingTree(reports), catalog, config, s.Scopes, func(string) bool { return true })
+	var scopes []source.Scope
+	var names []string
+	for _, scope := range catalog.Scopes {
+		if slices.Contains(s.Scopes, scope.ID) {
+			scopes = append(scopes, source.ScopeOf(scope, config))
+			names = append(names, scope.Checks...)
+		}
+	}
+	checks, err := Checks(names, config)
 	if err != nil {
 		return nil, err
 	}
-	// A check that finds nothing now has added nothing, whatever the base had.
-	needsBase := func(name string) bool {
-		_, supplied := reports[name]
-		return !supplied && slices.ContainsFunc(after, func(o *Observation) bool { return len(o.result(name).Sightings) > 0 })
-	}
-	before, _, err := observeAll(ctx, r.Commit(s.Base), catalog, config, s.Scopes, needsBase)
-	if err != nil {
-		return nil, err
-	}
+	// The whole folder has its version already, so git need not make one for each scope.
+	whole := func(context.Context, source.Scope) (revision.Version, error) { return s.Version, nil }
 	for _, c := range checks {
-		if needsBase(c.Name) {
-			s.compare(ctx, c, config, before, after)
-		} else {
-			s.compare(ctx, c, config, nil, after)
+		_, supplied := reports[c.Name]
+		own := slices.DeleteFunc(slices.Clone(scopes), func(scope source.Scope) bool { return !slices.Contains(scope.Checks, c.Name) })
+		if err := r.compare(ctx, s, c, own, r.workingTree(reports, whole), supplied); err != nil {
+			return nil, err
 		}
 	}
 	s.nameAdded(r.Store.History)
@@ -116,58 +120,38 @@ func (r *Reviewer) ChangedPaths(ctx context.Context, from string, to revision.Ve
 	return paths, err
 }
 
-// observeAll observes some scopes with their wanted checks, and returns each of those once.
-func observeAll(
-	ctx context.Context, from Source, catalog *rules.Catalog, config rules.Config, scopeIDs []string, wanted func(check string) bool,
-) (all []*Observation, distinct []*check.Check, err error) {
-	for _, scope := range catalog.Scopes {
-		if !slices.Contains(scopeIDs, scope.ID) {
-			continue
-		}
-		checks, err := checksOf(scope, config)
-		if err != nil {
-			return nil, nil, err
-		}
-		checks = slices.DeleteFunc(checks, func(c *check.Check) bool { return !wanted(c.Name) })
-		o, err := from(ctx, source.ScopeOf(scope, config), checks)
-		if err != nil {
-			return nil, nil, err
-		}
-		all = append(all, o)
-		for _, c := range checks {
-			if !slices.ContainsFunc(distinct, func(other *check.Check) bool { return other.Name == c.Name }) {
-				distinct = append(distinct, c)
-			}
-		}
-	}
-	return all, distinct, nil
-}
-
 // compare takes a check across all its scopes at once, so that a finding which moves
 // from one to another is not added.
-func (s *SelfReview) compare(ctx context.Context, c *check.Check, config rules.Config, before, after []*Observation) {
+func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, scopes []source.Scope, onDisk Source, supplied bool) error {
 	comparison := Comparison{Name: c.Name, Manual: !c.Runnable()}
 	var then, now []track.Sighting
 	var scopeOf []string // of each sighting now
-	for i, o := range slices.Concat(after, before) {
-		if !slices.Contains(o.Scope.Checks, c.Name) {
-			continue
+	for _, scope := range scopes {
+		// The change may have switched a rule off, which this source asks Distrust about.
+		o, err := onDisk(ctx, scope, []*check.Check{c})
+		if err != nil {
+			return err
 		}
-		result, where, deleted := o.result(c.Name), o.Scope.ID, false
-		if i < len(after) {
-			deleted = len(o.Repo.Files(source.ScopeOf(o.Scope, config))) == 0 // A change may delete a whole scope.
-			comparison.Outputs = append(comparison.Outputs, result.Output)
-			now = append(now, result.Sightings...)
-			scopeOf = append(scopeOf, slices.Repeat([]string{o.Scope.ID}, len(result.Sightings))...)
-		} else {
-			where += " at the base"
-			then = append(then, result.Sightings...)
+		result := o.result(c.Name)
+		if len(r.Repo.Files(scope)) > 0 { // A change may delete a whole scope.
+			comparison.noteIfIncomplete(result, scope.ID)
 		}
-		if !result.Complete() && !deleted {
-			comparison.Missed = cmp.Or(comparison.Missed, fmt.Sprintf("in %s, %s", where, result.Reason))
-		}
+		comparison.Outputs = append(comparison.Outputs, result.Output)
+		now = append(now, result.Sightings...)
+		scopeOf = append(scopeOf, slices.Repeat([]string{scope.ID}, len(result.Sightings))...)
 	}
-	for i, fingerprint := range track.Match("", track.Baseline("", then, s.Base), now, after[0].Repo.Differ(ctx, s.Version)) {
+	for _, scope := range scopes {
+		if len(now) == 0 || supplied { // A check that finds nothing now has added nothing, whatever the base had.
+			break
+		}
+		o, err := r.Commit(s.Base)(ctx, scope, []*check.Check{c})
+		if err != nil {
+			return err
+		}
+		comparison.noteIfIncomplete(o.result(c.Name), scope.ID+" at the base")
+		then = append(then, o.result(c.Name).Sightings...)
+	}
+	for i, fingerprint := range track.Match("", track.Baseline("", then, s.Base), now, r.Repo.Differ(ctx, s.Version)) {
 		// With no complete report of the base, only a file that the change touched is its doing.
 		if fingerprint == "" && (comparison.Missed == "" || slices.Contains(s.Paths, now[i].Path)) {
 			s.Added = append(s.Added, AddedFinding{ScopeID: scopeOf[i], Sighting: now[i]})
@@ -175,6 +159,13 @@ func (s *SelfReview) compare(ctx context.Context, c *check.Check, config rules.C
 		}
 	}
 	s.Checks = append(s.Checks, comparison)
+	return nil
+}
+
+func (c *Comparison) noteIfIncomplete(result check.Result, where string) {
+	if c.Missed == "" && !result.Complete() {
+		c.Missed = fmt.Sprintf("in %s, %s", where, result.Reason)
+	}
 }
 
 // nameAdded gives each added finding the fingerprint that a run would give a new one.
@@ -187,4 +178,71 @@ func (s *SelfReview) nameAdded(h *audit.History) {
 		}
 		s.Added[i].Fingerprint = namers[f.ScopeID].Fingerprint(f.Sighting)
 	}
+}
+
+// SelfReview compares the working tree with its merge base with ref. Unless to is "",
+// it records the result, as handed to whoever reviews the change next.
+func (r *Reviewer) SelfReview(ctx context.Context, ref, to string) (*SelfReview, *rules.SelfReview, error) {
+	if to != "" {
+		if err := r.refuseAuthor(ctx, ref, to); err != nil {
+			return nil, nil, err
+		}
+	}
+	s, err := r.Compare(ctx, ref, r.Store.History.Catalog(), r.Store.History.Config(), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	record := s.record(to)
+	if to == "" || len(s.Paths) == 0 {
+		return s, record, nil
+	}
+	return s, record, r.Store.Update(ctx, func(tx *store.Tx) error {
+		tx.AddSelfReview(record)
+		return nil
+	})
+}
+
+// refuseAuthor refuses whoever is making the change, and any author or co-author of
+// one of its commits.
+func (r *Reviewer) refuseAuthor(ctx context.Context, ref, name string) error {
+	repo, by := r.Repo.Git, r.Store.Actor.Label()
+	base, err := repo.MergeBase(ctx, ref)
+	if err != nil {
+		return err
+	}
+	authors, err := repo.Authors(ctx, base, "HEAD")
+	if strings.EqualFold(by, repo.UserEmail(ctx)) {
+		authors = append(authors, repo.UserName(ctx))
+	}
+	same := SamePerson(ctx, r.Store)
+	if slices.ContainsFunc(append(authors, by), func(author string) bool { return same(author, name) }) {
+		return policy.Refuse(rules.DistinctReviewerRequired, "%q is an author of this change; hand it to someone else", name)
+	}
+	return err
+}
+
+func (s *SelfReview) record(to string) *rules.SelfReview {
+	record := &rules.SelfReview{Change: string(s.Version), ScopesTouched: s.Scopes, HandedTo: phrase.Clip(to, longestName)}
+	if s.Branch != "" {
+		record.Change = "branch " + phrase.Clip(s.Branch, 80) + " at " + record.Change
+	}
+	for _, path := range s.Paths {
+		record.ChangedPaths = append(record.ChangedPaths, phrase.Clip(path, longestRef))
+	}
+	for _, c := range s.Checks {
+		ran := rules.OwnCheck{Check: c.Name, Result: rules.Pass, OutputRef: "sha256 " + rules.Digest(c.Outputs)}
+		if c.Added > 0 {
+			ran.Result = rules.Fail
+		}
+		if c.Missed == "" {
+			record.ChecksRun = append(record.ChecksRun, ran)
+		} else {
+			record.ChecksNotRun = append(record.ChecksNotRun, notRun(check.Skipped(c.Name, c.Missed)))
+		}
+	}
+	for _, f := range s.Added {
+		own := rules.OwnFinding{Fingerprint: f.Fingerprint, FindingRef: rules.FindingID(f.Fingerprint)}
+		record.OwnFindings = append(record.OwnFindings, own)
+	}
+	return record
 }

@@ -2,8 +2,12 @@ package show
 
 import (
 	"cmp"
+	"fmt"
+	"io"
+	"path"
 	"strings"
 
+	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/rules"
 )
 
@@ -16,15 +20,7 @@ func (r Risk) Print(p *Printer) {
 	if len(r.Reasons) == 0 {
 		p.Line("No risk rule matches it, and it touches one scope at most.")
 	}
-	p.list(r.Reasons)
-}
-
-func (p *Printer) list(texts []string) {
-	var rows [][]Safe
-	for _, text := range texts {
-		rows = append(rows, []Safe{p.Text(text)})
-	}
-	p.Rows(rows)
+	p.list(r.Reasons...)
 }
 
 // Opened is a change's submission.
@@ -48,15 +44,18 @@ func OpenedOf(p *rules.ChangeSubmission) Opened {
 // Print implements [View].
 func (o Opened) Print(p *Printer) {
 	p.Heading("%s is open, at the snapshot %s", Safe(o.ID), Safe(o.Snapshot))
-	p.list(o.Claims)
+	p.list(o.Claims...)
 	Risk(o.risk).Print(p)
 	p.Heading("It adds %s", Count(len(o.Result.Added), "finding"))
-	var rows [][]Safe
-	for _, f := range o.Result.Added {
-		rows = append(rows, []Safe{Safe(f.Severity), p.Text(f.String())})
+	p.reviewFindings(o.Result.Added)
+	p.endTable()
+	p.notRun(o.Result.ChecksNotRun)
+}
+
+func (p *Printer) reviewFindings(findings []rules.ReviewFinding) {
+	for _, f := range findings {
+		p.Row(Safe(f.Severity), p.Text(f.String()))
 	}
-	p.Rows(rows)
-	p.Rows(notRunRows(p, o.Result.ChecksNotRun))
 }
 
 // Status is the state of a change.
@@ -75,31 +74,29 @@ func StatusOf(c *rules.Change, survey *rules.Survey, status rules.ChangeStatus) 
 func (s Status) Print(p *Printer) {
 	p.Heading("%s: %s", Safe(cmp.Or(s.change.ID, "This change")), Safe(s.State))
 	p.Line("It is %s risk, at the snapshot %s.", Safe(s.Profile), Safe(s.survey.Snapshot))
-	p.list(s.survey.Risk.Reasons)
+	p.list(s.survey.Risk.Reasons...)
 	if len(s.Needs) > 0 {
 		p.Paragraph("It needs:")
-		p.list(s.Needs)
+		p.list(s.Needs...)
 	}
 	if last := s.change.LastSubmission(); last != nil {
 		p.Paragraph("It claims:")
-		p.list(last.Claims)
+		p.list(last.Claims...)
 	}
-	var rows [][]Safe
+	if len(s.change.Steps) > len(s.change.Submissions()) {
+		p.Paragraph("So far:")
+	}
 	for _, step := range s.change.Steps {
 		switch step := step.(type) {
 		case *rules.ChangeReview:
-			rows = append(rows, s.reviewRows(p, step)...)
+			s.printReview(p, step)
 		case *rules.ChangeDecision:
-			rows = append(rows, []Safe{Safe(step.ID), p.Sprintf("%s decided on %s: %s", step.By, Words(step.Route), step.Note)})
+			p.Row(Safe(step.ID), p.Sprintf("%s decided on %s: %s", step.By, Words(step.Route), step.Note))
 		}
-	}
-	if rows != nil {
-		p.Paragraph("So far:")
-		p.Rows(rows)
 	}
 }
 
-func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Safe {
+func (s Status) printReview(p *Printer, r *rules.ChangeReview) {
 	what := p.Sprintf("%s, a %s: %s", r.By, Safe(r.Role), Words(r.Verdict))
 	if r.Early {
 		what += ", early"
@@ -109,14 +106,11 @@ func (s Status) reviewRows(p *Printer, r *rules.ChangeReview) [][]Safe {
 	if len(r.Lenses) > 0 {
 		what += p.Sprintf(" (%s)", strings.Join(r.Lenses, ", "))
 	}
-	rows := [][]Safe{{Safe(r.ID), what}}
-	for _, f := range r.Findings {
-		rows = append(rows, []Safe{Safe(f.Severity), p.Text(f.String())})
-	}
+	p.Row(Safe(r.ID), what)
+	p.reviewFindings(r.Findings)
 	for _, text := range r.Unverified {
-		rows = append(rows, []Safe{"unverified", p.Text(text)})
+		p.Row("unverified", p.Text(text))
 	}
-	return rows
 }
 
 // A ChangeStep is a review or a decision, and how it leaves its change.
@@ -137,6 +131,68 @@ func (s ChangeStep) Print(p *Printer) {
 	p.Line("Recorded as %s. %s is now %s.", Safe(s.ID), Safe(s.Change), Safe(s.State))
 	if len(s.Needs) > 0 {
 		p.Line("It needs:")
-		p.list(s.Needs)
+		p.list(s.Needs...)
 	}
+}
+
+// A SelfReview is what a change adds.
+type SelfReview struct {
+	ID            string              `json:"self_review_id,omitzero"` // if it was recorded
+	Change        string              `json:"change"`
+	Base          string              `json:"base"`
+	ChangedPaths  []string            `json:"changed_paths"`
+	ScopesTouched []string            `json:"scopes_touched"`
+	ChecksRun     []rules.OwnCheck    `json:"checks_run"`
+	ChecksNotRun  []rules.CheckNotRun `json:"checks_not_run"`
+	Added         []Finding           `json:"findings"`
+	HandedTo      string              `json:"handed_to,omitzero"`
+}
+
+// SelfReviewOf returns a record, saved or not, with the findings that the change adds.
+func SelfReviewOf(record *rules.SelfReview, base string, paths []string, added []Finding) SelfReview {
+	sortFindings(added)
+	return SelfReview{
+		ID: record.ID, Change: record.Change, Base: base, ChangedPaths: paths, ScopesTouched: record.ScopesTouched,
+		ChecksRun: record.ChecksRun, ChecksNotRun: record.ChecksNotRun, Added: added, HandedTo: record.HandedTo,
+	}
+}
+
+// Print implements [View].
+func (s SelfReview) Print(p *Printer) {
+	switch base := Safe(s.Base[:12]); {
+	case len(s.ChangedPaths) == 0:
+		p.Line("Nothing has changed since commit %s.", base)
+	case len(s.ScopesTouched) == 0:
+		p.Line("%s changed since commit %s, in no scope, so no check ran.", Count(len(s.ChangedPaths), "file"), base)
+	default:
+		p.Heading("The change adds %s", Count(len(s.Added), "finding"))
+		p.Line("%s changed since commit %s, in %s.", Count(len(s.ChangedPaths), "file"), base, strings.Join(s.ScopesTouched, ", "))
+		p.findings(s.Added)
+		p.endTable()
+		p.notRun(s.ChecksNotRun)
+	}
+	if s.ID != "" {
+		p.Paragraph("Recorded as %s, and handed to %s. It approves nothing.", Safe(s.ID), s.HandedTo)
+	}
+}
+
+// Annotate writes the review as GitHub Actions annotations: errors from the
+// severity failOn up, and otherwise warnings. Paths are below the folder dir.
+func (s SelfReview) Annotate(w io.Writer, dir string, failOn rules.Severity) error {
+	var out strings.Builder
+	for _, f := range s.Added {
+		level, file := "warning", ""
+		if f.Severity <= failOn {
+			level = "error"
+		}
+		if f.Path != "" {
+			file = path.Join(dir, f.Path)
+		}
+		out.WriteString(escape.Annotation(level, file, max(1, f.Line), fmt.Sprint(f.Severity, " ", cmp.Or(f.Rule, f.Check)), f.Title))
+	}
+	for _, missed := range s.ChecksNotRun {
+		out.WriteString(escape.Annotation("warning", "", 0, missed.Check+" did not run", missed.Reason))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
 }

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rota/rota/rules"
@@ -32,25 +33,19 @@ func (c Coverage) Print(p *Printer) {
 	for _, r := range c.Recurring {
 		back = append(back, string(p.Sprintf("%s (%s)", Safe(rules.FindingID(r.Fingerprint)), Count(r.Reopened, "time"))))
 	}
-	list := func(name Safe, items []string) []Safe {
-		if len(items) == 0 {
-			return []Safe{name, "none"}
-		}
-		return []Safe{name, p.Text(strings.Join(items, ", "))}
-	}
-	p.Rows([][]Safe{
-		list("never reviewed", c.NeverReviewed), list("past twice their interval", c.OverdueTwice),
-		list("checks that never failed", c.NeverFailing), list("checks often not run", missed), list("findings that came back", back),
-	})
+	list := func(name Safe, items []string) { p.Row(name, cmp.Or(p.Text(strings.Join(items, ", ")), "none")) }
+	list("never reviewed", c.NeverReviewed)
+	list("past twice their interval", c.OverdueTwice)
+	list("checks that never failed", c.NeverFailing)
+	list("checks often not run", missed)
+	list("findings that came back", back)
 	if !c.Proven {
 		p.Paragraph("Unproven: a run or a catalog of this window is missing, so these lists may be incomplete.")
 	}
-	var rows [][]Safe
-	for _, proposal := range c.Proposals {
-		rows = append(rows, []Safe{p.Text(proposal.What)})
-	}
-	if len(rows) > 0 {
+	if len(c.Proposals) > 0 {
 		p.Heading("Proposals")
-		p.Rows(rows)
+	}
+	for _, proposal := range c.Proposals {
+		p.list(proposal.What)
 	}
 }

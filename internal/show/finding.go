@@ -26,21 +26,22 @@ type Finding struct {
 	Note        string           `json:"note,omitzero"` // its fix, or what its next run will take from the ledger
 }
 
-func newFinding(scopeID, fingerprint string, class rules.Class, d rules.Details) Finding {
+// NewFinding returns a finding that a check reported in a scope.
+func NewFinding(scopeID, fingerprint, check string, class rules.Class, d rules.Details) Finding {
 	return Finding{
-		ID: rules.FindingID(fingerprint), Fingerprint: fingerprint, ScopeID: scopeID, Class: class,
+		ID: rules.FindingID(fingerprint), Fingerprint: fingerprint, ScopeID: scopeID, Class: class, Check: check,
 		Severity: d.Severity, Title: d.Title, Rule: d.Rule, Path: d.Path, Line: d.Line,
 	}
 }
 
 func findingAt(step *audit.Step) Finding {
-	f := newFinding(step.Finding.Scope.ID, step.Finding.Fingerprint, step.Class, *step.Details)
-	f.Check, f.Unsettled, f.Note = step.Check, step.Unsettled, step.Row.FixRef
+	f := NewFinding(step.Finding.Scope.ID, step.Finding.Fingerprint, step.Check, step.Class, *step.Details)
+	f.Unsettled, f.Note = step.Unsettled, step.Row.FixRef
 	return f
 }
 
-// FindingOf returns a finding as it is now, with what the ledger has added since its last run.
-func FindingOf(h *audit.History, of *audit.Finding) Finding {
+// findingOf returns a finding as it is now, with what the ledger has added since its last run.
+func findingOf(h *audit.History, of *audit.Finding) Finding {
 	f, current := findingAt(of.Last()), status.Of(h, of)
 	f.Class = current.Class
 	fix, verification := current.Fix()
@@ -67,28 +68,21 @@ func (f Finding) place() string {
 	return f.Path
 }
 
-func (f Finding) row(p *Printer) []Safe {
-	what := p.Text(cmp.Or(f.Title, f.Fingerprint))
-	if f.Unsettled != nil {
-		what += p.Sprintf(" — %s: %s", Safe(f.Unsettled.Doubt), f.Unsettled.Detail)
-	} else if f.Note != "" {
-		what += p.Sprintf(" — %s", f.Note)
+func (p *Printer) findings(findings []Finding) {
+	for _, f := range findings {
+		what := p.Text(cmp.Or(f.Title, f.Fingerprint))
+		if f.Unsettled != nil {
+			what += p.Sprintf(" — %s: %s", Safe(f.Unsettled.Doubt), f.Unsettled.Detail)
+		} else if f.Note != "" {
+			what += p.Sprintf(" — %s", f.Note)
+		}
+		p.Row(Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what)
 	}
-	return []Safe{Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what}
-}
-
-func rowsOf(p *Printer, findings []Finding) [][]Safe {
-	rows := make([][]Safe, len(findings))
-	for i, f := range findings {
-		rows[i] = f.row(p)
-	}
-	return rows
 }
 
 // sortFindings puts the most important first.
 func sortFindings(findings []Finding) {
-	classes := rules.Classes()
-	order := append(classes[:], rules.DecidedSeen, rules.DecidedUnseen)
+	order := status.Classes()
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(slices.Index(order, a.Class)-slices.Index(order, b.Class),
 			cmp.Compare(cmp.Or(a.Severity, rules.P3), cmp.Or(b.Severity, rules.P3)), cmp.Compare(a.Path, b.Path), a.Line-b.Line)
@@ -106,7 +100,7 @@ type Findings struct {
 func FindingsOf(h *audit.History, findings []*audit.Finding) Findings {
 	var list Findings
 	for _, f := range findings {
-		list.Findings = append(list.Findings, FindingOf(h, f))
+		list.Findings = append(list.Findings, findingOf(h, f))
 	}
 	list.eachScope(sortFindings)
 	return list
@@ -127,11 +121,62 @@ func (list Findings) eachScope(do func([]Finding)) {
 func (list Findings) Print(p *Printer) {
 	list.eachScope(func(findings []Finding) {
 		p.Heading("%s: %s", findings[0].ScopeID, Count(len(findings), "finding"))
-		p.Rows(rowsOf(p, findings))
+		p.findings(findings)
 	})
 	if list.Unlisted > 0 {
 		p.Paragraph("%s cannot be listed, since the runs that left them open have no file.", Count(list.Unlisted, "open finding"))
 	} else if len(list.Findings) == 0 {
 		p.Line("No findings.")
+	}
+}
+
+// Settled is settling's verdict on each gone finding.
+type Settled struct {
+	DryRun   bool      `json:"dry_run"`
+	Findings []Verdict `json:"findings"`
+}
+
+// A Verdict is what became of one finding.
+type Verdict struct {
+	Finding
+	Outcome string `json:"outcome"` // "fixed", or a doubt
+	Commit  string `json:"commit,omitzero"`
+	Author  string `json:"author,omitzero"`
+}
+
+// Add lists a finding with the commit that fixed it, or else with why it stays open.
+func (s *Settled) Add(f *audit.Finding, commit, author string, doubt *rules.Unsettled) {
+	v := Verdict{Finding: findingAt(f.Last()), Outcome: "fixed", Commit: commit, Author: author}
+	v.Unsettled, v.Note = doubt, ""
+	if doubt != nil {
+		v.Outcome, v.Commit = string(doubt.Doubt), doubt.Commit
+	}
+	s.Findings = append(s.Findings, v)
+}
+
+// Proved counts the findings that a commit was shown to fix.
+func (s Settled) Proved() (n int) {
+	for _, v := range s.Findings {
+		if v.Unsettled == nil {
+			n++
+		}
+	}
+	return n
+}
+
+// Print implements [View].
+func (s Settled) Print(p *Printer) {
+	if len(s.Findings) == 0 {
+		p.Line("Nothing to settle: no finding is gone without proof.")
+		return
+	}
+	p.Heading("Settled %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))
+	for _, v := range s.Findings {
+		why := p.Sprintf("by %s", v.Author)
+		if v.Unsettled != nil {
+			why = p.Text(v.Unsettled.Detail)
+		}
+		commit := v.Commit[:min(12, len(v.Commit))]
+		p.Row(Safe(v.ID), p.Text(cmp.Or(v.place(), v.Title)), p.Text(v.Rule), Safe(v.Outcome), p.Text(commit), why)
 	}
 }

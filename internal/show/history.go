@@ -33,7 +33,7 @@ type Line struct {
 
 // FindingHistoryOf returns a finding's history.
 func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
-	view := FindingHistory{Finding: FindingOf(h, f), Next: nextFor(h, f)}
+	view := FindingHistory{Finding: findingOf(h, f), Next: nextFor(h, f)}
 	for _, step := range f.Steps {
 		view.Runs = append(view.Runs, Step{step.Review.RunID, step.Review.ReviewedAt, step.Class})
 	}
@@ -75,10 +75,9 @@ func nextFor(h *audit.History, f *audit.Finding) []string {
 // Print implements [View].
 func (view FindingHistory) Print(p *Printer) {
 	p.Heading("%s: %s", Safe(view.ID), cmp.Or(view.Title, view.Fingerprint))
-	var facts [][]Safe
 	fact := func(name Safe, value string) {
 		if value != "" {
-			facts = append(facts, []Safe{name, p.Text(value)})
+			p.Row(name, p.Text(value))
 		}
 	}
 	fact("class", string(view.Class))
@@ -92,31 +91,27 @@ func (view FindingHistory) Print(p *Printer) {
 	fact("check", view.Check)
 	fact("rule", view.Rule)
 	fact("fingerprint", view.Fingerprint)
-	p.Rows(facts)
 
 	p.Heading("Runs")
-	var rows [][]Safe
 	for i, step := range view.Runs {
 		// Show the first run, the last, and each that changed the class.
 		if i == 0 || i == len(view.Runs)-1 || view.Runs[i-1].Class != step.Class {
-			rows = append(rows, []Safe{Safe(step.At.String()), Safe(step.RunID), Words(step.Class)})
+			p.Row(Safe(step.At.String()), Safe(step.RunID), Words(step.Class))
 		}
 	}
-	p.Rows(rows)
 
-	rows = nil
 	if len(view.Ledger) > 0 {
 		p.Heading("Ledger")
 	}
 	for _, line := range view.Ledger {
-		rows = append(rows, []Safe{Safe(line.At.String()), Safe(line.ID), line.what(p)})
+		p.Row(Safe(line.At.String()), Safe(line.ID), line.what(p))
 	}
-	p.Rows(rows)
-	for _, command := range view.Next[:min(1, len(view.Next))] {
-		p.Paragraph("Next: %s", command)
-	}
-	for _, command := range view.Next[min(1, len(view.Next)):] {
-		p.Line("Or:   %s", command)
+	for i, command := range view.Next {
+		if i == 0 {
+			p.Paragraph("Next: %s", command)
+		} else {
+			p.Line("Or:   %s", command)
+		}
 	}
 }
 

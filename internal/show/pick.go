@@ -33,7 +33,7 @@ func PickOf(h *audit.History, next audit.NextPick) Pick {
 // Print implements [View].
 func (pick Pick) Print(p *Printer) {
 	p.Heading("The ranking at %s", pick.AsOf)
-	rows := [][]Safe{{"#", "", "scope", "score", "why"}}
+	p.Row("#", "", "scope", "score", "why")
 	for _, c := range pick.Candidates {
 		var mark, score Safe = " ", "-"
 		if slices.Contains(pick.Picked, c.ScopeID) {
@@ -42,9 +42,8 @@ func (pick Pick) Print(p *Printer) {
 		if c.Score != nil {
 			score = p.Sprintf("%.3f", *c.Score)
 		}
-		rows = append(rows, []Safe{Safe(strconv.Itoa(c.Rank)), mark, p.Text(c.ScopeID), score, pick.why(p, c)})
+		p.Row(Safe(strconv.Itoa(c.Rank)), mark, p.Text(c.ScopeID), score, pick.why(p, c))
 	}
-	p.Rows(rows)
 }
 
 func (pick Pick) why(p *Printer, c rules.Candidate) Safe {
@@ -70,12 +69,9 @@ func (pick Pick) why(p *Printer, c rules.Candidate) Safe {
 
 // Matrix writes scopes as the matrix of a GitHub Actions job, on one line.
 func Matrix(w io.Writer, scopeIDs []string) error {
-	type job struct {
-		Scope string `json:"scope"`
-	}
-	jobs := []job{}
+	jobs := []map[string]string{}
 	for _, id := range scopeIDs {
-		jobs = append(jobs, job{id})
+		jobs = append(jobs, map[string]string{"scope": id})
 	}
-	return json.NewEncoder(w).Encode(map[string][]job{"include": jobs})
+	return json.NewEncoder(w).Encode(map[string]any{"include": jobs})
 }

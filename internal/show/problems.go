@@ -13,12 +13,12 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// An Audit is the outcome of one, for a person, a program or GitHub Actions.
+// An Audit is the outcome of an audit, for a person, a program or GitHub Actions.
 type Audit struct {
 	Dir      string // goes before each file, so that it can be opened from where rota ran
 	Problems []audit.Problem
 	Strict   bool
-	Building bool // the question is whether a site may be built
+	Building bool // it passes if a site may be built
 }
 
 // OK reports whether the audit passed.
@@ -99,7 +99,7 @@ func (r Audit) GitHub(w io.Writer) error {
 		if p.Fails(r.Strict) {
 			level = "error"
 		}
-		fmt.Fprintf(out, "%s", escape.Annotation(level, r.file(p), p.Line, p.Rule, string(p.Severity)+": "+p.Message))
+		fmt.Fprint(out, escape.Annotation(level, r.file(p), p.Line, p.Rule, string(p.Severity)+": "+p.Message))
 	}
 	return out.Flush()
 }

@@ -69,11 +69,9 @@ func (v Proof) Print(p *Printer) {
 	v.printStandards(p)
 	v.printFeatures(p)
 	p.Heading("%s", Count(v.Gaps, "gap"))
-	var rows [][]Safe
 	for _, gap := range v.GapList {
-		rows = append(rows, []Safe{p.Text(gap.String())})
+		p.list(gap.String())
 	}
-	p.Rows(rows)
 	for _, t := range v.Proposals {
 		p.Paragraph("%s of %s has improved; tighten its baseline to {%s}.", t.Key, t.Feature, t.Baseline.String())
 	}
@@ -86,11 +84,9 @@ func (v Proof) Print(p *Printer) {
 }
 
 func (v Proof) printStandards(p *Printer) {
-	if len(v.rows) == 0 {
-		return
+	if len(v.rows) > 0 {
+		p.Heading("Standards: %s, %s", Count(v.Standards.Controls, "control"), Count(v.Standards.Cases, "case"))
 	}
-	p.Heading("Standards: %s, %s", Count(v.Standards.Controls, "control"), Count(v.Standards.Cases, "case"))
-	var rows [][]Safe
 	for _, row := range v.rows {
 		verdict, how := Safe(rules.Failed), p.Sprintf("%s, in %s", row.Check, Count(len(row.Trials), "trial"))
 		if row.Holds() {
@@ -98,9 +94,8 @@ func (v Proof) printStandards(p *Printer) {
 		} else if len(row.Trials) == 0 {
 			verdict, how = "not tried", "no command enforces it"
 		}
-		rows = append(rows, []Safe{p.Text(row.ID), verdict, how})
+		p.Row(p.Text(row.ID), verdict, how)
 	}
-	p.Rows(rows)
 }
 
 func (v Proof) printFeatures(p *Printer) {
@@ -110,7 +105,6 @@ func (v Proof) printFeatures(p *Printer) {
 		} else {
 			p.Heading("%s: %s (cause: %s): %s", f.ID, f.Verdict, f.Cause, f.Evidence)
 		}
-		var rows [][]Safe
 		for _, m := range f.Mutants {
 			why := m.Attempt.Evidence
 			if m.Attempt.Ending == rules.NotTried {
@@ -118,14 +112,13 @@ func (v Proof) printFeatures(p *Printer) {
 			} else if m.Control && m.Verdict == rules.Survived {
 				why = "the check cannot see this"
 			}
-			rows = append(rows, []Safe{p.Text(m.ID), Safe(m.Verdict), p.Text(why)})
+			p.Row(p.Text(m.ID), Safe(m.Verdict), p.Text(why))
 		}
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			if value, measured := f.Numbers[key]; measured {
-				rows = append(rows, []Safe{p.Text(key), p.Sprintf("%v", value), p.Text(f.Baselines[key].String())})
+				p.Row(p.Text(key), p.Sprintf("%v", value), p.Text(f.Baselines[key].String()))
 			}
 		}
-		p.Rows(rows)
 		if f.Blunt && len(f.Mutants) > 0 {
 			p.Line("  With no build, an exit check cannot tell a compile error from a caught mutant.")
 		}

@@ -60,7 +60,7 @@ func (run Run) Print(p *Printer) {
 	if run.FileMissing {
 		p.Line("Its file is missing, so these counts are unproven.")
 	}
-	p.Rows(run.checkRows(p))
+	run.printChecks(p)
 
 	findings, most := run.Findings, len(run.Findings)
 	if run.brief {
@@ -72,32 +72,32 @@ func (run Run) Print(p *Printer) {
 			most = 3
 		}
 	}
-	p.Rows(rowsOf(p, findings[:min(most, len(findings))]))
+	p.findings(findings[:min(most, len(findings))])
 	if len(findings) > most {
 		p.Line("  and %d more: %s", len(findings)-most, "rota show "+run.RunID)
 	}
 	p.Line("  Page: %s", run.Page)
 }
 
-func (run Run) checkRows(p *Printer) (rows [][]Safe) {
+func (run Run) printChecks(p *Printer) {
 	for _, ran := range run.ChecksRun {
 		switch name, note := p.Text(ran.Check), p.Text(run.CheckNotes[ran.Check]); {
 		case slices.Contains(run.ChecksPartial, ran.Check):
-			rows = append(rows, []Safe{name, "partial, so it closes nothing", note})
+			p.Row(name, "partial, so it closes nothing", note)
 		case slices.Contains(run.ChecksChanged, ran.Check):
-			rows = append(rows, []Safe{name, "changed, so it closes nothing", note})
+			p.Row(name, "changed, so it closes nothing", note)
 		case !run.brief:
-			rows = append(rows, []Safe{name, Safe(ran.Result)})
+			p.Row(name, Safe(ran.Result))
 		}
 	}
-	return append(rows, notRunRows(p, run.ChecksNotRun)...)
+	p.notRun(run.ChecksNotRun)
+	p.endTable()
 }
 
-func notRunRows(p *Printer, missed []rules.CheckNotRun) (rows [][]Safe) {
+func (p *Printer) notRun(missed []rules.CheckNotRun) {
 	for _, m := range missed {
-		rows = append(rows, []Safe{p.Text(m.Check), "not run", p.Text(m.Reason)})
+		p.Row(p.Text(m.Check), "not run", p.Text(m.Reason))
 	}
-	return rows
 }
 
 func openParts(p *Printer, open rules.Open) Safe {
@@ -117,8 +117,8 @@ type Runs struct {
 }
 
 // Add adds a scope's run, or else the file that its outputs were saved in, and returns
-// that part. It returns nil if there is neither. Authors are those of fixes, by fingerprint.
-func (all *Runs) Add(h *audit.History, scopeID string, logged *audit.Review, authors map[string]string, file string) View {
+// that part. It returns nil if there is neither. FixedBy gives the author of a settled fix.
+func (all *Runs) Add(h *audit.History, scopeID string, logged *audit.Review, fixedBy func(fingerprint string) string, file string) View {
 	if file != "" {
 		all.Saved = append(all.Saved, Saved{scopeID, file})
 		return Saved{scopeID, file}
@@ -129,7 +129,7 @@ func (all *Runs) Add(h *audit.History, scopeID string, logged *audit.Review, aut
 	run.brief = true
 	run.Findings = slices.DeleteFunc(run.Findings, func(f Finding) bool { return f.Class == rules.DecidedUnseen })
 	for i, f := range run.Findings {
-		if author := authors[f.Fingerprint]; author != "" {
+		if author := fixedBy(f.Fingerprint); author != "" {
 			run.Findings[i].Note += " by " + author
 		}
 	}
@@ -158,7 +158,8 @@ func (all Runs) Print(p *Printer) {
 		saved.Print(p)
 	}
 	for _, scope := range all.NotLogged {
-		scope.Print(p)
+		p.Heading("%s: no check ran, so nothing is logged", scope.ScopeID)
+		p.notRun(scope.ChecksNotRun)
 	}
 }
 
@@ -166,12 +167,6 @@ func (all Runs) Print(p *Printer) {
 type NotLogged struct {
 	ScopeID      string              `json:"scope_id"`
 	ChecksNotRun []rules.CheckNotRun `json:"checks_not_run"`
-}
-
-// Print implements [View].
-func (scope NotLogged) Print(p *Printer) {
-	p.Heading("%s: no check ran, so nothing is logged", scope.ScopeID)
-	p.Rows(notRunRows(p, scope.ChecksNotRun))
 }
 
 // Saved is a scope whose outputs were saved for another job to record.

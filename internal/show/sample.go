@@ -59,7 +59,7 @@ func (d Draw) Print(p *Printer) {
 			doubled = ", doubled after a critical defect"
 		}
 		p.Heading("%s: %d of %s%s", s.Name, len(s.Drawn), Count(s.Population, "verification"), doubled)
-		p.Rows(rowsOf(p, s.findings))
+		p.findings(s.findings)
 	}
 }
 
@@ -83,7 +83,7 @@ type Quality struct {
 	Strata []WorkerQuality `json:"strata"`
 }
 
-// WorkerQuality is one worker's.
+// WorkerQuality is how often one worker was wrong.
 type WorkerQuality struct {
 	rules.Quality
 	Suspended bool `json:"suspended,omitzero"`
@@ -104,14 +104,12 @@ func (q Quality) Print(p *Printer) {
 		return
 	}
 	p.Heading("Major and critical defects in the last %d days, with the 95%% interval", rules.SampleDays)
-	var rows [][]Safe
 	for _, s := range q.Strata {
 		interval := p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)
 		row := []Safe{p.Text(s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), interval}
 		if s.Suspended {
 			row = append(row, "suspended")
 		}
-		rows = append(rows, row)
+		p.Row(row...)
 	}
-	p.Rows(rows)
 }

@@ -24,11 +24,11 @@ type Scope struct {
 	Findings []Finding    `json:"findings"`
 }
 
-// ScopeOf returns a scope, less its Supplied and Files.
-func ScopeOf(h *audit.History, s *audit.Scope) Scope {
+// ScopeOf returns a scope with its files, and with the checks whose reports someone has to supply.
+func ScopeOf(h *audit.History, s *audit.Scope, files, supplied []string) Scope {
 	scope := Scope{
 		Scope: s.Scope, Owner: h.Config().Scopes[s.ID].Owner, State: cmp.Or(h.State(s), "retired"), Partial: s.Partial(), Open: s.Open(),
-		Findings: FindingsOf(h, status.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
+		Files: files, Supplied: supplied, Findings: FindingsOf(h, status.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
 	}
 	if s.Last() != nil {
 		scope.LastRun = s.Last().Entry
@@ -43,21 +43,18 @@ func (s Scope) Print(p *Printer) {
 		state += ", but its last run was partial"
 	}
 	p.Heading("%s: %s; %s", s.ID, state, openParts(p, s.Open))
-	facts := [][]Safe{
-		{"covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file"))},
-		{"checks", p.Text(strings.Join(s.Checks, ", "))},
-		{"interval", Count(s.Interval, "day")},
-	}
+	p.Row("covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file")))
+	p.Row("checks", p.Text(strings.Join(s.Checks, ", ")))
+	p.Row("interval", Count(s.Interval, "day"))
 	if s.Owner != "" {
-		facts = append(facts, []Safe{"owner", p.Text(s.Owner)})
+		p.Row("owner", p.Text(s.Owner))
 	}
 	if last := s.LastRun; last != nil {
-		facts = append(facts, []Safe{"last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion)})
+		p.Row("last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion))
 	}
-	p.Rows(facts)
 	if len(s.Findings) > 0 {
 		p.Heading("Open findings")
-		p.Rows(rowsOf(p, s.Findings))
+		p.findings(s.Findings)
 	}
 	if p.markdown {
 		s.printBrief(p)
@@ -75,18 +72,14 @@ const reportExample = `{
 func (s Scope) printBrief(p *Printer) {
 	if len(s.Files) > 0 {
 		p.Heading("Files")
+		p.list(s.Files...)
 	}
-	var files [][]Safe
-	for _, file := range s.Files {
-		files = append(files, []Safe{p.Text(file)})
-	}
-	p.Rows(files)
 
 	p.Heading("What to hand back")
 	p.Line("Write one JSON report for each check that you carry out. List all that you find, the open findings that are " +
 		"still there included, with their ids as `fingerprint`. One that you leave out counts as gone, and not as fixed. " +
 		"Only `title` is required; `severity` runs from P0, the most severe, to P3. Change `version` when your way of reviewing changes.")
-	p.Code("json", reportExample)
+	p.Line("```json\n%s\n```", Safe(reportExample))
 	var from []string
 	for _, check := range s.Supplied {
 		from = append(from, "--from", escape.Word(check)+"=report.json")

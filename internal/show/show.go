@@ -40,7 +40,9 @@ func Write(w io.Writer, format Format, view View) error {
 		}
 		fmt.Fprintln(out)
 	} else {
-		view.Print(&Printer{out: out, markdown: format == Markdown})
+		p := &Printer{out: out, markdown: format == Markdown}
+		view.Print(p)
+		p.endTable()
 	}
 	return out.Flush()
 }
@@ -51,6 +53,7 @@ type Printer struct {
 	out      *bufio.Writer
 	markdown bool
 	begun    bool
+	rows     [][]Safe // of the table that is not written yet
 }
 
 // Safe is text that rota wrote, and that needs no escaping.
@@ -86,6 +89,7 @@ func (p *Printer) Heading(format string, args ...any) {
 
 // Paragraph writes a line with a blank one before it.
 func (p *Printer) Paragraph(format string, args ...any) {
+	p.endTable()
 	if p.begun && !p.markdown {
 		fmt.Fprintln(p.out)
 	}
@@ -94,6 +98,7 @@ func (p *Printer) Paragraph(format string, args ...any) {
 
 // Line writes a line, which in Markdown is a paragraph.
 func (p *Printer) Line(format string, args ...any) {
+	p.endTable()
 	if p.begun && p.markdown {
 		fmt.Fprintln(p.out)
 	}
@@ -101,13 +106,23 @@ func (p *Printer) Line(format string, args ...any) {
 	fmt.Fprintln(p.out, p.Sprintf(format, args...))
 }
 
-// Rows writes aligned columns, or in Markdown a list.
-func (p *Printer) Rows(rows [][]Safe) {
-	if p.markdown && len(rows) > 0 {
+// Row adds a row to a table, which ends at the next line or heading.
+func (p *Printer) Row(cells ...Safe) { p.rows = append(p.rows, cells) }
+
+// list adds a row for each of a user's texts.
+func (p *Printer) list(texts ...string) {
+	for _, text := range texts {
+		p.Row(p.Text(text))
+	}
+}
+
+// endTable writes the rows as aligned columns, or in Markdown as a list.
+func (p *Printer) endTable() {
+	if p.markdown && len(p.rows) > 0 {
 		fmt.Fprintln(p.out)
 	}
 	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	for _, row := range rows {
+	for _, row := range p.rows {
 		var cells []string
 		for _, cell := range row {
 			if cell != "" || !p.markdown {
@@ -121,15 +136,7 @@ func (p *Printer) Rows(rows [][]Safe) {
 		}
 	}
 	_ = table.Flush() // The buffer below keeps any error.
-}
-
-// Code writes a block that holds none of a user's text.
-func (p *Printer) Code(language, text Safe) {
-	if p.markdown {
-		p.Line("```%s\n%s\n```", language, text)
-	} else {
-		p.Line("  %s", Safe(strings.ReplaceAll(string(text), "\n", "\n  ")))
-	}
+	p.rows = nil
 }
 
 // Count is [phrase.Count] for a noun of rota's own.

@@ -60,7 +60,7 @@ type Renewal struct {
 type FileDiff struct {
 	Path   string `json:"path"`
 	Change string `json:"change"`         // added, removed or modified
-	Patch  string `json:"patch,omitzero"` // none for a binary file, or if this clone lacks its old content
+	Patch  string `json:"patch,omitzero"` // none for a binary file, or if its old content is not in this clone
 }
 
 func (r *Renewal) print(p *Printer) {

@@ -21,11 +21,11 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A Report is what came of an audit, and of the build after it.
+// A Report is the result of an audit, and of the build after it.
 type Report struct {
 	Problems []audit.Problem
-	Warnings []string          // about the input, and no problem of the records
-	Built    *generator.Result // nil if nothing was
+	Warnings []string          // about the input, not about the records
+	Built    *generator.Result // nil if nothing was built
 }
 
 func auditWithProvenance(ctx context.Context, q store.Query, options audit.Options) (*audit.History, []audit.Problem, error) {

@@ -58,7 +58,7 @@ func checkClock(records *rules.Records, now time.Time) error {
 
 // CheckHeaders refuses a clock that is behind a record of someone's judgement. The
 // history leaves such a record out, and so would miss a correction or a defect.
-func (s *Store) CheckHeaders() error { return checkHeaders(s.records, s.History.AsOf()) }
+func (s *Store) CheckHeaders() error { return checkHeaders(s.Records, s.History.AsOf()) }
 
 func checkHeaders(records *rules.Records, now time.Time) (err error) {
 	for _, header := range headers(records) {

@@ -24,7 +24,8 @@ func TestCreateIsWholeOrAbsentAtEveryStep(t *testing.T) {
 			if _, err := os.Stat(dir); err == nil && !maps.Equal(testenv.Files(t, dir), whole) {
 				t.Fatalf("at step %d it holds %v", step, testenv.Files(t, dir))
 			}
-			if step++; step > failAt {
+			step++
+			if step > failAt {
 				return errors.New("the disk is full")
 			}
 			return nil

@@ -1,14 +1,12 @@
 package store
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -24,15 +22,6 @@ func lockOf(dir string) *flock.Flock {
 		return flock.New(filepath.Join(os.TempDir(), "rota-"+rules.Digest(strings.ToLower(dir))[:16]+".lock"))
 	}
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
-}
-
-// lock waits until no other command is using the workspace.
-func lock(ctx context.Context, dir string) (unlock func() error, err error) {
-	l := lockOf(dir)
-	if _, err := l.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return l.Unlock, nil
 }
 
 // RLock keeps writers out of a workspace until release is called, so that a

@@ -132,7 +132,7 @@ func (tx *Tx) pinLog() rules.Pin {
 	return pinner.Pin()
 }
 
-// taken returns the ids of the records that are of one's kind, and the names of their files.
+// taken returns the ids of the records of the same kind as this one, and the names of their files.
 func (tx *Tx) taken(record any) (names []string) {
 	kind := format.KindOf(record)
 	for f := range kind.Files(&tx.records) {

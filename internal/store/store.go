@@ -19,13 +19,14 @@ import (
 
 // A Store is a workspace that passed the audit, open for writing.
 type Store struct {
-	History *audit.History // with all that the store has written since
-	Actor   policy.Actor   // who writes
+	Dir   string
+	Actor policy.Actor // who writes
+	// The workspace as it was read, with all that the store has written since.
+	History *audit.History
+	Records *rules.Records
 
-	dir     string
-	clock   func() time.Time
-	records *rules.Records
-	state   string // of the files as they were last read or written; see stateOf
+	clock func() time.Time
+	state string // of the files as they were last read or written; see stateOf
 }
 
 // An AuditError holds the problems of a workspace that fails the audit. Nothing is
@@ -37,25 +38,19 @@ func (*AuditError) Error() string { return "the workspace fails the audit" }
 // Open reads and audits the workspace in dir.
 func Open(dir string, actor policy.Actor, clock func() time.Time) (*Store, error) {
 	defer RLock(dir)()
-	s := &Store{Actor: actor, dir: dir, clock: clock}
+	s := &Store{Actor: actor, Dir: dir, clock: clock}
 	if err := s.read(); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Dir returns the workspace's folder.
-func (s *Store) Dir() string { return s.dir }
-
 // Git returns the repository of the folder that holds the workspace.
-func (s *Store) Git() git.Repo { return git.Above(s.dir) }
-
-// Records returns the workspace as it was read, with what the store has written since.
-func (s *Store) Records() *rules.Records { return s.records }
+func (s *Store) Git() git.Repo { return git.Above(s.Dir) }
 
 func (s *Store) read() error {
-	state := stateOf(s.dir) // First, so that a write during the reading shows as a change.
-	records, err := workspace.Open(s.dir)
+	state := stateOf(s.Dir) // First, so that a write during the reading shows as a change.
+	records, err := workspace.Open(s.Dir)
 	if err != nil {
 		return err
 	}
@@ -69,7 +64,7 @@ func (s *Store) read() error {
 	} else if history == nil {
 		return &AuditError{problems}
 	}
-	s.History, s.records, s.state = history, records, state
+	s.History, s.Records, s.state = history, records, state
 	return nil
 }
 
@@ -77,33 +72,33 @@ func (s *Store) read() error {
 // writes what it added. If change fails, nothing is written. If the write fails, the
 // history is out of date until the next Update.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) (err error) {
-	unlock, err := lock(ctx, s.dir)
-	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", s.dir, err)
+	lock := lockOf(s.Dir)
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", s.Dir, err)
 	}
-	defer func() { err = errors.Join(err, unlock()) }()
-	root, err := os.OpenRoot(s.dir)
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	root, err := os.OpenRoot(s.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	if err := undoPending(root); err != nil {
-		return fmt.Errorf("cannot clean up after an interrupted command in %s: %w", s.dir, err)
+		return fmt.Errorf("cannot clean up after an interrupted command in %s: %w", s.Dir, err)
 	}
-	if stateOf(s.dir) != s.state {
+	if stateOf(s.Dir) != s.state {
 		if err := s.read(); err != nil {
 			return err
 		}
 	}
 
-	tx := &Tx{History: s.History, Actor: s.Actor, Now: s.Now(), records: *s.records}
+	tx := &Tx{History: s.History, Actor: s.Actor, Now: s.Now(), records: *s.Records}
 	if err := change(tx); err != nil {
 		return err
 	}
 	s.state = ""
 	if err := tx.commit(root); err != nil {
-		return fmt.Errorf("cannot write to %s: %w", s.dir, err)
+		return fmt.Errorf("cannot write to %s: %w", s.Dir, err)
 	}
-	s.records, s.state = &tx.records, stateOf(s.dir)
+	s.Records, s.state = &tx.records, stateOf(s.Dir)
 	return nil
 }

@@ -58,7 +58,7 @@ func TestTheHistoryHasWhatWasJustWritten(t *testing.T) {
 	if s.History != history {
 		t.Error("the store read the workspace again after its own write")
 	}
-	for name, h := range map[string]*audit.History{"in the store": s.History, "on disk": reopen(t, s.Dir(), w.Now).History} {
+	for name, h := range map[string]*audit.History{"in the store": s.History, "on disk": reopen(t, s.Dir, w.Now).History} {
 		web := h.Scope("repo:web")
 		if web.Last().RunID != "RR-7" || len(web.OpenFindings()) != 2 || len(h.Incidents()) != 1 {
 			t.Errorf("%s: %s left %d open, and there are %d incidents", name, web.Last().RunID, len(web.OpenFindings()), len(h.Incidents()))
@@ -68,7 +68,7 @@ func TestTheHistoryHasWhatWasJustWritten(t *testing.T) {
 
 func TestAnUpdateSeesAnotherWritersRecords(t *testing.T) {
 	s, w := openStory(t)
-	other := reopen(t, s.Dir(), w.Now)
+	other := reopen(t, s.Dir, w.Now)
 	if err := errors.Join(other.Update(t.Context(), addIncident("First.")), s.Update(t.Context(), addIncident("Second."))); err != nil {
 		t.Fatal(err)
 	}
@@ -100,11 +100,11 @@ func TestNothingInvalidIsWritten(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			s, w := openStory(t)
-			before := testenv.Files(t, s.Dir())
+			before := testenv.Files(t, s.Dir)
 			if err := s.Update(t.Context(), change(w)); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v", err)
 			}
-			if !maps.Equal(before, testenv.Files(t, s.Dir())) {
+			if !maps.Equal(before, testenv.Files(t, s.Dir)) {
 				t.Error("something was written")
 			}
 			if err := s.Update(t.Context(), addIncident("The next write.")); err != nil || len(s.History.Reviews()) != 6 || len(s.History.Incidents()) != 1 {

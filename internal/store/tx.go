@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -20,11 +21,11 @@ import (
 // A Tx gathers the records of one [Store.Update]. Its Add methods fill in ids, pins
 // and times.
 type Tx struct {
-	History *audit.History // without them
+	History *audit.History // without the new records
 	Actor   policy.Actor
 	Now     time.Time
 
-	records rules.Records // with them
+	records rules.Records // with the new records
 	runs    []rules.RunFiles
 	// Each group is written whole or not at all, and in this order. The groups
 	// before any one are a valid workspace without it.
@@ -121,8 +122,8 @@ func (tx *Tx) extendHistory() error {
 		}
 	}
 	problems, err := tx.History.Extend(&records, Stamp(tx.Now).UTC())
-	if !audit.Passes(problems, false) {
-		return fmt.Errorf("%s would break the rule %s: %s", problems[0].File, problems[0].Rule, problems[0].Message)
+	if i := slices.IndexFunc(problems, func(p audit.Problem) bool { return p.Fails(false) }); i >= 0 {
+		return fmt.Errorf("%s would break the rule %s: %s", problems[i].File, problems[i].Rule, problems[i].Message)
 	}
 	return err
 }

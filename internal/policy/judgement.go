@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -78,4 +79,63 @@ func toJudge(lines rules.Lines, s rules.Sampling) (latest *rules.Line) {
 		latest = cmp.Or(latest, line)
 	}
 	return latest
+}
+
+// Verdict refuses an approval, of a change or of a scope, that lists a serious finding.
+func Verdict(verdict rules.ReviewVerdict, findings []rules.ReviewFinding) error {
+	if verdict == rules.Approve && rules.HasSerious(findings) {
+		return errors.New("an approval cannot have a P0 or P1 finding; give --verdict needs_correction")
+	}
+	return nil
+}
+
+// NeedsSignature reports whether a review counts only if it is signed.
+func NeedsSignature(r *rules.ChangeReview, profile rules.Profile) bool {
+	return profile == rules.HighRisk && r.Role == rules.Person && r.Approves() && !r.Early
+}
+
+// ChangeStep says whether a review or a decision may come next in a change, which has
+// these authors beside whoever opened it.
+func ChangeStep(c *rules.Change, step rules.Record, authors ...string) error {
+	var refusal rules.Refusal
+	cycle := c.Cycle(authors...)
+	switch step := step.(type) {
+	case *rules.ChangeReview:
+		refusal = cycle.RefusesReview(step)
+	case *rules.ChangeDecision:
+		refusal = cycle.RefusesDecision(step)
+	}
+	switch refusal {
+	case "":
+		return nil
+	case rules.DistinctReviewerRequired:
+		return Refuse(refusal, "%q is an author of %s; have someone else review it", step.Head().By, c.ID)
+	case rules.SameReviewerRequired:
+		return Refuse(refusal, "%q sent %s back, so they must check it again, unless they record unavailable", cycle.Rechecker(), c.ID)
+	case rules.BreakerTripped:
+		return Refuse(refusal, "%s was sent back twice, and nothing approves it now; it needs rota change decide", c.ID)
+	case rules.ChangeTerminal:
+		return Refuse(refusal, "%s was sent back twice after its redesign, which is final; make a different change", c.ID)
+	case rules.PersonRequired:
+		return Refuse(refusal, "only a person may decide on a redesign; if you are one, say so with --role person")
+	default:
+		return Refuse(refusal, "%s has not been sent back twice; rota change status says what it needs", c.ID)
+	}
+}
+
+// Postmortem says whether next may close an incident. Last is the postmortem that
+// closed it before, or nil. IsGuard knows the standards and the caught mutants.
+func Postmortem(incident *rules.Incident, last, next *rules.Postmortem, isGuard func(name string) bool) error {
+	sameGuard := last != nil && next.Guard != "" && next.Guard == last.Guard
+	nothingLost := last != nil && next.Guard == "" && (last.Guard == "" || isGuard(last.Guard))
+	switch {
+	case sameGuard, nothingLost:
+		return fmt.Errorf("%s is closed already; only another guard can follow", incident.ID)
+	case !next.Closes(incident.Level):
+		return Refuse(rules.GuardRequired, "an S1 needs --guard, naming a caught mutant or a standard, or else --no-guard NOTE")
+	case next.Guard != "" && !isGuard(next.Guard):
+		const why = "%q is not a standard, nor a mutant that the last proof caught; add it, and run rota prove --save"
+		return Refuse(rules.GuardRequired, why, next.Guard)
+	}
+	return nil
 }
