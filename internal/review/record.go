@@ -34,7 +34,7 @@ func Manual(_ *store.Tx, run *rules.Run) error {
 // logs the result. If no check ran it logs nothing, and returns nil.
 func Record(ctx context.Context, s *store.Store, o *Observation, trigger Trigger) (logged *audit.Review, err error) {
 	if !o.Ran() {
-		return nil, nil
+		return logged, nil
 	}
 	err = s.Update(ctx, func(tx *store.Tx) error {
 		tx.Reach(o.At)

@@ -181,6 +181,7 @@ func TestASelfReviewSnapshotsTheFolderOnce(t *testing.T) {
 	f := newFixture(t)
 	dir := filepath.Dir(f.Store.Dir)
 	for _, args := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.org -c commit.gpgSign=false commit -q -m base"} {
+		//nolint:gosec // The arguments are the constants above.
 		f.must(exec.CommandContext(t.Context(), "git", append([]string{"-C", dir}, strings.Fields(args)...)...).Run())
 	}
 	for _, scope := range []string{"a", "b", "c"} {

@@ -99,7 +99,7 @@ func (r Audit) GitHub(w io.Writer) error {
 		if p.Fails(r.Strict) {
 			level = "error"
 		}
-		fmt.Fprint(out, escape.Annotation(level, r.file(p), p.Line, p.Rule, string(p.Severity)+": "+p.Message))
+		fmt.Fprintf(out, "%s", escape.Annotation(level, r.file(p), p.Line, p.Rule, string(p.Severity)+": "+p.Message))
 	}
 	return out.Flush()
 }
