@@ -26,6 +26,7 @@ type Check struct {
 	Name string
 
 	entry          entry
+	format         report.Format
 	builtin        builtin.Check // nil unless it is built in
 	timeout        time.Duration
 	broken, expect []*regexp.Regexp
@@ -41,7 +42,7 @@ type Target struct {
 	Files    []string // the scope's, slash-separated from Dir and sorted; nil for a scope that is not made of files
 	Tree     []string // every file below Dir, sorted
 
-	// Written returns when each line of a file was written, or zero where that
+	// LineTimes returns when each line of a file was written, or zero where that
 	// is unknown. It may be nil.
 	LineTimes func(path string) []time.Time
 	Now       time.Time
@@ -72,11 +73,11 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(slices.Sorted(maps.Keys(presets())), ", "))
 	}
 	e := base.with(given)
-	c.entry = e
+	c.entry, c.format = e, report.Format(e.Format)
 	if len(e.Run) == 0 {
 		c.builtin = builtin.Named(e.Use)
 	}
-	if !report.Format(e.Format).Known() {
+	if !c.format.Known() {
 		return fmt.Errorf("format: there is no format %q", e.Format)
 	}
 	if !doublestar.ValidatePattern(e.Files) {
@@ -135,7 +136,7 @@ func (c *Check) Runnable() bool { return len(c.entry.Run) > 0 || c.builtin != ni
 func (c *Check) Repeatable() bool { return c.Runnable() && *c.entry.Repeatable }
 
 // ExitOnly reports whether the check has no report, only an exit code.
-func (c *Check) ExitOnly() bool { return report.Format(c.entry.Format) == report.Exit }
+func (c *Check) ExitOnly() bool { return c.format == report.Exit }
 
 // Reads reports whether the check's files glob matches a path.
 func (c *Check) Reads(path string) bool {

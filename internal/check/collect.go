@@ -24,23 +24,20 @@ import (
 // A collector builds an [Outcome] from the output of a check's commands. It keeps
 // the first sign that the tool failed.
 type collector struct {
+	Outcome       // so far
 	check         *Check
 	locator       *locator
 	replacements  []string // pairs of an absolute path and the text that replaces it
-	output        hash.Hash
+	reports       hash.Hash
 	unseen        []*regexp.Regexp // the patterns of expect_output that have not matched yet
 	reportVersion string           // the tool's version, as its report gives it
-	version       string
 	failure       string
 	parsed        bool // a report was parsed
 	tested        bool // a test ran
-	findings      []Finding
-	passed        []string
-	numbers       map[string]float64
 }
 
 func (c *Check) newCollector(t Target) *collector {
-	col := &collector{check: c, locator: newLocator(t), output: sha256.New(), unseen: slices.Clone(c.expect)}
+	col := &collector{check: c, locator: newLocator(t), reports: sha256.New(), unseen: slices.Clone(c.expect)}
 	col.abbreviate(t.Dir, ".")
 	return col
 }
@@ -91,32 +88,31 @@ func (col *collector) fail(reason string) { col.failure = cmp.Or(col.failure, re
 // addCommand takes one command and its report, whose paths may be relative to base.
 // It looks for signs of failure in the order that gives the most helpful reason.
 func (col *collector) addCommand(p process, content []byte, base string) {
-	c, format := col.check, report.Format(col.check.entry.Format)
+	c := col.check
 	col.unseen = slices.DeleteFunc(col.unseen, func(re *regexp.Regexp) bool {
 		return matchingLine(re, p.stderr) != nil || matchingLine(re, p.stdout) != nil
 	})
-	listed := slices.Contains(c.entry.ExitCodes, p.code)
 	broken := cmp.Or(c.brokenOutput(p.stderr), c.brokenOutput(p.stdout))
-	if format == report.Exit {
-		col.output.Write(p.stdout)
-		col.output.Write(p.stderr)
-		switch {
-		case broken != "" || !listed:
-			col.fail(cmp.Or(broken, p.describeExit()))
-		case p.code != 0 && col.findings == nil: // one finding, however many batches fail
+	if broken == "" && !slices.Contains(c.entry.ExitCodes, p.code) {
+		broken = p.describeExit()
+	}
+	if c.ExitOnly() {
+		col.reports.Write(p.stdout)
+		col.reports.Write(p.stderr)
+		col.fail(broken)
+		if broken == "" && p.code != 0 && col.Findings == nil { // one finding, however many batches fail
 			col.add(report.Report{Findings: []report.Finding{{Title: p.describeExit(), Rule: "exit", Severity: rules.P2}}})
 		}
 		return
 	}
-	col.output.Write(content)
+	col.reports.Write(content)
 	found, err := c.parse(content)
 	if err == nil {
 		col.add(rebase(found, base))
 	}
+	col.fail(broken)
 	switch {
-	case broken != "" || !listed:
-		col.fail(cmp.Or(broken, p.describeExit()))
-	case errors.Is(err, report.ErrEmpty) && format == report.Lines && p.code == 0:
+	case errors.Is(err, report.ErrEmpty) && c.format == report.Lines && p.code == 0:
 	case err != nil:
 		col.fail(err.Error() + "; " + p.describeExit())
 	case p.code != 0 && len(found.Findings) == 0:
@@ -127,7 +123,7 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 // parse reads a report. A line that says that the tool failed is not a
 // finding, even if it looks like one.
 func (c *Check) parse(content []byte) (report.Report, error) {
-	found, err := report.Parse(report.Format(c.entry.Format), content)
+	found, err := report.Parse(c.format, content)
 	found.Findings = slices.DeleteFunc(found.Findings, func(f report.Finding) bool {
 		return !c.brokenRule(f.Rule) && slices.ContainsFunc(c.broken, func(re *regexp.Regexp) bool {
 			return f.Printed != "" && re.MatchString(f.Printed) || f.Heading != "" && re.MatchString(f.Heading)
@@ -171,34 +167,31 @@ func matchingLine(re *regexp.Regexp, text []byte) []byte {
 func (col *collector) add(r report.Report) {
 	col.fail(r.Failure)
 	col.reportVersion = cmp.Or(col.reportVersion, r.Version)
-	col.passed = append(col.passed, r.Passed...)
+	col.Passed = append(col.Passed, r.Passed...)
 	if r.Numbers != nil {
-		col.numbers = r.Numbers
+		col.Numbers = r.Numbers
 	}
 	col.parsed = true
 	col.tested = col.tested || len(r.Passed)+len(r.Findings) > 0
 	for _, f := range r.Findings {
 		place, where := col.locator.locate(f)
-		if col.check.brokenRule(f.Rule) {
+		switch {
+		case col.check.brokenRule(f.Rule):
 			col.fail(strings.TrimPrefix(place.Path+": ", ": ") + f.Rule + ": " + f.Title)
 			continue
-		}
-		switch where {
-		case outside:
-			if !col.locator.Everywhere {
-				continue
-			}
-		case unknown:
+		case where == outside && !col.locator.Everywhere:
+			continue
+		case where == unknown:
 			col.fail(fmt.Sprintf("the report names %s, which does not match exactly one file here", place.Path))
 			f.Title = place.Path + ": " + f.Title
 			place = report.Place{}
-		case inside:
 		}
 		rule := col.oneLine(f.Rule)
-		col.findings = append(col.findings, Finding{
+		details := rules.Details{
 			Title: cmp.Or(col.oneLine(f.Title), rule, col.check.Name), Rule: rule, Path: place.Path, Line: place.Line,
-			Severity: cmp.Or(col.check.severity(rule), f.Severity), Test: f.Test, Fingerprint: f.Fingerprint,
-		})
+			Severity: cmp.Or(col.check.severity(rule), f.Severity),
+		}
+		col.Findings = append(col.Findings, Finding{details, f.Test, f.Fingerprint})
 	}
 }
 
@@ -221,7 +214,7 @@ func (c *Check) severity(rule string) rules.Severity {
 }
 
 func (col *collector) setVersion(tool, config string) {
-	col.version = col.oneLine(cmp.Or(tool, col.reportVersion, col.check.Name)) + ", config " + config
+	col.Version = col.oneLine(cmp.Or(tool, col.reportVersion, col.check.Name)) + ", config " + config
 }
 
 func (col *collector) notRun(err error) Outcome {
@@ -229,13 +222,14 @@ func (col *collector) notRun(err error) Outcome {
 }
 
 func (col *collector) outcome() Outcome {
-	if e := col.check.entry; report.Format(e.Format) == report.JUnit && col.parsed && !col.tested && !*e.NoTestsOK {
+	if c := col.check; c.format == report.JUnit && col.parsed && !col.tested && !*c.entry.NoTestsOK {
 		col.fail("no test ran")
 	}
-	o := Outcome{Status: Complete, Version: col.version, Findings: col.findings, Numbers: col.numbers}
-	o.Output = hex.EncodeToString(col.output.Sum(nil))
+	o := col.Outcome
+	o.Status = Complete
+	o.Output = hex.EncodeToString(col.reports.Sum(nil))
 	if col.failure != "" {
-		if len(col.findings) == 0 {
+		if len(col.Findings) == 0 {
 			return col.notRun(errors.New(col.failure))
 		}
 		o.Status, o.Reason = Partial, col.oneLine(col.failure)
@@ -250,7 +244,7 @@ func (col *collector) outcome() Outcome {
 	for _, f := range o.Findings {
 		failed[f.Test] = true
 	}
-	slices.Sort(col.passed)
-	o.Passed = slices.DeleteFunc(slices.Compact(col.passed), func(test string) bool { return failed[test] })
+	slices.Sort(o.Passed)
+	o.Passed = slices.DeleteFunc(slices.Compact(o.Passed), func(test string) bool { return failed[test] })
 	return o
 }

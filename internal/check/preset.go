@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -92,7 +93,7 @@ func Presets() []string {
 // PresetNamed returns a preset, or an empty one if there is none with that name.
 func PresetNamed(name string) Preset { return presets()[name] }
 
-// with returns e with the given keys replaced, and with defaults for those that are still empty.
+// with returns e with the given keys replaced, even by an empty list, and with defaults for those that are still empty.
 func (e entry) with(given rules.CheckConfig) entry {
 	if given.Files != "" {
 		e.Only = ""
@@ -100,38 +101,24 @@ func (e entry) with(given rules.CheckConfig) entry {
 	if given.Run != nil {
 		e.Globs = e.Globs && slices.Contains(given.Run, e.Run[0])
 	}
-	e.Use = given.Use
-	e.Run = listOr(given.Run, e.Run)
+	for key, value := range reflect.ValueOf(given).Fields() {
+		if !value.IsZero() {
+			reflect.ValueOf(&e.CheckConfig).Elem().FieldByIndex(key.Index).Set(value)
+		}
+	}
+
 	format := report.Exit
 	if len(e.Run) == 0 {
 		format = report.JSON
 	}
-	e.Files = cmp.Or(given.Files, e.Files, "**")
-	e.Format = cmp.Or(given.Format, e.Format, string(format))
-	e.Stream = cmp.Or(given.Stream, e.Stream, "stdout")
-	e.Version = listOr(given.Version, e.Version)
-	e.Config = listOr(given.Config, e.Config)
-	e.ExitCodes = listOr(given.ExitCodes, e.ExitCodes)
 	if len(e.ExitCodes) == 0 {
 		e.ExitCodes = []int{0, 1}
 	}
-	e.BrokenRules = listOr(given.BrokenRules, e.BrokenRules)
-	e.BrokenOutput = listOr(given.BrokenOutput, e.BrokenOutput)
-	e.ExpectOutput = listOr(given.ExpectOutput, e.ExpectOutput)
-	e.NoTestsOK = cmp.Or(given.NoTestsOK, e.NoTestsOK, new(false))
-	e.Setup = listOr(given.Setup, e.Setup)
-	e.Timeout = cmp.Or(given.Timeout, e.Timeout, "10m")
-	if given.Severity != nil {
-		e.Severity = given.Severity
-	}
-	e.Repeatable = cmp.Or(given.Repeatable, e.Repeatable, new(true))
+	e.Files = cmp.Or(e.Files, "**")
+	e.Format = cmp.Or(e.Format, string(format))
+	e.Stream = cmp.Or(e.Stream, "stdout")
+	e.NoTestsOK = cmp.Or(e.NoTestsOK, new(false))
+	e.Timeout = cmp.Or(e.Timeout, "10m")
+	e.Repeatable = cmp.Or(e.Repeatable, new(true))
 	return e
-}
-
-// listOr returns the given list, even an empty one, or the preset's if none was given.
-func listOr[T any](given, preset []T) []T {
-	if given != nil {
-		return given
-	}
-	return preset
 }

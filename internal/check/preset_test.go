@@ -2,7 +2,7 @@ package check
 
 import (
 	"io/fs"
-	"path/filepath"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -51,20 +51,25 @@ func TestEveryPresetIsValid(t *testing.T) {
 }
 
 func TestOnlyPresetsYAMLNamesATool(t *testing.T) {
+	// A parser explains which tool writes what, and the samples and scripts are not part of the program.
+	const exempt = "{internal/report,internal/sample,scripts,**/testdata,**/node_modules,**/.?*}"
 	toolName := regexp.MustCompile(`(?i)\b(go vet|` + strings.Join(Presets(), "|") + `)`)
 	directive := regexp.MustCompile(`//nolint:\S+`) // It is for the linters of rota's own source.
-	root := testenv.Root(t, "internal")
+	root := testenv.Root(t)
 	scanned := 0
-	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		name := filepath.ToSlash(strings.TrimPrefix(path, root))
-		if !doublestar.MatchUnvalidated("/{check/**/*,scaffold/**/*,cli/init,show/init}.go", name) || strings.HasSuffix(name, "_test.go") {
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
 			return err
+		case entry.IsDir() && doublestar.MatchUnvalidated(exempt, name):
+			return fs.SkipDir
+		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
+			scanned++
+			if found := toolName.Find(directive.ReplaceAll(testenv.Read(t, root, name), nil)); found != nil {
+				t.Errorf("%s names %s; put what rota knows about a tool in presets.yaml", name, found)
+			}
 		}
-		scanned++
-		if found := toolName.Find(directive.ReplaceAll(testenv.Read(t, path), nil)); found != nil {
-			t.Errorf("internal%s names %s; put what rota knows about a tool in presets.yaml", name, found)
-		}
-		return err
+		return nil
 	})
 	if err != nil || scanned == 0 {
 		t.Errorf("scanned %d files: %v", scanned, err)

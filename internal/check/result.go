@@ -18,34 +18,30 @@ const (
 // An Outcome is what the tool said about one scope, and whether it really ran. It
 // knows nothing of earlier runs: [Check.ResultOf] turns it into a [Result] for that.
 type Outcome struct {
-	Status Status `json:"status"`
-	Reason string `json:"reason,omitzero"` // why it is not complete, in one line
+	Status Status
+	Reason string // why it is not complete, in one line
 
 	// Version changes with the tool's version, its configuration or its entry.
 	// It is empty if the check passed without running, or did not run.
-	Version string `json:"version,omitzero"`
+	Version string
 
-	Output   string    `json:"output,omitzero"`   // the SHA-256 of the reports, in hex
-	Findings []Finding `json:"findings,omitzero"` // those in the scope, by path and line
-	Passed   []string  `json:"passed,omitzero"`   // the tests that passed, sorted
+	Output   string    // the SHA-256 of the reports, in hex
+	Findings []Finding // those in the scope, by path and line
+	Passed   []string  // the tests that passed, sorted
 
-	Numbers     map[string]float64 `json:"numbers,omitzero"` // from a RESULT line
-	ToolMissing bool               `json:"-"`                // it did not run because its tool is not installed
+	Numbers     map[string]float64 // from a RESULT line
+	ToolMissing bool               // it did not run because its tool is not installed
 }
 
 // A Finding is one problem that a check reports.
 type Finding struct {
-	Title       string         `json:"title"` // one line, never empty
-	Rule        string         `json:"rule,omitzero"`
-	Path        string         `json:"path,omitzero"` // as in [Target.Files]
-	Line        int            `json:"line,omitzero"`
-	Severity    rules.Severity `json:"severity"`
-	Test        string         `json:"test,omitzero"`        // class and name, if it is a failed test
-	Fingerprint string         `json:"fingerprint,omitzero"` // only from a json report
+	rules.Details        // The title is one line, and never empty. The path is as in [Target.Files].
+	Test          string // class and name, if it is a failed test
+	Fingerprint   string // only from a json report
 }
 
 // A Result is an [Outcome] made ready for the records: each finding has the marks
-// that match it with earlier runs. It needs the checkout no more, and can be saved.
+// that match it with earlier runs. It no longer needs the checkout, and can be saved.
 type Result struct {
 	Check     string           `json:"check"`
 	Status    Status           `json:"status"`
@@ -81,11 +77,10 @@ func (c *Check) ResultOf(target Target, outcome Outcome) Result {
 		result.passed[track.Hash(test)] = true
 	}
 	for _, found := range outcome.Findings {
-		details := rules.Details{Severity: found.Severity, Title: found.Title, Rule: found.Rule, Path: found.Path, Line: found.Line}
 		if found.Test != "" {
-			details.Marks.Test = track.Hash(found.Test)
+			found.Marks.Test = track.Hash(found.Test)
 		}
-		result.Sightings = append(result.Sightings, track.Sighting{Check: c.Name, Given: found.Fingerprint, Details: details})
+		result.Sightings = append(result.Sightings, track.Sighting{Check: c.Name, Given: found.Fingerprint, Details: found.Details})
 	}
 	if err := track.Mark(target.Dir, result.Sightings); err != nil {
 		return Skipped(c.Name, err.Error())

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -80,9 +81,9 @@ func (c *Check) withTimeout(ctx context.Context) (context.Context, context.Cance
 }
 
 func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *collector) error {
-	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, Written: t.LineTimes, Now: t.Now})
+	found, err := c.builtin.Run(ctx, builtin.Input{Dir: t.Dir, Files: files, Tree: t.Tree, LineTimes: t.LineTimes, Now: t.Now})
 	for _, f := range found.Findings {
-		fmt.Fprintln(col.output, f.Places[0].Path, f.Places[0].Line, f.Title)
+		fmt.Fprintln(col.reports, f.Places[0].Path, f.Places[0].Line, f.Title)
 	}
 	col.add(found)
 	return err
@@ -138,18 +139,17 @@ func (c *Check) Read(t Target, r io.Reader) Outcome {
 	if err != nil {
 		return col.notRun(err)
 	}
-	col.output.Write(content)
+	col.reports.Write(content)
 	found, err := c.parse(content)
-	if errors.Is(err, report.ErrEmpty) && report.Format(c.entry.Format) == report.Lines {
-		err = fmt.Errorf(`%w, so the tool may have crashed; if the tool found nothing, write a line such as "ok"`, err)
-	}
-	if err != nil {
+	if errors.Is(err, report.ErrEmpty) && c.format == report.Lines {
+		return col.notRun(fmt.Errorf(`%w, so the tool may have crashed; if the tool found nothing, write a line such as "ok"`, err))
+	} else if err != nil {
 		return col.notRun(err)
 	}
 	col.add(found)
 	col.fail(c.brokenOutput(content))
 	// There is no exit code, so only the text can show that the tool crashed.
-	if report.Format(c.entry.Format) == report.Lines && len(found.Findings) == 0 {
+	if c.format == report.Lines && len(found.Findings) == 0 {
 		if crash := crashWords.Find(content); crash != nil {
 			col.fail("the report has no finding, and says: " + strings.TrimSpace(string(crash)))
 		}
@@ -173,4 +173,78 @@ func (c *Check) Setup(ctx context.Context, dir string) error {
 		return fmt.Errorf("the setup of %s failed: %w", c.Name, err)
 	}
 	return nil
+}
+
+// The placeholders of a command.
+const (
+	filesArg    = "{files}"
+	dirsArg     = "{dirs}"
+	selectorArg = "{selector}"
+	outputArg   = "{output}"
+	tempArg     = "{temp}"
+	cacheArg    = "{cache}" // only in a preset's env
+)
+
+// A batch is the arguments for {files} and {dirs} in one command.
+type batch struct{ files, dirs []string }
+
+// batches divides files among commands, so that each command line is short enough. There is always at least one.
+func (c *Check) batches(files []string) []batch {
+	takesFiles, takesDirs := slices.Contains(c.entry.Run, filesArg), slices.Contains(c.entry.Run, dirsArg)
+	all := []batch{{}}
+	size := 0
+	seen := map[string]bool{}
+	for _, file := range files {
+		if size > maxArgBytes || size > 0 && c.entry.ByFolder && !takesFiles {
+			if !takesFiles && seen[path.Dir(file)] {
+				continue
+			}
+			all = append(all, batch{})
+			size = 0
+			if takesFiles {
+				clear(seen)
+			}
+		}
+		last := &all[len(all)-1]
+		const overhead = 9 // a pointer and a terminator, or quotes and a space
+		if takesFiles {
+			last.files = append(last.files, c.fileArg(file))
+			size += len(file) + overhead
+		}
+		if dir := path.Dir(file); takesDirs && !seen[dir] {
+			seen[dir] = true
+			last.dirs = append(last.dirs, strings.TrimSuffix("./"+dir, "/."))
+			size += len(dir) + overhead
+		}
+	}
+	return all
+}
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, "[", "[[]", "*", "[*]", "?", "[?]", "(", "[(]", "{", `\{`, "}", `\}`)
+
+// fileArg writes a file's name so that no tool mistakes it for an option, a file of
+// options or a pattern.
+func (c *Check) fileArg(file string) string {
+	if c.entry.Globs {
+		file = globEscaper.Replace(file)
+	}
+	if strings.ContainsAny(file[:1], "-+@!#~") {
+		return "./" + file
+	}
+	return file
+}
+
+func expand(template []string, b batch, placeholders *strings.Replacer) []string {
+	var argv []string
+	for _, arg := range template {
+		switch arg {
+		case filesArg:
+			argv = append(argv, b.files...)
+		case dirsArg:
+			argv = append(argv, b.dirs...)
+		default:
+			argv = append(argv, placeholders.Replace(arg))
+		}
+	}
+	return argv
 }

@@ -87,7 +87,7 @@ func (c *Checkout) Switch(ctx context.Context, commit, tree string) ([]string, e
 	return w.Files, err
 }
 
-// within reports whether path is entry, or is below it. A folder shallowCommits in a slash.
+// within reports whether path is entry, or is below it. A folder ends in a slash.
 func within(path, entry string) bool {
 	return path == entry || strings.HasSuffix(entry, "/") && strings.HasPrefix(path, entry)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -131,4 +132,46 @@ func (r Repo) Apply(ctx context.Context, patch string) (paths []string, err erro
 		paths = append(paths, fields[len(fields)-1])
 	}
 	return paths, err
+}
+
+// An Edit is one path before and after. A path outside the folder starts with "../".
+type Edit struct {
+	Path     string
+	Old, New Entry
+}
+
+// Edits compares two commits or trees over the whole repository. A rename is two edits.
+func (r Repo) Edits(ctx context.Context, from, to string) ([]Edit, error) {
+	return r.edits(ctx, slices.Concat(rawDiff, []string{"--end-of-options", from, to, "--"})...)
+}
+
+// Staged is [Repo.Edits] from a commit to the index.
+func (r Repo) Staged(ctx context.Context, from string) ([]Edit, error) {
+	return r.edits(ctx, slices.Concat([]string{"diff-index", "--cached"}, rawDiff[1:], []string{"--end-of-options", from, "--"})...)
+}
+
+func (r Repo) edits(ctx context.Context, command ...string) (edits []Edit, err error) {
+	prefix, err := r.Prefix(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.output(ctx, command...)
+	for fields := slices.Collect(records(out)); len(fields) >= 2; fields = fields[2:] {
+		edits = append(edits, editOf(prefix, fields[0], fields[1]))
+	}
+	return edits, err
+}
+
+var rawDiff = []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}
+
+// editOf reads ":OLDMODE NEWMODE OLDID NEWID STATUS".
+func editOf(prefix, about, path string) Edit {
+	fields := strings.Fields(about[1:])
+	entry := func(mode, id string) Entry {
+		if mode == "000000" {
+			return Entry{}
+		}
+		return Entry{mode, id}
+	}
+	return Edit{escapeInvalidUTF8(fromFolder(prefix, path)), entry(fields[0], fields[2]), entry(fields[1], fields[3])}
 }

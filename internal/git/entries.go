@@ -1,29 +1,28 @@
 package git
 
 import (
-	"cmp"
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
+	"io"
+	"maps"
+	"os"
+	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // An Entry is what a tree has at a path. The zero Entry means that the path does not exist.
 type Entry struct{ Mode, ID string }
+
+const submodule = "160000" // the Mode of a submodule
 
 // Regular reports whether the entry is a file, and not a link or a submodule.
 func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
 
 // String returns "MODE ID", or "" for the zero Entry.
 func (e Entry) String() string { return strings.TrimSpace(e.Mode + " " + e.ID) }
-
-// An Edit is one path before and after. A path outside the folder starts with "../".
-type Edit struct {
-	Path     string
-	Old, New Entry
-}
 
 // Entries returns what a commit or a tree has below the folder, by path.
 func (r Repo) Entries(ctx context.Context, tree string) (map[string]Entry, error) {
@@ -47,90 +46,68 @@ func (r Repo) File(ctx context.Context, tree, file string) (string, error) {
 	return r.output(ctx, "cat-file", "blob", "--end-of-options", tree+":./"+file)
 }
 
-// OnDisk returns the id of a tree with the whole work tree as it is now: staged,
-// unstaged and untracked files, but not ignored ones. A path for which skip returns
-// true stays as it is in HEAD. The index is not changed.
-func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, error) {
-	out, err := r.line(ctx, "rev-parse", "--show-cdup", "--show-prefix")
+// Export writes the regular files that the wanted folders had at ref into the
+// folder dest. It reads blobs, because "git archive" obeys export-ignore.
+func (r Repo) Export(ctx context.Context, ref, dest string, wanted func(dir string) bool) error {
+	commit, err := r.Commit(ctx, ref)
 	if err != nil {
-		return "", err
+		return err
 	}
-	up, prefix, _ := strings.Cut(out, "\n")
-	top := Repo{r.dir + string(filepath.Separator) + up, r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
-	if top.dir, err = filepath.EvalSymlinks(top.dir); err != nil {
-		return "", err
-	}
-	w, err := top.Worktree(ctx)
+	entries, err := r.listTree(ctx, path.Clean, commit)
 	if err != nil {
-		return "", err
-	} else if w.Head == "" {
-		return "", ErrNoCommit
+		return err
 	}
-	// Worktree does not list submodules, so add those that changed.
-	raw, err := top.output(ctx, "diff-index", "-z", "--raw", "--no-abbrev", "--ignore-submodules=dirty", w.Head, "--")
-	if err != nil {
-		return "", err
-	}
-	for fields := slices.Collect(records(raw)); len(fields) >= 2; fields = fields[2:] {
-		if e := editOf("", fields[0], fields[1]); e.Old.Mode == submodule || e.New.Mode == submodule {
-			w.Changed = append(w.Changed, fields[1])
+	var paths []string
+	var ids strings.Builder
+	for _, file := range slices.Sorted(maps.Keys(entries)) {
+		if entries[file].Regular() && wanted(path.Dir(file)) {
+			paths = append(paths, file)
+			ids.WriteString(entries[file].ID + "\n")
 		}
 	}
-	changed := slices.DeleteFunc(w.Changed, func(path string) bool { return skip(fromFolder(prefix, path)) })
-	tree, err := top.Snapshot(ctx, w.Head, changed)
-	return cmp.Or(tree, w.Head), err
-}
 
-const submodule = "160000"
-
-// Edits compares two commits or trees over the whole repository. A rename is two edits.
-func (r Repo) Edits(ctx context.Context, from, to string) ([]Edit, error) {
-	return r.edits(ctx, slices.Concat(rawDiff, []string{"--end-of-options", from, to, "--"})...)
-}
-
-// Staged is [Repo.Edits] from a commit to the index.
-func (r Repo) Staged(ctx context.Context, from string) ([]Edit, error) {
-	return r.edits(ctx, slices.Concat([]string{"diff-index", "--cached"}, rawDiff[1:], []string{"--end-of-options", from, "--"})...)
-}
-
-func (r Repo) edits(ctx context.Context, command ...string) (edits []Edit, err error) {
-	prefix, err := r.Prefix(ctx)
+	root, err := os.OpenRoot(dest)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	out, err := r.output(ctx, command...)
-	for fields := slices.Collect(records(out)); len(fields) >= 2; fields = fields[2:] {
-		edits = append(edits, editOf(prefix, fields[0], fields[1]))
+	defer root.Close()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cat := r.command(ctx, ids.String(), "cat-file", "--batch")
+	pipe, err := cat.StdoutPipe()
+	if err != nil {
+		return err
 	}
-	return edits, err
-}
-
-var rawDiff = []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}
-
-// editOf reads ":OLDMODE NEWMODE OLDID NEWID STATUS".
-func editOf(prefix, about, path string) Edit {
-	fields := strings.Fields(about[1:])
-	entry := func(mode, id string) Entry {
-		if mode == "000000" {
-			return Entry{}
-		}
-		return Entry{mode, id}
+	if err := cat.Start(); err != nil {
+		return err
 	}
-	return Edit{escapeInvalidUTF8(fromFolder(prefix, path)), entry(fields[0], fields[2]), entry(fields[1], fields[3])}
-}
-
-// escapeInvalidUTF8 writes each byte that is not UTF-8 as %XX, so that a JSON record can hold the path.
-func escapeInvalidUTF8(path string) string {
-	if utf8.ValidString(path) {
-		return path
-	}
-	var b strings.Builder
-	for i, r := range path {
-		if _, size := utf8.DecodeRuneInString(path[i:]); r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&b, "%%%02X", path[i])
-		} else {
-			b.WriteRune(r)
+	blobs := bufio.NewReader(pipe)
+	for _, file := range paths {
+		if err := copyBlob(root, file, blobs); err != nil {
+			stop()
+			_ = cat.Wait() // Its error would only say that it was killed.
+			return fmt.Errorf("reading %s from git: %w", file, err)
 		}
 	}
-	return b.String()
+	return cat.Wait()
+}
+
+// copyBlob reads "ID blob SIZE\nCONTENT\n".
+func copyBlob(root *os.Root, file string, blobs *bufio.Reader) error {
+	var id string
+	var size int64
+	if _, err := fmt.Fscanf(blobs, "%s blob %d\n", &id, &size); err != nil {
+		return err
+	}
+	if err := root.MkdirAll(path.Dir(file), 0o700); err != nil {
+		return err
+	}
+	f, err := root.Create(file)
+	if err != nil {
+		return err
+	}
+	if _, err = io.CopyN(f, blobs, size); err == nil {
+		_, err = blobs.Discard(1)
+	}
+	return errors.Join(err, f.Close())
 }

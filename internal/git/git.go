@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // ErrNoRepository is wrapped by the error of a command outside any repository.
@@ -40,23 +41,17 @@ func (r Repo) with(variables ...string) Repo {
 	return Repo{r.dir, slices.Concat(r.env, variables)}
 }
 
-func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+func (r Repo) command(ctx context.Context, input string, args ...string) *exec.Cmd {
 	// No hook runs, no index is refreshed, and a path is never a pattern.
 	options := []string{"-C", r.dir, "-c", "core.hooksPath=" + os.DevNull, "--no-optional-locks", "--literal-pathspecs"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...) //nolint:gosec // No shell, and no option from a record.
 	cmd.Env = r.with("LC_ALL=C").env
+	cmd.Stdin = strings.NewReader(input)
 	return cmd
 }
 
 func (r Repo) output(ctx context.Context, args ...string) (string, error) {
-	return outputOf(r.command(ctx, args...))
-}
-
-// outputWithInput gives the command some text on its standard input.
-func (r Repo) outputWithInput(ctx context.Context, input string, args ...string) (string, error) {
-	cmd := r.command(ctx, args...)
-	cmd.Stdin = strings.NewReader(input)
-	return outputOf(cmd)
+	return r.outputWithInput(ctx, "", args...)
 }
 
 // line returns a command's output without the last newline.
@@ -65,8 +60,9 @@ func (r Repo) line(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-func outputOf(cmd *exec.Cmd) (string, error) {
-	out, err := cmd.Output()
+// outputWithInput gives the command some text on its standard input.
+func (r Repo) outputWithInput(ctx context.Context, input string, args ...string) (string, error) {
+	out, err := r.command(ctx, input, args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		message := strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "fatal: ")
 		if rest, outside := strings.CutPrefix(message, ErrNoRepository.Error()); outside {
@@ -106,4 +102,20 @@ func fromFolder(prefix, path string) string {
 	}
 	rel, _ := filepath.Rel(prefix, path) // Both are relative and clean.
 	return filepath.ToSlash(rel)
+}
+
+// escapeInvalidUTF8 writes each byte that is not UTF-8 as %XX, so that a JSON record can hold the path.
+func escapeInvalidUTF8(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	var b strings.Builder
+	for i, r := range path {
+		if _, size := utf8.DecodeRuneInString(path[i:]); r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&b, "%%%02X", path[i])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }

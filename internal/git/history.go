@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A Commit is one step of a history.
+// A Commit is what [Repo.FirstParents] knows about a commit.
 type Commit struct {
 	ID     string
 	Parent string // the first parent; "" for a root commit, or where a shallow clone ends
@@ -34,10 +34,10 @@ func (r Repo) FirstParents(ctx context.Context, base, tip string) ([]Commit, err
 // Authors returns "Name <address>" for each author and co-author of the commits
 // of tip that are not in base, leaving out merges.
 func (r Repo) Authors(ctx context.Context, base, tip string) ([]string, error) {
-	steps, err := r.listSteps(ctx, "--no-merges", "--end-of-options", tip, "^"+base, "--")
+	commits, err := r.listCommits(ctx, "--no-merges", "--end-of-options", tip, "^"+base, "--")
 	var authors []string
-	for _, s := range steps {
-		authors = append(authors, s.Authors...)
+	for _, c := range commits {
+		authors = append(authors, c.Authors...)
 	}
 	slices.Sort(authors)
 	return slices.Compact(authors), err
@@ -104,4 +104,111 @@ func (r Repo) LineTimes(ctx context.Context, path string) []time.Time {
 		}
 	}
 	return times
+}
+
+// A LogEntry is a commit, with its authors and the files that they changed.
+type LogEntry struct {
+	ID      string
+	Parents []string
+	Authors []string // "Name <address>", and then the co-authors
+	Edits   []Edit   // compared with its first parent
+	// Wrote lists the paths that its authors changed. For a merge, these are only
+	// the files with lines that come from none of its parents.
+	Wrote []string
+}
+
+// Log returns the commits of tip that are not in base, each after its parents. With no
+// base it returns the whole history. Paths limit the edits that are listed, but not the commits.
+func (r Repo) Log(ctx context.Context, base, tip string, paths ...string) ([]*LogEntry, error) {
+	args := []string{"--topo-order", "--reverse", "--end-of-options", tip}
+	if base != "" {
+		args = append(args, "^"+base)
+	}
+	commits, err := r.listCommits(ctx, append(args, "--")...)
+	if err != nil {
+		return nil, err
+	}
+	prefix, err := r.Prefix(ctx)
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	if err := r.addEdits(ctx, commits, prefix, paths); err != nil {
+		return nil, err
+	}
+	return commits, r.addMergeEdits(ctx, commits, prefix, paths)
+}
+
+// listCommits runs rev-list, and returns the commits without their edits.
+func (r Repo) listCommits(ctx context.Context, args ...string) ([]*LogEntry, error) {
+	const format = "--format=%x00%H %P%n%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)%x00"
+	out, err := r.output(ctx, append([]string{"rev-list", format}, args...)...)
+	var commits []*LogEntry
+	for i, part := range strings.Split(out, "\x00") {
+		if i%2 == 1 { // The others are rev-list's own headers.
+			lines := strings.FieldsFunc(part, func(r rune) bool { return r == '\n' })
+			ids := strings.Fields(lines[0])
+			commits = append(commits, &LogEntry{ID: ids[0], Parents: ids[1:], Authors: lines[1:]})
+		}
+	}
+	return commits, err
+}
+
+func (r Repo) addEdits(ctx context.Context, commits []*LogEntry, prefix string, paths []string) error {
+	byID := map[string]*LogEntry{}
+	var input strings.Builder // a line for each commit, with its first parent
+	for _, c := range commits {
+		byID[c.ID] = c
+		firstParent := c.Parents[:min(1, len(c.Parents))]
+		input.WriteString(strings.Join(append([]string{c.ID}, firstParent...), " ") + "\n")
+	}
+	out, err := r.outputWithInput(ctx, input.String(), slices.Concat(rawDiff, []string{"--stdin", "--root", "--"}, paths)...)
+	var c *LogEntry
+	for fields := slices.Collect(records(out)); len(fields) > 0; fields = fields[1:] {
+		if !strings.HasPrefix(fields[0], ":") {
+			c = byID[fields[0]]
+			continue
+		}
+		edit := editOf(prefix, fields[0], fields[1])
+		fields = fields[1:]
+		c.Edits = append(c.Edits, edit)
+		if len(c.Parents) < 2 {
+			c.Wrote = append(c.Wrote, edit.Path)
+		}
+	}
+	return err
+}
+
+// addMergeEdits sets Wrote for merges. It reads combined diffs, which leave out whatever came from a parent.
+func (r Repo) addMergeEdits(ctx context.Context, commits []*LogEntry, prefix string, paths []string) error {
+	merges := map[string]*LogEntry{}
+	var input strings.Builder
+	for _, c := range commits {
+		if len(c.Parents) > 1 && len(c.Edits) > 0 {
+			merges[c.ID] = c
+			input.WriteString(c.ID + "\n")
+		}
+	}
+	if len(merges) == 0 {
+		return nil
+	}
+	args := []string{"diff-tree", "--stdin", "-r", "--cc", "--unified=0", "--no-renames", "--"}
+	out, err := r.with("GIT_DIFF_OPTS=").outputWithInput(ctx, input.String(), append(args, paths...)...)
+	var c *LogEntry
+	for line := range strings.SplitSeq(out, "\n") {
+		if path, isFile := strings.CutPrefix(line, "diff --cc "); isFile {
+			if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
+				path = plain
+			}
+			c.Wrote = append(c.Wrote, escapeInvalidUTF8(fromFolder(prefix, path)))
+		} else if merges[line] != nil {
+			c = merges[line]
+		}
+	}
+	return err
+}
+
+// Shallow reports whether the clone is missing the beginning of its history.
+func (r Repo) Shallow(ctx context.Context) (bool, error) {
+	answer, err := r.line(ctx, "rev-parse", "--is-shallow-repository")
+	return answer != "false", err
 }

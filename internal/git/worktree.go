@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,12 +44,6 @@ func (r Repo) Worktree(ctx context.Context, without ...string) (Worktree, error)
 	slices.Sort(w.Changed)
 	w.Changed = slices.Compact(w.Changed)
 	return w, err
-}
-
-// Files returns the Files of the [Repo.Worktree].
-func (r Repo) Files(ctx context.Context) ([]string, error) {
-	w, err := r.Worktree(ctx)
-	return w.Files, err
 }
 
 // list reads "TAG MODE ID STAGE\tPATH" for a path in the index, which may come
@@ -153,4 +148,38 @@ func (r Repo) Generated(ctx context.Context, files []string) (map[string]bool, e
 		}
 	}
 	return marked, err
+}
+
+// OnDisk returns the id of a tree with the whole work tree as it is now: staged,
+// unstaged and untracked files, but not ignored ones. A path for which skip returns
+// true stays as it is in HEAD. The index is not changed.
+func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, error) {
+	out, err := r.line(ctx, "rev-parse", "--show-cdup", "--show-prefix")
+	if err != nil {
+		return "", err
+	}
+	up, prefix, _ := strings.Cut(out, "\n")
+	top := Repo{r.dir + string(filepath.Separator) + up, r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
+	if top.dir, err = filepath.EvalSymlinks(top.dir); err != nil {
+		return "", err
+	}
+	w, err := top.Worktree(ctx)
+	if err != nil {
+		return "", err
+	} else if w.Head == "" {
+		return "", ErrNoCommit
+	}
+	// Worktree does not list submodules, so add those that changed.
+	raw, err := top.output(ctx, "diff-index", "-z", "--raw", "--no-abbrev", "--ignore-submodules=dirty", w.Head, "--")
+	if err != nil {
+		return "", err
+	}
+	for fields := slices.Collect(records(raw)); len(fields) >= 2; fields = fields[2:] {
+		if e := editOf("", fields[0], fields[1]); e.Old.Mode == submodule || e.New.Mode == submodule {
+			w.Changed = append(w.Changed, fields[1])
+		}
+	}
+	changed := slices.DeleteFunc(w.Changed, func(path string) bool { return skip(fromFolder(prefix, path)) })
+	tree, err := top.Snapshot(ctx, w.Head, changed)
+	return cmp.Or(tree, w.Head), err
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -15,6 +16,10 @@ import (
 )
 
 var errTruncated = errors.New("it is truncated")
+
+var kindNames = map[reflect.Kind]string{
+	reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "a list",
+}
 
 // decodeJSON reads the first value of text, and ignores whatever follows it.
 func decodeJSON(text []byte, into any) error {
@@ -30,28 +35,9 @@ func decodeJSON(text []byte, into any) error {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(before, []byte("\n")), bad.Err)
 	}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok && bad.GoType != nil {
-		where := "it"
-		if bad.JSONPointer != "" {
-			where = string(bad.JSONPointer)
-		}
-		return fmt.Errorf("%s must be %s", where, kindOf(bad.GoType))
+		return fmt.Errorf("%s must be %s", cmp.Or(bad.JSONPointer, "it"), cmp.Or(kindNames[bad.GoType.Kind()], "an object"))
 	}
 	return err
-}
-
-func kindOf(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.String:
-		return "text in quotes"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Slice:
-		return "a list"
-	default:
-		return "an object"
-	}
 }
 
 // decodeXML reads the first element of text.

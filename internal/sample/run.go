@@ -184,3 +184,32 @@ func (w *Workspace) updateState(state *scopeState, run *rules.Run, e *rules.Evid
 		}
 	}
 }
+
+// Forge hides an edit of a run's evidence, as a careful forger would. It classifies the
+// run's findings again, and updates the log's counts and totals and every pin of the log.
+func (w *Workspace) Forge(runID string) {
+	classify(w.Runs[runID], w.Evidence[runID])
+	w.Mend()
+}
+
+// Mend makes the log, and the pins of it, agree with the run files.
+func (w *Workspace) Mend() {
+	var pinner rules.LogPinner
+	pins := []rules.Pin{pinner.Pin()}
+	for i, entry := range w.Log.Entries {
+		if run := w.Runs[entry.RunID]; run != nil {
+			run.Carried = run.Diff.Counts().Carried()
+			w.Log.Entries[i] = run.Entry()
+		}
+		pinner.Add(w.Log.Entries[i])
+		pins = append(pins, pinner.Pin())
+	}
+	for _, pick := range w.Picks {
+		pick.Log = pins[pick.Log.Version-1]
+	}
+	for _, review := range w.CoverageReviews {
+		review.Log = pins[review.Log.Version-1]
+	}
+	w.latest = rules.LatestOf(w.Log.Entries)
+	w.updateTotals()
+}

@@ -24,12 +24,6 @@ type item struct {
 	Value jsontext.Value `json:"value"`
 }
 
-// An example is the value of an item that shows a record.
-type example struct {
-	Template link           `json:"conforms_to"`
-	Instance jsontext.Value `json:"instance"`
-}
-
 // A link is how one item names another.
 type link struct {
 	Slug string `json:"$pin"`
@@ -87,7 +81,10 @@ func Unpack(r io.Reader) (Files, error) {
 	u := unpacker{files: Files{}, pins: map[string]rules.Pin{}, slugs: map[string]string{}, runsOf: map[string][]string{}}
 	for _, to := range destinations {
 		for _, n := range pack.Items {
-			var e example
+			var e struct {
+				Template link           `json:"conforms_to"`
+				Instance jsontext.Value `json:"instance"`
+			}
 			// Most items are not examples, and have values of other shapes.
 			if json.Unmarshal(n.Value, &e) == nil && e.Template.Slug == to.template {
 				if err := u.add(n.Slug, e.Instance, to.path, to.idField); err != nil {

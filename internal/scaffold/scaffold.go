@@ -163,15 +163,15 @@ func (in *initializer) propose(ctx context.Context) (Files, error) {
 	}
 	repo.Title = path.Join(repo.Title, in.prefix)
 
-	paths, err := here.Files(ctx)
+	worktree, err := here.Worktree(ctx)
 	if err != nil {
 		return nil, err
 	}
-	generated, err := here.Generated(ctx, paths)
+	generated, err := here.Generated(ctx, worktree.Files)
 	if err != nil {
 		return nil, err
 	}
-	repo.Files = classify(os.DirFS(in.root), paths, generated)
+	repo.Files = classify(os.DirFS(in.root), worktree.Files, generated)
 	for _, name := range append([]string{"todos", "links"}, detectPresets(foldersUp(in.root, in.top)...)...) {
 		c, err := check.Resolve(name, rules.Config{})
 		if err != nil {

@@ -4,10 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -76,6 +83,73 @@ func (c candidate) reject(reason rules.Doubt, format string, args ...any) Verdic
 	return leaveOpen(reason, c.commit.ID, format, args...)
 }
 
+// hidden looks for a reason why the check no longer looks at the finding's code. If the
+// commit does more than edit the check's input files, the check is run on those edits
+// alone. If it then still reports the finding, the rest of the commit is what hides it.
+func (c candidate) hidden(ctx context.Context) Verdict {
+	if c.fileDeleted() && c.onlyUntracked() {
+		return c.reject(rules.Hidden, "The commit removes %s from git, but the file is only ignored, and not deleted.", c.finding.Path)
+	}
+	other := slices.IndexFunc(c.files, func(f git.FileDiff) bool { return !c.isInput(f.Path()) && !c.isInput(f.Old) })
+	if c.lineDeleted() || !c.fileRenamed() && other < 0 {
+		return Verdict{}
+	}
+	version := cached(c.inputsOnly, c.commit.ID, func() revision.Version { return c.withInputEditsOnly(ctx) })
+	switch edited := c.resultAt(ctx, version); {
+	case !edited.has(c.gone) && (edited.Complete() || !c.sameCode()):
+		return Verdict{}
+	case c.fileRenamed():
+		return c.rejectRename()
+	}
+	const detail = "The commit's edits of the code do not fix it. It also changes other files, such as %s, which may configure %s."
+	return c.reject(rules.Hidden, detail, c.files[other].Path(), c.Check.Name)
+}
+
+// isInput reports whether the check examines a file, which is then not its configuration.
+// For a check that accepts every file name, only the scope's files without a leading dot count.
+func (s *settler) isInput(file string) bool {
+	if acceptsAll := s.Check.Reads("any name at all"); acceptsAll {
+		return s.reads(file) && !strings.HasPrefix(path.Base(file), ".")
+	}
+	return file != "" && (s.reads(file) || s.Check.Reads(file))
+}
+
+// withInputEditsOnly returns the commit's parent plus the commit's changes to the
+// check's input files. Renamed files keep their old names.
+func (c candidate) withInputEditsOnly(ctx context.Context) revision.Version {
+	edited := map[string]string{}
+	for _, file := range c.files {
+		switch {
+		case c.isInput(file.Old):
+			edited[file.Old] = file.New
+		case c.isInput(file.New):
+			edited[file.New] = file.New
+		}
+	}
+	// If git fails, the version is just the parent. That has the finding, which then stays open.
+	tree, _ := c.past.Git.ReplaceFiles(ctx, c.commit.Parent, c.commit.ID, edited)
+	return revision.Amended(c.commit.Parent, tree)
+}
+
+// onlyUntracked reports whether the finding's file, which the commit deletes, is
+// still on disk, or matches a line that the commit adds to a .gitignore.
+func (c candidate) onlyUntracked() bool {
+	deleted := c.finding.Path
+	_, err := os.Lstat(filepath.Join(c.past.Dir, deleted))
+	if err == nil && !slices.Contains(c.past.All(), deleted) {
+		return true
+	}
+	return slices.ContainsFunc(c.files, func(file git.FileDiff) bool {
+		matches := func(line string) bool {
+			pattern := strings.TrimSpace(line)
+			anchored := path.Join(path.Dir(file.New), pattern)
+			return pattern != "" && (rules.Selects(anchored, deleted) || rules.Selects("**/"+pattern, deleted))
+		}
+		addsMatch := func(h git.Hunk) bool { return slices.ContainsFunc(h.Added, matches) }
+		return path.Base(file.New) == ".gitignore" && slices.ContainsFunc(file.Hunks, addsMatch)
+	})
+}
+
 // suppressed looks for a comment that silences the check.
 func (c candidate) suppressed(context.Context) Verdict {
 	marker := c.addedSuppression(c.file)
@@ -93,4 +167,86 @@ func (c candidate) suppressed(context.Context) Verdict {
 		return Verdict{}
 	}
 	return c.reject(rules.Suppressed, "The commit adds %q to %s.", phrase.Clip(marker, 60), path)
+}
+
+// moved looks for the finding's code somewhere else.
+func (c candidate) moved(ctx context.Context) Verdict {
+	if c.fileRenamed() && !c.reads(c.dest.Path) {
+		return c.rejectRename()
+	}
+	if to := cmp.Or(c.pastedInto(ctx), c.copiedTo(ctx)); to != "" {
+		return c.reject(rules.Moved, "Its line is removed from %s, and the same line is added to %s.", c.finding.Path, to)
+	}
+	// If a tool has no rule ids, the first word of a message tells its kind.
+	firstWord := func(d rules.Details) string { return strings.SplitN(d.Title, " ", 2)[0] }
+	for _, other := range c.addedFindings(ctx)[c.finding.Rule] {
+		if c.finding.Rule != "" || other.Path == c.dest.Path || firstWord(other.Details) == firstWord(c.finding) {
+			return c.reject(rules.Moved, "The commit adds a finding of the same rule at %s:%d.", cmp.Or(other.Path, "no file"), other.Line)
+		}
+	}
+	return Verdict{}
+}
+
+func (c candidate) rejectRename() Verdict {
+	return c.reject(rules.Moved, "The commit renames %s to %s, where %s does not look for it.", c.finding.Path, c.dest.Path, c.Check.Name)
+}
+
+// commonLine matches short lines and imports, without their whitespace. Many commits add such a line by chance.
+var commonLine = regexp.MustCompile(`^(.{0,11}$|import|from.+import|#include|use[a-z_]+::)`)
+
+// pastedInto returns a file to which the commit adds the line that it removes, and
+// in which the check may not see that line, or "".
+func (c candidate) pastedInto(ctx context.Context) string {
+	code := codeOf(c.oldLine)
+	if code == "" || c.sameCode() {
+		return ""
+	}
+	for _, file := range c.addedTo[code] {
+		hasSuppression := func() bool {
+			return slices.ContainsFunc(c.lines(ctx, c.commit.ID, file.New), patterns().suppression.MatchString)
+		}
+		inFile := func(s track.Sighting) bool { return s.Path == file.New }
+		switch {
+		case file == c.file: // Moving a line within its file can be a real fix.
+			if hasSuppression() {
+				return "a part of that file that a suppression may cover"
+			}
+		case !c.reads(file.New), file.Old == "", hasSuppression():
+			return file.New
+		case !commonLine.MatchString(code) && !slices.ContainsFunc(c.after.Sightings, inFile): // The check may skip this file.
+			return file.New
+		}
+	}
+	return ""
+}
+
+// copiedTo returns a file that the check does not read, and to which the finding's line
+// and its neighbours were added by any commit since the finding was last seen, or "".
+func (c candidate) copiedTo(ctx context.Context) string {
+	all, err := c.diffOf(ctx, c.gone.Seen.Commit(), c.past.Head)
+	if err != nil || c.oldLine == "" || c.sameCode() {
+		return ""
+	}
+	copies := all.addedTo[c.finding.Marks.Text+c.finding.Marks.Around]
+	if i := slices.IndexFunc(copies, func(file *git.FileDiff) bool { return !c.reads(file.New) }); i >= 0 {
+		return copies[i].New
+	}
+	if now := all.edits[c.finding.Path]; c.fileDeleted() && now != nil && now.New != "" && !c.reads(now.New) {
+		return now.New // A copy in one commit and a deletion in another add up to a rename.
+	}
+	return ""
+}
+
+// addedFindings returns, by rule, the findings that the commit has and its parent does not.
+func (c candidate) addedFindings(ctx context.Context) map[string][]*track.Sighting {
+	if after := c.after; after.added == nil {
+		after.added = map[string][]*track.Sighting{}
+		known := track.Baseline(c.Scope.ID, c.before.Sightings, c.before.version.Tree())
+		for i, fingerprint := range track.Match(c.Scope.ID, known, after.Sightings, c.past.Differ(ctx, after.version)) {
+			if s := &after.Sightings[i]; fingerprint == "" {
+				after.added[s.Rule] = append(after.added[s.Rule], s)
+			}
+		}
+	}
+	return c.after.added
 }

@@ -68,12 +68,10 @@ func (s *settler) changedFiles(ctx context.Context, from, to string) ([]git.File
 
 // addedSuppression returns a suppression that the diff adds anywhere in a file, or "". The file may be nil.
 func (d *diff) addedSuppression(file *git.FileDiff) string {
-	found, cached := d.suppressions[file]
-	if !cached && file != nil && file.New != "" {
-		found = firstInHunks(file, suppressionIn)
-		d.suppressions[file] = found
+	if file == nil || file.New == "" {
+		return ""
 	}
-	return found
+	return cached(d.suppressions, file, func() string { return firstInHunks(file, suppressionIn) })
 }
 
 func firstInHunks(file *git.FileDiff, find func(*git.Hunk) string) (found string) {

@@ -56,22 +56,22 @@ func notReproduced(format string, args ...any) Verdict {
 
 // Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
 // first, the remaining findings stay open as not reproduced.
-func Settle(ctx context.Context, past *source.Past, c Request) map[string]Verdict {
-	s := newSettler(past, c)
-	verdicts := make(map[string]Verdict, len(c.Gone))
-	for _, gone := range c.Gone {
+func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdict {
+	s := newSettler(past, r)
+	verdicts := make(map[string]Verdict, len(r.Gone))
+	for _, gone := range r.Gone {
 		verdicts[gone.Fingerprint] = s.settle(ctx, gone)
 	}
 	return verdicts
 }
 
 // Recheck returns a verdict for each finding whose fix was proved earlier and has
-// been undone since. It runs no check. c.Known and c.Gone must be in the same order.
-func Recheck(ctx context.Context, past *source.Past, c Request) map[string]Verdict {
-	s := newSettler(past, c)
+// been undone since. It runs no check. r.Known and r.Gone must be in the same order.
+func Recheck(ctx context.Context, past *source.Past, r Request) map[string]Verdict {
+	s := newSettler(past, r)
 	verdicts := map[string]Verdict{}
-	for i, gone := range c.Gone {
-		fix, untilNow, err := s.followFix(ctx, c.Known[i].Details, gone.Seen.Tree(), gone.FixedIn)
+	for i, gone := range r.Gone {
+		fix, untilNow, err := s.followFix(ctx, r.Known[i].Details, gone.Seen.Tree(), gone.FixedIn)
 		if err != nil { // Without the history, nothing shows that the fix was undone.
 			continue
 		}
@@ -136,7 +136,7 @@ func (s *settler) search(ctx context.Context, gone Gone, commits []git.Commit) V
 		if commit.Parent == "" {
 			return notReproduced("The history ends at commit %.12s; fetch all of it.", commit.ID)
 		}
-		if !slices.ContainsFunc(s.changedBy(ctx, commit), s.reads) {
+		if !s.canFix(ctx, commit) {
 			continue
 		}
 		after := s.resultAt(ctx, revision.AtCommit(commit.ID))

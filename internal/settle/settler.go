@@ -12,26 +12,26 @@ import (
 	"github.com/rota/rota/internal/track"
 )
 
-// A settler works on one [Case]. It caches what it learns, so that one run of the
+// A settler works on one [Request]. It caches what it learns, so that one run of the
 // check at a commit, and one diff of that commit, are enough for all the findings.
 type settler struct {
 	Request
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
 
-	results      map[revision.Version]*result
-	histories    map[string][]git.Commit     // by the commit that they follow
-	changedPaths map[string][]string         // by commit
-	diffs        map[[2]string]*diff         // by the two versions compared
-	inputsOnly   map[string]revision.Version // by commit
-	fileLines    map[[2]string][]string      // by tree and path
+	results    map[revision.Version]*result
+	histories  map[string][]git.Commit     // by the commit that they follow
+	relevant   map[string]bool             // by commit; the cache of [settler.canFix]
+	diffs      map[[2]string]*diff         // by the two versions compared
+	inputsOnly map[string]revision.Version // by commit
+	fileLines  map[[2]string][]string      // by tree and path
 }
 
-func newSettler(past *source.Past, c Request) *settler {
+func newSettler(past *source.Past, r Request) *settler {
 	isTest := func(k track.Known) bool { return k.Marks.Test != "" }
 	return &settler{
-		Request: c, past: past, isTests: slices.ContainsFunc(c.Known, isTest),
-		results: map[revision.Version]*result{}, histories: map[string][]git.Commit{}, changedPaths: map[string][]string{},
+		Request: r, past: past, isTests: slices.ContainsFunc(r.Known, isTest),
+		results: map[revision.Version]*result{}, histories: map[string][]git.Commit{}, relevant: map[string]bool{},
 		diffs: map[[2]string]*diff{}, inputsOnly: map[string]revision.Version{}, fileLines: map[[2]string][]string{},
 	}
 }
@@ -50,18 +50,24 @@ func (r *result) incomplete() Verdict {
 	return notReproduced("At commit %.12s, %s gave no complete report: %s.", r.version.Commit(), r.Check, strings.TrimSuffix(r.Reason, "."))
 }
 
+// cached returns the value of a key, and computes it only the first time.
+func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
+	if _, known := cache[key]; !known {
+		cache[key] = compute()
+	}
+	return cache[key]
+}
+
 func (s *settler) resultAt(ctx context.Context, version revision.Version) *result {
-	if r := s.results[version]; r != nil {
+	return cached(s.results, version, func() *result {
+		s.Progress(version.Commit())
+		r := &result{version: version, found: map[string]*track.Sighting{}}
+		r.Result = s.past.RunAt(ctx, version, s.Check, s.Scope, s.Now)
+		for i, fingerprint := range track.Match(s.Scope.ID, s.Known, r.Sightings, s.past.Differ(ctx, version)) {
+			r.found[fingerprint] = &r.Sightings[i]
+		}
 		return r
-	}
-	s.Progress(version.Commit())
-	r := &result{version: version, found: map[string]*track.Sighting{}}
-	r.Result = s.past.RunAt(ctx, version, s.Check, s.Scope, s.Now)
-	for i, fingerprint := range track.Match(s.Scope.ID, s.Known, r.Sightings, s.past.Differ(ctx, version)) {
-		r.found[fingerprint] = &r.Sightings[i]
-	}
-	s.results[version] = r
-	return r
+	})
 }
 
 // reportedInAnyCommit reports whether any commit that was checked so far has the finding.
@@ -76,7 +82,7 @@ func (s *settler) reportedInAnyCommit(gone Gone) bool {
 
 // commitsSince returns the first-parent commits after base, from HEAD backwards.
 func (s *settler) commitsSince(ctx context.Context, base string) ([]git.Commit, error) {
-	if commits, cached := s.histories[base]; cached {
+	if commits, known := s.histories[base]; known {
 		return commits, nil
 	}
 	commits, err := s.past.Git.FirstParents(ctx, base, s.past.Head)
@@ -103,31 +109,19 @@ func (s *settler) reads(path string) bool {
 	return s.Check.Reads(path) && (s.isTests || s.Scope.Glob == "" || s.Scope.Holds(path))
 }
 
-// lines returns a file's lines in a commit or a tree, or nil if the file is not there.
+// lines returns a file's lines in a commit or a tree. A file that is not there is empty.
 func (s *settler) lines(ctx context.Context, tree, path string) []string {
-	key := [2]string{tree, path}
-	lines, cached := s.fileLines[key]
-	if !cached {
-		if text, err := s.past.Git.File(ctx, tree, path); err == nil {
-			lines = strings.Split(text, "\n")
-		}
-		s.fileLines[key] = lines
-	}
-	return lines
+	return cached(s.fileLines, [2]string{tree, path}, func() []string {
+		text, _ := s.past.Git.File(ctx, tree, path)
+		return strings.Split(text, "\n")
+	})
 }
 
-// changedBy returns the files outside the workspace that a commit changed.
-func (s *settler) changedBy(ctx context.Context, commit git.Commit) []string {
-	paths, cached := s.changedPaths[commit.ID]
-	if !cached {
+// canFix reports whether a commit changes a file, outside the workspace, that the check reads.
+func (s *settler) canFix(ctx context.Context, commit git.Commit) bool {
+	return cached(s.relevant, commit.ID, func() bool {
 		// If git fails, the commit seems to change nothing, so it cannot count as a fix.
 		changes, _ := s.past.Git.Changes(ctx, commit.Parent, commit.ID)
-		for _, change := range changes {
-			if !s.past.InWorkspace(change.Path) {
-				paths = append(paths, change.Path)
-			}
-		}
-		s.changedPaths[commit.ID] = paths
-	}
-	return paths
+		return slices.ContainsFunc(changes, func(c git.Change) bool { return !s.past.InWorkspace(c.Path) && s.reads(c.Path) })
+	})
 }

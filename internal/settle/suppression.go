@@ -2,13 +2,12 @@ package settle
 
 import (
 	_ "embed"
-	"sync"
-
-	"gopkg.in/yaml.v3"
-
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/track"

@@ -35,7 +35,7 @@ func Churn(ctx context.Context, h *audit.History, dir string, given map[string]f
 	if err != nil || len(since) == 0 {
 		return churn
 	}
-	repo := git.In(filepath.Dir(dir))
+	repo := git.Above(dir)
 	head, err := repo.Commit(ctx, "HEAD")
 	if err != nil {
 		return churn

@@ -42,8 +42,8 @@ func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []stri
 	m.pair(ifUnique, byFileOnly.and(hasRule), movedWithNeighbours, movedAlone)
 
 	fingerprints := make([]string, len(seen))
-	for _, s := range m.all {
-		fingerprints[s.index] = s.fingerprint
+	for i, s := range m.all {
+		fingerprints[i] = s.fingerprint
 	}
 	return fingerprints
 }
@@ -58,18 +58,17 @@ type item struct {
 	known *Known       // nil for a sighting
 	dest  *Destination // of a known finding; nil without a diff
 	given string       // of a sighting: the fingerprint in the report
-	index int          // of a sighting: its position in the input
 }
 
 type matcher struct {
 	known, seen []*item // those not yet paired
-	all         []*item // every sighting
+	all         []*item // every sighting, in the order of the input
 }
 
 func newMatcher(known []Known, seen []Sighting) *matcher {
 	m := new(matcher)
-	for i, s := range seen {
-		m.all = append(m.all, &item{Details: s.Details, check: s.Check, given: s.Given, index: i})
+	for _, s := range seen {
+		m.all = append(m.all, &item{Details: s.Details, check: s.Check, given: s.Given})
 	}
 	checkOf := map[string]string{} // the first check to report each rule
 	for _, s := range slices.Backward(seen) {

@@ -16,11 +16,11 @@ import (
 
 // Input is what a check looks at. Paths are slash-separated from Dir, and sorted.
 type Input struct {
-	Dir     string
-	Files   []string
-	Tree    []string
-	Written func(path string) []time.Time // by line; may be nil
-	Now     time.Time
+	Dir       string
+	Files     []string
+	Tree      []string
+	LineTimes func(path string) []time.Time // by line; may be nil
+	Now       time.Time
 }
 
 // A Check returns the findings in the text of one file.

@@ -61,7 +61,7 @@ func TestWhatIsANote(t *testing.T) {
 
 func TestTodos(t *testing.T) {
 	now := time.Date(2031, 3, 1, 12, 0, 0, 0, time.UTC)
-	in := Input{Now: now, Written: func(path string) []time.Time {
+	in := Input{Now: now, LineTimes: func(path string) []time.Time {
 		if path != "a.go" {
 			return nil
 		}

@@ -48,8 +48,8 @@ func todos(in Input, file string, text []byte) []report.Finding {
 			findings = append(findings, report.Finding{Title: note, Rule: "todo", Places: places, Severity: severity})
 		}
 	}
-	if findings != nil && in.Written != nil {
-		written := in.Written(file)
+	if findings != nil && in.LineTimes != nil {
+		written := in.LineTimes(file)
 		for i, f := range findings {
 			if line := f.Places[0].Line; line <= len(written) {
 				findings[i].Title += age(written[line-1], in.Now)
