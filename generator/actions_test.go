@@ -86,7 +86,7 @@ func TestSettlingAndChecksSayWhy(t *testing.T) {
 	s.has("runs/RR-7.html", "#unsettled", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
 	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "How to close it Have a person accept")
 	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "RR-7", why)
-	s.has(findingPage("mended"), "#why", "Why it is called fixed")
+	s.has(findingPage("patched"), "#why", "Why it is called fixed")
 	for _, page := range []string{"runs/RR-7.html", permalink.Scope("repo:api")} {
 		s.has(page, "#checks", "tests Partial", "Two packages did not build.")
 	}
@@ -120,7 +120,7 @@ func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 
 	maps.Copy(want, map[string]string{
 		"kept": "fix verify run close", "late": "verify run", "verified": "run", "closed": "run", "claimed": "verify run",
-		"vanished": "settle fix run close", "regressed": "settle fix run close", "untested": "run close", "mended": "",
+		"vanished": "settle fix run close", "regressed": "settle fix run close", "untested": "run close", "patched": "",
 	})
 	for fingerprint, commands := range want {
 		var verbs []string
@@ -195,7 +195,7 @@ func TestExportsKeepTextAsText(t *testing.T) {
 
 // The tags of states that no test site shows must be defined too.
 func TestTheGuideDefinesEveryTag(t *testing.T) {
-	defined := build(t, sample.Story().Proven().Judged()).texts(permalink.Page(permalink.Guide), "dt")
+	defined := build(t, sample.Story().WithProofs().WithGovernance()).texts(permalink.Page(permalink.Guide), "dt")
 	terms := []string{"Urgent", "Approved with changes", "Declined", "Warn", "Decided, not seen", "Decision lapsed", "Untraced"}
 	for _, source := range testenv.Files(t, "internal/page") {
 		for _, match := range regexp.MustCompile(`(?:\btag\{+|\}, \{)[\w".()]+, "([A-Z][^"]*)"\}`).FindAllStringSubmatch(source, -1) {

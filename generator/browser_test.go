@@ -77,7 +77,7 @@ func tabTo(t *testing.T, tab browser.Tab, selector string) {
 func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	axe, err := os.ReadFile(testenv.Root(t, ".cache", "axe-core", "axe.min.js"))
 	if err != nil {
-		testenv.Lack(t, "axe-core, which make test fetches")
+		testenv.Missing(t, "axe-core, which make test fetches")
 	}
 	s := build(t, storyWithProblems())
 	tab := s.tab()
@@ -169,7 +169,7 @@ func TestSlowTheOverviewsKeyFactsFitOnTheFirstScreen(t *testing.T) {
 
 func TestSlowChartsBecomeInteractive(t *testing.T) {
 	if _, err := fs.Stat(static.FS, "assets/echarts"); err != nil {
-		testenv.Lack(t, "ECharts, which make fetches")
+		testenv.Missing(t, "ECharts, which make fetches")
 	}
 	s := build(t, hostileStory())
 	tab := s.tab()
@@ -310,7 +310,7 @@ func TestSlowFiltersAndSortingCoverEveryRow(t *testing.T) {
 
 	base := s.onDisk()
 	for query, want := range map[string]string{
-		"owner=api+team&class=Fixed":               "The mended finding",
+		"owner=api+team&class=Fixed":               "The patched finding",
 		"check=tests":                              "A test fails",
 		"scope=repo:web&state=Gone%2C+unconfirmed": "The elsewhere finding",
 		"q=MANY-59+main&sort=-finding&severity=P2": "The many-599 finding",

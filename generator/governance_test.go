@@ -18,14 +18,14 @@ import (
 // governanceWithProblems has text in every field that someone types. An S1 in repo:web is
 // late, a worker is suspended, and the rule L1 has 21 waivers.
 func governanceWithProblems(text string) *sample.Workspace {
-	w := sample.Story().Judged()
+	w := sample.Story().WithGovernance()
 	w.Register.Reviewers[0].Name, w.Checklists["odd name"] = text, "Plain."
 	remarks := []rules.ReviewFinding{{Severity: rules.P1, Path: text, Line: 1, Text: text}}
 	p := w.OpenChange(text, text, text, "web/a.js", "api/a.go", text)
 	w.ReviewChange(p, "by "+text, rules.ChangeReview{Verdict: rules.AskForCorrection, Lenses: []string{text}, Findings: remarks, Unverified: []string{text}})
 	w.SignOff("other@example.org", "other", "web/a.js", rules.Signoff{ScopeID: "repo:web", Verdict: rules.AskForCorrection, Findings: remarks})
 	w.SignOff(sample.Reviewer, sample.Reviewer, "api/next.go", rules.Signoff{ScopeID: "repo:api"})
-	sample.Add(w, &rules.Incident{Act: w.Act(text), ScopeID: "repo:web", Level: rules.S1, Note: text})
+	sample.Add(w, &rules.Incident{Act: w.Header(text), ScopeID: "repo:web", Level: rules.S1, Note: text})
 	w.Wait(9)
 
 	var names []string
@@ -82,7 +82,7 @@ func TestTheGovernancePages(t *testing.T) {
 	s.equal("the intervals", s.texts(permalink.Quality, "#intervals tbody td"), "11", "4", "15.2%", "64.6%")
 	s.has(permalink.Quality, ".notice", "rota sample resume 'recheck worker'")
 	s.count(permalink.Quality, "#awaiting tbody tr", 1)
-	s.has(findingPage("mended"), "#timeline", "found a critical defect")
+	s.has(findingPage("patched"), "#timeline", "found a critical defect")
 	s.has(permalink.Findings, "tbody .tag", "Verification overturned")
 	s.equal("incidents", s.texts(permalink.Incidents, "tbody .tag"), "Past its deadline", "Closed")
 	s.has(permalink.Incidents, "tbody", "2026-03-30", "2 days ago", "No guard, which is a gap")

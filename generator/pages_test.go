@@ -159,7 +159,7 @@ func TestTheUnprovenIsNeverShownAsAPass(t *testing.T) {
 	s.has("findings.html", ".notice", "is missing 7 open findings")
 	s.has(findingPage("kept"), ".lead, #why", "Untraced", "Nothing shows that it was fixed")
 	s.has(permalink.Scope("repo:api"), "#checks", "lint Unproven RR-6 has no run file. 2026-03-16")
-	for _, file := range []string{"runs/RR-4.html", "findings.html", findingPage("mended")} {
+	for _, file := range []string{"runs/RR-4.html", "findings.html", findingPage("patched")} {
 		s.has(file, ".tag", "Fixed, unproven")
 		s.count(file, ".k-fixed", 0)
 	}

@@ -17,8 +17,8 @@ import (
 // proofsWithProblems ends with a proof in which a control survives, a baseline is
 // missed and a fixture goes unreported.
 func proofsWithProblems() *sample.Workspace {
-	w := sample.Story().Proven()
-	proof := w.Prove(sample.Fate{Loosen: "The index is being rebuilt.", Numbers: map[string]float64{"query_ms": 1200.5}, Attempts: map[string][]rules.Attempt{
+	w := sample.Story().WithProofs()
+	proof := w.Prove(sample.ProofOutcome{Loosen: "The index is being rebuilt.", Numbers: map[string]float64{"query_ms": 1200.5}, Attempts: map[string][]rules.Attempt{
 		"plain": {{Ending: rules.Clean}}, "subtle": {{Ending: rules.NotApplied, Evidence: "subtle.patch does not apply"}},
 	}})
 	proof.Standards[0].Trials[3].Result = rules.Pass
@@ -27,12 +27,12 @@ func proofsWithProblems() *sample.Workspace {
 }
 
 func TestThePagesOfAProof(t *testing.T) {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	s := build(t, w)
 	s.requireValid()
 	s.has(permalink.Standards, "main", "A citation is not a certification", "1 of 1 control has")
 	s.has(permalink.Standards, "#controls tbody tr", "SEC-1 By lint, as L1 Safe commands Version 2, 2025-01-31 Holds In 4 trials", "shell(text)", "The kept finding")
-	if row := s.texts(permalink.Standards, "#controls tbody tr")[0]; strings.Contains(row, "mended") || strings.Contains(row, "A test fails") {
+	if row := s.texts(permalink.Standards, "#controls tbody tr")[0]; strings.Contains(row, "patched") || strings.Contains(row, "A test fails") {
 		t.Error("a finding that is fixed, or another check's, is listed:", row)
 	}
 	commit := w.Proofs[1].Version[len("commit "):][:9]
@@ -42,7 +42,7 @@ func TestThePagesOfAProof(t *testing.T) {
 	s.has(permalink.Features, "#baselines tbody tr", "Met 640 max: 900, margin: 0.1 2 cores It has improved: tighten it to max: 640")
 	s.has(permalink.Features, "#gaps-over-time tbody tr", "1 0 1 1 | ", "1 0 0 1")
 	s.has(permalink.Features, "#baseline-1 tbody tr", "950 900 Met", "640 900 Met")
-	s.has(permalink.Features, "#mutants tbody tr", "Guards against: The mended finding")
+	s.has(permalink.Features, "#mutants tbody tr", "Guards against: The patched finding")
 
 	s = build(t, proofsWithProblems())
 	s.has(permalink.Standards, "#controls", "Does not hold The check missed fixtures/bad.go in repo:web.")
@@ -59,10 +59,10 @@ func TestThePagesOfAProof(t *testing.T) {
 }
 
 func TestACheckThatNeverFailedIsProvenOrNot(t *testing.T) {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	build(t, w).has(permalink.Checks, "#checks tbody tr", "contrast Never failed, not proven", "lint Proven", "tests Proven")
 	w.Features.Features[1].Checks = []string{"contrast"}
-	w.Prove(sample.Fate{})
+	w.Prove(sample.ProofOutcome{})
 	s := build(t, w)
 	s.has(permalink.Checks, "#checks tbody tr", "contrast Never failed, but proven")
 	s.has(permalink.Checks, "#gaps", "the last proof shows that it can")
@@ -86,23 +86,23 @@ func TestOnlyAPrivateSiteWithProofsMentionsThem(t *testing.T) {
 }
 
 func TestTheFeaturesBadgeIsGreenOnlyWhenEverythingIsProven(t *testing.T) {
-	whole := func(fate sample.Fate, then func(*sample.Workspace)) *sample.Workspace {
-		w := sample.Story().Proven()
+	whole := func(fate sample.ProofOutcome, then func(*sample.Workspace)) *sample.Workspace {
+		w := sample.Story().WithProofs()
 		w.Features.Features, w.Standards.Rules[0].Guards, fate.Loosen = w.Features.Features[:2], []string{"regressed"}, "For the test."
 		w.Prove(fate)
 		then(w)
 		return w
 	}
 	asIs := func(*sample.Workspace) {}
-	flaky := sample.Fate{Attempts: map[string][]rules.Attempt{"login": sample.Story().Proven().Proofs[0].Features[0].Attempts}}
+	flaky := sample.ProofOutcome{Attempts: map[string][]rules.Attempt{"login": sample.Story().WithProofs().Proofs[0].Features[0].Attempts}}
 	for want, w := range map[string]*sample.Workspace{
-		"green 2/2 features, 1/1 standards, 0 gaps":                  whole(sample.Fate{}, asIs),
+		"green 2/2 features, 1/1 standards, 0 gaps":                  whole(sample.ProofOutcome{}, asIs),
 		"yellow 1/2 features, 1/1 standards, 0 gaps":                 whole(flaky, asIs),
-		"yellow 2/2 features, 1/1 standards, 1 gap":                  whole(sample.Fate{}, func(w *sample.Workspace) { w.Standards.Rules[0].Guards = nil }),
-		"yellow 2/2 features, 0/1 standards, 0 gaps":                 whole(sample.Fate{}, func(w *sample.Workspace) { w.Standards.Rules[0].Check = "tests" }),
-		"red 2/2 features, 1/1 standards, 1 baseline missed, 0 gaps": whole(sample.Fate{Numbers: map[string]float64{"query_ms": 991}}, asIs),
+		"yellow 2/2 features, 1/1 standards, 1 gap":                  whole(sample.ProofOutcome{}, func(w *sample.Workspace) { w.Standards.Rules[0].Guards = nil }),
+		"yellow 2/2 features, 0/1 standards, 0 gaps":                 whole(sample.ProofOutcome{}, func(w *sample.Workspace) { w.Standards.Rules[0].Check = "tests" }),
+		"red 2/2 features, 1/1 standards, 1 baseline missed, 0 gaps": whole(sample.ProofOutcome{Numbers: map[string]float64{"query_ms": 991}}, asIs),
 		"red 1/3 features, 0/1 standards, 1 baseline missed, 4 gaps": proofsWithProblems(),
-		"lightgrey no proof":                                         whole(sample.Fate{}, func(w *sample.Workspace) { w.Proofs = nil }),
+		"lightgrey no proof":                                         whole(sample.ProofOutcome{}, func(w *sample.Workspace) { w.Proofs = nil }),
 	} {
 		if b := badge.Features(audited(t, testenv.Dir(t, w.Files()), audit.Options{})); fmt.Sprint(b.Color, " ", b.Message) != want {
 			t.Errorf("got %+v, want %s", b, want)
@@ -119,14 +119,14 @@ func TestAFindingsPageSaysHowFarItsVerifierGot(t *testing.T) {
 
 // provenWith has one text in every field of the standards and the features.
 func provenWith(text string) *sample.Workspace {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	row, f := &w.Standards.Rules[0], &w.Features.Features[0]
 	row.Finding, row.Source.Name, row.Source.Version, row.Cases[0].Assert = text, text, text, text
 	row.Source.URL += `"><x-y>`
 	w.Fixtures["fixtures/ok.go"] += text
 	f.ID, f.Access, f.Checks, f.Mutants[1].ID, f.Mutants[1].Guards = text, text, []string{text}, text+"m", []string{text}
 	f.Baselines = map[string]rules.Baseline{text: {Min: new(-1e300), Max: new(1.7e308), Condition: text}}
-	w.Prove(sample.Fate{Loosen: text, Attempts: map[string][]rules.Attempt{text + "m": {{Ending: rules.NotBuilt, Evidence: text}}}})
+	w.Prove(sample.ProofOutcome{Loosen: text, Attempts: map[string][]rules.Attempt{text + "m": {{Ending: rules.NotBuilt, Evidence: text}}}})
 	return w
 }
 

@@ -111,7 +111,7 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 			}
 			c := resolve(t, rules.CheckConfig{Use: name})
 			if _, err := exec.LookPath(c.entry.Run[0]); err != nil {
-				testenv.Lack(t, c.entry.Run[0])
+				testenv.Missing(t, c.entry.Run[0])
 			}
 			// A second checkout shows whether a cache returns the results of the first.
 			var first Outcome
@@ -119,7 +119,7 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 				target := project(t, test.files)
 				got := c.Run(t.Context(), target)
 				if strings.Contains(got.Reason, "Cannot find module") { // ESLint without its formatter
-					testenv.Lack(t, got.Reason)
+					testenv.Missing(t, got.Reason)
 				}
 				if diff := cmp.Diff(test.want, places(got)); diff != "" || got.Status != Complete {
 					t.Fatalf("is %s (%s); -want +got:\n%s", got.Status, got.Reason, diff)

@@ -110,6 +110,9 @@ func (f *runFlags) prepare(ctx context.Context, cmd *cobra.Command, r *review.Re
 		return err
 	}
 	reports, err := readReports(cmd, f.from, checks, "a check of what is to run")
+	if err == nil && len(reports) < len(f.from) {
+		return errors.New("--from must be CHECK=FILE, once for each check")
+	}
 	req.Source = r.WorkingTree(reports)
 	return err
 }
@@ -139,8 +142,8 @@ func readReports(cmd *cobra.Command, pairs, checks []string, wanted string) (rep
 	reports = map[string][]byte{}
 	for _, pair := range pairs {
 		name, file, ok := strings.Cut(pair, "=")
-		if _, twice := reports[name]; !ok || twice {
-			return nil, fmt.Errorf("--from is %q, but must be CHECK=FILE, once for each check", pair)
+		if !ok {
+			return nil, fmt.Errorf("--from is %q, but must be CHECK=FILE", pair)
 		} else if len(checks) == 0 {
 			return nil, fmt.Errorf("--from needs %s, and there is none", wanted)
 		} else if !slices.Contains(checks, name) {

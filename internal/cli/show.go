@@ -63,7 +63,7 @@ A scope in Markdown is a brief for a person or a model who is to review it.`,
 		if len(h.Reviews()) == 0 {
 			return advise(cmd, nil, "nothing has been reviewed yet; rota run --all does that.")
 		}
-		return advise(cmd, nil, "rota show FINDING gives one finding's history, and what would close it.")
+		return advise(cmd, nil, "rota show FINDING gives one finding's history, and how to close it.")
 	}
 	return cmd
 }

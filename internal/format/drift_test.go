@@ -48,12 +48,12 @@ func sampleFiles() map[string][]byte {
 	w.Evidence["RR-4"].ChecksPartial = []string{"lint"}
 	w.CoverageReviews[0].NeverReviewed, w.CoverageReviews[0].OverdueTwice = []string{"a"}, []string{"b"}
 	w.CoverageReviews[0].OftenNotRun = []rules.MissedCheck{{Check: "c", NotRun: 2, Runs: 3}}
-	w.Proven().Features.Features[0].Baselines["speed"] = rules.Baseline{Min: new(-1.0)}
+	w.WithProofs().Features.Features[0].Baselines["speed"] = rules.Baseline{Min: new(-1.0)}
 	w.Ledger[1].Level = rules.Traced
 	w.Log.Entries = w.Log.Entries[:1]
 	w.Pins = append(w.Pins, w.Catalog)
 
-	files := sample.Story().Judged().Files()
+	files := sample.Story().WithGovernance().Files()
 	maps.Copy(files, w.Files())
 	files["rota.yaml"] = []byte(fullConfig)
 	// Between them, RR-4 and RR-5 have a row of every class.

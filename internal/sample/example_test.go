@@ -88,7 +88,7 @@ func prove(w *sample.Workspace, features rules.Features, n int) {
 	found := func(check, line string) []rules.Attempt {
 		return []rules.Attempt{{Ending: rules.Found, Checks: []string{check}, Evidence: line}}
 	}
-	fate := sample.Fate{Numbers: map[string]float64{"year_ms": []float64{612, 634, 598, 655, 417, 409, 431, 362}[n]}, Attempts: map[string][]rules.Attempt{
+	fate := sample.ProofOutcome{Numbers: map[string]float64{"year_ms": []float64{612, 634, 598, 655, 417, 409, 431, 362}[n]}, Attempts: map[string][]rules.Attempt{
 		"flat-sea":        found("tests", "TestSpringTide: high water is 0.00 m, want 5.41 m"),
 		"datum-sign":      found("tests", "TestBelowDatum: got 0.20 m, want -0.20 m"),
 		"never-sent":      found("journeys", "FAIL alert arrives: no message within 5 s"),

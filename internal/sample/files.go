@@ -52,7 +52,7 @@ func (w *Workspace) Files() map[string][]byte {
 	for name, text := range w.Checklists {
 		files["checklists/"+name+".md"] = []byte(text)
 	}
-	for _, record := range w.Acts {
+	for _, record := range w.Records {
 		add(record.Folder()+"/"+record.Head().ID, record)
 	}
 	for _, line := range w.Ledger {

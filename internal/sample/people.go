@@ -33,8 +33,8 @@ func Sign(name, digest string) rules.Signature {
 	return rules.Signature(sshsig.Armor(signature))
 }
 
-// Act returns the header of the next record. An email address means a person, and any other name a worker.
-func (w *Workspace) Act(by string) rules.RecordHeader {
+// Header returns the header of the next record. An email address means a person, and any other name a worker.
+func (w *Workspace) Header(by string) rules.RecordHeader {
 	w.Now = w.Now.Add(time.Second)
 	if strings.Contains(by, "@") {
 		return rules.RecordHeader{At: rules.At(w.Now), By: by, Role: rules.Person}
@@ -45,13 +45,13 @@ func (w *Workspace) Act(by string) rules.RecordHeader {
 // Add gives a record its id, and adds it to a workspace.
 func Add[T rules.Record](w *Workspace, record T) T {
 	record.Head().ID = record.WantID()
-	w.Acts = append(w.Acts, record)
+	w.Records = append(w.Records, record)
 	return record
 }
 
-// ActsOf returns a workspace's records of one kind, oldest first.
-func ActsOf[T rules.Record](w *Workspace) (records []T) {
-	for _, r := range w.Acts {
+// RecordsOf returns a workspace's records of one kind, oldest first.
+func RecordsOf[T rules.Record](w *Workspace) (records []T) {
+	for _, r := range w.Records {
 		if record, ok := r.(T); ok {
 			records = append(records, record)
 		}
@@ -79,7 +79,7 @@ func blobID(path string, version int) string { return rules.Digest([]any{path, v
 
 // OpenChange records the first submission of a change.
 func (w *Workspace) OpenChange(by, branch, claim string, paths ...string) *rules.ChangeSubmission {
-	return Add(w, &rules.ChangeSubmission{Act: w.Act(by), Branch: branch, Claims: []string{claim}, Survey: w.Survey(1, paths...)})
+	return Add(w, &rules.ChangeSubmission{Act: w.Header(by), Branch: branch, Claims: []string{claim}, Survey: w.Survey(1, paths...)})
 }
 
 // Revise records the submission that follows an edit.
@@ -88,14 +88,14 @@ func (w *Workspace) Revise(last *rules.ChangeSubmission) *rules.ChangeSubmission
 	for _, f := range last.Files {
 		paths = append(paths, f.Path)
 	}
-	next := &rules.ChangeSubmission{Act: w.Act(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims}
-	next.Survey = w.Survey(len(w.Acts)+1, paths...)
+	next := &rules.ChangeSubmission{Act: w.Header(last.By), Change: cmp.Or(last.Change, last.ID), Branch: last.Branch, Claims: last.Claims}
+	next.Survey = w.Survey(len(w.Records)+1, paths...)
 	return Add(w, next)
 }
 
 // ReviewChange fills in and records a review of a submission, and signs it if it is by a person.
 func (w *Workspace) ReviewChange(p *rules.ChangeSubmission, by string, r rules.ChangeReview) *rules.ChangeReview {
-	r.Act = w.Act(by)
+	r.Act = w.Header(by)
 	r.Change, r.Snapshot = cmp.Or(p.Change, p.ID), p.Snapshot
 	if r.Role == rules.Person {
 		r.Signature = Sign(by, r.Digest())
@@ -105,7 +105,7 @@ func (w *Workspace) ReviewChange(p *rules.ChangeSubmission, by string, r rules.C
 
 // SignOff fills in and records a sign-off of one file of a scope, and signs it with someone's key.
 func (w *Workspace) SignOff(by, key, path string, s rules.Signoff) *rules.Signoff {
-	s.Act = w.Act(by)
+	s.Act = w.Header(by)
 	s.Verdict = cmp.Or(s.Verdict, rules.Approve)
 	s.Files = map[string]string{path: blobID(path, len(w.Log.Entries))}
 	s.Signature = Sign(key, s.Digest())
@@ -116,7 +116,7 @@ func (w *Workspace) SignOff(by, key, path string, s rules.Signoff) *rules.Signof
 // and no reviewer wrote them.
 func (w *Workspace) Provenance() map[string]rules.Provenance {
 	known := map[string]rules.Provenance{}
-	for _, s := range ActsOf[*rules.Signoff](w) {
+	for _, s := range RecordsOf[*rules.Signoff](w) {
 		revision := rules.Revision{Files: map[string]string{}}
 		for path := range known[s.ScopeID].Files {
 			revision.Files[path] = ""
@@ -128,12 +128,12 @@ func (w *Workspace) Provenance() map[string]rules.Provenance {
 }
 
 func (w *Workspace) sampling() rules.Sampling {
-	return rules.Sampling{Draws: ActsOf[*rules.Draw](w), Assessments: ActsOf[*rules.SampleJudgement](w)}
+	return rules.Sampling{Draws: RecordsOf[*rules.Draw](w), Assessments: RecordsOf[*rules.SampleJudgement](w)}
 }
 
 // Draw records a draw from the last days.
 func (w *Workspace) Draw(minimum, days int) *rules.Draw {
-	d := &rules.Draw{Act: w.Act("review job"), Seed: int64(len(w.Ledger)), Rate: 0.05, Min: minimum, Days: days}
+	d := &rules.Draw{Act: w.Header("review job"), Seed: int64(len(w.Ledger)), Rate: 0.05, Min: minimum, Days: days}
 	d.Stratify(w.lines, w.sampling())
 	return Add(w, d)
 }
@@ -142,7 +142,7 @@ func (w *Workspace) Draw(minimum, days int) *rules.Draw {
 func (w *Workspace) Judge(by, id string, defect rules.Defect, note string) *rules.SampleJudgement {
 	line := w.Ledger[slices.IndexFunc(w.Ledger, func(l *rules.Line) bool { return l.ID == id })]
 	j := &rules.SampleJudgement{
-		Act: w.Act(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By,
+		Act: w.Header(by), Fingerprint: line.Fingerprint, Verification: id, Verifier: line.By,
 		Draw: w.sampling().DrawOf(id), Defect: defect, Note: note,
 	}
 	if defect.Invalidates() {
@@ -158,10 +158,10 @@ const (
 	Reviewer = "reviewer@example.org"
 )
 
-// Judged adds to [Story] every kind of record about changes, sign-offs, sampling and
+// WithGovernance adds to [Story] every kind of record about changes, sign-offs, sampling and
 // incidents. One change is redesigned and then complete, repo:api is signed off, the fix of
-// "mended" is invalidated in RR-7, and an S1 incident in repo:web is closed with no guard.
-func (w *Workspace) Judged() *Workspace {
+// "patched" is invalidated in RR-7, and an S1 incident in repo:web is closed with no guard.
+func (w *Workspace) WithGovernance() *Workspace {
 	w.Config.Risk = []rules.RiskRule{{Files: "api/auth/**", Trigger: "auth_trust", Lenses: []string{"security"}}}
 	w.Config.Waivers = &rules.Waivers{MaxDays: 90, Never: []string{"S6*"}}
 	w.Checklists = map[string]string{"api": "---\nversion: 2\n---\n- Errors are handled.\n"}
@@ -175,7 +175,7 @@ func (w *Workspace) Judged() *Workspace {
 	sendBack := rules.ChangeReview{Verdict: rules.AskForCorrection, Findings: []rules.ReviewFinding{finding}}
 	w.ReviewChange(p, "review model", sendBack)
 	w.ReviewChange(p, "review model", sendBack)
-	Add(w, &rules.ChangeDecision{Act: w.Act(Reviewer), Change: p.ID, Route: rules.Redesign, Note: "Keep them on the server."})
+	Add(w, &rules.ChangeDecision{Act: w.Header(Reviewer), Change: p.ID, Route: rules.Redesign, Note: "Keep them on the server."})
 	p = w.Revise(p)
 	w.ReviewChange(p, "review model", rules.ChangeReview{Verdict: rules.Approve, Early: true, Unverified: []string{"The load."}})
 	w.ReviewChange(p, Reviewer, rules.ChangeReview{Verdict: rules.Approve, Lenses: []string{"security"}})
@@ -183,11 +183,11 @@ func (w *Workspace) Judged() *Workspace {
 	pin := rules.Checklist{Name: "api", Version: "2", Markdown: "- Errors are handled.\n"}.Pin()
 	w.SignOff(Reviewer, Reviewer, "api/main.go", rules.Signoff{ScopeID: "repo:api", Checklist: &pin})
 	w.SignOff(Reviewer, Reviewer, "web/login.js", rules.Signoff{ScopeID: "repo:web"})
-	incident := Add(w, &rules.Incident{Act: w.Act("monitor"), ScopeID: "repo:web", Level: rules.S1, Note: "Anyone could log in."})
-	Add(w, &rules.Postmortem{Act: w.Act(Reviewer), Incident: incident.ID, Cause: "No test logs in.", NoGuard: "It needs a browser."})
+	incident := Add(w, &rules.Incident{Act: w.Header("monitor"), ScopeID: "repo:web", Level: rules.S1, Note: "Anyone could log in."})
+	Add(w, &rules.Postmortem{Act: w.Header(Reviewer), Incident: incident.ID, Cause: "No test logs in.", NoGuard: "It needs a browser."})
 
 	w.Judge(Reviewer, w.Draw(10, 30).Strata[0].Drawn[0], rules.Critical, "It was only renamed.")
-	Add(w, &rules.Resume{Act: w.Act(Reviewer), Verifier: "recheck worker"})
+	Add(w, &rules.Resume{Act: w.Header(Reviewer), Verifier: "recheck worker"})
 	w.Close("late", rules.WontFix, "After the release.", 30)
 	w.Run("repo:api", Report{Manual: true, Seen: Lint("kept")})
 	return w

@@ -30,10 +30,10 @@ func (w *examplePeople) week(n int) {
 		w.shortenTokens()
 		w.SignOff(docsRev, "an old laptop", "docs/start.md", rules.Signoff{ScopeID: "repo:docs"})
 	case 45:
-		sample.Add(w.Workspace, &rules.Incident{Act: w.Act("uptime monitor"), ScopeID: "repo:forecast", Level: rules.S1, Note: "Heights below chart datum were shown as above it for two days."})
+		sample.Add(w.Workspace, &rules.Incident{Act: w.Header("uptime monitor"), ScopeID: "repo:forecast", Level: rules.S1, Note: "Heights below chart datum were shown as above it for two days."})
 	case 46:
-		id := sample.ActsOf[*rules.Incident](w.Workspace)[0].ID
-		sample.Add(w.Workspace, &rules.Postmortem{Act: w.Act(maintainer), Incident: id, Cause: "No test had a negative height.", Guard: "datum-sign"})
+		id := sample.RecordsOf[*rules.Incident](w.Workspace)[0].ID
+		sample.Add(w.Workspace, &rules.Postmortem{Act: w.Header(maintainer), Incident: id, Cause: "No test had a negative height.", Guard: "datum-sign"})
 		w.SignOff(maintainer, maintainer, "forecast/harmonics.go", rules.Signoff{ScopeID: "repo:forecast"})
 	case 48:
 		w.cacheStations()
@@ -49,7 +49,7 @@ func (w *examplePeople) week(n int) {
 			w.Judge(maintainer, id, defect, note)
 		}
 	case 51:
-		sample.Add(w.Workspace, &rules.Incident{Act: w.Act(developer), ScopeID: "page:/alerts", Level: rules.S2, Note: "Alerts for one harbour arrived an hour late."})
+		sample.Add(w.Workspace, &rules.Incident{Act: w.Header(developer), ScopeID: "page:/alerts", Level: rules.S2, Note: "Alerts for one harbour arrived an hour late."})
 		w.OpenChange(developer, "datum-page", "The page on datums explains chart datum.", "docs/datums.md")
 		w.OpenChange(developer, "alert-quiet-hours", "No alert is sent at night, unless it is a storm surge.", "api/alerts.go")
 	}
@@ -72,5 +72,5 @@ func (w *examplePeople) cacheStations() {
 	p := w.OpenChange("coding agent", "shared-cache", "The importer and the API share one station cache.", "api/cache.go", "importer/cache.go")
 	w.ReviewChange(p, model, sendBack("importer/cache.go", "A reader can see a half-written station."))
 	w.ReviewChange(w.Revise(p), model, sendBack("api/cache.go", "The new lock is held across a fetch."))
-	sample.Add(w.Workspace, &rules.ChangeDecision{Act: w.Act(maintainer), Change: p.ID, Route: "deferred", Note: "It waits for the new station store."})
+	sample.Add(w.Workspace, &rules.ChangeDecision{Act: w.Header(maintainer), Change: p.ID, Route: "deferred", Note: "It waits for the new station store."})
 }

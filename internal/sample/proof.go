@@ -9,16 +9,16 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Fate lists how a proof differs from a perfect one, in which every check passes
+// A ProofOutcome lists how a proof differs from a perfect one, in which every check passes
 // and catches every mutant.
-type Fate struct {
+type ProofOutcome struct {
 	Attempts map[string][]rules.Attempt // by feature id, or by mutant id
 	Numbers  map[string]float64
 	Loosen   string // the reason for loosening the ratchet, if any
 }
 
 // Prove records a proof of the workspace's standards and features.
-func (w *Workspace) Prove(fate Fate) *rules.Proof {
+func (w *Workspace) Prove(fate ProofOutcome) *rules.Proof {
 	proof := &rules.Proof{
 		Number: len(w.Proofs) + 1, At: rules.At(w.Now), By: "review job", Role: rules.Worker, Log: w.logPinner.Pin(),
 		Version: "commit " + rules.Digest(w.Now.Format(time.DateOnly))[:40], Loosened: fate.Loosen,
@@ -83,7 +83,7 @@ func (w *Workspace) proveStandard(row rules.Standard) rules.StandardProof {
 	return proof
 }
 
-func (fate Fate) proveFeature(feature rules.Feature) rules.FeatureProof {
+func (fate ProofOutcome) proveFeature(feature rules.Feature) rules.FeatureProof {
 	proof := feature.Untried()
 	if len(feature.Checks) > 0 {
 		proof.Attempts = fate.Attempts[feature.ID]
@@ -108,16 +108,16 @@ func (fate Fate) proveFeature(feature rules.Feature) rules.FeatureProof {
 	return proof
 }
 
-// Proven adds to [Story] a standard, three features and two proofs. The check
-// "lint" is made unrepeatable, so that its fixed findings need guards: "mended" has
+// WithProofs adds to [Story] a standard, three features and two proofs. The check
+// "lint" is made unrepeatable, so that its fixed findings need guards: "patched" has
 // one, and "regressed" is a gap. The mutant "subtle" survives only the first proof,
 // and the feature "help" has no check.
-func (w *Workspace) Proven() *Workspace {
+func (w *Workspace) WithProofs() *Workspace {
 	w.Config.SourceHosts = []string{"standards.example"}
 	w.Config.Checks = map[string]rules.CheckConfig{"lint": {Repeatable: new(false)}}
 	source := &rules.Source{Name: "Safe commands", URL: "https://standards.example/1", Version: "2", Date: "2025-01-31", Status: "current"}
 	w.Standards = &rules.Standards{Format: 1, Controls: []string{"SEC-1"}, Rules: []rules.Standard{{
-		ID: "SEC-1", Check: "lint", Finding: "L1", At: "api/canary.go", Guards: []string{"waived"}, Source: source,
+		ID: "SEC-1", Check: "lint", Finding: "L1", At: "api/fixture.go", Guards: []string{"waived"}, Source: source,
 		Cases: []rules.Case{
 			{Kind: rules.Positive, Expect: rules.Pass, Assert: "an argv is accepted", Fixture: "fixtures/ok.go"},
 			{Kind: rules.Negative, Expect: rules.Fail, Assert: "a shell is reported", Fixture: "fixtures/bad.go"},
@@ -130,7 +130,7 @@ func (w *Workspace) Proven() *Workspace {
 		{
 			ID: "search", Sources: []string{"api/search*.go"}, Access: "GET /search", Build: "compiles", Checks: []string{"tests"},
 			Mutants: []rules.Mutant{
-				{ID: "plain", Patch: "mutants/plain.patch", Control: true, Guards: []string{rules.FindingID("mended")}},
+				{ID: "plain", Patch: "mutants/plain.patch", Control: true, Guards: []string{rules.FindingID("patched")}},
 				{ID: "subtle", Patch: "mutants/subtle.patch"},
 			},
 			Baselines: map[string]rules.Baseline{"query_ms": {Max: new(900.0), Margin: 0.1, Condition: "2 cores"}},
@@ -139,12 +139,12 @@ func (w *Workspace) Proven() *Workspace {
 		{ID: "help", Sources: []string{"web/help"}},
 	}}
 	failed := rules.Attempt{Ending: rules.Found, Checks: []string{"tests"}, Evidence: "listen: address already in use", Triage: &busy}
-	w.Prove(Fate{Numbers: map[string]float64{"query_ms": 950}, Attempts: map[string][]rules.Attempt{
+	w.Prove(ProofOutcome{Numbers: map[string]float64{"query_ms": 950}, Attempts: map[string][]rules.Attempt{
 		"search": {failed, {Ending: rules.Clean}},
 		"subtle": {{Ending: rules.Clean}},
 	}})
 	w.Wait(1)
-	w.Prove(Fate{Numbers: map[string]float64{"query_ms": 640}})
+	w.Prove(ProofOutcome{Numbers: map[string]float64{"query_ms": 640}})
 	w.updateTotals()
 	return w
 }

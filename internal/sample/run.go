@@ -189,11 +189,11 @@ func (w *Workspace) updateState(state *scopeState, run *rules.Run, e *rules.Evid
 // run's findings again, and updates the log's counts and totals and every pin of the log.
 func (w *Workspace) Forge(runID string) {
 	classify(w.Runs[runID], w.Evidence[runID])
-	w.Mend()
+	w.SyncLog()
 }
 
-// Mend makes the log, and the pins of it, agree with the run files.
-func (w *Workspace) Mend() {
+// SyncLog makes the log, and the pins of it, agree with the run files.
+func (w *Workspace) SyncLog() {
 	var pinner rules.LogPinner
 	pins := []rules.Pin{pinner.Pin()}
 	for i, entry := range w.Log.Entries {

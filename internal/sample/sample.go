@@ -34,7 +34,7 @@ type Workspace struct {
 	Proofs          []*rules.Proof
 	Register        *rules.Register
 	Checklists      map[string]string // by name
-	Acts            []rules.Record
+	Records         []rules.Record
 
 	catalogPin  rules.Pin
 	logPinner   rules.LogPinner

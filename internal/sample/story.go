@@ -24,7 +24,7 @@ func Lint(fingerprints ...string) []Finding {
 //
 //	            RR-1  RR-4          RR-5      RR-6
 //	kept        new   still open    still     still open
-//	mended      new   fixed
+//	patched     new   fixed
 //	claimed     new   unverified    unverif.  gone, unverified
 //	vanished    new   unexplained   unexpl.   gone, unexplained
 //	untested    new   not checked   still     still open
@@ -44,9 +44,9 @@ func Story() *Workspace {
 	w.Approve(200)
 
 	w.Pick(nil)
-	w.Run("repo:api", Report{Seen: append(Lint("kept", "mended", "claimed", "vanished", "waived", "regressed"), untested)})
+	w.Run("repo:api", Report{Seen: append(Lint("kept", "patched", "claimed", "vanished", "waived", "regressed"), untested)})
 	w.Run("repo:web", Report{Seen: Lint("elsewhere")})
-	w.Verify(w.Fix("mended"), rules.Worker)
+	w.Verify(w.Fix("patched"), rules.Worker)
 	w.Verify(w.Fix("regressed"), rules.Person)
 	w.Fix("claimed")
 	w.Close("waived", rules.WontFix, "It goes with the old client.", 18)

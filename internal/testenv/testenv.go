@@ -37,8 +37,8 @@ func Reference(tb testing.TB, path string) string {
 	return full
 }
 
-// Lack skips a test because something that it needs is missing. In CI it fails the test instead.
-func Lack(tb testing.TB, what string) {
+// Missing skips a test because something that it needs is missing. In CI it fails the test instead.
+func Missing(tb testing.TB, what string) {
 	tb.Helper()
 	if os.Getenv("CI") != "" {
 		tb.Fatal("CI needs", what)
@@ -64,7 +64,7 @@ func Program(tb testing.TB, names ...string) string {
 			return path
 		}
 	}
-	Lack(tb, names[0])
+	Missing(tb, names[0])
 	return ""
 }
 

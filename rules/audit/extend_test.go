@@ -128,7 +128,7 @@ func TestExtendMatchesOneAuditOfRareCases(t *testing.T) {
 			w.Run("repo:web", manual)
 		},
 		"a judgement that invalidates a verification": func(w *story) {
-			w.Judge(sample.Reviewer, line(w, rules.Verification, "mended").ID, rules.Major, "")
+			w.Judge(sample.Reviewer, line(w, rules.Verification, "patched").ID, rules.Major, "")
 			w.Run("repo:api", manual)
 		},
 		"more runs out of turn than picked scopes": func(w *story) {

@@ -70,7 +70,7 @@ var ledgerCases = []testCase{
 	{
 		name: "another finding's fix", want: "ledger-agrees", says: "no such fix",
 		records: forging(func(w *story, e *rules.Evidence) {
-			claimFixed(e, "vanished", line(w, rules.Fix, "mended").ID, line(w, rules.Verification, "mended").ID, rules.ByDifferentWorker)
+			claimFixed(e, "vanished", line(w, rules.Fix, "patched").ID, line(w, rules.Verification, "patched").ID, rules.ByDifferentWorker)
 		}),
 	},
 	{name: "a fix that a reopening invalidated", want: "ledger-agrees", says: "invalidated when RR-5", records: invalidatedFix},
@@ -239,8 +239,8 @@ var evidenceCases = []testCase{
 	{
 		name: "one fix counted twice", want: "nothing-dropped ledger-agrees", says: "only as reopened",
 		records: forging(func(w *story, e *rules.Evidence) {
-			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "mended", Check: "lint"})
-			claimFixed(e, "mended", line(w, rules.Fix, "mended").ID, line(w, rules.Verification, "mended").ID, rules.ByDifferentWorker)
+			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: "patched", Check: "lint"})
+			claimFixed(e, "patched", line(w, rules.Fix, "patched").ID, line(w, rules.Verification, "patched").ID, rules.ByDifferentWorker)
 		}),
 	},
 }

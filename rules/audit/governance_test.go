@@ -11,10 +11,10 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-func judged(then func(w *story)) func(*story) { return func(w *story) { then(w.Judged()) } }
+func judged(then func(w *story)) func(*story) { return func(w *story) { then(w.WithGovernance()) } }
 
 func last[T rules.Record](w *story) T {
-	all := sample.ActsOf[T](w)
+	all := sample.RecordsOf[T](w)
 	return all[len(all)-1]
 }
 
@@ -64,15 +64,15 @@ var governanceCases = []testCase{
 	{name: "a judgement of another worker", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Verifier = "someone" })},
 	{name: "a minor defect that invalidates", want: "judgement-holds", records: forged(func(a *rules.SampleJudgement) { a.Defect = rules.Minor })},
 	{name: "a judgement removed after its run", want: "ledger-agrees nothing-dropped", records: judged(func(w *story) {
-		w.Acts = slices.DeleteFunc(w.Acts, func(a rules.Record) bool { return a.Folder() == "sample-judgements" })
+		w.Records = slices.DeleteFunc(w.Records, func(a rules.Record) bool { return a.Folder() == "sample-judgements" })
 	})},
 	{name: "a judgement that a run did not have", want: "defect-reopens:warn", records: func(w *story) {
-		a := w.Judge(sample.Reviewer, line(w, rules.Verification, "mended").ID, rules.Major, "")
+		a := w.Judge(sample.Reviewer, line(w, rules.Verification, "patched").ID, rules.Major, "")
 		a.At = rules.At(w.Now.AddDate(0, 0, -1))
 		a.ID = a.WantID()
 	}},
 	{name: "an overturned verification used again", want: "defect-reopens:warn ledger-agrees", records: judged(func(w *story) {
-		claim := rules.VerificationClaim{Fingerprint: "mended", VerificationRef: line(w, rules.Verification, "mended").ID, VerifiedBy: rules.ByDifferentWorker}
+		claim := rules.VerificationClaim{Fingerprint: "patched", VerificationRef: line(w, rules.Verification, "patched").ID, VerifiedBy: rules.ByDifferentWorker}
 		w.Evidence["RR-7"].Verifications = append(w.Evidence["RR-7"].Verifications, claim)
 		w.Forge("RR-7")
 	})},
@@ -90,17 +90,17 @@ var governanceCases = []testCase{
 		records: forged(func(r *rules.Resume) { r.By = strings.ToUpper(r.Verifier) }),
 	},
 	{name: "the same, with no draw or judgement on file", want: "resume-holds", records: func(w *story) {
-		sample.Add(w, &rules.Resume{Act: w.Act(sample.Reviewer), Verifier: sample.Reviewer})
+		sample.Add(w, &rules.Resume{Act: w.Header(sample.Reviewer), Verifier: sample.Reviewer})
 	}},
 
 	{name: "an S1 closed with nothing said", want: "closure-holds", records: forged(func(p *rules.Postmortem) { p.NoGuard = "" })},
 	{name: "a closure of no incident", want: "closure-holds no-open-s1:warn", records: forged(func(p *rules.Postmortem) { p.Incident = "IN-0" })},
 	{name: "a guard that is gone", want: "closure-holds:warn", records: forged(func(p *rules.Postmortem) { p.Guard, p.NoGuard = "SEC-9", "" })},
-	{name: "a proof that leaves out an incident", want: "gaps-recompute:warn", records: judged(func(w *story) { w.Proven().Run("repo:web", sample.Report{Manual: true}) })},
+	{name: "a proof that leaves out an incident", want: "gaps-recompute:warn", records: judged(func(w *story) { w.WithProofs().Run("repo:web", sample.Report{Manual: true}) })},
 }
 
 func TestTheJudgedStoryIsValidAndEveryRuleChecksIt(t *testing.T) {
-	w := sample.Story().Judged()
+	w := sample.Story().WithGovernance()
 	h, problems := auditOf(t, w, audit.Options{Provenance: w.Provenance()})
 	if len(problems) > 0 {
 		t.Fatal(problems)
@@ -114,8 +114,8 @@ func TestTheJudgedStoryIsValidAndEveryRuleChecksIt(t *testing.T) {
 	if h.SignoffState(api) != rules.Reviewed || h.SignoffResults(web.ID)[0].Flaw != rules.Overturned || h.Quarantined(web) {
 		t.Error(h.SignoffResults(api.ID), h.SignoffResults(web.ID))
 	}
-	if mended := api.Findings()[slices.IndexFunc(api.Findings(), func(f *audit.Finding) bool { return f.Fingerprint == "mended" })]; mended.Last().Class != rules.GoneUnverified {
-		t.Errorf("the overturned fix is %s", mended.Last().Class)
+	if patched := api.Findings()[slices.IndexFunc(api.Findings(), func(f *audit.Finding) bool { return f.Fingerprint == "patched" })]; patched.Last().Class != rules.GoneUnverified {
+		t.Errorf("the overturned fix is %s", patched.Last().Class)
 	}
 	if gaps := h.CurrentProof().Gaps; len(gaps) != 1 || gaps[0].Kind != rules.IncidentUnguarded {
 		t.Errorf("the gaps are %v", gaps)
@@ -129,10 +129,10 @@ func TestTheJudgedStoryIsValidAndEveryRuleChecksIt(t *testing.T) {
 }
 
 func TestAStandardOrACaughtMutantIsAGuard(t *testing.T) {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	for _, guard := range []string{"SEC-1", "plain", "search/plain"} {
-		incident := sample.Add(w, &rules.Incident{Act: w.Act("monitor"), ScopeID: "repo:api", Level: rules.S1, Note: "It broke."})
-		sample.Add(w, &rules.Postmortem{Act: w.Act(sample.Reviewer), Incident: incident.ID, Cause: "No test.", Guard: guard})
+		incident := sample.Add(w, &rules.Incident{Act: w.Header("monitor"), ScopeID: "repo:api", Level: rules.S1, Note: "It broke."})
+		sample.Add(w, &rules.Postmortem{Act: w.Header(sample.Reviewer), Incident: incident.ID, Cause: "No test.", Guard: guard})
 	}
 	if h, problems := auditOf(t, w, audit.Options{AsOf: w.Now}); len(problems) > 0 || len(h.Incidents()) != 3 {
 		t.Error(problems)

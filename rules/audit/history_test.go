@@ -35,7 +35,7 @@ func TestHistoryFollowsEachFinding(t *testing.T) {
 	h, _ := auditOf(t, w, audit.Options{})
 	want := map[string]string{
 		"kept":      "new still_open still_open still_open not_checked",
-		"mended":    "new fixed",
+		"patched":   "new fixed",
 		"claimed":   "new gone_unverified gone_unverified gone_unverified not_checked",
 		"vanished":  "new gone_unexplained gone_unexplained gone_unexplained decided_unseen",
 		"untested":  "new not_checked still_open still_open gone_unexplained",
@@ -63,7 +63,7 @@ func TestHistoryShowsOnlyWhatHadHappened(t *testing.T) {
 	}
 
 	h, _ = auditOf(t, w, audit.Options{AsOf: sample.Start.Add(-1)})
-	if len(h.Reviews())+len(h.Findings())+len(h.Picks())+len(h.Approvals())+len(h.Ledger("mended")) > 0 {
+	if len(h.Reviews())+len(h.Findings())+len(h.Picks())+len(h.Approvals())+len(h.Ledger("patched")) > 0 {
 		t.Error("the history has records from before the first")
 	}
 
@@ -87,8 +87,8 @@ func TestAFindingLostInARunWithNoFileIsNotFixed(t *testing.T) {
 	w := sample.Story()
 	delete(w.Runs, "RR-4")
 	h, _ := auditOf(t, w, audit.Options{})
-	if f := finding(h, "mended"); !f.Untraced() || f.Open() || f.Last().Class == rules.Fixed {
-		t.Errorf("mended is %s, untraced %t", f.Last().Class, f.Untraced())
+	if f := finding(h, "patched"); !f.Untraced() || f.Open() || f.Last().Class == rules.Fixed {
+		t.Errorf("patched is %s, untraced %t", f.Last().Class, f.Untraced())
 	}
 	if !h.Reviews()[3].Partial() {
 		t.Error("the evidence on file says that RR-4 missed a check")

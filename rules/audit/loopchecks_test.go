@@ -13,7 +13,7 @@ import (
 
 var loopCases = []testCase{
 	{name: "a pin that is not a digest", want: "scope-pinned schema", records: func(w *story) { w.Runs["RR-2"].Catalog.SHA256 = "latest" }},
-	{name: "a blank version", want: "version-recorded", records: func(w *story) { w.Runs["RR-6"].TargetVersion = " "; w.Mend() }},
+	{name: "a blank version", want: "version-recorded", records: func(w *story) { w.Runs["RR-6"].TargetVersion = " "; w.SyncLog() }},
 	{name: "a scheduled run with no approval", want: "schedule-approved approval-covers", records: func(w *story) { w.Runs["RR-2"].ApprovalRef = "" }},
 	{name: "a manual run that nobody asked for", want: "manual-requested", records: func(w *story) { w.Runs["RR-6"].RequestedBy = "" }},
 	{

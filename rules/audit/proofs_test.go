@@ -11,7 +11,7 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-func proven(edit func(w *story)) func(*story) { return func(w *story) { edit(w.Proven()) } }
+func proven(edit func(w *story)) func(*story) { return func(w *story) { edit(w.WithProofs()) } }
 
 func inRow(edit func(row *rules.Standard)) func(*story) {
 	return proven(func(w *story) { edit(&w.Standards.Rules[0]) })
@@ -77,7 +77,7 @@ func reproving(edit func(p *rules.Proof)) func(*story) {
 func thenProving(ms float64, loosen string, edit func(search *rules.Feature)) func(*story) {
 	return proven(func(w *story) {
 		edit(&w.Features.Features[0])
-		w.Prove(sample.Fate{Numbers: map[string]float64{"query_ms": ms}, Loosen: loosen})
+		w.Prove(sample.ProofOutcome{Numbers: map[string]float64{"query_ms": ms}, Loosen: loosen})
 	})
 }
 
@@ -106,14 +106,14 @@ var proofCases = []testCase{
 	{name: "a lower maximum", records: thenProving(640, "", bounded(rules.Baseline{Max: new(640.0)}))},
 	{name: "a weaker proof from another branch", want: "gaps-only-fall:warn", records: proven(func(w *story) {
 		w.Wait(1)
-		p := w.Prove(sample.Fate{Attempts: map[string][]rules.Attempt{"subtle": {{Ending: rules.Clean}}}})
+		p := w.Prove(sample.ProofOutcome{Attempts: map[string][]rules.Attempt{"subtle": {{Ending: rules.Clean}}}})
 		p.Previous, p.Number = w.Proofs[0].ID, 2
 		p.ID = p.WantID()
 	})},
 }
 
 func TestOnlyAWorkspaceWithProofsTalliesTheirRules(t *testing.T) {
-	history, problems := auditOf(t, sample.Story().Proven(), audit.Options{})
+	history, problems := auditOf(t, sample.Story().WithProofs(), audit.Options{})
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
@@ -130,7 +130,7 @@ func TestOnlyAWorkspaceWithProofsTalliesTheirRules(t *testing.T) {
 }
 
 func TestALaterGapIsShownAndKeepsProofsValid(t *testing.T) {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	w.Verify(w.Fix("kept"), rules.Person)
 	w.Run("repo:api", sample.Report{Manual: true})
 	w.Features.Features[1].Mutants = append(w.Features.Features[1].Mutants, rules.Mutant{ID: "untried", Patch: "p"})
@@ -145,7 +145,7 @@ func TestALaterGapIsShownAndKeepsProofsValid(t *testing.T) {
 }
 
 func TestAGuardIsAStandardOrACaughtMutant(t *testing.T) {
-	w := sample.Story().Proven()
+	w := sample.Story().WithProofs()
 	now, _ := auditOf(t, w, audit.Options{})
 	for name, want := range map[string]bool{"SEC-1": true, "subtle": true, "search/subtle": true, "login/subtle": false, "search": false, "": false} {
 		if now.IsGuard(name) != want {

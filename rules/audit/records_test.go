@@ -37,7 +37,7 @@ var logCases = []testCase{
 		name: "an entry before the last", want: "log-in-order",
 		records: func(w *story) {
 			w.Run("repo:web", sample.Report{Manual: true}).ReviewedAt = rules.At(w.Now.Add(-time.Hour))
-			w.Mend()
+			w.SyncLog()
 		},
 	},
 	{name: "a log older than its last entry", want: "log-in-order", records: func(w *story) { w.Log.AsOf = rules.At(w.Now.Add(-time.Second)) }},
@@ -80,7 +80,7 @@ var runCases = []testCase{
 		records: func(w *story) {
 			diff := &w.Runs["RR-6"].Diff
 			diff.StillOpen = append(diff.StillOpen, diff.StillOpen[0])
-			w.Mend()
+			w.SyncLog()
 		},
 	},
 	{
@@ -222,7 +222,7 @@ var sinceCases = []testCase{
 	{name: "a pick removed since", since: true, want: "append-only", says: "removed", records: func(w *story) { w.Picks = w.Picks[1:] }},
 	{
 		name: "the last run removed since, all else updated", since: true, want: "append-only", says: "entries[5]",
-		records: func(w *story) { w.Log.Entries = w.Log.Entries[:5]; w.Mend() }, files: removing("runs/RR-6.json", "evidence/RR-6.json"),
+		records: func(w *story) { w.Log.Entries = w.Log.Entries[:5]; w.SyncLog() }, files: removing("runs/RR-6.json", "evidence/RR-6.json"),
 	},
 	{
 		name: "a ledger line removed since", since: true, want: "append-only ledger-agrees",

@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 func TestNoticesCoverEverythingInTheBinary(t *testing.T) {
 	t.Chdir(testenv.Root(t))
 	if _, err := os.Stat(echarts); err != nil {
-		testenv.Lack(t, "ECharts, which make fetches")
+		testenv.Missing(t, "ECharts, which make fetches")
 	}
 	notices := string(must(platform{"windows", "amd64"}.notices(t.Context())))
 	// Only Windows links mousetrap, and only tests link chromedp.
