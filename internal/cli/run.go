@@ -142,11 +142,12 @@ func readReports(cmd *cobra.Command, pairs, checks []string, wanted string) (rep
 	reports = map[string][]byte{}
 	for _, pair := range pairs {
 		name, file, ok := strings.Cut(pair, "=")
-		if !ok {
+		switch {
+		case !ok:
 			return nil, fmt.Errorf("--from is %q, but must be CHECK=FILE", pair)
-		} else if len(checks) == 0 {
+		case len(checks) == 0:
 			return nil, fmt.Errorf("--from needs %s, and there is none", wanted)
-		} else if !slices.Contains(checks, name) {
+		case !slices.Contains(checks, name):
 			return nil, fmt.Errorf("--from names %q, which is not %s; %s", name, wanted, phrase.Instead(name, checks))
 		}
 		if reports[name], err = readReport(cmd.InOrStdin(), file); err != nil {
