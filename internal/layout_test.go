@@ -134,3 +134,14 @@ func declaresOrSetsErr(statement ast.Stmt) bool {
 	assign, ok := statement.(*ast.AssignStmt)
 	return ok && (assign.Tok == token.DEFINE || len(assign.Rhs) == 1 && types.ExprString(assign.Lhs[len(assign.Lhs)-1]) == "err")
 }
+
+func TestOnlyTheCommandLineKnowsTheClockTheEnvironmentAndTheTerminal(t *testing.T) {
+	own := strings.Fields("time.Now time.Since os.Getenv os.LookupEnv os.Stdin os.Stdout os.Stderr os.Exit")
+	for name, file := range sources(t, product) {
+		for _, used := range uses(file) {
+			if slices.Contains(own, used) && !strings.HasPrefix(name, "internal/cli/") && !strings.HasPrefix(name, "internal/testenv/") {
+				t.Errorf("%s uses %s", name, used)
+			}
+		}
+	}
+}

@@ -52,7 +52,7 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	defer os.RemoveAll(f.options.Out) //nolint:errcheck // A leftover temporary folder changes no result.
 
 	// The watch starts first, so that it sees an edit made during the first build.
-	watch := serve.NewWatch(*f.dir, f.options.ChurnFile)
+	watch := serve.NewWatch(*f.dir, f.options.ChurnFile, time.Now)
 	failure, err := f.rebuild(cmd)
 	if err != nil {
 		return err

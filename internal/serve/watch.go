@@ -20,12 +20,13 @@ import (
 // descriptor for each of many thousands of records.
 type Watch struct {
 	dir, churn string
+	now        func() time.Time
 	lastDigest string
 }
 
 // NewWatch starts to watch a workspace, and a churn file unless that is "".
-func NewWatch(dir, churn string) *Watch {
-	w := &Watch{dir: dir, churn: churn}
+func NewWatch(dir, churn string, now func() time.Time) *Watch {
+	w := &Watch{dir: dir, churn: churn, now: now}
 	w.lastDigest = w.digest()
 	return w
 }
@@ -39,12 +40,12 @@ func (w *Watch) wait(ctx context.Context) bool {
 			return false
 		case <-time.After(pause):
 		}
-		start := time.Now()
+		start := w.now()
 		if digest := w.digest(); digest != w.lastDigest {
 			w.lastDigest = digest
 			return true
 		}
-		pause = max(shortest, 10*time.Since(start)) // A long log must not keep a core busy.
+		pause = max(shortest, 10*w.now().Sub(start)) // A long log must not keep a core busy.
 	}
 }
 
@@ -59,7 +60,7 @@ func (w *Watch) digest() string {
 			fmt.Fprintln(sum, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	}
-	fmt.Fprintln(sum, time.Now().UTC().Format(time.DateOnly))
+	fmt.Fprintln(sum, w.now().UTC().Format(time.DateOnly))
 	add(w.churn)
 	_ = fs.WalkDir(os.DirFS(w.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
