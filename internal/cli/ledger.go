@@ -25,7 +25,7 @@ func (f *ledgerFlags) addTo(cmd *cobra.Command, dir *string) {
 	cmd.ValidArgsFunction = completing(dir, findingNames)
 }
 
-// record has add write the lines of the findings that are named or filtered, and prints them.
+// record calls add to write ledger lines for the findings that are named or filtered, and prints those lines.
 func (f *ledgerFlags) record(cmd *cobra.Command, names []string, add func(*store.Store, review.Selection) ([]*rules.Line, error)) error {
 	which, err := f.filter.selection(names)
 	if err != nil {

@@ -128,7 +128,7 @@ func (s *scanner) explain(err error) error {
 	return err
 }
 
-// syntaxHint explains common mistakes: comments and trailing commas, that JSON does not allow.
+// syntaxHint explains two common mistakes: comments and trailing commas, which JSON does not allow.
 func syntaxHint(rest []byte) string {
 	rest = bytes.TrimLeft(rest, ", \t\r\n")
 	switch {

@@ -33,17 +33,17 @@ type settings struct {
 // its own, at that branch's tip on the remote.
 func readSettings(ctx context.Context, dir, baseTip string) (*settings, error) {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
-		p, err := settingsAt(ctx, dir, baseTip)
+		s, err := settingsAt(ctx, dir, baseTip)
 		if err != nil {
 			return nil, fmt.Errorf("a change is judged by %s as the base has it, and that cannot be read: %w", dir, err)
 		}
-		return p, nil
+		return s, nil
 	}
-	p, err := settingsOnOwnBranch(ctx, dir)
+	s, err := settingsOnOwnBranch(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("a change is judged by %s as the remote's records branch has it, and that cannot be read: %w", dir, err)
 	}
-	return p, nil
+	return s, nil
 }
 
 func settingsOnOwnBranch(ctx context.Context, dir string) (*settings, error) {
@@ -56,23 +56,23 @@ func settingsOnOwnBranch(ctx context.Context, dir string) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := settingsAt(ctx, dir, base.Tip)
+	s, err := settingsAt(ctx, dir, base.Tip)
 	if err != nil {
 		return nil, err
 	}
-	p.ownBranch = true
+	s.ownBranch = true
 	for _, edit := range edits {
-		p.edited = append(p.edited, edit.Path)
+		s.edited = append(s.edited, edit.Path)
 	}
-	return p, nil
+	return s, nil
 }
 
-func settingsAt(ctx context.Context, dir, commit string) (p *settings, err error) {
-	p = new(settings)
-	if p.files, err = git.In(dir).Entries(ctx, commit); err != nil {
+func settingsAt(ctx context.Context, dir, commit string) (s *settings, err error) {
+	s = new(settings)
+	if s.files, err = git.In(dir).Entries(ctx, commit); err != nil {
 		return nil, err
 	}
-	for path, entry := range p.files {
+	for path, entry := range s.files {
 		if workspace.IsPolicy(path) && !entry.Regular() {
 			return nil, fmt.Errorf("%s is a link; put the file itself there", path)
 		}
@@ -84,8 +84,8 @@ func settingsAt(ctx context.Context, dir, commit string) (p *settings, err error
 	} else if err != nil {
 		return nil, err
 	}
-	p.Catalog, p.Register, p.Config = records.Catalog.Record, records.Register.Record, *cmp.Or(records.Config.Record, new(rules.Config))
-	return p, errors.Join(errorIn(records.Catalog), errorIn(records.Config), errorIn(records.Register))
+	s.Catalog, s.Register, s.Config = records.Catalog.Record, records.Register.Record, *cmp.Or(records.Config.Record, new(rules.Config))
+	return s, errors.Join(errorIn(records.Catalog), errorIn(records.Config), errorIn(records.Register))
 }
 
 func errorIn[T any](file rules.File[T]) error {

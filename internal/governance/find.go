@@ -92,9 +92,9 @@ func submissionFile(change *rules.Change) string {
 
 // ownEdits returns what each commit since the merge base did.
 func (c *Checkout) ownEdits(ctx context.Context) (edits []git.Edit, err error) {
-	steps, err := c.repo.Log(ctx, c.base.MergeBase, "HEAD")
-	for _, step := range steps {
-		edits = append(edits, step.Edits...)
+	commits, err := c.repo.Log(ctx, c.base.MergeBase, "HEAD")
+	for _, commit := range commits {
+		edits = append(edits, commit.Edits...)
 	}
 	return edits, err
 }
@@ -142,8 +142,8 @@ func (c *Checkout) landed(ctx context.Context, change *rules.Change) bool {
 	for _, f := range last.Files[:min(len(last.Files), 100)] {
 		paths = append(paths, f.Path)
 	}
-	steps, _ := c.repo.Log(ctx, "", c.base.MergeBase, paths...) // If git fails, the change continues.
-	return slices.ContainsFunc(steps, func(s *git.LogEntry) bool {
-		return slices.ContainsFunc(s.Edits, func(e git.Edit) bool { return slices.Contains(last.Files, fileChange(e)) })
+	commits, _ := c.repo.Log(ctx, "", c.base.MergeBase, paths...) // If git fails, the change continues.
+	return slices.ContainsFunc(commits, func(commit *git.LogEntry) bool {
+		return slices.ContainsFunc(commit.Edits, func(e git.Edit) bool { return slices.Contains(last.Files, fileChange(e)) })
 	})
 }

@@ -110,19 +110,19 @@ func historyOf(ctx context.Context, f *source.Folder, scopes []source.Scope, reg
 		}
 		starts = append(starts, start)
 	}
-	steps, err := f.Git.Log(ctx, "", f.Head, starts...)
+	commits, err := f.Git.Log(ctx, "", f.Head, starts...)
 	if err != nil {
 		return nil, err
 	}
-	return &history{grouped(steps), namesAmong(ctx, f.Git, register, signers, steps)}, nil
+	return &history{grouped(commits), namesAmong(ctx, f.Git, register, signers, commits)}, nil
 }
 
-func grouped(steps []*git.LogEntry) (groups [][]*git.LogEntry) {
+func grouped(commits []*git.LogEntry) (groups [][]*git.LogEntry) {
 	left := map[string]*git.LogEntry{}
-	for _, s := range steps {
+	for _, s := range commits {
 		left[s.ID] = s
 	}
-	for s := steps[len(steps)-1]; ; s = left[s.Parents[0]] {
+	for s := commits[len(commits)-1]; ; s = left[s.Parents[0]] {
 		groups = append(groups, []*git.LogEntry{s})
 		if len(s.Parents) == 0 {
 			break
@@ -169,7 +169,7 @@ func (h *history) revisions(holds func(file string) bool) (revisions []rules.Rev
 
 // namesAmong returns which of some names each author of the commits has. It knows
 // them through .mailmap, and by their name in reviewers.yaml where an id is not an address.
-func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, names []string, steps []*git.LogEntry) map[string][]string {
+func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, names []string, commits []*git.LogEntry) map[string][]string {
 	aliases, contacts := map[string][]string{}, []string{}
 	for _, name := range names {
 		aliases[name] = []string{name}
@@ -180,7 +180,7 @@ func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, na
 		}
 		contacts = append(contacts, aliases[name]...)
 	}
-	for _, s := range steps {
+	for _, s := range commits {
 		contacts = append(contacts, s.Authors...)
 	}
 	people, namesOf := repo.People(ctx, contacts), map[string][]string{}

@@ -84,7 +84,7 @@ func missing(h *audit.History, scope *audit.Scope, o *Observation, seen seen) (g
 	return gone
 }
 
-// settle judges the findings that an observation missed, but for those that someone
+// settle judges the findings that an observation missed, except those that someone
 // else has closed or verified.
 func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observation, gone []*audit.Finding) (Verdicts, error) {
 	h, byCheck := r.Store.History, map[string][]*audit.Finding{}
@@ -97,13 +97,13 @@ func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observatio
 	}
 	verdicts := Verdicts{}
 	for name, findings := range byCheck {
-		c, err := requestFor(h, scope, o, name, findings)
+		req, err := requestFor(h, scope, o, name, findings)
 		if err != nil {
 			return nil, err
 		}
-		c.Known = known(scope, seenSinceFirstOf(findings, scope))
-		c.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) }
-		maps.Copy(verdicts, settle.Settle(ctx, o.Repo, c))
+		req.Known = known(scope, seenSinceFirstOf(findings, scope))
+		req.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) }
+		maps.Copy(verdicts, settle.Settle(ctx, o.Repo, req))
 	}
 	return verdicts, nil
 }
@@ -119,9 +119,9 @@ func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Obser
 	}
 	for name, findings := range byCheck {
 		// A check with an invalid entry cannot have run either, so it closes nothing.
-		if c, err := requestFor(h, scope, o, name, findings); err == nil {
-			c.Known = known(scope, findings)
-			maps.Copy(verdicts, settle.Recheck(ctx, o.Repo, c))
+		if req, err := requestFor(h, scope, o, name, findings); err == nil {
+			req.Known = known(scope, findings)
+			maps.Copy(verdicts, settle.Recheck(ctx, o.Repo, req))
 		}
 	}
 	if len(verdicts) == 0 {
@@ -130,17 +130,17 @@ func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Obser
 	return verdicts
 }
 
-func requestFor(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (c settle.Request, err error) {
-	c = settle.Request{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
+func requestFor(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (req settle.Request, err error) {
+	req = settle.Request{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
 	for _, f := range gone {
 		g := settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)}
 		if fix, _ := status.Of(h, f).Fix(); fix != nil {
 			g.FixedIn = revision.Version(fix.Ref).Commit()
 		}
-		c.Gone = append(c.Gone, g)
+		req.Gone = append(req.Gone, g)
 	}
-	c.Check, err = check.Resolve(name, h.Config())
-	return c, err
+	req.Check, err = check.Resolve(name, h.Config())
+	return req, err
 }
 
 // lastSeen returns the run that last saw a finding. If that is from before the

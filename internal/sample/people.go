@@ -152,7 +152,7 @@ func (w *Workspace) Judge(by, id string, defect rules.Defect, note string) *rule
 	return Add(w, j)
 }
 
-// The people of [Workspace.Judged].
+// The people of [Workspace.WithGovernance].
 const (
 	Author   = "author@example.org"
 	Reviewer = "reviewer@example.org"

@@ -18,12 +18,12 @@ type ProofOutcome struct {
 }
 
 // Prove records a proof of the workspace's standards and features.
-func (w *Workspace) Prove(fate ProofOutcome) *rules.Proof {
+func (w *Workspace) Prove(outcome ProofOutcome) *rules.Proof {
 	proof := &rules.Proof{
 		Number: len(w.Proofs) + 1, At: rules.At(w.Now), By: "review job", Role: rules.Worker, Log: w.logPinner.Pin(),
-		Version: "commit " + rules.Digest(w.Now.Format(time.DateOnly))[:40], Loosened: fate.Loosen,
+		Version: "commit " + rules.Digest(w.Now.Format(time.DateOnly))[:40], Loosened: outcome.Loosen,
 	}
-	if fate.Loosen != "" {
+	if outcome.Loosen != "" {
 		proof.By, proof.Role = "project owner", rules.Person
 	}
 	if len(w.Proofs) > 0 {
@@ -38,7 +38,7 @@ func (w *Workspace) Prove(fate ProofOutcome) *rules.Proof {
 		proof.Standards = append(proof.Standards, w.proveStandard(row))
 	}
 	for _, feature := range w.Features.Features {
-		tried := fate.proveFeature(feature)
+		tried := outcome.proveFeature(feature)
 		proof.Features = append(proof.Features, tried)
 		proof.Gaps = append(proof.Gaps, tried.Gaps()...)
 	}
@@ -83,10 +83,10 @@ func (w *Workspace) proveStandard(row rules.Standard) rules.StandardProof {
 	return proof
 }
 
-func (fate ProofOutcome) proveFeature(feature rules.Feature) rules.FeatureProof {
+func (outcome ProofOutcome) proveFeature(feature rules.Feature) rules.FeatureProof {
 	proof := feature.Untried()
 	if len(feature.Checks) > 0 {
-		proof.Attempts = fate.Attempts[feature.ID]
+		proof.Attempts = outcome.Attempts[feature.ID]
 		if proof.Attempts == nil {
 			proof.Attempts = []rules.Attempt{{Ending: rules.Clean}}
 		}
@@ -94,13 +94,13 @@ func (fate ProofOutcome) proveFeature(feature rules.Feature) rules.FeatureProof 
 		proof.Numbers = map[string]float64{}
 	}
 	for key := range feature.Baselines {
-		proof.Numbers[key] = fate.Numbers[key]
+		proof.Numbers[key] = outcome.Numbers[key]
 	}
 	for i := range proof.Mutants {
 		m := &proof.Mutants[i]
 		m.Attempt = rules.Attempt{Ending: rules.Found, Checks: feature.Checks, Evidence: "A test fails"}
-		if fate.Attempts[m.ID] != nil {
-			m.Attempt = fate.Attempts[m.ID][0]
+		if outcome.Attempts[m.ID] != nil {
+			m.Attempt = outcome.Attempts[m.ID][0]
 		}
 		m.Verdict = proof.VerdictOn(*m)
 	}

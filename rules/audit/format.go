@@ -67,7 +67,7 @@ func (ids idSet) claim(a *auditor, id string, at location) {
 	idsUnique.apply(a, at, firstUse)
 }
 
-// checkKinds applies the rules that apply to the files of every kind of record.
+// checkKinds applies the rules that are the same for every kind of record.
 func (a *auditor) checkKinds() {
 	a.recordPaths = map[*rules.RecordHeader]string{}
 	for _, kind := range format.Kinds {
