@@ -73,12 +73,6 @@ func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
 	return Base{}, fmt.Errorf("git has no %s; fetch the branch that the change will be merged into, and name it with --base", tried)
 }
 
-// MergeBase returns only the MergeBase field of [Repo.Base].
-func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
-	base, err := r.Base(ctx, ref)
-	return base.MergeBase, err
-}
-
 // IsBranch reports whether ref names a branch, local or remote. Unlike HEAD~1,
 // such a ref does not depend on what is checked out.
 func (r Repo) IsBranch(ctx context.Context, ref string) bool {

@@ -24,11 +24,6 @@ func (r Repo) config(ctx context.Context, args ...string) string {
 // A Person is a name, an address or both, in lower case.
 type Person struct{ name, email string }
 
-// Person reads "Name <address>", or either part alone, and maps it by .mailmap.
-func (r Repo) Person(ctx context.Context, contact string) Person {
-	return r.People(ctx, []string{contact})[contact]
-}
-
 func parseContact(contact string) Person {
 	contact = strings.ToLower(strings.TrimSpace(contact))
 	if name, email, both := strings.Cut(contact, "<"); both {
@@ -49,7 +44,7 @@ func (p Person) Is(other Person) bool {
 	return p.name != "" && p.name == other.name
 }
 
-// People is [Repo.Person] for many contacts at once.
+// People reads each contact, which is "Name <address>" or either part alone, and maps it by .mailmap.
 func (r Repo) People(ctx context.Context, contacts []string) map[string]Person {
 	people := map[string]Person{}
 	var asked []string

@@ -33,6 +33,14 @@ func Clip(text string, n int) string {
 	return string([]rune(text)[:n-1]) + "…"
 }
 
+// Location writes "path:line", or only the path if the line is not known.
+func Location(path string, line int) string {
+	if path == "" || line == 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
 // And joins phrases as in "a, b and c".
 func And(phrases []string) string { return join(phrases, " and ") }
 
@@ -60,14 +68,15 @@ func Instead(typed string, names []string) string {
 		return distance(name) > min(3, len(typed)/3+1) && !strings.Contains(strings.ToLower(name), typed)
 	})
 	if len(near) == 0 {
-		return "choose from " + list(names, 4*most, ", ")
+		return "choose from " + Quoted(names, 4*most, ", ")
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return distance(a) - distance(b) })
 	near = slices.DeleteFunc(slices.Clone(near), func(name string) bool { return distance(name) > distance(near[0]) })
-	return "did you mean " + list(near[:min(len(near), most)], most, " or ") + "?"
+	return "did you mean " + Quoted(near[:min(len(near), most)], most, " or ") + "?"
 }
 
-func list(names []string, most int, between string) string {
+// Quoted joins the first few names in quotes, and says how many more there are.
+func Quoted(names []string, most int, between string) string {
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
 		quoted = append(quoted, fmt.Sprintf("%q", name))

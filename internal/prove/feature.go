@@ -90,7 +90,7 @@ func (a *attempt) run(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
 }
 
 func (a *attempt) steps(ctx context.Context, mutant *rules.Mutant) rules.Attempt {
-	if !slices.ContainsFunc(a.prover.Repo.All(), a.Holds) {
+	if !slices.ContainsFunc(a.prover.Repo.All, a.Holds) {
 		return rules.Attempt{Ending: rules.CouldNotRun, Evidence: "its sources match no file; correct them in features.yaml"}
 	}
 	copied, err := a.prover.Repo.Copy(ctx, slices.Concat(a.build, a.checks)...)

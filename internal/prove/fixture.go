@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
 )
@@ -141,10 +142,7 @@ func (p Prover) beside(scope source.Scope, c *check.Check, name string) string {
 
 // quote returns a finding as one line of evidence.
 func quote(f check.Finding) string {
-	place := cmp.Or(f.Path, f.Test)
-	if f.Line > 0 {
-		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
-	}
+	place := cmp.Or(phrase.Location(f.Path, f.Line), f.Test)
 	if place == "" || strings.HasPrefix(f.Title, "FAIL") {
 		return f.Title
 	}

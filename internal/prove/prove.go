@@ -164,16 +164,12 @@ func gaps(h *audit.History, proof *rules.Proof) []rules.Gap {
 // affected returns the features that the change since the merge base with ref
 // may have broken, committed or not.
 func (p Prover) affected(ctx context.Context, features *rules.Features, ref string) ([]rules.Feature, error) {
-	base, err := p.Repo.Git.MergeBase(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
 	version, err := p.Repo.CopyVersion(ctx)
 	if err != nil {
 		return nil, err
 	}
-	changed, err := p.ChangedPaths(ctx, base, version)
-	return features.Affected(changed, p.Repo.All()), err
+	_, changed, err := p.ChangedPaths(ctx, ref, version)
+	return features.Affected(changed, p.Repo.All), err
 }
 
 const (

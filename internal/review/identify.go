@@ -80,13 +80,12 @@ func lastMissed(f *audit.Finding) bool {
 // reporter returns the check that has to miss a finding for it to be gone. Of
 // several that reported it, one that did not run goes first.
 func reporter(f *audit.Finding, ran func(check string) bool) string {
-	if i := slices.IndexFunc(f.Checks(), func(check string) bool { return !ran(check) }); i >= 0 {
-		return f.Checks()[i]
+	checks := f.Checks()
+	if len(checks) == 0 {
+		return cmp.Or(f.Last().Check, unknownCheck)
 	}
-	if len(f.Checks()) > 0 {
-		return f.Checks()[0]
-	}
-	return cmp.Or(f.Last().Check, unknownCheck)
+	missed := slices.IndexFunc(checks, func(check string) bool { return !ran(check) })
+	return checks[max(missed, 0)]
 }
 
 // unknownCheck is named for a finding whose evidence is not on file. No scope has

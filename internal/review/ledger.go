@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/rota/rota/internal/git"
@@ -85,7 +86,7 @@ func SamePerson(ctx context.Context, s *store.Store) func(a, b string) bool {
 	return func(a, b string) bool {
 		for _, name := range []string{a, b} {
 			if _, asked := people[name]; !asked {
-				people[name] = repo.Person(ctx, name)
+				maps.Copy(people, repo.People(ctx, []string{name}))
 			}
 		}
 		return rules.SameName(a, b) || people[a].Is(people[b])

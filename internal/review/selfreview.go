@@ -99,25 +99,26 @@ func (r *Reviewer) changeSince(ctx context.Context, ref string) (s *SelfReview, 
 		return nil, errors.New("a change is measured from a commit, and git has none of this folder")
 	}
 	s = &SelfReview{Branch: r.Repo.Git.Branch(ctx)}
-	if s.Base, err = r.Repo.Git.MergeBase(ctx, ref); err != nil {
-		return nil, err
-	}
 	if s.Version, err = r.Repo.WholeVersion(ctx); err != nil {
 		return nil, err
 	}
-	s.Paths, err = r.ChangedPaths(ctx, s.Base, s.Version)
+	s.Base, s.Paths, err = r.ChangedPaths(ctx, ref, s.Version)
 	return s, err
 }
 
-// ChangedPaths returns those outside the workspace that differ between a commit and a version.
-func (r *Reviewer) ChangedPaths(ctx context.Context, from string, to revision.Version) (paths []string, err error) {
-	changes, err := r.Repo.Git.Changes(ctx, from, to.Tree())
+// ChangedPaths returns the merge base with ref, and the paths outside the workspace that a version has changed since.
+func (r *Reviewer) ChangedPaths(ctx context.Context, ref string, to revision.Version) (mergeBase string, paths []string, err error) {
+	base, err := r.Repo.Git.Base(ctx, ref)
+	if err != nil {
+		return "", nil, err
+	}
+	changes, err := r.Repo.Git.Changes(ctx, base.MergeBase, to.Tree())
 	for _, change := range changes {
 		if !r.Repo.InWorkspace(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
-	return paths, err
+	return base.MergeBase, paths, err
 }
 
 // compare takes a check across all its scopes at once, so that a finding which moves
@@ -152,7 +153,7 @@ func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, s
 		then = append(then, o.result(c.Name).Sightings...)
 	}
 	for i, fingerprint := range track.Match("", track.Baseline("", then, s.Base), now, r.Repo.Differ(ctx, s.Version)) {
-		// With no complete report of the base, only a file that the change touched is its doing.
+		// With no complete report of the base, a finding counts as added only in a file that the change touched.
 		if fingerprint == "" && (comparison.Missed == "" || slices.Contains(s.Paths, now[i].Path)) {
 			s.Added = append(s.Added, AddedFinding{ScopeID: scopeOf[i], Sighting: now[i]})
 			comparison.Added++
@@ -206,11 +207,11 @@ func (r *Reviewer) SelfReview(ctx context.Context, ref, to string) (*SelfReview,
 // one of its commits.
 func (r *Reviewer) refuseAuthor(ctx context.Context, ref, name string) error {
 	repo, by := r.Repo.Git, r.Store.Actor.Label()
-	base, err := repo.MergeBase(ctx, ref)
+	base, err := repo.Base(ctx, ref)
 	if err != nil {
 		return err
 	}
-	authors, err := repo.Authors(ctx, base, "HEAD")
+	authors, err := repo.Authors(ctx, base.MergeBase, "HEAD")
 	if strings.EqualFold(by, repo.UserEmail(ctx)) {
 		authors = append(authors, repo.UserName(ctx))
 	}

@@ -136,7 +136,7 @@ func (c candidate) withInputEditsOnly(ctx context.Context) revision.Version {
 func (c candidate) onlyUntracked() bool {
 	deleted := c.finding.Path
 	_, err := os.Lstat(filepath.Join(c.past.Dir, deleted))
-	if err == nil && !slices.Contains(c.past.All(), deleted) {
+	if err == nil && !slices.Contains(c.past.All, deleted) {
 		return true
 	}
 	return slices.ContainsFunc(c.files, func(file git.FileDiff) bool {

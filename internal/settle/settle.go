@@ -116,7 +116,7 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 // stillReported leaves a finding open if the check reports it at HEAD, or at the commit where a run missed it.
 func (s *settler) stillReported(ctx context.Context, gone Gone, head *result) Verdict {
 	missed := s.Missed.Commit()
-	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed(), s.reads)
+	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed, s.reads)
 	switch {
 	case head.has(gone) && dirty:
 		return leaveOpen(rules.NotCommitted, "", "Commit %.12s still has it; commit the change that removes it.", s.past.Head)

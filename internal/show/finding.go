@@ -3,8 +3,8 @@ package show
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -61,12 +61,7 @@ func findingOf(h *audit.History, of *audit.Finding) Finding {
 	return f
 }
 
-func (f Finding) place() string {
-	if f.Path != "" && f.Line > 0 {
-		return f.Path + ":" + strconv.Itoa(f.Line)
-	}
-	return f.Path
-}
+func (f Finding) place() string { return phrase.Location(f.Path, f.Line) }
 
 func (p *Printer) findings(findings []Finding) {
 	for _, f := range findings {

@@ -43,7 +43,7 @@ func (p *Past) RunAt(ctx context.Context, version revision.Version, c *check.Che
 	if err != nil {
 		return check.Skipped(c.Name, err.Error())
 	}
-	files := scope.filter(p.withoutWorkspace(slices.Clone(tree)))
+	files := scope.filter(slices.DeleteFunc(slices.Clone(tree), p.InWorkspace))
 	if scope.Glob != "" && len(files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
 		return check.Result{Check: c.Name, Status: check.Complete}
 	}
@@ -130,7 +130,7 @@ func (p *Past) CopyVersion(ctx context.Context) (_ revision.Version, err error) 
 	switch {
 	case p.copied != "":
 	case p.Head == "":
-		p.copied, err = p.digest(p.files)
+		p.copied, err = p.digest(p.All)
 	default:
 		p.copied, err = p.WholeVersion(ctx)
 	}
@@ -227,4 +227,4 @@ func (c *Copy) addToTree(paths ...string) {
 }
 
 // Files returns the copy's files outside the workspace.
-func (c *Copy) Files() []string { return c.folder.withoutWorkspace(slices.Clone(c.Tree)) }
+func (c *Copy) Files() []string { return slices.DeleteFunc(slices.Clone(c.Tree), c.folder.InWorkspace) }

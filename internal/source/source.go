@@ -31,14 +31,14 @@ import (
 // A Folder is the folder that holds a workspace. The workspace's own files
 // are in no scope, and changes to them are ignored.
 type Folder struct {
-	Dir  string // absolute
-	Git  git.Repo
-	Head string // "" if git has no commit of it
+	Dir     string // absolute
+	Git     git.Repo
+	Head    string   // "" if git has no commit of it
+	All     []string // its files outside the workspace
+	Changed []string // the paths that may differ from Head
 
 	workspace string   // the name of the workspace folder
-	files     []string // outside the workspace
-	changed   []string // since Head
-	tree      []string // files, plus the workspace's files that are not records
+	tree      []string // All, plus the workspace's files that are not records
 }
 
 // Open lists the files of the folder that holds the workspace dir.
@@ -55,7 +55,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Head, f.files, f.changed = w.Head, w.Files, w.Changed
+	f.Head, f.All, f.Changed = w.Head, w.Files, w.Changed
 
 	// A check's config or script may be kept in the workspace, tracked or not.
 	own, err := f.walk(f.workspace, func(dir string) bool {
@@ -63,7 +63,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		return below && (dir == ".git" || workspace.Reads(dir) && !strings.HasPrefix(dir, "content"))
 	})
 	own = slices.DeleteFunc(own, func(file string) bool { return strings.HasPrefix(file, f.workspace+"/log.") })
-	f.tree = slices.Sorted(slices.Values(slices.Concat(f.files, own)))
+	f.tree = slices.Sorted(slices.Values(slices.Concat(f.All, own)))
 	return f, err
 }
 
@@ -89,10 +89,6 @@ func (f *Folder) walk(top string, skip func(dir string) bool) (files []string, e
 func (f *Folder) InWorkspace(path string) bool {
 	rest, ok := strings.CutPrefix(path, f.workspace)
 	return ok && (rest == "" || rest[0] == '/')
-}
-
-func (f *Folder) withoutWorkspace(paths []string) []string {
-	return slices.DeleteFunc(paths, f.InWorkspace)
 }
 
 // A Scope is a scope of the catalog, with the glob of its files.
@@ -129,7 +125,7 @@ func (s Scope) filter(files []string) []string {
 }
 
 // Files returns a scope's files, or nil if it has no glob.
-func (f *Folder) Files(scope Scope) []string { return scope.filter(f.files) }
+func (f *Folder) Files(scope Scope) []string { return scope.filter(f.All) }
 
 // Run runs a check on a scope as it is on disk.
 func (f *Folder) Run(ctx context.Context, c *check.Check, scope Scope, now time.Time) check.Result {
@@ -159,24 +155,18 @@ func (f *Folder) cache() string {
 	return filepath.Join(all, "rota", track.Hash(f.Dir))
 }
 
-// All returns all the folder's files outside the workspace.
-func (f *Folder) All() []string { return f.files }
-
 // Version returns the version of a scope as it is on disk.
 func (f *Folder) Version(ctx context.Context, scope Scope) (revision.Version, error) {
 	if f.Head == "" {
 		return f.digest(f.Files(scope))
 	}
-	return f.snapshot(ctx, scope.filter(f.changed))
+	return f.snapshot(ctx, scope.filter(f.Changed))
 }
 
 // WholeVersion returns the version of the whole folder, which must have a commit.
 func (f *Folder) WholeVersion(ctx context.Context) (revision.Version, error) {
-	return f.snapshot(ctx, f.changed)
+	return f.snapshot(ctx, f.Changed)
 }
-
-// Changed returns the paths that may differ from Head.
-func (f *Folder) Changed() []string { return f.changed }
 
 func (f *Folder) snapshot(ctx context.Context, paths []string) (revision.Version, error) {
 	tree, err := f.Git.Snapshot(ctx, f.Head, paths)

@@ -107,9 +107,9 @@ func (s Status) DefectIn(ref string) *rules.SampleJudgement {
 	return nil
 }
 
-// Any reports whether a finding in one of the catalog's scopes is in a state.
-func Any(h *audit.History, state State) bool {
-	return slices.ContainsFunc(h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && Of(h, f).State == state })
+// In returns the findings that are in a state, except those of retired scopes.
+func In(h *audit.History, state State) []*audit.Finding {
+	return slices.DeleteFunc(slices.Clone(h.Findings()), func(f *audit.Finding) bool { return f.Scope.Retired || Of(h, f).State != state })
 }
 
 // A Filter chooses findings. Within a list any value will do. An empty list

@@ -37,8 +37,8 @@ func (tx *Tx) AddApproval(approval *rules.Approval) {
 	if picks := tx.History.Picks(); len(picks) > 0 {
 		tx.Reach(picks[len(picks)-1].Record.AsOf.UTC().Add(time.Second))
 	}
-	if entries := tx.log().Entries; len(entries) > 0 && entries[len(entries)-1].Trigger == rules.Scheduled {
-		tx.Reach(entries[len(entries)-1].ReviewedAt.UTC().Add(time.Second))
+	if last := lastEntry(&tx.records); last.Trigger == rules.Scheduled {
+		tx.Reach(last.ReviewedAt.UTC().Add(time.Second))
 	}
 	approval.ID, approval.DecidedAt = nextID("AP-", tx.taken(approval)), Stamp(tx.Now)
 	approval.Expires = cmp.Or(approval.Expires, approval.DecidedAt) // A decline needs none of its own.

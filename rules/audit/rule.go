@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -178,14 +179,7 @@ func mapped[T, U any](list []T, convert func(T) U) []U {
 }
 
 // quoted formats a list for a message, and shortens it if it is long.
-func quoted(list []string) string {
-	const most = 12
-	shown := mapped(list[:min(len(list), most)], func(s string) string { return fmt.Sprintf("%q", s) })
-	if len(list) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(list)-most))
-	}
-	return "[" + strings.Join(shown, ", ") + "]"
-}
+func quoted(list []string) string { return "[" + phrase.Quoted(list, 12, ", ") + "]" }
 
 // resolve returns the catalog that a record pins, or says that the rule is unproven.
 func (p *pass) resolve(field string, pin rules.Pin) *pinned {

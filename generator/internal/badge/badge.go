@@ -85,9 +85,9 @@ func Findings(h *audit.History) Badge {
 		}
 	case Coverage(h).Color != Green:
 		b.Message, b.Color = "0, review incomplete", Grey
-	case status.Any(h, status.Lapsed):
+	case len(status.In(h, status.Lapsed)) > 0:
 		b.Message = "0, but a decision has lapsed"
-	case status.Any(h, status.Overturned):
+	case len(status.In(h, status.Overturned)) > 0:
 		b.Message = "0, but a fix is overturned"
 	case slices.ContainsFunc(h.CatalogScopes(), isUnproven):
 		b.Message, b.Color = "0, unproven", Grey

@@ -81,7 +81,7 @@ func (p *page) scopeConcern(t tag, text string, match func(*audit.Scope) bool) [
 
 // findingConcern lists the findings in a state, or returns nil if there are none.
 func (p *page) findingConcern(state status.State, text string) []concern {
-	findings := p.findingsIn(state)
+	findings := status.In(p.h, state)
 	to := firstLinks(linksPerConcern, findings, func(f *audit.Finding) link { return p.findingLink(f.Last()) })
 	return concernIf(len(findings) > 0, statusTag(status.Status{State: state}), phrase.Count(len(findings), "finding")+" "+text+":", to)
 }

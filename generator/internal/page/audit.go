@@ -67,7 +67,7 @@ func (p *page) problems(problems []audit.Problem) table {
 			return problemRow{
 				Severity: valueTag(problem.Severity),
 				Rule:     link{p.href(permalink.Audit) + "#" + problem.Rule, problem.Rule},
-				Location: location(problem.File, problem.Line),
+				Location: phrase.Location(problem.File, problem.Line),
 				Message:  problem.Message,
 			}
 		},

@@ -79,10 +79,7 @@ type changeStepRow struct {
 func (s *site) addChange(c recordedChange) {
 	last, survey := c.LastSubmission(), c.survey
 	p := s.page(permalink.Change(c.ID), permalink.Changes, c.title())
-	var paths []string
-	for _, f := range survey.Files {
-		paths = append(paths, f.Path)
-	}
+	paths := mapped(survey.Files, func(f rules.FileChange) string { return f.Path })
 	p.addFilled("change", changePage{
 		ID: c.ID, Title: p.title, Tags: []tag{c.stateTag(), c.riskTag()}, Needs: c.Needs[:min(len(c.Needs), fewRows)],
 		Claims: last.Claims, Reasons: survey.Risk.Reasons, Scopes: firstLinks(fewRows, survey.Scopes, p.scopeLink),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -35,7 +36,7 @@ type summary struct {
 // summaryOf does not link to the source, so that it is the same from run to run.
 func (p *page) summaryOf(step *audit.Step) summary {
 	d := step.Details
-	where := link{Text: location(d.Path, d.Line)}
+	where := link{Text: phrase.Location(d.Path, d.Line)}
 	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), where, step.Finding.Baseline()}
 }
 

@@ -35,13 +35,7 @@ func (p *page) addFindings() {
 		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
 	page := findingsPage{Open: partsOf(p.h.Open()), Findings: p.findingsTable("Findings", none, p.h.Findings())}
-	unlisted := 0
-	for _, scope := range p.h.CatalogScopes() {
-		if last := scope.Last(); last != nil && last.Run == nil {
-			unlisted += scope.Open().Total()
-		}
-	}
-	if unlisted > 0 {
+	if unlisted := status.Unlisted(p.h); unlisted > 0 {
 		page.Unlisted = phrase.Count(unlisted, "open finding")
 	}
 	p.addFilled("findings", page)
@@ -75,21 +69,6 @@ func (p *page) findingsTable(title, empty string, findings []*audit.Finding) tab
 			return row
 		},
 	})
-}
-
-// countedFindings returns the findings that a scope's totals count as open, in the order of its last run.
-func (s *site) countedFindings(scope *audit.Scope) (open []*audit.Finding) {
-	for _, step := range cmp.Or(scope.Last(), new(audit.Review)).Steps {
-		if status.Of(s.h, step.Finding).Counted() {
-			open = append(open, step.Finding)
-		}
-	}
-	return open
-}
-
-// findingsIn returns the findings in a state, except those of retired scopes.
-func (s *site) findingsIn(state status.State) []*audit.Finding {
-	return filter(s.h.Findings(), func(f *audit.Finding) bool { return !f.Scope.Retired && status.Of(s.h, f).State == state })
 }
 
 func firstListed(f *audit.Finding) time.Time { return f.Steps[0].Review.ReviewedAt.UTC() }

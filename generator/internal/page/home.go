@@ -160,7 +160,7 @@ func (p *page) serious() (s serious) {
 		return s
 	}
 	const limit = 5
-	rated := filter(p.findingsIn(status.Present), func(f *audit.Finding) bool { return f.Last().Details.Severity != "" })
+	rated := filter(status.In(p.h, status.Present), func(f *audit.Finding) bool { return f.Last().Details.Severity != "" })
 	high := filter(rated, func(f *audit.Finding) bool { return f.Last().Details.Severity.High() })
 	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
 	if len(high) > limit {

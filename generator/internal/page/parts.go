@@ -2,7 +2,6 @@ package page
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -167,13 +166,6 @@ func partsOf(o rules.Open) openParts {
 	return openParts{o.Total(), []tagCount{{presentTag, o.Present}, {goneTag, o.GoneUnconfirmed}, {notCheckedTag, o.NotChecked}}}
 }
 
-func location(path string, line int) string {
-	if path == "" || line == 0 {
-		return path
-	}
-	return path + ":" + strconv.Itoa(line)
-}
-
 // A fact is a line of a page's description list. One with no text is left out.
 type fact struct {
 	Name string
@@ -197,7 +189,7 @@ func (s *site) source(step *audit.Step) link {
 	if version.Dirty() || !step.Review.Proven() {
 		line = 0
 	}
-	return link{s.repo.Source(version.Commit(), step.Details.Path, line), location(step.Details.Path, step.Details.Line)}
+	return link{s.repo.Source(version.Commit(), step.Details.Path, line), phrase.Location(step.Details.Path, step.Details.Line)}
 }
 
 // lastSource is where a finding was last seen. Later commits do not have it.
@@ -205,7 +197,7 @@ func (s *site) lastSource(f *audit.Finding) link {
 	if step := f.LastSeen(); step != nil {
 		return s.source(step)
 	}
-	return link{Text: location(f.Last().Details.Path, f.Last().Details.Line)}
+	return link{Text: phrase.Location(f.Last().Details.Path, f.Last().Details.Line)}
 }
 
 func (s *site) commitLink(commit string) link {

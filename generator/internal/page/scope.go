@@ -103,7 +103,7 @@ func (s *site) addScope(scope *audit.Scope) {
 		total := phrase.Count(scope.Open().Total(), "finding")
 		none = "The log says that " + last.RunID + " left " + total + " open, but there is no run file to list them."
 	}
-	open := s.countedFindings(scope)
+	open := scope.OpenFindings()
 	slices.SortStableFunc(open, func(a, b *audit.Finding) int { return firstListed(a).Compare(firstListed(b)) })
 	var findings table
 	if !s.public {

@@ -69,7 +69,7 @@ func (s *site) addSearchIndex() []string {
 			now := status.Of(s.h, f)
 			return searchEntry{
 				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: !now.Open(),
-				Detail: joinDots(words.Status(now), string(d.Severity), d.Rule, location(d.Path, d.Line), f.Scope.ID),
+				Detail: joinDots(words.Status(now), string(d.Severity), d.Rule, phrase.Location(d.Path, d.Line), f.Scope.ID),
 				Also:   joinDots(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
 			}
 		}),

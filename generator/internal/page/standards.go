@@ -38,7 +38,7 @@ func (p *page) addStandards() {
 	held := count(p.proof.Standards, func(row rules.StandardProof) bool { return row.Holds() })
 	var open []*audit.Finding
 	for _, scope := range p.h.CatalogScopes() {
-		open = append(open, p.countedFindings(scope)...)
+		open = append(open, scope.OpenFindings()...)
 	}
 	p.addFilled("standards", standardsPage{
 		Summary: fmt.Sprintf("%d of %s %s a check that gave the right result on every fixture.",
