@@ -78,7 +78,7 @@ func TestADecidedFindingIsStillSeenOnlyIfTheLastRunSawIt(t *testing.T) {
 
 	w.Run("repo:a", sample.Report{Manual: true})
 	s := build(t, w)
-	s.has(findingPage("f"), "#why", "RR-2 saw it while a decision had closed it, and later runs have not reported it.")
+	s.has(findingPage("f"), "#why", "RR-2 saw it while a decision had closed it. Later runs missed it or could not look.")
 	s.has(findingPage("f"), "#timeline", "Decided, still seen RR-2")
 	s.equal("the status", s.texts(findingPage("f"), ".lead .tag"), "Decided, not seen", "Baseline")
 	for _, file := range []string{permalink.Findings, permalink.CSV, permalink.Search("findings", 1)} {

@@ -21,7 +21,7 @@ import (
 	"github.com/rota/rota/internal/report"
 )
 
-var errNoFiles = errors.New("the scope's selector matches no file; correct it in the catalog")
+var errNoFiles = errors.New("the scope's selector matches no file; correct it in the catalog, or remove the scope")
 
 // Run runs the check on a target. If ctx ends, so does every process that the
 // check started.

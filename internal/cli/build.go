@@ -21,7 +21,7 @@ func (f *buildFlags) addTo(cmd *cobra.Command, dir *string) {
 	f.readerFlags.addTo(cmd, dir)
 	const churn = "take each scope's churn from `FILE`, which maps scope ids to numbers (default from git)"
 	cmd.Flags().StringVar(&f.options.ChurnFile, "churn", "", churn)
-	cmd.Flags().BoolVar(&f.options.Public, "public", false, "publish scopes, runs, picks and counts, but no single finding")
+	cmd.Flags().BoolVar(&f.options.Public, "public", false, "publish scopes, runs, picks and counts, but no individual findings")
 }
 
 func buildCommand(dir *string) *cobra.Command {
@@ -45,7 +45,7 @@ The output folder may hold other files. Build overwrites and removes only its ow
 		if err != nil {
 			return err
 		} else if built == nil {
-			return violation{fmt.Errorf("%s; %s is as it was", audited.Summary(), f.options.Out)}
+			return violation{fmt.Errorf("%s; %s was not changed", audited.Summary(), f.options.Out)}
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d files, %d written, %d removed.\n",
 			filepath.Join(f.options.Out, "index.html"), built.Files, built.Written, built.Removed)

@@ -111,7 +111,7 @@ func TestAChangeNeedsABaseThatCanBeRead(t *testing.T) {
 	p.write(".review/rota.yaml", teamConfig)
 	p.refused(2, "rota.yaml:1", "change", "risk", "--base=work")
 	p.refused(2, "rota.yaml:1", "change", "status", "--base=work", "--if-risk")
-	p.refused(2, "git has no gone", "change", "risk", "--base=gone")
+	p.refused(2, "git has no branch or commit gone", "change", "risk", "--base=gone")
 
 	p.git("checkout", "-q", "--orphan", "alone")
 	p.git("rm", "-rqf", "--cached", ".review")

@@ -13,7 +13,7 @@ func coverageCommand(dir *string) *cobra.Command {
 	var save bool
 	cmd := &cobra.Command{
 		Use:   "coverage",
-		Short: "Read the log for what the reviews miss",
+		Short: "Report what the reviews missed",
 		Long: `Coverage reads a period of the log. It lists scopes that were not reviewed in
 time, checks that never fail or often cannot run, and findings that come back. It
 proposes what to do about each.`,

@@ -67,7 +67,7 @@ func takeSeveral(cmd *cobra.Command, names ...string) {
 	owners := map[int]pflag.Value{} // by how many arguments came before the flag
 	for _, name := range names {
 		flag := cmd.Flags().Lookup(name)
-		flag.Value = watched{flag.Value, func(v pflag.Value) { owners[cmd.Flags().NArg()] = v }}
+		flag.DefValue, flag.Value = "", watched{flag.Value, func(v pflag.Value) { owners[cmd.Flags().NArg()] = v }}
 	}
 	validate, run := cmd.Args, cmd.RunE
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, args []string) error {
@@ -110,7 +110,7 @@ func (t *timeFlag) Set(text string) error { return t.UnmarshalText([]byte(string
 func needs(cmd *cobra.Command, names ...string) error {
 	for _, name := range names {
 		if flag := cmd.Flags().Lookup(name); strings.TrimSpace(flag.Value.String()) == "" {
-			return fmt.Errorf("%s needs --%s; see %s --help", cmd.Name(), name, cmd.CommandPath())
+			return fmt.Errorf("%s needs --%s with a value; see %s --help", cmd.Name(), name, cmd.CommandPath())
 		}
 	}
 	return nil
@@ -176,7 +176,7 @@ func (f *filterFlags) addTo(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringArrayVar(&f.Scopes, "scope", nil, "take the findings of the scope `ID`")
 	cmd.Flags().StringArrayVar(&f.Rules, "rule", nil, "take the findings whose rule matches `GLOB`")
 	cmd.Flags().StringArrayVar(&f.Paths, "path", nil, "take the findings in the files or folders that match `GLOB`")
-	cmd.Flags().StringSliceVar(&f.classes, "class", nil, "take the findings of a `CLASS`, such as gone_unexplained (default the open)")
+	cmd.Flags().StringSliceVar(&f.classes, "class", nil, "take the findings of a `CLASS`, such as gone_unexplained (default all open)")
 	must(cmd.RegisterFlagCompletionFunc("scope", completing(dir, scopeNames)))
 	offer(cmd, "class", texts(status.Classes())...)
 }

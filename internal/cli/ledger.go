@@ -115,7 +115,7 @@ The waivers key of rota.yaml can limit how long a decision lasts, and who makes 
 	f.addTo(cmd, dir)
 	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate)
 	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
-	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever)")
+	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever, if rota.yaml allows that)")
 	require(cmd, "reason", "note")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {

@@ -109,9 +109,9 @@ func (f *runFlags) prepare(ctx context.Context, cmd *cobra.Command, r *review.Re
 		req.Source, err = r.Saved(f.load)
 		return err
 	}
-	reports, err := readReports(cmd, f.from, checks, "a check of what is to run")
+	reports, err := readReports(cmd, f.from, checks, "a check of these scopes")
 	if err == nil && len(reports) < len(f.from) {
-		return errors.New("--from must be CHECK=FILE, once for each check")
+		return errors.New("--from names a check twice; give CHECK=FILE once for each check")
 	}
 	req.Source = r.WorkingTree(reports)
 	return err

@@ -76,7 +76,7 @@ func sampleJudgeCommand(dir *string) *cobra.Command {
 cannot judge it. A major or critical defect invalidates the verification, and the
 scope's next run counts the finding as open again.
 
-You can also judge a fix that was not drawn, but that counts in no rate.`,
+You can also judge a fix that was not drawn, but that does not affect the defect rate.`,
 		Example: `  rota sample judge F-3fa9 --defect major --note 'The call was only renamed.'`,
 		Args:    cobra.ExactArgs(1),
 	}

@@ -70,7 +70,7 @@ func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
 		return Base{tip, base}, nil
 	}
 	tried := strings.Join(refs, " or ")
-	return Base{}, fmt.Errorf("git has no %s; fetch the branch that the change will be merged into, and name it with --base", tried)
+	return Base{}, fmt.Errorf("git has no branch or commit %s; fetch the target branch of the change, and name it with --base", tried)
 }
 
 // IsBranch reports whether ref names a branch, local or remote. Unlike HEAD~1,

@@ -55,7 +55,7 @@ func SignOff(ctx context.Context, s *store.Store, req SignoffRequest) (done Sign
 	}
 	req.Signer.Key = cmp.Or(req.Signer.Key, s.Git().SigningKey(ctx))
 	if req.Signer.Key == "" {
-		return done, errors.New("a sign-off is signed; name your SSH key with --key, or in git's user.signingkey")
+		return done, errors.New("a sign-off must be signed; name your SSH key with --key, or in git's user.signingkey")
 	}
 	err = add(ctx, s, record, func(h *audit.History) (err error) {
 		record.Signature, err = req.Signer.sign(ctx, record.Digest())

@@ -42,7 +42,7 @@ func (r *Reviewer) Saved(dir string) (Source, error) {
 	byScope := map[string]*Observation{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return err
+			return fmt.Errorf("cannot read the saved outputs: %w", err)
 		}
 		if saved, _ := filepath.Match(savedName, entry.Name()); !saved || !entry.Type().IsRegular() {
 			return nil

@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/rota/rota/rules"
@@ -28,10 +29,10 @@ func (c Coverage) Print(p *Printer) {
 	p.Heading("From %s to %s: %s", c.Window.From, c.Window.To, Count(c.Runs, "run"))
 	var missed, back []string
 	for _, m := range c.OftenNotRun {
-		missed = append(missed, string(p.Sprintf("%s (%d of %d)", m.Check, m.NotRun, m.Runs)))
+		missed = append(missed, fmt.Sprintf("%s (%d of %d)", m.Check, m.NotRun, m.Runs))
 	}
 	for _, r := range c.Recurring {
-		back = append(back, string(p.Sprintf("%s (%s)", Safe(rules.FindingID(r.Fingerprint)), Count(r.Reopened, "time"))))
+		back = append(back, fmt.Sprintf("%s (%s)", rules.FindingID(r.Fingerprint), Count(r.Reopened, "time")))
 	}
 	list := func(name Safe, items []string) { p.Row(name, cmp.Or(p.Text(strings.Join(items, ", ")), "none")) }
 	list("never reviewed", c.NeverReviewed)

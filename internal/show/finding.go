@@ -165,7 +165,7 @@ func (s Settled) Print(p *Printer) {
 		p.Line("Nothing to settle: no finding is gone without proof.")
 		return
 	}
-	p.Heading("Settled %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))
+	p.Heading("Found the fix of %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))
 	for _, v := range s.Findings {
 		why := p.Sprintf("by %s", v.Author)
 		if v.Unsettled != nil {

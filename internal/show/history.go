@@ -147,6 +147,6 @@ type Lines struct {
 // Print implements [View].
 func (added Lines) Print(p *Printer) {
 	for _, line := range added.Lines {
-		p.Line("%s: %s, in which %s", Safe(rules.FindingID(line.Fingerprint)), Safe(line.ID), Line{Line: *line}.what(p))
+		p.Line("%s: recorded as %s: %s", Safe(rules.FindingID(line.Fingerprint)), Safe(line.ID), Line{Line: *line}.what(p))
 	}
 }

@@ -51,7 +51,7 @@ func DrawOf(h *audit.History, d *rules.Draw) Draw {
 func (d Draw) Print(p *Printer) {
 	p.Line("%s, with the seed %d.", Safe(d.ID), d.Seed)
 	if len(d.Strata) == 0 {
-		p.Line("No worker's verification of those days awaits judgement.")
+		p.Line("No worker's verification from those days is left to judge; a larger --days looks further back.")
 	}
 	for _, s := range d.Strata {
 		var doubled Safe
@@ -65,12 +65,12 @@ func (d Draw) Print(p *Printer) {
 
 // JudgedOf returns a judgement that the history has just taken in.
 func JudgedOf(h *audit.History, a *rules.SampleJudgement) Record {
-	format, args := "the defect in the fix of %s is %s.", []any{Safe(rules.FindingID(a.Fingerprint)), Safe(a.Defect)}
+	format, args := "the fix of %s is judged; defect: %s.", []any{Safe(rules.FindingID(a.Fingerprint)), Safe(a.Defect)}
 	if a.Defect.Invalidates() {
 		format += " Its verification is invalidated."
 	}
 	if a.Draw == "" {
-		format += " It was not drawn, so it counts in no rate."
+		format += " It was not drawn, so it does not affect the defect rate."
 	}
 	if h.Sampling().Suspended(a.Verifier, a.At.UTC()) {
 		format, args = format+" %s is suspended.", append(args, a.Verifier)
@@ -100,7 +100,7 @@ func QualityOf(h *audit.History) (view Quality) {
 // Print implements [View].
 func (q Quality) Print(p *Printer) {
 	if len(q.Strata) == 0 {
-		p.Line("Nothing has been drawn; rota sample draw takes a sample.")
+		p.Line("No verification has been drawn; rota sample draw takes a sample.")
 		return
 	}
 	p.Heading("Major and critical defects in the last %d days, with the 95%% interval", rules.SampleDays)

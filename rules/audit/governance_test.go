@@ -86,7 +86,7 @@ var governanceCases = []testCase{
 		w.Verify(w.Fix("one more"), rules.Worker)
 	}},
 	{
-		name: "a worker ends its own suspension", want: "resume-holds", says: "distinct_reviewer_required",
+		name: "a worker ends its own suspension", want: "resume-holds", says: "cannot end their own suspension",
 		records: forged(func(r *rules.Resume) { r.By = strings.ToUpper(r.Verifier) }),
 	},
 	{name: "the same, with no draw or judgement on file", want: "resume-holds", records: func(w *story) {

@@ -109,8 +109,8 @@ var judgementHolds = newRule("judgement-holds", Block,
 
 var resumeHolds = newRule("resume-holds", Block, "No worker ended its own suspension.",
 	func(p *pass, r *rules.Resume) {
-		if err := policy.Resume(r); err != nil {
-			p.report(p.at("by"), "is not allowed (%v); delete this record, and have someone else resume the worker", err)
+		if policy.Resume(r) != nil {
+			p.report(p.at("by"), "is %q, who cannot end their own suspension; delete this record (check --since reports that once)", r.By)
 		}
 	})
 

@@ -208,7 +208,7 @@ func (s *site) why(f *audit.Finding, now status.Status) string {
 	case now.State == status.FixedUnproven:
 		return run + " lists it as fixed, but the audit is missing the records to prove that run."
 	case now.Class == rules.DecidedUnseen && f.Last().Class == rules.DecidedSeen:
-		return run + " saw it while a decision had closed it, and later runs have not reported it. It is neither open nor fixed."
+		return run + " saw it while a decision had closed it. Later runs missed it or could not look. It is neither open nor fixed."
 	}
 	return run + classReasons[now.Class]
 }

@@ -98,7 +98,7 @@ type followUp struct {
 }
 
 var followUps = map[rules.Class]string{
-	rules.New:             "Record each as a finding.",
+	rules.New:             "Read each one, then fix it or close it.",
 	rules.Reopened:        "Find out how it came back, and guard against that.",
 	rules.StillOpen:       "Propose a fix, or have a person decide to leave it.",
 	rules.GoneUnverified:  "Have someone other than the fixer verify the fix.",

@@ -117,7 +117,7 @@ func lineNote(line *rules.Line) string {
 	case rules.Fix:
 		return line.Ref + ", by " + line.By
 	case rules.Verification:
-		note := "Of " + line.Fix + ", by " + line.By + " as a " + string(line.Role)
+		note := "It verifies " + line.Fix + ", by " + line.By + " as a " + string(line.Role)
 		if how := line.Level.Words(); how != "" {
 			note += ", who " + how
 		}
