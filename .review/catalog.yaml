@@ -1,13 +1,13 @@
-# What is reviewed, cut into scopes. Edit it freely: old records keep the version
-# that they name, in pins/. After an edit, scheduled runs wait for rota approve.
+# What is reviewed, divided into scopes. You can edit it: pins/ keeps the versions that
+# old records refer to. After an edit, scheduled runs wait for rota approve.
 #
-#   selector            a glob from the folder that holds this one; to match a folder is to take all of it
+#   selector            a glob, relative to the workspace's parent folder; a matching folder is included whole
 #   checks              todos and links are built in, and rota.yaml says how to run the others
 #   max_interval_days   the scope is overdue after this long, and urgent after twice as long
-#   churn.cap           this much change moves the scope up as far as a whole interval does
+#   churn.cap           this much change raises the scope's priority as much as waiting a whole interval
 catalog_id: SC-1
 target: main
-version: "1"
+version: "2"
 scopes:
   - scope_id: repo:top-level
     kind: repo_path
@@ -17,37 +17,7 @@ scopes:
     churn: {measure: changed lines, cap: 200}
   - scope_id: repo:cmd/rota
     kind: repo_path
-    selector: "cmd/rota/{[!a-o]*,}.*"
-    checks: [todos, golangci-lint, govet]
-    max_interval_days: 14
-    churn: {measure: changed lines, cap: 200}
-  - scope_id: repo:cmd/rota/a-o
-    kind: repo_path
-    selector: "cmd/rota/[a-o]*.*"
-    checks: [todos, golangci-lint, govet]
-    max_interval_days: 14
-    churn: {measure: changed lines, cap: 200}
-  - scope_id: repo:cmd/rota/internal/change..prove
-    kind: repo_path
-    selector: "cmd/rota/internal/{change,churn,cifile,escape,git,ledger,loop,problem,prove}/**"
-    checks: [todos, golangci-lint, govet]
-    max_interval_days: 14
-    churn: {measure: changed lines, cap: 200}
-  - scope_id: repo:cmd/rota/internal/check
-    kind: repo_path
-    selector: cmd/rota/internal/check/**
-    checks: [todos, golangci-lint, govet]
-    max_interval_days: 14
-    churn: {measure: changed lines, cap: 200}
-  - scope_id: repo:cmd/rota/internal/report..settle
-    kind: repo_path
-    selector: "cmd/rota/internal/{report/*.*,scaffold,selfreview,serve,settle}"
-    checks: [todos, golangci-lint, govet]
-    max_interval_days: 14
-    churn: {measure: changed lines, cap: 200}
-  - scope_id: repo:cmd/rota/internal/show..track
-    kind: repo_path
-    selector: "cmd/rota/internal/{show,signing,signoff,source,store,suggest,track}/**"
+    selector: cmd/**
     checks: [todos, golangci-lint, govet]
     max_interval_days: 14
     churn: {measure: changed lines, cap: 200}
@@ -71,7 +41,7 @@ scopes:
     churn: {measure: changed lines, cap: 200}
   - scope_id: repo:generator/internal/badge..words
     kind: repo_path
-    selector: "generator/internal/{badge,chart/*.*,export,forge,markdown,permalink,publish,render,words}"
+    selector: "generator/internal/{badge,chart/*.*,export,forge,markdown,publish,render,words}"
     checks: [todos, golangci-lint, govet]
     max_interval_days: 14
     churn: {measure: changed lines, cap: 200}
@@ -89,7 +59,49 @@ scopes:
     churn: {measure: changed lines, cap: 200}
   - scope_id: repo:internal
     kind: repo_path
-    selector: internal/**
+    selector: "internal/{*.go,disk,escape,permalink,phrase,release,revision,sample,testenv}"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/cli
+    kind: repo_path
+    selector: "internal/{cli/*.go,show}"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/check
+    kind: repo_path
+    selector: "internal/{check,report/*.go}"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/format
+    kind: repo_path
+    selector: internal/format/**
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/governance
+    kind: repo_path
+    selector: "internal/{governance,policy,prove}/**"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/review
+    kind: repo_path
+    selector: "internal/{review,status,store}/**"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/scaffold
+    kind: repo_path
+    selector: "internal/{scaffold,serve,site}/**"
+    checks: [todos, golangci-lint, govet]
+    max_interval_days: 14
+    churn: {measure: changed lines, cap: 200}
+  - scope_id: repo:internal/settle
+    kind: repo_path
+    selector: "internal/{git,settle,source,track}/**"
     checks: [todos, golangci-lint, govet]
     max_interval_days: 14
     churn: {measure: changed lines, cap: 200}
