@@ -13,9 +13,11 @@ import (
 // just edited, and rota run of that scope after another edit.
 func BenchmarkRunBesideGoVet(b *testing.B) {
 	files := map[string]string{".review/catalog.yaml": catalogOf("govet", "rules")}
-	for path, content := range testenv.Files(b, testenv.Root(b, "rules")) {
-		if !strings.HasSuffix(path, "_test.go") {
-			files["rules/"+path] = content
+	for _, dir := range []string{"rules", "internal"} {
+		for path, content := range testenv.Files(b, testenv.Root(b, dir)) {
+			if !strings.HasSuffix(path, "_test.go") && !strings.Contains(path, "testdata/") {
+				files[dir+"/"+path] = content
+			}
 		}
 	}
 	for _, path := range []string{"go.mod", "go.sum"} {

@@ -1,5 +1,5 @@
 // Bench times whole rota processes on generated workspaces. It compares them with
-// Hugo, and with the floor: the time that it takes just to read the inputs and copy
+// Hugo, and with the time that it takes just to read the inputs and copy
 // the outputs. It prints the tables of docs/performance.md.
 package main
 
@@ -30,8 +30,8 @@ func main() {
 	switch args := flag.Args(); flag.Arg(0) {
 	case "generate":
 		must(generate(args[1], args[2]))
-	case "floor":
-		must(floor(args[1], args[2], args[3]))
+	case "copy":
+		must(readAndCopy(args[1], args[2], args[3]))
 	default:
 		if len(args) == 0 {
 			args = slices.Sorted(maps.Keys(suites))
@@ -70,7 +70,7 @@ func compareWithHugo(b *bench) {
 	b.table("10,000 runs", "÷ Hugo",
 		job{"Hugo", func() { undo(); fresh() }, hugo},
 		job{"`rota build`", fresh, rota("build", "--strict", "--out", out)},
-		job{"The floor", fresh, []string{self(), "floor", workspace, built, out}},
+		job{"Reading and copying only", fresh, []string{self(), "copy", workspace, built, out}},
 		job{"`rota build`, with nothing to write", nil, rota("build", "--strict", "--out", built)},
 		job{"`rota check`", nil, rota("check", "--strict")},
 		job{"`rota show`", nil, rota("show")},

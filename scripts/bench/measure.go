@@ -70,8 +70,8 @@ func (b *bench) table(title, ratioTitle string, jobs ...job) {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// floor does the least that any build must do: it reads the inputs, and writes the outputs.
-func floor(workspace, built, out string) error {
+// readAndCopy does the least that any build must do: it reads the inputs, and writes the outputs.
+func readAndCopy(workspace, built, out string) error {
 	return cmp.Or(readAll(workspace), os.CopyFS(out, os.DirFS(built)))
 }
 
