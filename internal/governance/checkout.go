@@ -35,7 +35,7 @@ func Compare(ctx context.Context, dir, ref string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Ref: ref, repo: git.In(filepath.Dir(abs)), workspace: filepath.Base(abs)}
+	c := &Checkout{Ref: ref, repo: git.Above(abs), workspace: filepath.Base(abs)}
 	var edits []git.Edit
 	if c.base, edits, err = editsSince(ctx, c.repo, ref, c.isRecord); err != nil {
 		return nil, err

@@ -46,15 +46,17 @@ func Provenance(ctx context.Context, dir string, records *rules.Records) map[str
 // provenanceOf returns the provenance of some scopes, as far as it gets. Only signers are
 // named among the authors.
 func provenanceOf(
-	ctx context.Context, f *source.Folder, scopes []source.Scope, register *rules.Register, signers []string,
+	ctx context.Context, f *source.Folder, wanted []source.Scope, register *rules.Register, signers []string,
 ) (map[string]rules.Provenance, error) {
 	known := map[string]rules.Provenance{}
-	scopes = slices.DeleteFunc(slices.Clone(scopes), func(scope source.Scope) bool {
-		if len(f.Files(scope)) == 0 {
+	var scopes []source.Scope // those that have files
+	for _, scope := range wanted {
+		if len(f.Files(scope)) > 0 {
+			scopes = append(scopes, scope)
+		} else {
 			known[scope.ID] = rules.Provenance{Files: map[string]string{}}
 		}
-		return len(f.Files(scope)) == 0
-	})
+	}
 	if len(scopes) == 0 || f.Head == "" {
 		return known, nil
 	}

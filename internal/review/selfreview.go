@@ -141,16 +141,16 @@ func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, s
 		now = append(now, result.Sightings...)
 		scopeOf = append(scopeOf, slices.Repeat([]string{scope.ID}, len(result.Sightings))...)
 	}
-	for _, scope := range scopes {
-		if len(now) == 0 || supplied { // A check that finds nothing now has added nothing, whatever the base had.
-			break
+	if len(now) > 0 && !supplied { // A check that finds nothing now has added nothing, whatever the base had.
+		for _, scope := range scopes {
+			o, err := r.Commit(s.Base)(ctx, scope, []*check.Check{c})
+			if err != nil {
+				return err
+			}
+			result := o.result(c.Name)
+			comparison.noteIfIncomplete(result, scope.ID+" at the base")
+			then = append(then, result.Sightings...)
 		}
-		o, err := r.Commit(s.Base)(ctx, scope, []*check.Check{c})
-		if err != nil {
-			return err
-		}
-		comparison.noteIfIncomplete(o.result(c.Name), scope.ID+" at the base")
-		then = append(then, o.result(c.Name).Sightings...)
 	}
 	for i, fingerprint := range track.Match("", track.Baseline("", then, s.Base), now, r.Repo.Differ(ctx, s.Version)) {
 		// With no complete report of the base, a finding counts as added only in a file that the change touched.
