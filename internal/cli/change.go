@@ -102,7 +102,7 @@ again continues its change.`,
 		given.Reports = func(checks []string) (map[string][]byte, error) {
 			return readReports(cmd, from, checks, "a check of the catalog that has no command")
 		}
-		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			record, changed, err := governance.Submit(ctx, r, given)
 			if err != nil {
 				return err
@@ -138,7 +138,7 @@ It records nothing, and exits 1 unless the change is complete.`,
 			warn(cmd, "the base's rota.yaml has no risk rules, so changes are not reviewed")
 			return nil
 		}
-		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			state, err := governance.Status(ctx, r, f.ref(args), recheck)
 			if err != nil {
 				return err
@@ -184,7 +184,7 @@ A person's final approval of a high-risk change is signed with their SSH key.`,
 		if cmd.Flags().Changed("snapshot") && len(v.Snapshot) < 12 {
 			return errors.New("--snapshot needs the digest that rota change open or status printed, or at least 12 digits of it")
 		}
-		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			state, err := governance.ReviewChange(ctx, r, f.ref(args), &v, verdict.signer(cmd))
 			if err != nil {
 				return err

@@ -49,7 +49,7 @@ says why.`,
 		case given("base") && tidy(req.Base) == "":
 			return needs(cmd, "base")
 		}
-		err := f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		err := f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			result, err := prove.Prover{Reviewer: r}.Run(ctx, req)
 			if err != nil {
 				return err

@@ -69,7 +69,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s needs a folder", name)
 		}
 	}
-	return f.work(cmd, func(ctx context.Context, r *review.Reviewer) (err error) {
+	return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) (err error) {
 		if err := f.prepare(ctx, cmd, r, args); err != nil {
 			return err
 		}

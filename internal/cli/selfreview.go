@@ -40,7 +40,7 @@ and 2 if a check could not tell.`,
 		if tidy(to) == "" && cmd.Flags().Changed("to") {
 			return errors.New("--to needs the name of whoever reviews the change next")
 		}
-		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			s, record, err := r.SelfReview(ctx, base, tidy(to))
 			if err != nil {
 				return err
@@ -59,7 +59,7 @@ and 2 if a check could not tell.`,
 			switch {
 			case err != nil, len(s.Paths) == 0:
 				return err
-			case failOn != "" && s.Reaches(failOn):
+			case failOn != "" && s.AddsAtLeast(failOn):
 				return violation{fmt.Errorf("the change adds a finding of %s or higher; fix it", failOn)}
 			case s.Broken() && (failOn != "" || len(record.ChecksRun)+len(s.Added) == 0):
 				return errors.New("a check could not compare the two sides, so the change may add more; fix the check")

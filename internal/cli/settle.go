@@ -28,7 +28,7 @@ in doubt.`,
 	f.addTo(cmd, dir, show.Markdown)
 	cmd.Flags().BoolVar(&view.DryRun, "dry-run", false, "say what would be recorded, and record nothing")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		return f.work(cmd, func(ctx context.Context, r *review.Reviewer) error {
+		return f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			gone, verdicts, err := r.Settle(ctx, names, view.DryRun)
 			if err != nil {
 				return err

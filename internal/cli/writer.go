@@ -95,9 +95,9 @@ func (f *writerFlags) print(cmd *cobra.Command, view show.View) error {
 	return show.Write(cmd.OutOrStdout(), f.format, view)
 }
 
-// work is for a command that runs tools. An interrupt ends the context that do is
+// runTools opens a reviewer and calls do. An interrupt ends the context that do is
 // given instead of the process, so that tools are stopped and nothing is left behind.
-func (f *writerFlags) work(cmd *cobra.Command, do func(context.Context, *review.Reviewer) error) error {
+func (f *writerFlags) runTools(cmd *cobra.Command, do func(context.Context, *review.Reviewer) error) error {
 	s, err := f.open(cmd)
 	if err != nil {
 		return err

@@ -165,23 +165,23 @@ func (c *Checkout) selfReview(
 // authors returns those of a change's reviewers, and of some more names, who are
 // its authors. A commit that only adds records does not make someone an author.
 func (c *Checkout) authors(ctx context.Context, change *rules.Change, names ...string) (authors []string, err error) {
-	steps, err := c.repo.Log(ctx, c.base.MergeBase, "HEAD")
+	commits, err := c.repo.Log(ctx, c.base.MergeBase, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	steps = slices.DeleteFunc(steps, func(s *git.LogEntry) bool {
-		return !slices.ContainsFunc(s.Wrote, func(path string) bool { return !c.isRecord(path) })
+	commits = slices.DeleteFunc(commits, func(commit *git.LogEntry) bool {
+		return !slices.ContainsFunc(commit.Wrote, func(path string) bool { return !c.isRecord(path) })
 	})
 	for _, step := range change.Steps {
 		if _, opens := step.(*rules.ChangeSubmission); opens {
-			steps = append(steps, &git.LogEntry{Authors: []string{step.Head().By}})
+			commits = append(commits, &git.LogEntry{Authors: []string{step.Head().By}})
 		} else {
 			names = append(names, step.Head().By)
 		}
 	}
-	namesOf := namesAmong(ctx, c.repo, c.Register, names, steps)
-	for _, s := range steps {
-		for _, contact := range s.Authors {
+	namesOf := namesAmong(ctx, c.repo, c.Register, names, commits)
+	for _, commit := range commits {
+		for _, contact := range commit.Authors {
 			authors = append(authors, namesOf[contact]...)
 		}
 	}

@@ -24,7 +24,7 @@ func changeByID(h *audit.History, id string) (*rules.Change, error) {
 // The change is the one named, or else the branch's, or else the one with the
 // checkout's snapshot, or else one that its commits were part of.
 func findChange(ctx context.Context, s *store.Store, which ChangeRef) (*Checkout, *rules.Change, error) {
-	if err := s.CheckHeaders(); err != nil {
+	if err := s.CheckClock(); err != nil {
 		return nil, nil, err
 	}
 	repo, changes, ref, compared := s.Git(), s.History.Changes(), which.Base, map[string]*Checkout{}

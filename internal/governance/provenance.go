@@ -121,12 +121,12 @@ func historyOf(ctx context.Context, f *source.Folder, scopes []source.Scope, reg
 
 func grouped(commits []*git.LogEntry) (groups [][]*git.LogEntry) {
 	left := map[string]*git.LogEntry{}
-	for _, s := range commits {
-		left[s.ID] = s
+	for _, commit := range commits {
+		left[commit.ID] = commit
 	}
-	for s := commits[len(commits)-1]; ; s = left[s.Parents[0]] {
-		groups = append(groups, []*git.LogEntry{s})
-		if len(s.Parents) == 0 {
+	for commit := commits[len(commits)-1]; ; commit = left[commit.Parents[0]] {
+		groups = append(groups, []*git.LogEntry{commit})
+		if len(commit.Parents) == 0 {
 			break
 		}
 	}
@@ -157,9 +157,9 @@ func (h *history) revisions(holds func(file string) bool) (revisions []rules.Rev
 		if len(revision.Files) == 0 {
 			continue
 		}
-		for _, s := range group {
-			if slices.ContainsFunc(s.Wrote, holds) {
-				for _, contact := range s.Authors {
+		for _, commit := range group {
+			if slices.ContainsFunc(commit.Wrote, holds) {
+				for _, contact := range commit.Authors {
 					revision.Authors = append(revision.Authors, h.signer[contact]...)
 				}
 			}
@@ -182,8 +182,8 @@ func namesAmong(ctx context.Context, repo git.Repo, register *rules.Register, na
 		}
 		contacts = append(contacts, aliases[name]...)
 	}
-	for _, s := range commits {
-		contacts = append(contacts, s.Authors...)
+	for _, commit := range commits {
+		contacts = append(contacts, commit.Authors...)
 	}
 	people, namesOf := repo.People(ctx, contacts), map[string][]string{}
 	for contact, person := range people {

@@ -63,7 +63,7 @@ func (r *Reviewer) duePick(ctx context.Context) (pick *rules.Pick, err error) {
 		switch {
 		case !open:
 			return fmt.Errorf("%w: this is before the schedule's start or after its stop", ErrNothingDue)
-		case pick != nil && len(left(h, pick)) == 0:
+		case pick != nil && len(scopesLeft(h, pick)) == 0:
 			return fmt.Errorf("%w: %s is done, and the next window opens at %s", ErrNothingDue, pick.ID, rules.At(next))
 		case pick != nil:
 			return nil
@@ -108,8 +108,8 @@ func windowPick(h *audit.History, t time.Time) *rules.Pick {
 // DueScopes returns those that a due request will want: what is left of this window's
 // pick if it has one, and otherwise those of the next.
 func DueScopes(h *audit.History, next audit.NextPick) []string {
-	if pick := windowPick(h, h.AsOf()); pick != nil && len(left(h, pick)) > 0 {
-		return left(h, pick)
+	if pick := windowPick(h, h.AsOf()); pick != nil && len(scopesLeft(h, pick)) > 0 {
+		return scopesLeft(h, pick)
 	}
 	return next.Picked
 }
@@ -127,9 +127,9 @@ func reviewedSince(h *audit.History, pick *rules.Pick) (ids []string) {
 	return ids
 }
 
-// left returns the picked scopes that have yet to run. It is empty once as many
+// scopesLeft returns the picked scopes that have yet to run. It is empty once as many
 // have run as were picked, substitutes included.
-func left(h *audit.History, pick *rules.Pick) []string {
+func scopesLeft(h *audit.History, pick *rules.Pick) []string {
 	done := reviewedSince(h, pick)
 	if len(done) >= len(pick.Picked) {
 		return nil

@@ -37,7 +37,7 @@ func Record(ctx context.Context, s *store.Store, o *Observation, trigger Trigger
 		return logged, nil
 	}
 	err = s.Update(ctx, func(tx *store.Tx) error {
-		tx.Reach(o.At)
+		tx.AdvanceTo(o.At)
 		scope, err := inCatalog(tx.History, o.Scope.ID)
 		if err != nil {
 			return err

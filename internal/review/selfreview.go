@@ -52,8 +52,8 @@ func (s *SelfReview) Broken() bool {
 	return slices.ContainsFunc(s.Checks, func(c Comparison) bool { return c.Missed != "" && !c.Manual })
 }
 
-// Reaches reports whether the change adds a finding of this severity, or a higher one.
-func (s *SelfReview) Reaches(severity rules.Severity) bool {
+// AddsAtLeast reports whether the change adds a finding of this severity, or a higher one.
+func (s *SelfReview) AddsAtLeast(severity rules.Severity) bool {
 	return slices.ContainsFunc(s.Added, func(f AddedFinding) bool { return f.Severity <= severity })
 }
 

@@ -17,9 +17,9 @@ type Version string
 // AtCommit returns the version of a commit.
 func AtCommit(id string) Version { return Version("commit " + id) }
 
-// Amended returns the version of a tree that was made from a commit's, or if the
+// WithChanges returns the version of a tree that was made from a commit's, or if the
 // tree is "", of the commit.
-func Amended(commit, tree string) Version {
+func WithChanges(commit, tree string) Version {
 	if tree == "" {
 		return AtCommit(commit)
 	}

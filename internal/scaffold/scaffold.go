@@ -120,7 +120,7 @@ func (in *initializer) locate(ctx context.Context) error {
 }
 
 func (in *initializer) create(ctx context.Context) error {
-	if err := store.Vacant(in.Dir); err != nil {
+	if err := store.RequireEmpty(in.Dir); err != nil {
 		return err
 	}
 	var files Files

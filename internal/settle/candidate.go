@@ -128,7 +128,7 @@ func (c candidate) withInputEditsOnly(ctx context.Context) revision.Version {
 	}
 	// If git fails, the version is just the parent. That has the finding, which then stays open.
 	tree, _ := c.past.Git.ReplaceFiles(ctx, c.commit.Parent, c.commit.ID, edited)
-	return revision.Amended(c.commit.Parent, tree)
+	return revision.WithChanges(c.commit.Parent, tree)
 }
 
 // onlyUntracked reports whether the finding's file, which the commit deletes, is

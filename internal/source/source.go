@@ -170,7 +170,7 @@ func (f *Folder) WholeVersion(ctx context.Context) (revision.Version, error) {
 
 func (f *Folder) snapshot(ctx context.Context, paths []string) (revision.Version, error) {
 	tree, err := f.Git.Snapshot(ctx, f.Head, paths)
-	return revision.Amended(f.Head, tree), err
+	return revision.WithChanges(f.Head, tree), err
 }
 
 // digest returns a version made from the content of files, for a folder that has no commit.

@@ -22,15 +22,15 @@ func (s *Store) Now() time.Time {
 // later, so that one command sees what the one before it wrote.
 func CatchUp(records *rules.Records, clock time.Time) time.Time {
 	now := clock
-	reach := func(t time.Time) {
+	advanceTo := func(t time.Time) {
 		if t.After(now) && t.Sub(clock) <= skew {
 			now = t
 		}
 	}
-	reach(lastEntry(records).ReviewedAt.UTC())
+	advanceTo(lastEntry(records).ReviewedAt.UTC())
 	for _, kind := range format.Kinds {
 		for file := range kind.Files(records) {
-			reach(kind.Time(file))
+			advanceTo(kind.Time(file))
 		}
 	}
 	return now
@@ -43,9 +43,9 @@ func lastEntry(records *rules.Records) rules.Entry {
 	return rules.Entry{}
 }
 
-// checkClock refuses a time before a run or a pick, since a record of that time
+// checkClockAfterRuns refuses a time before a run or a pick, since a record of that time
 // would change what they should have said.
-func checkClock(records *rules.Records, now time.Time) error {
+func checkClockAfterRuns(records *rules.Records, now time.Time) error {
 	last := lastEntry(records)
 	err := notBefore(now, last.RunID, last.ReviewedAt)
 	for _, file := range records.Picks {
@@ -56,11 +56,11 @@ func checkClock(records *rules.Records, now time.Time) error {
 	return err
 }
 
-// CheckHeaders refuses a clock that is behind a record of someone's judgement. The
+// CheckClock refuses a clock that is behind a record of someone's judgement. The
 // history leaves such a record out, and so would miss a correction or a defect.
-func (s *Store) CheckHeaders() error { return checkHeaders(s.Records, s.History.AsOf()) }
+func (s *Store) CheckClock() error { return checkClockAfterJudgements(s.Records, s.History.AsOf()) }
 
-func checkHeaders(records *rules.Records, now time.Time) (err error) {
+func checkClockAfterJudgements(records *rules.Records, now time.Time) (err error) {
 	for _, header := range headers(records) {
 		err = cmp.Or(err, notBefore(now, header.ID, header.At))
 	}

@@ -19,7 +19,7 @@ func Create(dir string, files map[string][]byte) error {
 	if err != nil {
 		return err
 	}
-	if err := Vacant(dir); err != nil {
+	if err := RequireEmpty(dir); err != nil {
 		return err
 	}
 	parent := filepath.Dir(dir)
@@ -73,8 +73,8 @@ func fill(stage string, files map[string][]byte) error {
 	return err
 }
 
-// Vacant returns an error unless dir is absent or an empty folder.
-func Vacant(dir string) error {
+// RequireEmpty returns an error unless dir is absent or an empty folder.
+func RequireEmpty(dir string) error {
 	info, err := os.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

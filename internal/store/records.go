@@ -22,7 +22,7 @@ func (tx *Tx) Header() (rules.RecordHeader, error) {
 			header.Turn = max(header.Turn, other.Turn+1)
 		}
 	}
-	return header, checkHeaders(&tx.records, tx.History.AsOf())
+	return header, checkClockAfterJudgements(&tx.records, tx.History.AsOf())
 }
 
 // AddRecord writes a record that has its [Tx.Header].
@@ -35,10 +35,10 @@ func (tx *Tx) AddRecord(record rules.Record) {
 // scheduled run, even within their second, because it must not apply to them.
 func (tx *Tx) AddApproval(approval *rules.Approval) {
 	if picks := tx.History.Picks(); len(picks) > 0 {
-		tx.Reach(picks[len(picks)-1].Record.AsOf.UTC().Add(time.Second))
+		tx.AdvanceTo(picks[len(picks)-1].Record.AsOf.UTC().Add(time.Second))
 	}
 	if last := lastEntry(&tx.records); last.Trigger == rules.Scheduled {
-		tx.Reach(last.ReviewedAt.UTC().Add(time.Second))
+		tx.AdvanceTo(last.ReviewedAt.UTC().Add(time.Second))
 	}
 	approval.ID, approval.DecidedAt = nextID("AP-", tx.taken(approval)), Stamp(tx.Now)
 	approval.Expires = cmp.Or(approval.Expires, approval.DecidedAt) // A decline needs none of its own.

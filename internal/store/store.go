@@ -55,7 +55,7 @@ func (s *Store) read() error {
 		return err
 	}
 	now := CatchUp(records, s.clock())
-	if err := checkClock(records, now); err != nil {
+	if err := checkClockAfterRuns(records, now); err != nil {
 		return err
 	}
 	history, problems, err := audit.Run(records, audit.Options{AsOf: now})

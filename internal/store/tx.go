@@ -33,8 +33,8 @@ type Tx struct {
 	err    error
 }
 
-// Reach moves the transaction's time on to t, if that is later.
-func (tx *Tx) Reach(t time.Time) {
+// AdvanceTo moves the transaction's time on to t, if that is later.
+func (tx *Tx) AdvanceTo(t time.Time) {
 	if t.After(tx.Now) {
 		tx.Now = t
 	}
@@ -82,7 +82,7 @@ func (tx *Tx) AddLines(lines []*rules.Line) {
 		return
 	}
 	for _, line := range lines {
-		tx.Reach(line.At.UTC())
+		tx.AdvanceTo(line.At.UTC())
 	}
 	kind := format.KindOf(lines[0])
 	f := file{path: fmt.Sprintf("%s/%s-%s.jsonl", kind.Path, tx.Now.UTC().Format("20060102T150405Z"), rules.Digest(lines)[:10])}
