@@ -49,6 +49,11 @@ type CheckConfig struct {
 	Timeout      string              `json:"timeout,omitzero"`
 	Severity     map[string]Severity `json:"severity,omitzero"`
 	Repeatable   *bool               `json:"repeatable,omitzero"`
+
+	PathsFrom          string   `json:"paths_from,omitzero"`
+	IgnoreSuppressions []string `json:"ignore_suppressions,omitzero"`
+	Secret             bool     `json:"secret,omitzero"`
+	SecretRules        []string `json:"secret_rules,omitzero"`
 }
 
 // Selector returns the glob of a scope's files. It is "" for a page or a video
@@ -95,7 +100,7 @@ func (w *Waivers) Refuses(decision *Line, rule string, register *Register) (refu
 	case w.forbids(rule) && !register.Maintainer(decision.By, at):
 		const format = "rota.yaml lists %s under waivers.never, and %q is not a maintainer in reviewers.yaml; ask a maintainer to close it"
 		return NotWaivable, fmt.Sprintf(format, rule, decision.By)
-	case !w.NeedExpiry() || decision.Reason == Duplicate:
+	case !w.NeedExpiry() || decision.Reason == Duplicate || decision.Reason == RuleRetired:
 	case decision.Until.IsZero() || Days(at, decision.Until.End()) > w.MaxDays:
 		const format = "rota.yaml allows a waiver of %d days at most; close it with an --until no later than %s"
 		return WaiverTooLong, fmt.Sprintf(format, w.MaxDays, at.AddDate(0, 0, w.MaxDays).Format(time.DateOnly))

@@ -8,6 +8,9 @@ import (
 // Sort puts each finding of the evidence in its class, and returns the run's
 // diff and its decided_seen. A finding that is not seen is fixed only if its
 // check ran unchanged, a fix is on record, and someone else verified that fix.
+//
+// A finding that is handed over and not seen is not checked. A first run carries
+// nothing, so it lists one that is seen as new, unless a decision has closed it.
 func (e *Evidence) Sort() (diff Diff, decidedSeen []Row) {
 	var run Run
 	all := e.allFacts()
@@ -51,13 +54,22 @@ func (e *Evidence) allFacts() []facts {
 			add(fingerprint).seen = true
 		}
 	}
+	handed := make(map[string]bool, len(e.Handovers))
+	for _, handover := range e.Handovers {
+		handed[handover.Fingerprint] = true
+	}
 	if e.PreviousRun == nil {
+		for i, closure := range e.ClosedBefore {
+			if at, ok := index[closure.Fingerprint]; ok && handed[closure.Fingerprint] && closure.Reason != Resolved {
+				all[at].closure = &e.ClosedBefore[i]
+			}
+		}
 		return all
 	}
 	for i, open := range e.PreviousOpen {
 		f := add(open.Fingerprint)
 		f.open = &e.PreviousOpen[i]
-		f.checked = slices.Contains(e.ChecksRun, open.Check) && !slices.Contains(e.ChecksChanged, open.Check)
+		f.checked = slices.Contains(e.ChecksRun, open.Check) && !slices.Contains(e.ChecksChanged, open.Check) && !handed[open.Fingerprint]
 	}
 	for i, closure := range e.ClosedBefore {
 		if at, ok := index[closure.Fingerprint]; ok {

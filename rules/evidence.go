@@ -19,6 +19,20 @@ type Evidence struct {
 	Verifications []VerificationClaim  `json:"verifications"`
 	Details       map[string]Details   `json:"details,omitempty"` // these two by fingerprint
 	Unsettled     map[string]Unsettled `json:"unsettled,omitempty"`
+
+	Handovers []Handover `json:"handovers,omitempty"`
+	// NewlyReported are the new findings that came with a change of their check, in code that did not change.
+	NewlyReported []string `json:"newly_reported,omitempty"`
+}
+
+// A Handover says that a run takes over a finding from another scope, or from a check
+// that the scope no longer has. The finding keeps its fingerprint, and so its id and its ledger lines.
+type Handover struct {
+	Fingerprint string `json:"fingerprint"`
+	FromScope   string `json:"from_scope"`
+	FromRun     string `json:"from_run"` // the last that listed it
+	FromCheck   string `json:"from_check"`
+	Check       string `json:"check"` // that has it from now on
 }
 
 // An OpenFinding was open before the run.
@@ -43,13 +57,14 @@ const (
 	WontFix       Reason = "wont_fix"
 	Duplicate     Reason = "duplicate"
 	FalsePositive Reason = "false_positive" // only in the ledger
+	RuleRetired   Reason = "rule_retired"   // only in the ledger: its check changed, and no longer reports it
 )
 
 // InEvidence returns a decision's reason as evidence writes it.
 //
 // Deprecated: For rota's own use.
 func (r Reason) InEvidence() Reason {
-	if r == FalsePositive {
+	if r == FalsePositive || r == RuleRetired {
 		return WontFix
 	}
 	return r
@@ -57,9 +72,19 @@ func (r Reason) InEvidence() Reason {
 
 // A FixClaim says that a fix is on record.
 type FixClaim struct {
-	Fingerprint string `json:"fingerprint"`
-	FixRef      string `json:"fix_ref"`
+	Fingerprint string     `json:"fingerprint"`
+	FixRef      string     `json:"fix_ref"`
+	Code        CodeChange `json:"code,omitzero"` // if the fix names a commit that git could read
 }
+
+// A CodeChange is what a fix did to the finding's code.
+type CodeChange string
+
+// The changes that fix a finding.
+const (
+	Corrected CodeChange = "corrected"
+	Deleted   CodeChange = "deleted"
+)
 
 // A VerificationClaim says that someone verified a fix.
 type VerificationClaim struct {
@@ -107,9 +132,15 @@ type Details struct {
 // Marks let a later run recognise a finding. They are hashes, so that evidence
 // contains no source text.
 type Marks struct {
-	Text   string `json:"text,omitzero"`   // of its line, without whitespace
-	Around string `json:"around,omitzero"` // of the nearest lines that are not blank
-	Test   string `json:"test,omitzero"`   // of its test's class and name
+	Text    string `json:"text,omitzero"`    // of its line, without whitespace
+	Around  string `json:"around,omitzero"`  // of the nearest lines that are not blank
+	Test    string `json:"test,omitzero"`    // of its test's class and name
+	Suite   string `json:"suite,omitzero"`   // of its test's suite and file
+	Tool    string `json:"tool,omitzero"`    // of the tool's own fingerprint, if no other finding of the report had it
+	Message string `json:"message,omitzero"` // of its message, if the title is only the start of that
+
+	// Secret says that its line may hold a secret, so nothing made from that line is recorded.
+	Secret bool `json:"secret,omitzero"`
 }
 
 // Updated returns d with the fields that are set in later. A new path resets the line and the marks.
@@ -144,6 +175,8 @@ const (
 	NotReproduced   Doubt = "could not reproduce" // its check gave no complete report for the earlier commit
 	NotCommitted    Doubt = "not committed"       // the last commit still has it
 	Intermittent    Doubt = "intermittent"        // it came back with nothing changed
+	FlakyTest       Doubt = "flaky"               // its test both passes and fails on the same code
+	TestChanged     Doubt = "test changed"        // its test was edited, and the old test does not pass
 	Hidden          Doubt = "hidden"              // the check no longer reads that code
 	Suppressed      Doubt = "suppressed"          // a comment silences the check
 	Moved           Doubt = "moved"               // the code went elsewhere
@@ -155,5 +188,5 @@ const (
 //
 // Deprecated: For rota's own use.
 func Doubts() []Doubt {
-	return []Doubt{NotReproduced, NotCommitted, Intermittent, Hidden, Suppressed, Moved, JudgedDefective, Suspended}
+	return []Doubt{NotReproduced, NotCommitted, Intermittent, FlakyTest, TestChanged, Hidden, Suppressed, Moved, JudgedDefective, Suspended}
 }

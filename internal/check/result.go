@@ -51,8 +51,27 @@ type Result struct {
 	Output    string           `json:"output_sha256,omitzero"`
 	Sightings []track.Sighting `json:"findings"`
 
+	// Suppressed are the findings that the tool says are there, but suppressed. They are not among the Sightings.
+	Suppressed []track.Sighting `json:"suppressed,omitempty"`
+	// Tests are all the tests that the report lists, by [TestKey].
+	Tests map[string]TestResult `json:"tests,omitempty"`
+
 	passed map[string]bool // the hashed names of the tests that passed
 }
+
+// A TestResult is how a test ended.
+type TestResult string
+
+// The results of a test.
+const (
+	TestPassed  TestResult = "passed"
+	TestFailed  TestResult = "failed"
+	TestSkipped TestResult = "skipped" // or disabled, or not run
+	TestRetried TestResult = "retried" // it passed only on a retry
+)
+
+// TestKey returns the key of a failed test's finding in [Result.Tests].
+func TestKey(marks rules.Marks) string { return marks.Test + marks.Suite }
 
 // Skipped returns the result of a check that did not run.
 func Skipped(name, reason string) Result { return Result{Check: name, Status: NotRun, Reason: reason} }

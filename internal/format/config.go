@@ -2,7 +2,7 @@ package format
 
 // Config is the format of rota.yaml.
 var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owners and check commands.", Handwritten: true, Schema: object(
-	optional("format", between(1, 1), "The version of this format."),
+	optional("format", between(1, 2), "The version of this format."),
 	optional("title", anyText.orNull(), "The site's title."),
 	optional("repo_url", webAddress.orNull(), "Where the repository is browsed."),
 	optional("base_url", webAddress.orNull(), "Where the site is published. It makes the feed's links absolute."),
@@ -27,6 +27,10 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 		optional("timeout", nonEmptyText, "Such as 10m."),
 		optional("severity", keyed(severity), "The severity of findings, by rule glob."),
 		optional("repeatable", boolean, "False for a person's or a model's review."),
+		optional("paths_from", nonEmptyText, "The folder at which the paths in its report start."),
+		optional("ignore_suppressions", textList, "Arguments that make the tool report what comments suppress."),
+		optional("secret", boolean, "Whether its findings are secrets, of which only the rule and the place are recorded."),
+		optional("secret_rules", textList, "Globs of the rules whose findings are secrets."),
 	)), "By the name that the catalog gives the check."),
 	optional("source_hosts", textList, "The hosts allowed in the URL of a standard's source."),
 	optional("risk", riskRules, "How much review a change to some files needs."),

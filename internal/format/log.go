@@ -44,7 +44,7 @@ var Ledger = &Format{Name: "ledger", Doc: "One line of the ledger: a fix, a veri
 	only(rules.Verification, field("role", oneOf(rules.Worker, rules.Person), "")),
 	only(rules.Verification, optional("level", between(1, 5),
 		"How far the verifier got: asserted, pointed at a line, traced, ran code, reproduced in the running product.")),
-	only(rules.Decision, field("reason", oneOf(rules.WontFix, rules.Duplicate, rules.FalsePositive), "")),
+	only(rules.Decision, field("reason", oneOf(rules.WontFix, rules.Duplicate, rules.FalsePositive, rules.RuleRetired), "")),
 	only(rules.Decision, field("note", nonEmptyText, "")),
 	only(rules.Decision, optional("until", instant, "The finding is open again after this. A bare date means the end of that UTC day.")),
 ).taggedBy("type")}

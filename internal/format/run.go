@@ -65,7 +65,10 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 		field("reason", oneOf(rules.Resolved, rules.WontFix, rules.Duplicate), ""),
 	), "The closed findings among those seen now or open before."),
 	field("seen_now", keyed(list(fingerprint, 0)), "The fingerprints that each check reported."),
-	field("fixes", claims(field("fix_ref", nonEmptyText, "")), ""),
+	field("fixes", claims(
+		field("fix_ref", nonEmptyText, ""),
+		optional("code", oneOf(rules.Corrected, rules.Deleted), "What the fix did to the finding's code."),
+	), ""),
 	field("verifications", claims(
 		field("verification_ref", nonEmptyText, ""),
 		field("verified_by", nonEmptyText, "Only different_worker and person count."),
@@ -80,6 +83,10 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 			optional("text", anyText, "The hash of its line, without whitespace."),
 			optional("around", anyText, "The hash of the nearest lines that are not blank."),
 			optional("test", anyText, "The hash of its test's class and name."),
+			optional("suite", anyText, "The hash of its test's suite and file."),
+			optional("tool", anyText, "The hash of the tool's own fingerprint."),
+			optional("message", anyText, "The hash of its message, if the title is only the start of that."),
+			optional("secret", boolean, "Its line may hold a secret, so nothing made from that line is recorded."),
 		), "Hashes that let a later run recognise the finding."),
 	)), "By fingerprint."),
 	optional("unsettled", keyed(openObject(
@@ -87,6 +94,13 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 		field("detail", anyText, ""),
 		optional("commit", anyText, "The commit in which it disappeared."),
 	)), "Why settling left each gone finding open, by fingerprint."),
+	optional("handovers", claims(
+		field("from_scope", scopeID, ""),
+		field("from_run", recordID, "The last run that listed it."),
+		field("from_check", checkName, ""),
+		field("check", checkName, "The check that has it from now on."),
+	), "The findings that this run takes over from another scope, or from a check that the scope no longer has."),
+	optional("newly_reported", list(fingerprint, 0), "The new findings that came with a change of their check, in code that did not change."),
 )}
 
 func claims(fields ...Field) Schema {

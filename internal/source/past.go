@@ -39,15 +39,37 @@ func (p *Past) Close() error {
 
 // RunAt runs a check, configured as it is today, on a scope as it was at a version.
 func (p *Past) RunAt(ctx context.Context, version revision.Version, c *check.Check, scope Scope, now time.Time) check.Result {
-	tree, err := p.checkOut(ctx, version, c)
+	return p.Try(ctx, Trial{Version: version}, c, scope, now)
+}
+
+// A Trial is a version of the folder, with some changes that were never made.
+type Trial struct {
+	Version  revision.Version
+	Replaced map[string]string // the content of files, by path; they need not exist in the version
+	Only     []string          // if not nil, the files to check in place of the scope's; sorted
+}
+
+// Try is like [Past.RunAt], but runs the check on a trial.
+func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
+	tree, err := p.checkOut(ctx, trial.Version, c)
+	files := &Copy{Tree: tree, folder: p.Folder}
+	for name, content := range trial.Replaced {
+		if err == nil {
+			files.Dir = p.checkout.Dir
+			err = files.Put(name, []byte(content))
+		}
+	}
 	if err != nil {
 		return check.Skipped(c.Name, err.Error())
 	}
-	files := scope.filter(slices.DeleteFunc(slices.Clone(tree), p.InWorkspace))
-	if scope.Glob != "" && len(files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
+	target := check.Target{Dir: p.checkout.Dir, Cache: p.checkout.Cache(), Selector: scope.Selector, Tree: files.Tree, Now: now}
+	target.Files = trial.Only
+	if trial.Only == nil {
+		target.Files = scope.filter(files.Files())
+	}
+	if target.Files != nil && len(target.Files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
 		return check.Result{Check: c.Name, Status: check.Complete}
 	}
-	target := check.Target{Dir: p.checkout.Dir, Cache: p.checkout.Cache(), Selector: scope.Selector, Files: files, Tree: tree, Now: now}
 	return c.ResultOf(target, c.Run(ctx, target))
 }
 

@@ -82,7 +82,7 @@ func (s Status) Fixed() bool { return s.State == Fixed || s.State == FixedUnprov
 // Decision returns the decision that is in force, or nil. An open finding that has
 // one is closed by its scope's next run.
 func (s Status) Decision() *rules.Line {
-	if d := s.history.Ledger(s.finding.Fingerprint).Decision(); d != nil && !d.Lapsed(s.history.AsOf()) {
+	if d := s.history.Decision(s.finding.Fingerprint); d != nil && !d.Lapsed(s.history.AsOf()) {
 		return d
 	}
 	return nil

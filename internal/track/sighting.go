@@ -20,6 +20,12 @@ type Sighting struct {
 	Check string `json:"check"`
 	Given string `json:"given,omitzero"` // the fingerprint that a json report gave it
 	rules.Details
+
+	// These help to match it, and are not recorded.
+	Message     string   `json:"message,omitzero"`       // the whole message, if the title is only the start of it
+	FormerRules []string `json:"former_rules,omitempty"` // the ids that the report says its rule once had
+	TestName    string   `json:"test_name,omitzero"`     // the name of its test, without the class
+	TestFile    string   `json:"test_file,omitzero"`     // the file that defines its test, if that is known
 }
 
 // maxFileSize is how much of a file is read for marks. A finding after that

@@ -9,7 +9,8 @@ import (
 var diffRecomputes = newRule("diff-recomputes", Block,
 	`Recomputing the diff from the evidence gives the run's rows, and both name the same scope, previous run and
 	checks. No check passes while it reports findings. No check closes a finding with a partial report or a new
-	version. No finding is assigned to a check that did not report it.`,
+	version. No finding is assigned to a check that did not report it. A finding is newly reported only if it is new,
+	and its check changed or is new to the scope.`,
 	func(p *pass, e *entry) {
 		switch {
 		case !e.evidenceFile.Present():
@@ -22,6 +23,7 @@ var diffRecomputes = newRule("diff-recomputes", Block,
 			p.checksConsistent(e)
 			p.sameReporters(e)
 			p.sameRows(e)
+			p.newlyReportedAreNew(e)
 		}
 	})
 
@@ -127,6 +129,19 @@ func (p *pass) sameRows(e *entry) {
 	}
 }
 
+func (p *pass) newlyReportedAreNew(e *entry) {
+	for i, fingerprint := range e.evidence.NewlyReported {
+		changed := func(check string) bool {
+			_, ranBefore := e.Scope.versions[check]
+			return !ranBefore || slices.Contains(e.Run.ChecksChanged, check)
+		}
+		if e.rows[fingerprint].Class != rules.New || !slices.ContainsFunc(e.reporters()[fingerprint], changed) {
+			at := locationOf(e.evidenceFile).at("newly_reported[%d]", i)
+			p.report(at, "is %q, which is not a new finding of a check that changed"+restore, fingerprint)
+		}
+	}
+}
+
 var nothingDropped = newRule("nothing-dropped", Block,
 	`Each open finding, including one whose decision has lapsed, is listed in the next run or closed in
 	its evidence, and none is invented. A known finding never returns as new. A fixed one returns only as
@@ -156,8 +171,12 @@ func (p *pass) followsCountsOnly(e *entry) {
 }
 
 func (p *pass) dueAreListed(e *entry) {
+	rows := e.rows
+	if e.listed != e.Run {
+		rows = rowsOf(e.listed)
+	}
 	for _, f := range e.due {
-		_, listed := e.rows[f.Fingerprint]
+		_, listed := rows[f.Fingerprint]
 		if _, closed := e.closed[f.Fingerprint]; listed || closed {
 			continue
 		}
@@ -176,7 +195,7 @@ func (p *pass) dueAreListed(e *entry) {
 }
 
 func (p *pass) listedAreDue(e *entry) {
-	for row := range e.Run.Rows() {
+	for row := range e.listed.Rows() {
 		f := e.Scope.findings[row.Fingerprint]
 		report := func(format, runID string) {
 			p.report(p.row(row.Class, row.Index), format+restore, row.Fingerprint, runID)

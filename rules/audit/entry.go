@@ -15,13 +15,20 @@ type entry struct {
 	evidenceFile rules.File[rules.Evidence]
 	evidence     *rules.Evidence // nil if absent or invalid
 
+	handovers []handover
+	// listed is what the run means for each finding. It is the run itself, except that a first run cannot
+	// list the findings that it takes over as carried.
+	listed   *rules.Run
+	reported map[string][]string // the cache of [entry.reporters]
+
 	due      []*Finding               // must be listed: open before, or open again after a lapse
 	rows     map[string]rules.Listing // these three by fingerprint
 	closed   map[string]rules.Closure
 	verified map[string]string // the reference of a verification that counts
 }
 
-// newEntry prepares the log's entry at an index. It changes nothing that a rule reads.
+// newEntry prepares the log's entry at an index. Of all that a rule reads, it changes only
+// the scope of the findings that the entry takes over.
 func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 	logged := &h.log.Entries[index]
 	scope := h.scopeByID[logged.ScopeID]
@@ -39,11 +46,17 @@ func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 			e.due = append(e.due, f)
 		}
 	}
+	if e.evidence != nil {
+		h.takeOver(e)
+	}
 	for _, f := range e.due {
 		f.dueIn = e.Review
 	}
 	if e.Run != nil {
-		e.rows = rowsOf(e.Run)
+		e.listed, e.rows = e.Run, rowsOf(e.Run)
+		if e.handovers != nil && e.evidence.PreviousRun == nil {
+			e.listed = e.withCarried()
+		}
 	}
 	if e.evidence != nil {
 		for _, closure := range e.evidence.ClosedBefore {
@@ -93,3 +106,28 @@ func (e *entry) mayBeResolved(fingerprint string) bool {
 // ownStore reports whether the run's fixes and decisions belong in this
 // workspace's ledger.
 func (e *entry) ownStore() bool { return e.Run.Catalog.Store == rules.OwnStore }
+
+// reporters returns the checks that reported each finding in this run, by fingerprint.
+func (e *entry) reporters() map[string][]string {
+	if e.reported == nil && e.evidence != nil {
+		e.reported = map[string][]string{}
+		for _, check := range e.evidence.ChecksRun {
+			for _, fingerprint := range e.evidence.SeenNow[check] {
+				e.reported[fingerprint] = append(e.reported[fingerprint], check)
+			}
+		}
+	}
+	return e.reported
+}
+
+// changedChecks returns the checks that have another version or configuration than in the scope's
+// last run. The run's own checks_changed also lists those that only gave a partial report.
+func (e *entry) changedChecks() []string {
+	return slices.DeleteFunc(slices.Clone(e.Run.ChecksChanged), func(check string) bool {
+		if e.evidence == nil || !slices.Contains(e.evidence.ChecksPartial, check) {
+			return false
+		}
+		last, known := e.Scope.versions[check]
+		return !known || last.value == e.evidence.CheckVersions[check]
+	})
+}

@@ -6,15 +6,17 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Finding is the history of one fingerprint in one scope.
+// A Finding is the history of one fingerprint in one scope, and in any scopes that handed it over to that one.
 type Finding struct {
 	ID          string
 	Fingerprint string
-	Scope       *Scope
+	Scope       *Scope  // that has it now
 	Steps       []*Step // oldest first; never empty
 
-	checks lastKnown[[]string] // the checks that last reported it
-	dueIn  *Review             // the last run that had to list or close it
+	checks         lastKnown[[]string] // the checks that last reported it
+	dueIn          *Review             // the last run that had to list or close it
+	checkChangedIn *Review             // see [Finding.CheckChangedIn]
+	moved          bool                // a scope has taken it over
 }
 
 // A Step is the result of one run for one finding.
@@ -26,7 +28,41 @@ type Step struct {
 	Check   string         // that last reported it; "" if no evidence says
 	Details *rules.Details // as known by then; shared until they change
 
-	Unsettled *rules.Unsettled // why settling left it open in this run, or nil
+	Unsettled     *rules.Unsettled // why settling left it open in this run, or nil
+	Code          rules.CodeChange // of a fixed finding, if that is known
+	NewlyReported bool             // it is new because its check changed, and its code did not
+}
+
+func (s *Step) seen() bool { return s.Class.Present() || s.Class == rules.DecidedSeen }
+
+// MovedFrom returns the scope from which the step's run took the finding over, or nil.
+func (s *Step) MovedFrom() *Scope {
+	if before := s.inOtherScope(-1); before != nil {
+		return before.Review.Scope
+	}
+	return nil
+}
+
+// MovedBy returns the run of another scope that took the finding over after this step, or nil.
+func (s *Step) MovedBy() *Review {
+	if after := s.inOtherScope(+1); after != nil {
+		return after.Review
+	}
+	return nil
+}
+
+// inOtherScope returns the finding's step before or after this one, if that is of another scope.
+func (s *Step) inOtherScope(offset int) *Step {
+	if s.Finding == nil || !s.Finding.moved {
+		return nil
+	}
+	steps := s.Finding.Steps
+	i, _ := slices.BinarySearchFunc(steps, s.Review.index, func(other *Step, index int) int { return other.Review.index - index })
+	i += offset
+	if 0 <= i && i < len(steps) && steps[i].Review.Scope != s.Review.Scope {
+		return steps[i]
+	}
+	return nil
 }
 
 // Last returns the finding's latest step.
@@ -50,7 +86,7 @@ func (f *Finding) Checks() []string { return f.checks.value }
 // LastSeen returns the latest step in which a check reported the finding, or nil.
 func (f *Finding) LastSeen() *Step {
 	for _, step := range slices.Backward(f.Steps) {
-		if step.Class.Present() || step.Class == rules.DecidedSeen {
+		if step.seen() {
 			return step
 		}
 	}

@@ -20,22 +20,29 @@ func (h *History) fold(e *entry) {
 		review.PartialChecks, review.CheckNotes = e.evidence.ChecksPartial, e.evidence.CheckNotes
 		review.missedCheck = len(e.evidence.ChecksNotRun) > 0
 	}
-	e.foldVersions()
 	if e.Run == nil {
+		e.foldVersions()
 		// Anything may have happened in that run, a lapse included.
 		scope.lastMissing, scope.waived = review, nil
 		return
 	}
 
 	// Findings point into Steps, so it must never have to grow.
-	review.Steps = make([]Step, 0, rowCount(e.Run)+len(e.closed))
-	for row := range e.Run.Rows() {
+	review.Steps = make([]Step, 0, rowCount(e.listed)+len(e.closed))
+	for row := range e.listed.Rows() {
 		h.step(e, row.Class, row.Row)
 	}
 	if e.evidence != nil {
 		h.foldClosures(e)
+		e.foldLabels()
+	}
+	if e.listed != e.Run {
+		review.counted = new(e.listed.Diff.Counts())
 	}
 	e.foldChecks()
+	h.foldChangedChecks(e)
+	e.foldVersions()
+	h.hideSecrets(e)
 	h.foldWaivers(e)
 }
 
@@ -125,6 +132,27 @@ func (h *History) foldClosures(e *entry) {
 	}
 }
 
+// foldLabels copies to the steps what the evidence says of new and of fixed findings.
+func (e *entry) foldLabels() {
+	stepOf := func(fingerprint string) *Step {
+		if f := e.Scope.findings[fingerprint]; f != nil && f.Last().Review == e.Review {
+			return f.Last()
+		}
+		return nil
+	}
+	for _, fingerprint := range e.evidence.NewlyReported {
+		if step := stepOf(fingerprint); step != nil && !step.NewlyReported {
+			step.NewlyReported = true
+			e.NewlyReported++
+		}
+	}
+	for _, claim := range e.evidence.Fixes {
+		if step := stepOf(claim.Fingerprint); step != nil && step.Class == rules.Fixed {
+			step.Code = claim.Code
+		}
+	}
+}
+
 // foldWaivers keeps the list of the scope's findings that are open again if a decision lapses.
 func (h *History) foldWaivers(e *entry) {
 	scope := e.Scope
@@ -161,13 +189,8 @@ func (f *Finding) reporters() lastKnown[[]string] {
 
 // foldChecks notes which checks reported each finding of the run.
 func (e *entry) foldChecks() {
-	reported, claimed := map[string][]string{}, map[string]string{}
+	reported, claimed := e.reporters(), map[string]string{}
 	if e.evidence != nil {
-		for _, check := range e.evidence.ChecksRun {
-			for _, fingerprint := range e.evidence.SeenNow[check] {
-				reported[fingerprint] = append(reported[fingerprint], check)
-			}
-		}
 		for _, open := range e.evidence.PreviousOpen {
 			claimed[open.Fingerprint] = open.Check
 		}
@@ -178,7 +201,7 @@ func (e *entry) foldChecks() {
 		case checks != nil:
 			f.checks, step.Check = lastKnown[[]string]{value: checks}, checks[0]
 			continue
-		case step.Class.Present() || step.Class == rules.DecidedSeen:
+		case step.seen():
 			f.checks.stale = true
 		case f.checks.value == nil && step.Row.Check != "":
 			f.checks = lastKnown[[]string]{value: []string{step.Row.Check}}

@@ -135,13 +135,19 @@ func (h *History) Findings() []*Finding { return h.findings }
 func (h *History) Coverage() rules.Coverage { return h.catalog.Coverage(h.latest(), h.asOf) }
 
 // Open counts what is open in the catalog's scopes.
-func (h *History) Open() rules.Open { return h.catalog.Open(h.latest()) }
+// A finding counts once, whereas the log counts one that was handed over until its old scope runs again.
+func (h *History) Open() (open rules.Open) {
+	for _, scope := range h.CatalogScopes() {
+		open = open.Plus(scope.Open())
+	}
+	return open
+}
 
 // Ledger returns a finding's ledger lines.
 func (h *History) Ledger(fingerprint string) rules.Lines { return h.ledger[fingerprint].By(h.asOf) }
 
-// InvalidatedBy returns the run that invalidated a fix or a verification by seeing its
-// finding again, or nil.
+// InvalidatedBy returns the run that invalidated a fix, a verification or a rule_retired
+// decision by seeing its finding again, or nil.
 func (h *History) InvalidatedBy(line *rules.Line) *Review {
 	if review := h.invalidated[line]; review != nil && review.index < len(h.reviews) {
 		return review

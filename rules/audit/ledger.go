@@ -17,7 +17,8 @@ var ledgerIDHolds = newRule("ledger-id-holds", Block, "A ledger line's id matche
 var ledgerAgrees = newRule("ledger-agrees", Block,
 	`Every fix, verification and decision that a run names is in the ledger, is about that finding, is not later than the run
 	and still counts. The verifier is not the fixer, has the stated role, and verified that fix after it was made. No open
-	finding is recorded as resolved. Unproven if the run's scope_ref is in another store.`,
+	finding is recorded as resolved. A rule_retired decision closes only a finding that is unseen since its check changed.
+	Unproven if the run's scope_ref is in another store.`,
 	func(p *pass, e *entry) {
 		switch {
 		case !e.ownStore():
@@ -90,6 +91,9 @@ func (p *pass) evidenceIsInLedger(e *entry) {
 		if decision != nil && decision.Reason.InEvidence() != closure.Reason {
 			p.report(at.at("reason"), "is %s, but %s decided %s"+restore, closure.Reason, decision.ID, decision.Reason)
 		}
+		if decision != nil && decision.Reason == rules.RuleRetired {
+			p.retiredRuleApplies(at, e, decision)
+		}
 	}
 }
 
@@ -104,6 +108,8 @@ func (p *pass) usable(e *entry, at location, typ rules.LineType, fingerprint, re
 			reference, typ, fingerprint)
 	case line.At.UTC().After(t):
 		p.report(at, "names %s, which was not recorded until %s, after this run"+restore, line.ID, line.At)
+	case p.History.invalidated[line] != nil && typ == rules.Decision:
+		p.report(at, "names %s, which ended when %s saw the finding again"+restore, line.ID, p.History.invalidated[line].RunID)
 	case p.History.invalidated[line] != nil:
 		p.report(at, "names %s, which was invalidated when %s reopened the finding; it needs a new fix and a new verification",
 			line.ID, p.History.invalidated[line].RunID)

@@ -121,9 +121,7 @@ func (h *History) truncate() {
 		f.Steps = slices.DeleteFunc(f.Steps, func(s *Step) bool { return s.Review.index >= n })
 		return len(f.Steps) == 0
 	})
-	for _, s := range h.scopes {
-		s.listed = slices.DeleteFunc(s.listed, func(f *Finding) bool { return len(f.Steps) == 0 })
-	}
+	h.undoLaterMoves(n)
 }
 
 // Extend brings the history up to asOf, with the records that were added since it

@@ -41,6 +41,7 @@ func (h *History) Public() *History {
 		review := &Review{
 			Entry: r.Entry, Scope: scope, Previous: scope.Last(), Run: publicRun(r.Run), PartialChecks: r.PartialChecks,
 			Problems: publicProblems(r.Problems), index: r.index, missedCheck: r.missedCheck,
+			MovedIn: r.MovedIn, NewlyReported: r.NewlyReported, counted: r.counted, departures: r.departures,
 		}
 		if review.Previous != nil {
 			review.Previous.Next = review

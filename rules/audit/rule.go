@@ -41,7 +41,7 @@ var optionalRules = slices.Concat(
 	describeAll(sourceRules), describeAll(rowRules), describeAll(caseRules),
 	[]*Rule{featureProvable.Rule}, describeAll(proofRules),
 	[]*Rule{
-		recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
+		handoverHolds.Rule, recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
 		drawRecomputes.Rule, judgementHolds.Rule, resumeHolds.Rule, defectReopens.Rule, verifierTrusted.Rule,
 		closureHolds.Rule, noOpenS1.Rule,
 	},

@@ -35,7 +35,8 @@ func (s *Scope) Partial() bool { return s.Last() != nil && s.Last().Partial() }
 // Deprecated: For rota's own use.
 func (s *Scope) CheckVersion(check string) string { return s.versions[check].value }
 
-// Findings returns all the findings that the scope's runs ever listed, oldest first.
+// Findings returns all the findings that the scope's runs ever listed, oldest first, except
+// those that another scope has taken over.
 func (s *Scope) Findings() []*Finding { return s.listed }
 
 // hasAllRuns reports whether every run that the scope ever had is in the log and has a file.
@@ -51,23 +52,26 @@ func (s *Scope) missingRunSince(t rules.Time) *Review {
 	return nil
 }
 
-// Open counts what the scope's last run left open.
+// Open counts what the scope's last run left open, and no other scope has taken over since.
 func (s *Scope) Open() rules.Open {
 	if s.Last() == nil {
 		return rules.Open{}
 	}
-	return s.Last().Counts.Open()
+	counts := rules.ByClass[int](s.Last().Counted())
+	for _, d := range s.Last().departures {
+		*counts.Of(d.class)--
+	}
+	return rules.Counts(counts).Open()
 }
 
-// OpenFindings lists what the scope's last run left open. It lists none if that
-// run has no file, whatever [Scope.Open] counts.
+// OpenFindings lists what [Scope.Open] counts. It lists none if the scope's last run has no file.
 func (s *Scope) OpenFindings() []*Finding {
 	if s.Last() == nil {
 		return nil
 	}
 	var open []*Finding
 	for _, step := range s.Last().Steps {
-		if step.Class.Open() {
+		if step.Class.Open() && step.Finding.Scope == s {
 			open = append(open, step.Finding)
 		}
 	}
@@ -85,9 +89,23 @@ type Review struct {
 	Steps          []Step            // the findings that it lists or closes
 	Problems       []Problem         // its warnings and unproven problems
 
+	MovedIn       int // how many findings it took over from other scopes
+	NewlyReported int // how many of its new findings came with a change of their check
+
+	counted     *rules.Counts // nil if they are the entry's
+	departures  []departure
 	index       int  // in the log
 	missedCheck bool // its evidence says so, which counts even with no run file
 	invalid     bool // its file breaks its format, which blocks already
+}
+
+// Counted returns how many findings the run left in each class. These are the entry's counts, except
+// that the log has to call every finding of a first run new, even one that was taken over.
+func (r *Review) Counted() rules.Counts {
+	if r.counted != nil {
+		return *r.counted
+	}
+	return r.Counts
 }
 
 // Partial reports whether any of the run's checks did not run, or not in full.

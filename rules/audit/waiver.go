@@ -18,7 +18,7 @@ type Waiver struct {
 func (h *History) Waivers() (waivers []Waiver) {
 	listed := map[*rules.Line]bool{} // Several scopes may report one fingerprint.
 	for _, f := range h.findings {
-		decision := h.Ledger(f.Fingerprint).Decision()
+		decision := h.Decision(f.Fingerprint)
 		if decision == nil || decision.Lapsed(h.asOf) || listed[decision] || f.Last().Class == rules.Fixed && h.Overturned(f) == nil {
 			continue
 		}
@@ -32,7 +32,8 @@ func (h *History) Waivers() (waivers []Waiver) {
 
 // This only warns, because the limits may be newer than the waiver.
 var waiverHolds = newRule("waiver-holds", Warn,
-	`Applied only if rota.yaml has waivers. Each decision in force ends within max_days, unless it is a duplicate.
+	`Applied only if rota.yaml has waivers. Each decision in force ends within max_days, unless its reason is
+	duplicate or rule_retired.
 	For a rule under waivers.never, no decision is wont_fix, and each is by a maintainer.`,
 	func(p *pass, w Waiver) {
 		if w.Refusal != "" {

@@ -1,0 +1,28 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/rules"
+)
+
+// Covers reports whether a scope, which may be nil, runs a check on a finding's path. It
+// reads only the catalog, so that the audit gets the same answer from a run's pin.
+func Covers(scope *rules.Scope, check, path string) bool {
+	if scope == nil || !slices.Contains(scope.Checks, check) {
+		return false
+	}
+	glob := rules.Config{}.Selector(*scope)
+	return path == "" || glob == "" || rules.Selects(glob, path)
+}
+
+// SameTool reports whether two versions of checks, such as "ruff 0.16.9, config 81bd716b5b36",
+// name one tool or have one configuration. Only then can the one miss what the other reported.
+func SameTool(a, b string) bool {
+	toolA, configA, _ := strings.Cut(a, ", config ")
+	toolB, configB, _ := strings.Cut(b, ", config ")
+	nameA, _, _ := strings.Cut(toolA, " ")
+	nameB, _, _ := strings.Cut(toolB, " ")
+	return nameA != "" && nameA == nameB || configA != "" && configA == configB
+}

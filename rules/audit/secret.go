@@ -1,0 +1,21 @@
+package audit
+
+import "github.com/rota/rota/internal/secret"
+
+// hideSecrets takes the titles of secret findings out of the history, so that nothing can show
+// one that was recorded before its check was marked as secret.
+func (h *History) hideSecrets(e *entry) {
+	for i := range e.Steps {
+		step, steps := &e.Steps[i], e.Steps[i].Finding.Steps
+		if len(steps) > 1 && steps[len(steps)-2].Details == step.Details {
+			continue
+		}
+		if !step.Details.Marks.Secret && !secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
+			continue
+		}
+		step.Details = new(secret.Hide(*step.Details))
+		for j := len(steps) - 2; j >= 0 && !steps[j].Details.Marks.Secret; j-- {
+			steps[j].Details = new(secret.Hide(*steps[j].Details))
+		}
+	}
+}
