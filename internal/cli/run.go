@@ -79,6 +79,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		all.PickID, err = r.Run(ctx, f.request, func(result review.Result) {
 			fixedBy := func(fingerprint string) string { return result.Verdicts[fingerprint].Author }
 			view := all.Add(r.Store.History, result.Scope.ID, result.Logged, fixedBy, result.File)
+			if newer := result.Newer; newer != nil {
+				const text = "%s is at %.19s, which is older than the code of its last run (%s, at %.19s); " +
+					"this reopens whatever was fixed since, so run it on the newest code"
+				warn(cmd, fmt.Sprintf(text, result.Scope.ID, result.Version, newer.RunID, newer.TargetVersion))
+			}
 			if !result.Ran() {
 				all.NotLogged = append(all.NotLogged, show.NotLogged{ScopeID: result.Scope.ID, ChecksNotRun: result.NotRun()})
 			}

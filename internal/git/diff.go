@@ -29,23 +29,30 @@ type Hunk struct {
 	Removed, Added   []string
 }
 
+// Adds reports whether a line of the new file is one that the hunk adds.
+func (h *Hunk) Adds(line int) bool { return h.NewLine <= line && line < h.NewLine+len(h.Added) }
+
 // Diff compares two commits or trees, and follows renames. Paths are a hint that
 // only those files matter, and that they are text whatever .gitattributes says.
-// With no paths it covers the whole repository.
-func (r Repo) Diff(ctx context.Context, from, to string, paths ...string) ([]FileDiff, error) {
+// With no paths it covers the whole repository, except the folder that is skipped.
+func (r Repo) Diff(ctx context.Context, from, to, skipped string, paths ...string) ([]FileDiff, error) {
 	const maxHintLength = 16 << 10 // fits any system's command line
-	args := []string{"diff-tree", "-r", "--patch", "--unified=0", "--find-renames", "-l0", "--ignore-all-space", "--ignore-submodules"}
-	if len(strings.Join(paths, " ")) > maxHintLength {
-		paths = []string{"."}
-	} else if len(paths) > 0 {
-		args = append(args, "--text")
+	args := []string{
+		allowPatterns, "diff-tree", "-r", "--patch", "--unified=0", "--find-renames", "-l0", "--ignore-all-space", "--ignore-submodules",
+	}
+	pathspecs := []string{":/"}
+	if len(paths) > 0 && len(strings.Join(paths, ":(literal) ")) <= maxHintLength && !slices.Contains(paths, ".") {
+		args, pathspecs = append(args, "--text"), nil
+		for _, path := range paths {
+			pathspecs = append(pathspecs, ":(literal)"+path)
+		}
 	}
 	prefix, err := r.Prefix(ctx)
 	if err != nil {
 		return nil, err
 	}
-	args = append(args, "--end-of-options", from, to, "--")
-	patch, err := r.with("GIT_DIFF_OPTS=").output(ctx, append(args, paths...)...)
+	args = append(args, "--end-of-options", from, to, "--", ":(exclude,literal)"+skipped)
+	patch, err := r.with("GIT_DIFF_OPTS=").output(ctx, append(args, pathspecs...)...)
 	if err != nil {
 		return nil, err
 	}

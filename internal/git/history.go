@@ -14,21 +14,48 @@ import (
 // A Commit is what [Repo.FirstParents] knows about a commit.
 type Commit struct {
 	ID     string
-	Parent string // the first parent; "" for a root commit, or where a shallow clone ends
-	Author string // an email address, mapped by .mailmap
+	Parent string    // the first parent; "" for a root commit, or where a shallow clone ends
+	Author string    // an email address, mapped by .mailmap
+	Time   time.Time // when it was committed
 }
 
 // FirstParents returns the first-parent commits of tip that are not in base, newest first.
+// With no base it returns all of them.
 func (r Repo) FirstParents(ctx context.Context, base, tip string) ([]Commit, error) {
-	out, err := r.output(ctx, "rev-list", "--first-parent", "--format=%H%x00%P%x00%aE%x00%aN", "--end-of-options", tip, "^"+base, "--")
+	args := []string{"rev-list", "--first-parent", "--format=%H%x00%P%x00%aE%x00%aN%x00%ct", "--end-of-options", tip}
+	if base != "" {
+		args = append(args, "^"+base)
+	}
+	out, err := r.output(ctx, append(args, "--")...)
 	var commits []Commit
 	for line := range strings.SplitSeq(out, "\n") {
-		if fields := strings.Split(line, "\x00"); len(fields) == 4 {
+		if fields := strings.Split(line, "\x00"); len(fields) == 5 {
 			parent, _, _ := strings.Cut(fields[1], " ")
-			commits = append(commits, Commit{fields[0], parent, cmp.Or(fields[2], fields[3])})
+			seconds, _ := strconv.ParseInt(fields[4], 10, 64)
+			commits = append(commits, Commit{fields[0], parent, cmp.Or(fields[2], fields[3]), time.Unix(seconds, 0)})
 		}
 	}
 	return commits, err
+}
+
+// Contains reports whether a commit is tip or one of its ancestors. It is false if git does not have both.
+func (r Repo) Contains(ctx context.Context, tip, commit string) bool {
+	_, err := r.output(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	return err == nil
+}
+
+// Older reports whether a commit has older code than another: it is an ancestor
+// of that one, or is on another branch and was committed earlier.
+func (r Repo) Older(ctx context.Context, commit, than string) bool {
+	if commit == than || r.Contains(ctx, commit, than) {
+		return false
+	} else if r.Contains(ctx, than, commit) {
+		return true
+	}
+	var first, second int64
+	times, _ := r.output(ctx, "rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%ct", "--end-of-options", commit, than, "--")
+	_, err := fmt.Sscan(times, &first, &second)
+	return err == nil && first < second
 }
 
 // Authors returns "Name <address>" for each author and co-author of the commits

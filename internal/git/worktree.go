@@ -93,9 +93,13 @@ func (r Repo) ReplaceFiles(ctx context.Context, base, source string, files map[s
 	if err != nil {
 		return "", err
 	}
+	own, err := r.line(ctx, "rev-parse", base+"^{tree}") // Ids in the input must have their full length.
+	if err != nil {
+		return "", err
+	}
 	var input strings.Builder
 	for to, from := range files {
-		entry := Entry{"0", strings.Repeat("0", len(source))} // This removes the path.
+		entry := Entry{"0", strings.Repeat("0", len(own))} // This removes the path.
 		if from != "" {
 			entry = entries[path.Join(prefix, from)]
 		}

@@ -1,11 +1,13 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
@@ -28,10 +30,20 @@ func (b evidenceBuilder) addHistory(scope *audit.Scope, now time.Time) {
 	unchanged := func(check string) bool {
 		return slices.Contains(e.ChecksRun, check) && !slices.Contains(e.ChecksChanged, check)
 	}
-	for _, f := range scope.Findings() {
+	findings, newCheck := slices.Clone(scope.Findings()), map[*audit.Finding]string{}
+	for _, h := range b.seen.handovers {
+		e.Handovers, newCheck[h.Finding] = append(e.Handovers, h.record()), h.check
+		if h.Scope != scope {
+			findings = append(findings, h.Finding)
+		}
+	}
+	for _, f := range findings {
 		last, current, seen := f.Last(), status.Of(b.history, f), b.seen.has(f.Fingerprint)
-		decision := b.history.Ledger(f.Fingerprint).Decision()
-		open := rules.OpenFinding{Fingerprint: f.Fingerprint, Check: reporter(f, unchanged)}
+		decision := b.history.Decision(f.Fingerprint)
+		if seen && decision != nil && decision.Reason == rules.RuleRetired {
+			decision = nil
+		}
+		open := rules.OpenFinding{Fingerprint: f.Fingerprint, Check: cmp.Or(newCheck[f], reporter(f, unchanged))}
 		closed := func(ref string, reason rules.Reason) {
 			e.ClosedBefore = append(e.ClosedBefore, rules.Closure{Fingerprint: f.Fingerprint, ClosedRef: ref, Reason: reason})
 		}
@@ -61,7 +73,11 @@ func (b evidenceBuilder) addFix(f *audit.Finding, current status.Status) {
 	e := b.evidence
 	fix, verification := current.Fix(b.pending[f.Fingerprint]...)
 	if fix != nil {
-		e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: phrase.Clip(fix.ID+" "+fix.Ref, longestRef)})
+		claim := rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: phrase.Clip(fix.ID+" "+fix.Ref, longestRef)}
+		if verdict := b.verdicts[f.Fingerprint]; fix.Ref == string(revision.AtCommit(verdict.Commit)) {
+			claim.Code = verdict.Code
+		}
+		e.Fixes = append(e.Fixes, claim)
 	}
 	if doubt := b.doubt(f, verification); doubt != nil {
 		e.Unsettled[f.Fingerprint] = *doubt
@@ -76,9 +92,11 @@ func (b evidenceBuilder) addFix(f *audit.Finding, current status.Status) {
 // verification if it has found out more since, and never anyone else's.
 func (b evidenceBuilder) doubt(f *audit.Finding, verification *rules.Line) *rules.Unsettled {
 	verdict, settled := b.verdicts[f.Fingerprint]
-	switch {
+	switch suppressed, isSuppressed := b.seen.suppressed[f.Fingerprint]; {
 	case b.seen.has(f.Fingerprint):
 		return nil
+	case isSuppressed:
+		return settle.Suppressed(suppressed)
 	case verification == nil:
 		return verdict.Unsettled
 	case verification.By != settle.Verifier || settled && verdict.Unsettled == nil:

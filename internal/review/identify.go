@@ -7,6 +7,8 @@ import (
 
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/settle"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -14,8 +16,11 @@ import (
 
 // seen is an observation's findings, each with its fingerprint.
 type seen struct {
-	byCheck map[string][]string
-	details map[string]rules.Details
+	byCheck    map[string][]string
+	details    map[string]rules.Details
+	suppressed map[string]track.Sighting // the open findings that are missing because they are suppressed
+	handovers  []handover
+	fresh      map[string]track.Sighting // those that no run has listed before
 }
 
 func (s seen) has(fingerprint string) bool {
@@ -23,55 +28,154 @@ func (s seen) has(fingerprint string) bool {
 	return ok
 }
 
-func identify(ctx context.Context, scope *audit.Scope, o *Observation) seen {
-	var sightings []track.Sighting
-	for _, name := range Distinct(scope.Checks) {
-		if result := o.result(name); result.Ran() {
-			sightings = append(sightings, result.Sightings...)
-		}
-	}
-	earlier := known(scope, scope.Findings())
-	fingerprints := track.Match(scope.ID, earlier, sightings, o.Repo.Differ(context.WithoutCancel(ctx), o.Version))
+func (s seen) add(fingerprint string, sighting track.Sighting) {
+	s.byCheck[sighting.Check] = append(s.byCheck[sighting.Check], fingerprint)
+	s.details[fingerprint] = sighting.Details
+}
 
-	s := seen{map[string][]string{}, make(map[string]rules.Details, len(sightings))}
-	namer := track.NewNamer(scope.ID, earlier)
+// An identifier compares one observation with the history.
+type identifier struct {
+	*Observation
+	history *audit.History
+	scope   *audit.Scope
+}
+
+// identify matches what an observation saw with the scope's own findings, and the rest with those of other scopes.
+func (id identifier) identify(ctx context.Context) seen {
+	ctx = context.WithoutCancel(ctx)
+	sightings, suppressed := id.sightings()
+	own := id.known(id.scope.Findings())
+	fingerprints := track.Match(id.scope.ID, own, sightings, id.Repo.Differ(ctx, id.Version))
+
+	s := seen{
+		byCheck: map[string][]string{}, details: make(map[string]rules.Details, len(sightings)),
+		suppressed: map[string]track.Sighting{}, fresh: map[string]track.Sighting{},
+	}
+	s.handovers = id.fromOtherScopes(ctx, sightings, fingerprints)
+	var namer *track.Namer
 	for i, sighting := range sightings {
 		fingerprint := fingerprints[i]
 		if fingerprint == "" {
+			if namer == nil {
+				namer = newNamer(id.history, id.scope.ID)
+			}
 			fingerprint = namer.Fingerprint(sighting)
+			s.fresh[fingerprint] = sighting
 		}
-		sighting.Title = phrase.Clip(sighting.Title, longestReason)
-		s.byCheck[sighting.Check] = append(s.byCheck[sighting.Check], fingerprint)
-		s.details[fingerprint] = sighting.Details
+		s.add(fingerprint, sighting)
 	}
+	id.matchSuppressed(ctx, s, suppressed)
+	s.handovers = append(s.handovers, id.leftBehind(ctx, s)...)
 	return s
 }
 
-// known returns some of a scope's findings as they were last seen.
-func known(scope *audit.Scope, findings []*audit.Finding) []track.Known {
-	all, trees := make([]track.Known, len(findings)), map[*audit.Review]string{}
+// newNamer returns a namer for a scope's new findings. It avoids the fingerprints that the
+// scope has, and those that it gave to findings which have moved to other scopes.
+func newNamer(h *audit.History, scopeID string) *track.Namer {
+	var taken []track.Known
+	for _, f := range h.Findings() {
+		if f.Scope.ID == scopeID || f.Steps[0].Review.ScopeID == scopeID {
+			taken = append(taken, track.Known{Fingerprint: f.Fingerprint})
+		}
+	}
+	return track.NewNamer(scopeID, taken)
+}
+
+// sightings returns what the scope's checks report, and what they say is suppressed.
+func (id identifier) sightings() (reported, suppressed []track.Sighting) {
+	for _, name := range Distinct(id.scope.Checks) {
+		if result := id.result(name); result.Ran() {
+			reported, suppressed = append(reported, result.Sightings...), append(suppressed, result.Suppressed...)
+		}
+	}
+	for _, list := range [][]track.Sighting{reported, suppressed} {
+		for i := range list {
+			list[i].Title = phrase.Clip(list[i].Title, longestReason)
+		}
+	}
+	return reported, suppressed
+}
+
+// matchSuppressed finds the missing findings among the suppressed sightings. One that was
+// called fixed, or whose fix someone has verified, counts as seen, and so is reopened.
+func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []track.Sighting) {
+	if len(suppressed) == 0 {
+		return
+	}
+	missed := slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool { return s.has(f.Fingerprint) })
+	known, byFingerprint := id.known(missed), map[string]*audit.Finding{}
+	for i, f := range missed {
+		// A twin of the line may have been suppressed all along, which only the diff can show.
+		known[i].Marks.Around, byFingerprint[f.Fingerprint] = "", f
+	}
+	for i, fingerprint := range track.Match(id.scope.ID, known, suppressed, id.Repo.Differ(ctx, id.Version)) {
+		if fingerprint == "" {
+			continue
+		}
+		current := status.Of(id.history, byFingerprint[fingerprint])
+		switch _, verification := current.Fix(); {
+		case current.Decision() != nil:
+		case current.Fixed(), verification != nil && verification.By != settle.Verifier:
+			s.add(fingerprint, suppressed[i])
+		default:
+			s.suppressed[fingerprint] = suppressed[i]
+		}
+	}
+}
+
+// known returns some findings, of any scope, as they were last seen.
+func (id identifier) known(findings []*audit.Finding) []track.Known {
+	all, versions := make([]track.Known, len(findings)), map[*audit.Review]string{}
 	for i, f := range findings {
-		last := f.Last()
-		all[i] = track.Known{Fingerprint: f.Fingerprint, Details: *last.Details, Absent: lastMissed(f)}
-		// Whichever check reports its rule takes over from one that the scope has lost.
-		if slices.Contains(scope.Checks, last.Check) {
+		last, current := f.Last(), status.Of(id.history, f)
+		all[i] = track.Known{
+			Fingerprint: f.Fingerprint, Details: *last.Details, Absent: lastMissed(f),
+			Closed: current.Fixed() || current.Decision() != nil, CheckChanged: id.checkChanged(f),
+		}
+		// Whichever check reports its rule takes over from one that the scope does not have.
+		if slices.Contains(id.scope.Checks, last.Check) {
 			all[i].Check = last.Check
 		}
 		if step := f.LastSeen(); step != nil {
-			if _, parsed := trees[step.Review]; !parsed {
-				trees[step.Review] = revision.Version(step.Review.TargetVersion).Tree()
+			if _, parsed := versions[step.Review]; !parsed {
+				versions[step.Review] = revision.Version(step.Review.TargetVersion).Key()
 			}
-			all[i].Version = trees[step.Review]
+			all[i].Version = versions[step.Review]
 		}
 	}
+	for _, result := range id.Results {
+		all = result.NoteTests(all)
+	}
 	return all
+}
+
+// checkChanged reports whether the check that last saw a finding is no longer the same.
+func (id identifier) checkChanged(f *audit.Finding) bool {
+	name := f.Last().Check
+	if f.CheckChangedIn() != nil || !slices.Contains(id.scope.Checks, name) {
+		return true
+	}
+	now := id.result(name).Version
+	return now != "" && now != f.Scope.CheckVersion(name)
 }
 
 // lastMissed reports whether the last run to look for a finding missed it.
 func lastMissed(f *audit.Finding) bool {
 	for _, step := range slices.Backward(f.Steps) {
 		if step.Class != rules.NotChecked {
-			return !step.Class.Present() && step.Class != rules.DecidedSeen
+			// Runs stop listing a decided finding when they no longer see it.
+			return !step.Class.Present() && (step.Class != rules.DecidedSeen || looked(step.Review.Next, step.Check))
+		}
+	}
+	return false
+}
+
+// looked reports whether a run, which may be nil, or a later one had a complete report of a check.
+func looked(r *audit.Review, check string) bool {
+	isIt := func(c rules.CheckRun) bool { return c.Check == check }
+	for ; r != nil; r = r.Next {
+		if r.Run != nil && slices.ContainsFunc(r.Run.ChecksRun, isIt) && !slices.Contains(r.PartialChecks, check) {
+			return true
 		}
 	}
 	return false

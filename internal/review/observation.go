@@ -9,7 +9,9 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // An Observation is what a scope's checks found in one version of a repository. It is
@@ -21,6 +23,10 @@ type Observation struct {
 	Version  revision.Version `json:"target_version"` // "" if the source has nothing of the scope
 	Results  []check.Result   `json:"checks"`
 	Verdicts Verdicts         `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
+	// Newer is the scope's last run, if that was of newer code. What was fixed in between is then reopened.
+	Newer *audit.Review `json:"-"`
+
+	onDisk bool // it is of the working tree
 }
 
 // Ran reports whether any check gave a report.
@@ -54,7 +60,23 @@ func (r *Reviewer) observation(
 	for _, c := range checks {
 		o.Results = append(o.Results, get(c, o.At))
 	}
+	o.hideSecrets()
 	return o
+}
+
+// hideSecrets keeps one check's findings from giving away a secret that another has found.
+func (o *Observation) hideSecrets() {
+	secrets := track.Secrets{}
+	for _, result := range o.Results {
+		secrets.Add(result.Sightings)
+		secrets.Add(result.Suppressed)
+	}
+	for i, result := range o.Results {
+		secrets.Hide(result.Suppressed)
+		if secrets.Hide(result.Sightings) { // Its report may have quoted the line.
+			o.Results[i].Output = rules.Digest(result.Sightings)
+		}
+	}
 }
 
 // WorkingTree runs the checks on the files as they are on disk. For a check that is
@@ -69,7 +91,7 @@ func (r *Reviewer) workingTree(reports map[string][]byte, versionOf func(context
 		if err != nil {
 			return nil, err
 		}
-		return r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
+		o := r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
 			if report, supplied := reports[c.Name]; supplied {
 				return r.Repo.Read(ctx, c, scope, report)
 			}
@@ -78,7 +100,9 @@ func (r *Reviewer) workingTree(reports map[string][]byte, versionOf func(context
 			}
 			r.Progress(scope.ID + ": " + c.Name)
 			return r.Repo.Run(ctx, c, scope, at)
-		}), nil
+		})
+		o.onDisk = r.Repo.Head != ""
+		return o, nil
 	}
 }
 

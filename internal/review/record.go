@@ -52,12 +52,14 @@ func Record(ctx context.Context, s *store.Store, o *Observation, trigger Trigger
 		if err := trigger(tx, run); err != nil {
 			return err
 		}
-		seen := identify(ctx, scope, o)
+		id := identifier{o, tx.History, scope}
+		seen := id.identify(ctx)
 		evidence := listChecks(run, scope, o, seen)
 		if len(run.ChecksRun) == 0 {
 			return fmt.Errorf("the checks of %s changed in the catalog while they ran; run it again", scope.ID)
 		}
-		pending := recordFixes(tx, missing(tx.History, scope, o, seen), o.Verdicts)
+		evidence.NewlyReported = id.newlyReported(ctx, seen, run.ChecksChanged)
+		pending := recordFixes(tx, id.missing(seen), o.Verdicts)
 		evidenceBuilder{tx.History, evidence, seen, o.Verdicts, pending}.addHistory(scope, tx.Now)
 		run.Diff, run.DecidedSeen = evidence.Sort()
 		run.Carried = run.Diff.Counts().Carried()

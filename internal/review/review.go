@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
@@ -98,17 +99,28 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*O
 		return nil, err
 	}
 	o, err := req.Source(ctx, source.ScopeOf(scope.Scope, h.Config()), checks)
-	switch {
-	case err != nil, o.Verdicts != nil, !o.Ran(): // Saved output may have been settled already.
-	case req.Settle:
-		o.Verdicts, err = r.settle(ctx, scope, o, missing(h, scope, o, identify(ctx, scope, o)))
-	default:
-		o.Verdicts = recheck(ctx, h, scope, o)
+	if err == nil && o.Ran() {
+		o.Newer = r.newerRun(ctx, scope, o)
+		if o.Verdicts == nil { // Saved output may have been settled already.
+			o.Verdicts, err = r.settleMissing(ctx, identifier{o, h, scope}, req.Settle)
+		}
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, context.Cause(ctx)
 	}
 	return o, err
+}
+
+// newerRun returns the scope's last run, if that was of newer code than an observation.
+func (r *Reviewer) newerRun(ctx context.Context, scope *audit.Scope, o *Observation) *audit.Review {
+	last := scope.Last()
+	if last == nil || o.Version.Commit() == "" {
+		return nil
+	}
+	if then := revision.Version(last.TargetVersion).Commit(); then != "" && r.Repo.Git.Older(ctx, o.Version.Commit(), then) {
+		return last
+	}
+	return nil
 }
 
 func inCatalog(h *audit.History, id string) (*audit.Scope, error) {

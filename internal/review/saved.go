@@ -99,7 +99,7 @@ func (o *Observation) valid() bool {
 		}
 	}
 	for _, v := range o.Verdicts {
-		fix := v.Unsettled == nil && v.Commit != "" && v.Author != ""
+		fix := v.Unsettled == nil && v.Commit != "" && v.Author != "" && slices.Contains([]rules.CodeChange{"", rules.Corrected, rules.Deleted}, v.Code)
 		doubt := v.Unsettled != nil && slices.Contains(rules.Doubts(), v.Unsettled.Doubt)
 		if !fix && !doubt {
 			return false

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -174,8 +173,7 @@ func (s *SelfReview) nameAdded(h *audit.History) {
 	namers := map[string]*track.Namer{}
 	for i, f := range s.Added {
 		if namers[f.ScopeID] == nil {
-			scope := cmp.Or(h.Scope(f.ScopeID), new(audit.Scope))
-			namers[f.ScopeID] = track.NewNamer(f.ScopeID, known(scope, scope.Findings()))
+			namers[f.ScopeID] = newNamer(h, f.ScopeID)
 		}
 		s.Added[i].Fingerprint = namers[f.ScopeID].Fingerprint(f.Sighting)
 	}

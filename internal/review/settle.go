@@ -42,7 +42,7 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 			continue
 		}
 		last := &Observation{Repo: r.Repo, At: r.Store.Now(), Version: revision.Version(scope.Last().TargetVersion)}
-		found, err := r.settle(ctx, scope, last, own)
+		found, err := r.settle(ctx, identifier{last, h, scope}, own)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err
 		}
@@ -72,72 +72,84 @@ func goneAmong(h *audit.History, names []string) ([]*audit.Finding, error) {
 	return found, err
 }
 
-// missing returns the scope's findings that no run has called fixed, and that a
-// complete report of their check does not have.
-func missing(h *audit.History, scope *audit.Scope, o *Observation, seen seen) (gone []*audit.Finding) {
-	complete := func(check string) bool { return o.result(check).Complete() }
-	for _, f := range scope.Findings() {
-		if status.Of(h, f).Class != rules.Fixed && !seen.has(f.Fingerprint) && complete(reporter(f, complete)) {
+// missing returns the scope's findings that no run has called fixed, and that a complete
+// report of their check has neither among its findings nor as suppressed.
+func (id identifier) missing(seen seen) (gone []*audit.Finding) {
+	complete := func(check string) bool { return id.result(check).Complete() }
+	for _, f := range id.scope.Findings() {
+		_, suppressed := seen.suppressed[f.Fingerprint]
+		if status.Of(id.history, f).Class != rules.Fixed && !seen.has(f.Fingerprint) && !suppressed && complete(reporter(f, complete)) {
 			gone = append(gone, f)
 		}
 	}
 	return gone
 }
 
+// settleMissing judges all the findings that an observation missed, or else only those whose fixes
+// settling has verified earlier, since they may have been undone. It returns nil if there are none of those.
+func (r *Reviewer) settleMissing(ctx context.Context, id identifier, all bool) (Verdicts, error) {
+	unproved := func(f *audit.Finding) bool { return !all && provedFix(id.history, f) == nil }
+	if !all && !slices.ContainsFunc(id.scope.OpenFindings(), func(f *audit.Finding) bool { return !unproved(f) }) {
+		return nil, nil
+	}
+	verdicts, err := r.settle(ctx, id, slices.DeleteFunc(id.missing(id.identify(ctx)), unproved))
+	if len(verdicts) == 0 && !all {
+		return nil, err
+	}
+	return verdicts, err
+}
+
+// provedFix returns the fix of a finding that settling has verified, or nil.
+func provedFix(h *audit.History, f *audit.Finding) *settle.Verdict {
+	fix, verification := status.Of(h, f).Fix()
+	if verification == nil || verification.By != settle.Verifier || revision.Version(fix.Ref).Commit() == "" {
+		return nil
+	}
+	return &settle.Verdict{Commit: revision.Version(fix.Ref).Commit(), Author: fix.By}
+}
+
 // settle judges the findings that an observation missed, except those that someone
 // else has closed or verified.
-func (r *Reviewer) settle(ctx context.Context, scope *audit.Scope, o *Observation, gone []*audit.Finding) (Verdicts, error) {
-	h, byCheck := r.Store.History, map[string][]*audit.Finding{}
+func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Finding) (Verdicts, error) {
+	byCheck := map[string][]*audit.Finding{}
 	for _, f := range gone {
-		current := status.Of(h, f)
+		current := status.Of(id.history, f)
 		_, verification := current.Fix()
 		if current.Open() && current.Decision() == nil && (verification == nil || verification.By == settle.Verifier) {
 			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
 		}
 	}
 	verdicts := Verdicts{}
-	for name, findings := range byCheck {
-		req, err := requestFor(h, scope, o, name, findings)
+	for _, name := range slices.Sorted(maps.Keys(byCheck)) {
+		req, err := id.requestFor(name, byCheck[name])
 		if err != nil {
 			return nil, err
 		}
-		req.Known = known(scope, seenSinceFirstOf(findings, scope))
-		req.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", scope.ID, name, commit)) }
-		maps.Copy(verdicts, settle.Settle(ctx, o.Repo, req))
+		req.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", id.scope.ID, name, commit)) }
+		maps.Copy(verdicts, settle.Settle(ctx, id.Repo, req))
 	}
 	return verdicts, nil
 }
 
-// recheck doubts the fixes that settling verified earlier and that have been undone
-// since, unseen by their check. It runs no tool, and returns nil if there are none.
-func recheck(ctx context.Context, h *audit.History, scope *audit.Scope, o *Observation) Verdicts {
-	byCheck, verdicts := map[string][]*audit.Finding{}, Verdicts{}
-	for _, f := range scope.OpenFindings() {
-		if _, verification := status.Of(h, f).Fix(); verification != nil && verification.By == settle.Verifier {
-			byCheck[f.Last().Check] = append(byCheck[f.Last().Check], f)
-		}
+func (id identifier) requestFor(name string, gone []*audit.Finding) (req settle.Request, err error) {
+	h := id.history
+	req = settle.Request{
+		Scope: source.ScopeOf(id.scope.Scope, h.Config()), Known: id.known(seenSinceFirstOf(gone, id.scope)), Missed: id.Version, Now: id.At,
 	}
-	for name, findings := range byCheck {
-		// A check with an invalid entry cannot have run either, so it closes nothing.
-		if req, err := requestFor(h, scope, o, name, findings); err == nil {
-			req.Known = known(scope, findings)
-			maps.Copy(verdicts, settle.Recheck(ctx, o.Repo, req))
-		}
+	for i := range req.Known { // Settling looks at the past, when they were all there.
+		req.Known[i].Absent = false
 	}
-	if len(verdicts) == 0 {
-		return nil
-	}
-	return verdicts
-}
-
-func requestFor(h *audit.History, scope *audit.Scope, o *Observation, name string, gone []*audit.Finding) (req settle.Request, err error) {
-	req = settle.Request{Scope: source.ScopeOf(scope.Scope, h.Config()), Missed: o.Version, Now: o.At}
 	for _, f := range gone {
-		g := settle.Gone{Fingerprint: f.Fingerprint, Seen: revision.Version(lastSeen(f).TargetVersion)}
-		if fix, _ := status.Of(h, f).Fix(); fix != nil {
-			g.FixedIn = revision.Version(fix.Ref).Commit()
-		}
-		req.Gone = append(req.Gone, g)
+		seen := lastSeen(f)
+		req.Gone = append(req.Gone, settle.Gone{
+			Fingerprint: f.Fingerprint, Details: *f.Last().Details, Proved: provedFix(h, f),
+			Seen: revision.Version(seen.TargetVersion), SeenAt: seen.ReviewedAt.UTC(),
+		})
+	}
+	req.Reviewed = func(path string) bool {
+		return slices.ContainsFunc(h.CatalogScopes(), func(s *audit.Scope) bool {
+			return slices.Contains(s.Checks, name) && source.ScopeOf(s.Scope, h.Config()).Holds(path)
+		})
 	}
 	req.Check, err = check.Resolve(name, h.Config())
 	return req, err

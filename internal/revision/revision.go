@@ -63,3 +63,6 @@ func (v Version) Uncommitted() string {
 
 // Tree returns what git knows the version's files by, or "".
 func (v Version) Tree() string { return cmp.Or(v.Uncommitted(), v.Commit()) }
+
+// Key returns its tree, or if git does not know it, a text that only an equal version has.
+func (v Version) Key() string { return cmp.Or(v.Tree(), string(v)) }

@@ -1,6 +1,9 @@
-// Package settle finds out why findings are gone, which means that the last run
-// did not report them. It runs their check on past commits, in a temporary checkout,
-// and calls a finding fixed only when nothing else explains why it is gone.
+// Package settle finds out why findings are gone, which means that the last run did not
+// report them. It runs their check on past commits, in a temporary checkout.
+//
+// A fix needs evidence. The check must report the finding before a commit, and then it must
+// fail to report it wherever that code may have gone, with nothing suppressed. A test must fail
+// repeatedly before a commit, and pass repeatedly after it, as it was written before.
 package settle
 
 import (
@@ -10,7 +13,6 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
@@ -28,6 +30,8 @@ type Request struct {
 	Missed revision.Version // the version in which a run did not find them
 	Gone   []Gone
 	Now    time.Time
+	// Reviewed reports whether any scope runs the check on a path.
+	Reviewed func(path string) bool
 	// Progress is called with each commit before the check runs on it.
 	Progress func(commit string)
 }
@@ -35,14 +39,17 @@ type Request struct {
 // Gone is a finding to settle.
 type Gone struct {
 	Fingerprint string
-	Seen        revision.Version // the last version in which a run found it
-	FixedIn     string           // the commit of its fix; only for [Recheck]
+	rules.Details
+	Seen   revision.Version // the last version in which a run found it
+	SeenAt time.Time        // when that run was
+	Proved *Verdict         // the fix that settling has verified, if no run has counted it yet
 }
 
 // A Verdict is either the commit that fixed a finding, or the reason why it stays open.
 type Verdict struct {
 	Commit    string           `json:"commit,omitzero"`
 	Author    string           `json:"author,omitzero"`
+	Code      rules.CodeChange `json:"code,omitzero"`
 	Unsettled *rules.Unsettled `json:"unsettled,omitzero"`
 }
 
@@ -60,112 +67,84 @@ func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdic
 	s := newSettler(past, r)
 	verdicts := make(map[string]Verdict, len(r.Gone))
 	for _, gone := range r.Gone {
-		verdicts[gone.Fingerprint] = s.settle(ctx, gone)
+		verdict, stands := s.stillProved(ctx, gone)
+		if !stands {
+			verdict = s.settle(ctx, gone)
+		}
+		if ctx.Err() != nil { // A step that was cut short may have looked like one that found nothing.
+			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx))
+		}
+		verdicts[gone.Fingerprint] = verdict
 	}
 	return verdicts
 }
 
-// Recheck returns a verdict for each finding whose fix was proved earlier and has
-// been undone since. It runs no check. r.Known and r.Gone must be in the same order.
-func Recheck(ctx context.Context, past *source.Past, r Request) map[string]Verdict {
-	s := newSettler(past, r)
-	verdicts := map[string]Verdict{}
-	for i, gone := range r.Gone {
-		fix, untilNow, err := s.followFix(ctx, r.Known[i].Details, gone.Seen.Tree(), gone.FixedIn)
-		if err != nil { // Without the history, nothing shows that the fix was undone.
-			continue
-		}
-		if verdict := undone(gone.FixedIn, fix, untilNow); verdict.Unsettled != nil {
-			verdicts[gone.Fingerprint] = verdict
-		}
+// stillProved returns the fix that was verified earlier, unless a later change may have undone it. It runs no check.
+func (s *settler) stillProved(ctx context.Context, gone Gone) (_ Verdict, stands bool) {
+	if gone.Proved == nil {
+		return Verdict{}, false
 	}
-	return verdicts
+	fixed := revision.AtCommit(gone.Proved.Commit)
+	fix, err := s.diffOf(ctx, gone.Seen, fixed)
+	untilNow, laterErr := s.diffOf(ctx, gone.Seen, s.newest(ctx))
+	if err != nil || laterErr != nil { // Without the history, nothing shows that the fix was undone.
+		return *gone.Proved, true
+	}
+	then, now := fix.follow(gone.Details), untilNow.follow(gone.Details)
+	verdict := *gone.Proved
+	verdict.Code = then.code()
+	if gone.Marks.Test != "" {
+		return verdict, true
+	}
+	same := func(path string) bool { return slices.Equal(fix.New(path).Lines(), untilNow.New(path).Lines()) }
+	files := now.filesToSearch()
+	return verdict, gone.Path != "" && !slices.ContainsFunc(files, func(path string) bool { return !same(path) })
 }
 
 func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
-	seenAt := gone.Seen.Commit()
 	switch {
 	case !s.Check.Repeatable():
 		return notReproduced("rota cannot repeat %s, so one person has to record the fix and another verify it.", s.Check.Name)
-	case s.past.Head == "" || seenAt == "":
+	case s.past.Head == "" || gone.Seen.Commit() == "":
 		return notReproduced("It was last seen in %q, which is not a commit of this repository.", gone.Seen)
 	}
-	commits, err := s.commitsSince(ctx, seenAt)
-	if err != nil {
-		return notReproduced("This clone does not have commit %.12s, where it was last seen; fetch the whole history.", seenAt)
-	}
-	head := s.resultAt(ctx, revision.AtCommit(s.past.Head))
-	if !head.Complete() {
-		return head.incomplete()
-	}
-	if verdict := s.stillReported(ctx, gone, head); verdict.Unsettled != nil {
+	if verdict := s.stillReported(ctx, gone); verdict.Unsettled != nil {
 		return verdict
 	}
-
-	// Git may have pruned a version that was never committed. Then only the commits are searched.
-	switch lastSeen := s.resultAt(ctx, gone.Seen); {
-	case !lastSeen.Complete() && gone.Seen.Uncommitted() == "":
-		return lastSeen.incomplete()
-	case lastSeen.Complete() && !lastSeen.has(gone):
-		const detail = "With today's version and configuration, %s does not report it even at commit %.12s, where it was last seen."
-		return leaveOpen(rules.Hidden, "", detail, s.Check.Name, seenAt)
+	last, later, verdict := s.lastReport(ctx, gone)
+	switch {
+	case verdict.Unsettled != nil:
+		return verdict
+	case gone.Marks.Test != "":
+		return s.judgeTest(ctx, last.traceOf(gone), later)
 	}
-	return s.search(ctx, gone, commits)
+	return s.judge(ctx, gone, last.traceOf(gone), later)
 }
 
 // stillReported leaves a finding open if the check reports it at HEAD, or at the commit where a run missed it.
-func (s *settler) stillReported(ctx context.Context, gone Gone, head *result) Verdict {
-	missed := s.Missed.Commit()
+func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
+	head, missed := s.resultAt(ctx, revision.AtCommit(s.past.Head)), s.Missed.Commit()
 	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed, s.reads)
-	switch {
-	case head.has(gone) && dirty:
+	switch found := head.found[gone.Fingerprint]; {
+	case found != nil && found.Path != "" && !s.inScope(found.Path):
+		return leaveOpen(rules.Moved, "", "It is still in %s, which this scope no longer has.", found.Path)
+	case found != nil && dirty:
 		return leaveOpen(rules.NotCommitted, "", "Commit %.12s still has it; commit the change that removes it.", s.past.Head)
-	case head.has(gone):
-		return leaveOpen(rules.Intermittent, "", "%s reports it again at commit %.12s.", s.Check.Name, s.past.Head)
+	case found != nil:
+		return s.unsteady(gone, "reports it again at commit %.12s", s.past.Head)
+	case !head.Complete():
+		return head.incomplete()
 	case !dirty && missed != "" && s.resultAt(ctx, s.Missed).has(gone):
-		return leaveOpen(rules.Intermittent, "", "%s reports it again at commit %.12s, where a run missed it.", s.Check.Name, missed)
+		return s.unsteady(gone, "reports it again at commit %.12s, where a run missed it", missed)
 	}
 	return Verdict{}
 }
 
-// search walks back from HEAD to the latest commit in which the finding disappeared.
-// It cannot bisect, because a finding may disappear and come back any number of times.
-func (s *settler) search(ctx context.Context, gone Gone, commits []git.Commit) Verdict {
-	var incomplete *result
-	for _, commit := range commits {
-		if commit.Parent == "" {
-			return notReproduced("The history ends at commit %.12s; fetch all of it.", commit.ID)
-		}
-		if !s.canFix(ctx, commit) {
-			continue
-		}
-		after := s.resultAt(ctx, revision.AtCommit(commit.ID))
-		if after.has(gone) {
-			break
-		}
-		before := s.resultAt(ctx, revision.AtCommit(commit.Parent))
-		switch {
-		case !after.Complete():
-			incomplete = after
-		case !before.Complete():
-			incomplete = before
-		case before.has(gone):
-			return s.judge(ctx, gone, commit, before, after)
-		}
-		if before.has(gone) || ctx.Err() != nil {
-			break
-		}
+// unsteady is the verdict on a finding that comes and goes with nothing changed.
+func (s *settler) unsteady(gone Gone, what string, args ...any) Verdict {
+	what = fmt.Sprintf(what, args...)
+	if gone.Marks.Test != "" {
+		return leaveOpen(rules.FlakyTest, "", "Its test is flaky: %s %s.", s.Check.Name, what)
 	}
-	seenAt := gone.Seen.Commit()
-	switch {
-	case incomplete != nil:
-		return incomplete.incomplete()
-	case ctx.Err() != nil:
-		return notReproduced("Settling was stopped early: %v.", context.Cause(ctx))
-	case gone.Seen.Uncommitted() != "" && !s.reportedInAnyCommit(gone):
-		return leaveOpen(rules.Hidden, "", "It was seen only in changes that were never committed.")
-	case !s.leadBackTo(seenAt, commits):
-		return notReproduced("Commit %.12s, where it was last seen, is not in this branch's first-parent history.", seenAt)
-	}
-	return leaveOpen(rules.Hidden, "", "It disappeared in a commit that changed no file that %s reads in this scope.", s.Check.Name)
+	return leaveOpen(rules.Intermittent, "", "%s %s.", s.Check.Name, what)
 }

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,36 +19,32 @@ type settler struct {
 	Request
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
+	onDisk  revision.Version
 
-	results    map[revision.Version]*result
-	histories  map[string][]git.Commit     // by the commit that they follow
-	relevant   map[string]bool             // by commit; the cache of [settler.canFix]
-	diffs      map[[2]string]*diff         // by the two versions compared
-	inputsOnly map[string]revision.Version // by commit
-	fileLines  map[[2]string][]string      // by tree and path
+	results   map[revision.Version]*result
+	trials    map[string]*check.Result // by a digest of the trial
+	histories map[string]*history      // by the commit that they follow
+	changed   map[string][]string      // the paths that each commit changes
+	diffs     map[[2]revision.Version]*diff
+	pairings  map[pairingKey]*pairing
+	trees     map[string]revision.Version // the cache of [settler.withFilesOf]
 }
 
 func newSettler(past *source.Past, r Request) *settler {
-	isTest := func(k track.Known) bool { return k.Marks.Test != "" }
-	return &settler{
-		Request: r, past: past, isTests: slices.ContainsFunc(r.Known, isTest),
-		results: map[revision.Version]*result{}, histories: map[string][]git.Commit{}, relevant: map[string]bool{},
-		diffs: map[[2]string]*diff{}, inputsOnly: map[string]revision.Version{}, fileLines: map[[2]string][]string{},
+	s := &settler{
+		Request: r, past: past,
+		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
+		changed: map[string][]string{}, diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
+		trees: map[string]revision.Version{},
 	}
-}
-
-// A result is what the check reports at one version, matched with the known findings.
-type result struct {
-	check.Result
-	version revision.Version
-	found   map[string]*track.Sighting   // by fingerprint
-	added   map[string][]*track.Sighting // by rule; the cache of [candidate.addedFindings]
-}
-
-func (r *result) has(gone Gone) bool { return r.found[gone.Fingerprint] != nil }
-
-func (r *result) incomplete() Verdict {
-	return notReproduced("At commit %.12s, %s gave no complete report: %s.", r.version.Commit(), r.Check, strings.TrimSuffix(r.Reason, "."))
+	for _, gone := range r.Gone {
+		s.isTests = s.isTests || gone.Marks.Test != ""
+		// The scope may have been another one, or had other files, when the finding was last seen.
+		if gone.Path != "" && !s.inScope(gone.Path) && !slices.Contains(s.Scope.Also, gone.Path) {
+			s.Scope.Also = append(s.Scope.Also, gone.Path)
+		}
+	}
+	return s
 }
 
 // cached returns the value of a key, and computes it only the first time.
@@ -58,47 +55,76 @@ func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 	return cache[key]
 }
 
+// A result is what the check reports for the scope at one version, matched with the known findings.
+type result struct {
+	check.Result
+	version revision.Version
+	found   map[string]*track.Sighting // by fingerprint
+}
+
+func (r *result) has(gone Gone) bool { return r.found[gone.Fingerprint] != nil }
+
+func (r *result) traceOf(gone Gone) trace {
+	found := r.found[gone.Fingerprint]
+	return trace{Sighting: *found, version: r.version, home: found.Path}
+}
+
+func (r *result) incomplete() Verdict { return incomplete(r.version, &r.Result) }
+
+func incomplete(version revision.Version, r *check.Result) Verdict {
+	return notReproduced("At commit %.12s, %s gave no complete report: %s.", version.Commit(), r.Check, strings.TrimSuffix(r.Reason, "."))
+}
+
 func (s *settler) resultAt(ctx context.Context, version revision.Version) *result {
 	return cached(s.results, version, func() *result {
-		s.Progress(version.Commit())
-		r := &result{version: version, found: map[string]*track.Sighting{}}
-		r.Result = s.past.RunAt(ctx, version, s.Check, s.Scope, s.Now)
-		for i, fingerprint := range track.Match(s.Scope.ID, s.Known, r.Sightings, s.past.Differ(ctx, version)) {
+		r := &result{Result: s.run(ctx, source.Trial{Version: version}), version: version, found: map[string]*track.Sighting{}}
+		for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
 			r.found[fingerprint] = &r.Sightings[i]
 		}
 		return r
 	})
 }
 
-// reportedInAnyCommit reports whether any commit that was checked so far has the finding.
-func (s *settler) reportedInAnyCommit(gone Gone) bool {
-	for version, r := range s.results {
-		if version.Uncommitted() == "" && r.has(gone) {
-			return true
+func (s *settler) run(ctx context.Context, trial source.Trial) check.Result {
+	s.Progress(trial.Version.Commit())
+	return s.past.Try(ctx, trial, s.Check, s.Scope, s.Now)
+}
+
+// newest returns HEAD, with what is not committed in the kinds of file that have the findings.
+func (s *settler) newest(ctx context.Context) revision.Version {
+	if s.onDisk == "" {
+		s.onDisk = revision.AtCommit(s.past.Head)
+		if version, err := s.past.VersionOf(ctx, s.likeAFindingsFile); err == nil && s.Missed.Commit() == s.past.Head {
+			s.onDisk = version
 		}
 	}
-	return false
+	return s.onDisk
 }
 
-// commitsSince returns the first-parent commits after base, from HEAD backwards.
-func (s *settler) commitsSince(ctx context.Context, base string) ([]git.Commit, error) {
-	if commits, known := s.histories[base]; known {
-		return commits, nil
-	}
-	commits, err := s.past.Git.FirstParents(ctx, base, s.past.Head)
-	if err == nil {
-		s.histories[base] = commits
-	}
-	return commits, err
+func (s *settler) likeAFindingsFile(file string) bool {
+	return slices.ContainsFunc(s.Gone, func(gone Gone) bool { return gone.Path != "" && path.Ext(gone.Path) == path.Ext(file) })
 }
 
-// leadBackTo reports whether the oldest of the commits since base has base as its first parent.
-func (s *settler) leadBackTo(base string, commits []git.Commit) bool {
-	oldest := s.past.Head
-	if len(commits) > 0 {
-		oldest = commits[len(commits)-1].Parent
+// withFilesOf returns the version base, with some files as they are in another. See [git.Repo.ReplaceFiles].
+func (s *settler) withFilesOf(ctx context.Context, base, other revision.Version, files map[string]string) (revision.Version, error) {
+	key := digestOf(base, other, files)
+	if s.trees[key] == "" {
+		tree, err := s.past.Git.ReplaceFiles(ctx, base.Tree(), other.Tree(), files)
+		if err != nil {
+			return "", err
+		} else if tree == "" {
+			return base, nil
+		}
+		s.trees[key] = revision.WithChanges(base.Commit(), tree)
 	}
-	return strings.HasPrefix(oldest, base)
+	return s.trees[key], nil
+}
+
+func (s *settler) inScope(path string) bool { return s.Scope.Glob == "" || s.Scope.Holds(path) }
+
+// inResult reports whether a file is one of those that [settler.resultAt] checks.
+func (s *settler) inResult(path string) bool {
+	return path == "" || s.inScope(path) || slices.Contains(s.Scope.Also, path)
 }
 
 // reads reports whether a change to a file can fix one of the findings.
@@ -106,22 +132,20 @@ func (s *settler) reads(path string) bool {
 	if s.Check.Preset() == "links" { // A link can point at any file, and this built-in check has no configuration file.
 		return true
 	}
-	return s.Check.Reads(path) && (s.isTests || s.Scope.Glob == "" || s.Scope.Holds(path))
+	return s.Check.Reads(path) && (s.isTests || s.inResult(path))
 }
 
-// lines returns a file's lines in a commit or a tree. A file that is not there is empty.
-func (s *settler) lines(ctx context.Context, tree, path string) []string {
-	return cached(s.fileLines, [2]string{tree, path}, func() []string {
-		text, _ := s.past.Git.File(ctx, tree, path)
-		return strings.Split(text, "\n")
-	})
-}
-
-// canFix reports whether a commit changes a file, outside the workspace, that the check reads.
-func (s *settler) canFix(ctx context.Context, commit git.Commit) bool {
-	return cached(s.relevant, commit.ID, func() bool {
+// touches reports whether a commit changes a file that the check reads in the scope, or the one that is named.
+func (s *settler) touches(ctx context.Context, commit git.Commit, file string) bool {
+	paths := cached(s.changed, commit.ID, func() (paths []string) {
 		// If git fails, the commit seems to change nothing, so it cannot count as a fix.
 		changes, _ := s.past.Git.Changes(ctx, commit.Parent, commit.ID)
-		return slices.ContainsFunc(changes, func(c git.Change) bool { return !s.past.InWorkspace(c.Path) && s.reads(c.Path) })
+		for _, change := range changes {
+			if !s.past.InWorkspace(change.Path) {
+				paths = append(paths, change.Path)
+			}
+		}
+		return paths
 	})
+	return slices.ContainsFunc(paths, s.reads) || slices.Contains(paths, file)
 }

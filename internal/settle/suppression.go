@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/track"
 )
 
@@ -17,73 +19,79 @@ import (
 var suppressionsYAML []byte
 
 // patterns returns the lists of suppressions.yaml, which says what each is for.
-var patterns = sync.OnceValue(func() (p struct{ suppression, ignoredByPresets, end, possible *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ suppression, wholeFile, end, possible *regexp.Regexp }) {
 	var lists map[string][]string
 	if err := yaml.Unmarshal(suppressionsYAML, &lists); err != nil {
 		panic(err) // The file is embedded, and the tests read it.
 	}
 	anyOf := func(list string) string { return strings.Join(lists[list], "|") }
-	p.suppression = regexp.MustCompile("(?i)" + anyOf("suppression") + "|" + anyOf("ignored_by_presets"))
-	p.ignoredByPresets = regexp.MustCompile(anyOf("ignored_by_presets"))
+	p.suppression = regexp.MustCompile("(?i)" + anyOf("suppression") + "|" + anyOf("whole_file"))
+	p.wholeFile = regexp.MustCompile("(?i)" + anyOf("whole_file"))
 	p.end = regexp.MustCompile("(?i)" + anyOf("end_of_suppression"))
 	p.possible = regexp.MustCompile(anyOf("possible_suppression"))
 	return p
 })
 
-var comment = regexp.MustCompile(`(^|\s)(#|//|/\*|<!--|--\s|;|%|\(\*).*`)
+var onlyComment = regexp.MustCompile(`^\s*(#|//|/\*|<!--|--\s|;|%|\(\*)`)
 
-// suppressionIn returns a suppression that a hunk adds, or "". A suppression that stays
-// on an edited line does not count. Removing the end of a suppressed block does.
-func suppressionIn(hunk *git.Hunk) string {
-	if marker := firstNew(patterns().suppression, hunk.Added, hunk.Removed); marker != "" {
-		return marker
+// disableSuppressions returns a file's text with the letters of each suppression replaced, which keeps its
+// syntax and its line numbers. On added lines it does the same to comments that may be an unknown tool's.
+// A marker for the whole file stays if the old lines, in which the check saw the problem, had it too.
+func (s *settler) disableSuppressions(lines, old []string, added func(line int) bool) (text string, changed bool) {
+	disabled := slices.Clone(lines)
+	for i, line := range lines {
+		switch code := similar.WithoutComment(line); {
+		case patterns().wholeFile.MatchString(line) && slices.Contains(old, line):
+		case patterns().suppression.MatchString(line):
+			disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, scramble)
+		case !added(i + 1):
+		case onlyComment.MatchString(line):
+			disabled[i] = patterns().possible.ReplaceAllStringFunc(line, scramble)
+		case !s.Check.TellsSuppressed():
+			disabled[i] = code + scramble(line[len(code):])
+		}
 	}
-	if marker := firstNew(patterns().end, hunk.Removed, hunk.Added); marker != "" {
-		return "the removal of " + marker
-	}
-	return ""
+	return strings.Join(disabled, "\n"), !slices.Equal(disabled, lines)
 }
 
-// firstNew returns the first marker in lines that is not also in others with the same text after it.
-func firstNew(markers *regexp.Regexp, lines, others []string) string {
-	var old []string
-	for _, line := range others {
-		if at := markers.FindStringIndex(line); at != nil {
-			old = append(old, track.StripSpace(line[at[0]:]))
+func scramble(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return 'x'
 		}
-	}
-	for _, line := range lines {
-		at := markers.FindStringIndex(line)
-		if at == nil {
-			continue
-		}
-		i := slices.Index(old, track.StripSpace(line[at[0]:]))
-		if i < 0 {
-			return strings.TrimSpace(line[at[0]:at[1]])
-		}
-		old = slices.Delete(old, i, i+1)
-	}
-	return ""
+		return r
+	}, text)
 }
 
-// codeOf returns a line without its whitespace and without a comment at its end.
-// If the whole line is a comment, such as a TODO, the comment is kept.
-func codeOf(line string) string {
-	if at := comment.FindStringIndex(line); at != nil && strings.TrimSpace(line[:at[0]]) != "" {
-		line = line[:at[0]]
-	}
-	return track.StripSpace(line)
+// addsSuppression reports whether a diff adds a suppression to a file, or with no path, to any that the check reads.
+func (s *settler) addsSuppression(d *diff, path string) bool {
+	return slices.ContainsFunc(d.Files, func(file git.FileDiff) bool {
+		return (file.New == path && path != "" || path == "" && s.reads(file.New)) && slices.ContainsFunc(file.Hunks, suppresses)
+	})
 }
 
-// possibleSuppressionIn returns a comment that a hunk adds and that looks like a
-// suppression for an unknown tool, or "".
-func possibleSuppressionIn(hunk *git.Hunk) string {
-	for _, line := range hunk.Added {
-		text := strings.TrimSpace(comment.FindString(line))
-		hasText := func(old string) bool { return strings.Contains(old, text) }
-		if patterns().possible.MatchString(text) && !slices.ContainsFunc(hunk.Removed, hasText) {
-			return text
+// suppresses reports whether a hunk adds a suppression. One that stays on an edited
+// line does not count. Removing the end of a suppressed block does.
+func suppresses(hunk git.Hunk) bool {
+	return hasNew(patterns().suppression, hunk.Added, hunk.Removed) || hasNew(patterns().end, hunk.Removed, hunk.Added)
+}
+
+// hasNew reports whether lines have a marker that is not also in others, with the same text after it.
+func hasNew(markers *regexp.Regexp, lines, others []string) bool {
+	count := func(lines []string) map[string]int {
+		counts := map[string]int{}
+		for _, line := range lines {
+			if at := markers.FindStringIndex(line); at != nil {
+				counts[track.StripSpace(line[at[0]:])]++
+			}
+		}
+		return counts
+	}
+	old := count(others)
+	for marker, n := range count(lines) {
+		if n > old[marker] {
+			return true
 		}
 	}
-	return ""
+	return false
 }

@@ -1,8 +1,8 @@
 # How settling recognises a comment that silences a check. Each entry is a Go regular
-# expression, and is tried on one line of a diff at a time.
+# expression, and is tried on one line at a time.
 #
-# A wrong match only leaves a finding open, and a missed one can call it fixed. So when
-# in doubt, match more.
+# Settling disables what matches, and runs the check again. So a wrong match costs only that
+# run, and a missed one can call a finding fixed. When in doubt, match more.
 
 # Suppressions. Letter case does not matter.
 suppression:
@@ -17,22 +17,19 @@ suppression:
   - '@Suppress\w*|\bSuppressMessage\b|\bgitleaks:allow\b|\b(lgtm|codeql)\s*\['
   - '#\s*pragma\s+(\w+\s+diagnostic\s+ignored|warning\W+(disable|suppress))|\bpragma:\s*allowlist\b'
   - '#!?\[(allow|expect)\('
-  # These make a tool skip a whole file.
-  - '//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b'
-
-# Suppressions for type checkers and coverage tools. They count like those above, unless
-# the check is a preset and the letter case is as written here: no preset obeys them.
-ignored_by_presets:
   - '\b(type|ty|pyright|pyre|mypy)[-: ]+(ignore|disable|fixme)\S*'
   - '@ts-(ignore|nocheck|expect-error)'
   - '\bpragma: *no \w+'
+
+# Markers that make a tool skip a whole file. Letter case does not matter.
+whole_file:
+  - '//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b'
 
 # The end of a suppressed block. Removing it makes the block longer. Letter case does not matter.
 end_of_suppression:
   - '\b\w*(lint|ruff|rubocop|revive|gosec)[-: ]+(enable|restore)'
 
 # Words in a new comment that suggest a suppression for a tool that is not listed here.
-# They count only if a finding disappeared while its code stayed the same.
 possible_suppression:
   - '(?i:disable|ignore|suppress|silence|skip|\b(allow|off|waive)\b)'
   - '\bNO[A-Z]{2,}'

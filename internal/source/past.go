@@ -63,9 +63,10 @@ func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope
 		return check.Skipped(c.Name, err.Error())
 	}
 	target := check.Target{Dir: p.checkout.Dir, Cache: p.checkout.Cache(), Selector: scope.Selector, Tree: files.Tree, Now: now}
-	target.Files = trial.Only
 	if trial.Only == nil {
 		target.Files = scope.filter(files.Files())
+	} else {
+		target.Files = slices.DeleteFunc(slices.Clone(trial.Only), func(file string) bool { return !slices.Contains(files.Tree, file) })
 	}
 	if target.Files != nil && len(target.Files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
 		return check.Result{Check: c.Name, Status: check.Complete}

@@ -95,11 +95,13 @@ func (f *Folder) InWorkspace(path string) bool {
 type Scope struct {
 	rules.Scope
 	Glob string // "" for a page or a video that is tied to no files
+	// Also are files that it is to include besides, such as those that it had in the past.
+	Also []string
 }
 
 // ScopeOf returns a scope with its glob, which rota.yaml may override.
 func ScopeOf(scope rules.Scope, config rules.Config) Scope {
-	return Scope{scope, config.Selector(scope)}
+	return Scope{Scope: scope, Glob: config.Selector(scope)}
 }
 
 // Holds reports whether a file, by its path from the folder, is in the scope.
@@ -117,7 +119,7 @@ func (s Scope) filter(files []string) []string {
 	}
 	selected := []string{}
 	for _, file := range files {
-		if strings.HasPrefix(file, start) && s.Holds(file) {
+		if strings.HasPrefix(file, start) && s.Holds(file) || slices.Contains(s.Also, file) {
 			selected = append(selected, file)
 		}
 	}
@@ -189,18 +191,4 @@ func (f *Folder) digest(files []string) (revision.Version, error) {
 		fmt.Fprintf(sum, "\x00%d %s\x00", size, path)
 	}
 	return revision.Version(fmt.Sprintf("no commit, files %.8x", sum.Sum(nil))), nil
-}
-
-// Differ returns a function that compares any earlier version with this one.
-func (f *Folder) Differ(ctx context.Context, to revision.Version) track.Differ {
-	return func(from string, paths []string) track.Edits {
-		if from == to.Tree() {
-			return track.Edits{}
-		}
-		diffs, err := f.Git.Diff(ctx, from, to.Tree(), paths...)
-		if err != nil { // The history is not in this clone, so findings are matched by their text alone.
-			return nil
-		}
-		return track.EditsOf(diffs)
-	}
 }

@@ -4,22 +4,47 @@ import (
 	"sort"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/similar"
 )
+
+// A Diff is how the files changed from one version to another, with their text on each side.
+type Diff struct {
+	Edits
+	Files    []git.FileDiff
+	Old, New func(path string) *similar.File // an empty file if there is none
+
+	byNewPath map[string]*git.FileDiff
+}
+
+// NewDiff indexes a diff.
+func NewDiff(files []git.FileDiff, oldFile, newFile func(path string) *similar.File) *Diff {
+	d := &Diff{Edits{}, files, oldFile, newFile, map[string]*git.FileDiff{}}
+	for i, file := range files {
+		if file.Old != "" {
+			d.Edits[file.Old] = &files[i]
+		}
+		if file.New != "" {
+			d.byNewPath[file.New] = &files[i]
+		}
+	}
+	return d
+}
+
+// Adds reports whether a line of the new version was added or changed. For line 0, it is whether any was.
+func (d *Diff) Adds(path string, line int) bool {
+	file := d.byNewPath[path]
+	if file == nil {
+		return false
+	} else if line == 0 || file.Binary {
+		return file.Binary || len(file.Hunks) > 0 || file.Old == ""
+	}
+	i := sort.Search(len(file.Hunks), func(i int) bool { return file.Hunks[i].NewLine > line })
+	return i > 0 && file.Hunks[i-1].Adds(line)
+}
 
 // Edits are how files changed between two versions, by old path. A file that is
 // not listed did not change.
 type Edits map[string]*git.FileDiff
-
-// EditsOf indexes a diff by old path.
-func EditsOf(diffs []git.FileDiff) Edits {
-	edits := make(Edits, len(diffs))
-	for i, diff := range diffs {
-		if diff.Old != "" {
-			edits[diff.Old] = &diffs[i]
-		}
-	}
-	return edits
-}
 
 // A Destination is where a line is after a diff.
 type Destination struct {

@@ -56,6 +56,13 @@ func Scoped(scopeID, given string) string {
 	return scopeID + "#" + given
 }
 
+// withoutScope returns a fingerprint as [Scoped] would for a scope with no id. It is the
+// same after a finding has moved to another scope.
+func withoutScope(fingerprint string) string {
+	_, name, _ := strings.Cut(fingerprint, "#")
+	return "#" + name
+}
+
 // withHash returns "NAME:HASH", with the name shortened to fit maxNameLength.
 func withHash(name string, hashed ...string) string {
 	return phrase.Clip(name, maxNameLength-13) + ":" + Hash(hashed...)[:12]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/rules"
 )
 
@@ -12,34 +13,35 @@ type Known struct {
 	Fingerprint string
 	Check       string // "" if any check may report it
 	rules.Details
-	Version string // the commit or tree in which it was seen; "" if there is none
+	Version string // the version in which it was seen, as a [Differ] takes it; "" if there is none
+
 	// Absent says that a later run looked for it and did not find it. If two
 	// known findings match equally well, the absent one loses.
 	Absent bool
+	// Closed says that it was fixed, or has a decision. It then matches only where that is sure.
+	Closed bool
+	// CheckChanged says that its check has another version now, which may name and word it differently.
+	CheckChanged bool
+	// TestStays says that its test is still there, so that a test of another name or suite is not it.
+	TestStays bool
+	// OwnScopeHas is set for a finding of another scope. It reports whether that scope still checks a path.
+	OwnScopeHas func(path string) bool
 }
 
-// A Differ returns the edits from a version to the one being matched, in at least
+// A Differ returns the diff from a version to the one being matched, in at least
 // the files named. It returns nil if git no longer has that version.
-type Differ func(version string, paths []string) Edits
+type Differ func(version string, paths []string) *Diff
 
 // Match pairs sightings with known findings, one to one. It returns the
 // fingerprint of each sighting, or "" for one that is new.
 func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []string {
 	m := newMatcher(known, seen)
 	m.byGiven(scopeID)
-	m.pair(ifUnique, byTest)
-	m.pair(ifUnique, byNeighbours)
-	// A line with unique text needs no diff, so most runs never call git.
-	m.pair(ifUnique, byText)
-
-	m.followDiffs(differ)
-	m.pair(ifUnique, byNeighbours)
-	m.pair(inOrder, byUnchangedLine.and(sameTitle), byUnchangedLine)
-	m.byHunk(true)
-	m.pair(inOrder, byText.and(sameTitle), byText)
-	m.byHunk(false)
-	m.pair(inOrder, byTest.and(sameTitle), byTest, byFileOnly.and(sameTitle))
-	m.pair(ifUnique, byFileOnly.and(hasRule), movedWithNeighbours, movedAlone)
+	m.byTest()
+	m.byPlace(differ)
+	if m.ignoreRenamedRules() {
+		m.byPlace(differ)
+	}
 
 	fingerprints := make([]string, len(seen))
 	for i, s := range m.all {
@@ -48,39 +50,95 @@ func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []stri
 	return fingerprints
 }
 
+// byPlace goes from the surest signs to the weakest. Whatever the sign, [allowed] can refuse a pair.
+func (m *matcher) byPlace(differ Differ) {
+	// These need no diff, so most runs never call git.
+	m.byMessage()
+	m.pair(ifUnique, byNeighbours.and(sameTitle), byNeighbours.and(sameGist))
+
+	m.followDiffs(differ)
+	m.byMessage()
+	m.pair(inOrder, byUnchangedLine.and(sameTitle), byUnchangedLine.and(sameGist), byUnchangedLine)
+	m.byHunk(inOrder.where(barelyEdited), byText.and(sameTitle), byText, byReplacement.and(sameTitle))
+	m.bySimilarCode()
+	m.byHunk(inOrder.where(editedInPlace), byReplacement.and(sameTitle), sameTitle, byReplacement, inFileWithLine)
+	m.pair(inOrder.where(movedAlone), byText.and(sameTitle), byText)
+	m.pair(ifUnique.where(movedAlone), byText.and(inAnyFile))
+	m.pair(closest(nextToEachOther), inFileWithLine.and(sameGist))
+	m.byChangedMessage()
+
+	// Where git cannot tell, the recorded marks are all that there is.
+	m.pair(inOrder.where(noDiff), byNeighbours, byText.and(sameTitle), byText)
+	m.pair(inOrder.where(noDiff), secretInFile.and(sameLine), secretInFile)
+	m.pair(ifUnique.where(mayHaveLeft), byNeighbours.and(inAnyFile))
+}
+
 // An item is a known finding or a sighting that is being matched.
 type item struct {
 	rules.Details
-	check       string
+	check, kind string // findings are paired only within a check and a kind, which is normally their rule
 	fingerprint string // for a sighting, "" until it is paired
 	paired      bool
+	unplaced    bool // its line does not tell it from others; see [matcher.findUnplaced]
+	read        *message
 
-	known *Known       // nil for a sighting
-	dest  *Destination // of a known finding; nil without a diff
-	given string       // of a sighting: the fingerprint in the report
+	// Of a known finding:
+	known *Known
+	diff  *Diff       // from its version; nil if git does not have that, or was not asked
+	dest  Destination // if it has a diff
+
+	given string // of a sighting: the fingerprint in the report
+}
+
+func (it *item) message() *message {
+	if it.read == nil {
+		it.read = readMessage(it.Title, it.Rule)
+	}
+	return it.read
+}
+
+// pieces returns the code of a known finding that has a diff, and of a sighting.
+func pieces(k, s *item) (old, now *similar.Piece) {
+	return k.diff.Old(k.known.Path).At(k.Line), k.diff.New(s.Path).At(s.Line)
 }
 
 type matcher struct {
 	known, seen []*item // those not yet paired
 	all         []*item // every sighting, in the order of the input
+	allKnown    []Known
+
+	// What the pairs so far show of the fingerprints that the tool gives.
+	toolAgrees, toolDisagrees bool
 }
 
 func newMatcher(known []Known, seen []Sighting) *matcher {
-	m := new(matcher)
-	for _, s := range seen {
-		m.all = append(m.all, &item{Details: s.Details, check: s.Check, given: s.Given})
-	}
+	m := &matcher{allKnown: known}
 	checkOf := map[string]string{} // the first check to report each rule
-	for _, s := range slices.Backward(seen) {
-		checkOf[s.Rule] = s.Check
+	renamed := map[string]string{} // today's id of each rule that a report says had another
+	for _, s := range seen {
+		m.all = append(m.all, &item{Details: s.Details, check: s.Check, kind: s.Rule, given: s.Given})
+		checkOf[s.Rule] = cmp.Or(checkOf[s.Rule], s.Check)
+	}
+	renamedBy := map[key][]string{} // A rule that was split has several.
+	for _, s := range seen {
+		for _, former := range s.FormerRules {
+			if at := (key{kind: former, path: s.Path}); checkOf[former] == "" && !slices.Contains(renamedBy[at], s.Rule) {
+				renamed[former], renamedBy[at] = cmp.Or(renamed[former], s.Rule), append(renamedBy[at], s.Rule)
+			}
+		}
 	}
 	for i, k := range known {
-		check := cmp.Or(k.Check, checkOf[k.Rule])
-		m.known = append(m.known, &item{Details: k.Details, check: check, fingerprint: k.Fingerprint, known: &known[i]})
+		rule := cmp.Or(renamed[k.Rule], k.Rule)
+		if inFile := renamedBy[key{kind: k.Rule, path: k.Path}]; len(inFile) == 1 {
+			rule = inFile[0]
+		}
+		check := cmp.Or(k.Check, checkOf[rule])
+		m.known = append(m.known, &item{Details: k.Details, check: check, kind: rule, fingerprint: k.Fingerprint, known: &known[i]})
 	}
 	m.seen = slices.Clone(m.all)
 	slices.SortStableFunc(m.seen, func(a, b *item) int { return cmp.Compare(a.Line, b.Line) })
 	slices.SortStableFunc(m.known, func(a, b *item) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Line, b.Line)) })
+	m.findUnplaced()
 	return m
 }
 
@@ -111,17 +169,11 @@ func (m *matcher) byGiven(scopeID string) {
 			continue
 		}
 		if named == nil {
-			named = map[string][]*item{}
-			for _, k := range m.known {
-				first := duplicateNumber.ReplaceAllString(k.fingerprint, "") // The report gives duplicates the same fingerprint.
-				for _, name := range []string{k.fingerprint, rules.FindingID(k.fingerprint), first} {
-					named[name] = append(named[name], k)
-				}
-			}
+			named = m.knownByName()
 		}
 		s.paired = true
-		for _, k := range slices.Concat(named[s.given], named[Scoped(scopeID, s.given)]) {
-			if !k.paired {
+		for _, k := range slices.Concat(named[s.given], named[Scoped(scopeID, s.given)], named[Scoped("", s.given)]) {
+			if !k.paired && !k.staysInOwnScope(s) {
 				link(k, s)
 				break
 			}
@@ -130,17 +182,66 @@ func (m *matcher) byGiven(scopeID string) {
 	m.dropPaired()
 }
 
+// knownByName indexes the known findings by each name that a report may give them.
+func (m *matcher) knownByName() map[string][]*item {
+	named := map[string][]*item{}
+	for _, k := range m.known {
+		first := duplicateNumber.ReplaceAllString(k.fingerprint, "") // The report gives duplicates the same fingerprint.
+		for _, name := range []string{k.fingerprint, rules.FindingID(k.fingerprint), first, withoutScope(first)} {
+			named[name] = append(named[name], k)
+		}
+	}
+	return named
+}
+
+// byTest pairs failed tests by their names. One that is no longer there may have been
+// renamed or moved, and is looked for by its code.
+func (m *matcher) byTest() {
+	m.pair(inOrder, sameTest.and(sameSuite).and(sameTitle), sameTest.and(sameSuite))
+	// Format 1 recorded no suite.
+	anySuite := func(k, _ *item) bool { return k.Marks.Suite == "" || !k.known.TestStays && !k.known.Closed }
+	m.pair(inOrder.where(anySuite), sameTest.and(sameTitle), sameTest)
+	m.known = slices.DeleteFunc(m.known, func(k *item) bool { return k.known.TestStays })
+}
+
+// ignoreRenamedRules prepares for a rule that an upgrade renamed without saying so. It keeps the findings
+// of rules that are no longer reported and the sightings of new rules, and takes a message for a rule.
+func (m *matcher) ignoreRenamedRules() (anyLeft bool) {
+	before, now := map[string]bool{}, map[string]bool{}
+	for _, k := range m.allKnown {
+		before[k.Rule] = before[k.Rule] || !k.Absent
+	}
+	for _, s := range m.all {
+		now[s.Rule] = true
+	}
+	m.known = slices.DeleteFunc(m.known, func(k *item) bool { return !k.known.CheckChanged || now[k.Rule] || k.Marks.Secret })
+	m.seen = slices.DeleteFunc(m.seen, func(s *item) bool { return before[s.Rule] })
+	if len(m.known) == 0 || len(m.seen) == 0 {
+		return false
+	}
+	for _, it := range slices.Concat(m.known, m.seen) {
+		it.kind = it.message().gist
+		if advisory.MatchString(it.Rule) { // Two advisories are two problems, however alike they read.
+			it.kind = it.Rule
+		}
+		if it.known != nil {
+			it.check, it.Path, it.diff = cmp.Or(it.check, m.seen[0].check), it.known.Path, nil
+		}
+	}
+	return true
+}
+
 // followDiffs asks git where the lines of known findings are now, for those that could still be paired.
 func (m *matcher) followDiffs(differ Differ) {
-	waiting := map[key][]string{} // the files of the sightings of each rule
+	waiting, inFile := map[key][]string{}, map[key]bool{} // the files of the sightings of each kind
 	for _, s := range m.seen {
-		if s.Path != "" {
-			waiting[s.key()] = append(waiting[s.key()], s.Path)
-		}
+		waiting[s.key()], inFile[s.fileKey()] = append(waiting[s.key()], s.Path), true
 	}
 	byVersion := map[string][]*item{}
 	for _, k := range m.known {
-		if k.known.Version != "" && k.Path != "" && waiting[k.key()] != nil {
+		// There may be very many findings that were closed long ago, each at another version.
+		over := k.known.Absent && k.known.Closed && !inFile[k.fileKey()]
+		if k.known.Version != "" && waiting[k.key()] != nil && !over {
 			byVersion[k.known.Version] = append(byVersion[k.known.Version], k)
 		}
 	}
@@ -148,19 +249,19 @@ func (m *matcher) followDiffs(differ Differ) {
 		var paths []string
 		listed := map[key]bool{}
 		for _, k := range items {
-			paths = append(paths, k.Path)
+			paths = append(paths, cmp.Or(k.Path, "."))
 			if !listed[k.key()] {
 				listed[k.key()] = true
 				paths = append(paths, waiting[k.key()]...)
 			}
 		}
 		slices.Sort(paths)
-		edits := differ(version, slices.Compact(paths))
-		if edits == nil {
+		diff := differ(version, slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" }))
+		if diff == nil {
 			continue
 		}
 		for _, k := range items {
-			k.dest = new(edits.Follow(k.Path, k.Line))
+			k.diff, k.dest = diff, diff.Follow(k.Path, k.Line)
 			k.Path = cmp.Or(k.dest.Path, k.Path)
 		}
 	}

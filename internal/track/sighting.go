@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -32,8 +31,8 @@ type Sighting struct {
 // point is identified by its file and rule alone.
 const maxFileSize = 64 << 20
 
-// Mark sets the marks of each sighting: a hash of its line, and a hash of the
-// two neighbouring lines. It reads the files below dir as they are now.
+// Mark sets the marks of each sighting: a hash of its line, a hash of the two neighbouring
+// lines, and one of a long message that is all there is to know it by. It reads the files below dir as they are now.
 func Mark(dir string, sightings []Sighting) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -42,7 +41,11 @@ func Mark(dir string, sightings []Sighting) error {
 	defer root.Close()
 	byPath := map[string][]*Sighting{}
 	for i := range sightings {
-		if s := &sightings[i]; s.Path != "" && s.Line > 0 {
+		s := &sightings[i]
+		if s.Message != "" && s.Line <= 1 {
+			s.Marks.Message = Hash(subjectOf(s.Message))
+		}
+		if s.Path != "" && s.Line > 0 {
 			byPath[s.Path] = append(byPath[s.Path], s)
 		}
 	}
@@ -55,18 +58,6 @@ func Mark(dir string, sightings []Sighting) error {
 		}
 	}
 	return nil
-}
-
-// MarksOf returns the marks of each of some lines, as if they were a whole file.
-func MarksOf(lines []string) []rules.Marks {
-	stripped := stripEach(slices.Clone(lines))
-	marks := make([]rules.Marks, len(lines))
-	for i, line := range stripped {
-		if line != "" {
-			marks[i].Text, marks[i].Around = marksAt(stripped, i)
-		}
-	}
-	return marks
 }
 
 func marksAt(stripped []string, i int) (text, around string) {

@@ -93,7 +93,7 @@ func (h *History) undoLaterMoves(n int) {
 var handoverHolds = newRule("handover-holds", Block,
 	`A finding that a run takes over was last listed by the scope, the run and the check that the hand-over names, and
 	that scope no longer runs that check on its file. Either the run saw it, under the same rule unless the check changed,
-	or it was open, its file is in the run's scope, and the same tool ran there.`,
+	or it was open, and the run's scope has the same tool.`,
 	func(p *pass, e *entry) {
 		catalog := p.resolve("scope_ref", e.Run.Catalog)
 		for i, ho := range e.handovers {
@@ -134,8 +134,8 @@ func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	case seen:
 	case !ho.finding.Last().Class.Open() || now != before:
 		p.report(at, "takes %q, but %s did not report it"+restore, ho.Fingerprint, ho.Check)
-	case catalog != nil && !policy.Covers(catalog.scopes[e.ScopeID], ho.Check, now.Path):
-		p.report(at, "takes %q, but this scope does not run %s on it"+restore, ho.Fingerprint, ho.Check)
+	case catalog != nil && !policy.Covers(catalog.scopes[e.ScopeID], ho.Check, ""):
+		p.report(at, "takes %q, but this scope does not run %s"+restore, ho.Fingerprint, ho.Check)
 	case ho.Check != ho.FromCheck && !policy.SameTool(oldVersion, version):
 		p.report(at.at("check"), "is %q, which is another tool than %q and did not report this finding"+restore, ho.Check, ho.FromCheck)
 	}

@@ -1,0 +1,4 @@
+package check
+
+// TellsSuppressed is temporary.
+func (c *Check) TellsSuppressed() bool { return false }

@@ -1,0 +1,94 @@
+package settle
+
+import (
+	"context"
+	"slices"
+	"sort"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/rules"
+)
+
+// A history is the first-parent commits that are not in some commit, from HEAD backwards.
+type history struct {
+	commits []git.Commit
+	lost    bool // the clone does not have that commit, so these are all that there are
+}
+
+func (s *settler) historySince(ctx context.Context, base string) *history {
+	return cached(s.histories, base, func() *history {
+		commits, err := s.past.Git.FirstParents(ctx, base, s.past.Head)
+		if err != nil && base != "" {
+			return &history{s.historySince(ctx, "").commits, true}
+		}
+		return &history{commits: commits}
+	})
+}
+
+// Where the commit in which a finding was last seen is lost, the search goes back to the time of that
+// run. Commits may have any date, so it first tries at least this many.
+const fewestTried = 10
+
+// lastReport walks back from HEAD to the latest version in which the check reports a finding, even in a
+// partial report. It returns that, and the commits after it, oldest first. It cannot bisect, because
+// a finding may disappear and come back any number of times.
+func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, later []git.Commit, doubt Verdict) {
+	h, tried := s.historySince(ctx, gone.Seen.Commit()), 0
+	var seen *result
+	if !h.lost {
+		seen = s.resultAt(ctx, gone.Seen) // Git may have pruned a version that was never committed.
+		if seen.Complete() && !seen.has(gone) {
+			return nil, nil, s.notEvenWhereSeen(gone, seen)
+		}
+	}
+	var failed *result
+	for i, commit := range h.commits {
+		if commit.Parent == "" || ctx.Err() != nil || h.lost && tried >= fewestTried && commit.Time.Before(gone.SeenAt) {
+			break
+		} else if !s.touches(ctx, commit, "") {
+			continue
+		}
+		before := s.resultAt(ctx, revision.AtCommit(commit.Parent))
+		if before.has(gone) {
+			return before, oldestFirst(h.commits[:i+1]), Verdict{}
+		} else if !before.Complete() {
+			failed = before
+		}
+		tried++
+	}
+
+	switch {
+	case h.lost:
+		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it; fetch the whole history."
+		return nil, nil, notReproduced(detail, gone.Seen.Commit())
+	case gone.Seen.Uncommitted() != "" && failed != nil:
+		return nil, nil, failed.incomplete()
+	case gone.Seen.Uncommitted() != "":
+		return nil, nil, leaveOpen(rules.Hidden, "", "It was seen only in changes that were never committed.")
+	case !seen.has(gone):
+		return nil, nil, seen.incomplete()
+	}
+	// It was last seen on a branch that has been merged, or was gone before any commit that could fix it.
+	n := sort.Search(len(h.commits), func(i int) bool { return !s.past.Git.Contains(ctx, h.commits[i].ID, gone.Seen.Commit()) })
+	if n == 0 {
+		const detail = "Commit %.12s, where it was last seen, is not in this branch, and no commit of this branch has it."
+		return nil, nil, notReproduced(detail, gone.Seen.Commit())
+	}
+	return seen, oldestFirst(h.commits[:n]), Verdict{}
+}
+
+func oldestFirst(commits []git.Commit) []git.Commit {
+	commits = slices.Clone(commits)
+	slices.Reverse(commits)
+	return commits
+}
+
+func (s *settler) notEvenWhereSeen(gone Gone, seen *result) Verdict {
+	if ended := seen.Tests[check.TestKey(gone.Marks)]; ended == check.TestPassed || ended == check.TestRetried {
+		return s.unsteady(gone, "now passes it at commit %.12s, where it failed", gone.Seen.Commit())
+	}
+	const detail = "With today's version and configuration, %s does not report it even at commit %.12s, where it was last seen."
+	return leaveOpen(rules.Hidden, "", detail, s.Check.Name, gone.Seen.Commit())
+}

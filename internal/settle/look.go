@@ -1,0 +1,242 @@
+package settle
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/similar"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/rules"
+)
+
+// A search looks for one problem in a later version.
+type search struct {
+	*settler
+	lineChange
+	at trace
+}
+
+// lookFor returns where a problem is in a later version, and why a run does not report it there, if it
+// does not. A doubt with no trace means that the check could not tell. With neither, the problem is gone.
+func (s *settler) lookFor(ctx context.Context, at trace, in revision.Version) (_ lineChange, next *trace, doubt Verdict) {
+	d, err := s.diffOf(ctx, at.version, in)
+	if err != nil {
+		return lineChange{}, nil, notReproduced("The commits could not be read: %v.", err)
+	}
+	search := search{s, d.follow(at.Details), at}
+	for _, look := range []func(context.Context) (*trace, Verdict){search.asItIs, search.withEditsOnly, search.uncovered} {
+		next, doubt = look(ctx)
+		if next != nil || doubt.Unsettled != nil {
+			break
+		}
+	}
+	return search.lineChange, next, doubt
+}
+
+func (s search) doubt(reason rules.Doubt, format string, args ...any) Verdict {
+	return leaveOpen(reason, s.to.Commit(), format, args...)
+}
+
+// asItIs runs the check on the scope, and on the other files to which the code may have gone.
+func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
+	var others []string
+	if slices.ContainsFunc(append(s.filesToSearch(), s.at.Path), func(file string) bool { return !s.inResult(file) }) {
+		others = s.otherFiles()
+	}
+	p := s.pairReports(ctx, s.diff, others)
+	found := p.successor(s.lineChange, func(x *sighting) bool { return x.suppressed || !s.Reviewed(x.Path) })
+	if found == nil {
+		if now := s.resultAt(ctx, s.to); !now.Complete() && s.inResult(s.at.Path) {
+			return nil, now.incomplete()
+		}
+		return nil, Verdict{}
+	}
+	next := &trace{found.Sighting, s.to, found.Path}
+	switch where := placeOf(found.Details); {
+	case found.suppressed:
+		return next, s.doubt(rules.Suppressed, "%s", Suppressed(found.Sighting).Detail)
+	case found.Path == "" || s.inScope(found.Path) && found.Path == s.at.Path:
+		return next, Verdict{}
+	case s.Reviewed(found.Path) && !s.inScope(found.Path):
+		return next, s.doubt(rules.Moved, "It is now at %s. The next run of that file's scope takes it over.", where)
+	case s.inScope(found.Path):
+		return next, s.doubt(rules.Moved, "%s reports the same code at %s.", s.Check.Name, where)
+	default:
+		return next, s.doubt(rules.Moved, "It is now at %s, where no scope runs %s.", where, s.Check.Name)
+	}
+}
+
+// Suppressed returns why a finding stays open whose check says that it is there, but suppressed.
+func Suppressed(s track.Sighting) *rules.Unsettled {
+	return leaveOpen(rules.Suppressed, "", "%s says that it is still at %s, and suppressed.", s.Check, placeOf(s.Details)).Unsettled
+}
+
+func placeOf(d rules.Details) string {
+	return strings.TrimSuffix(fmt.Sprint(cmp.Or(d.Path, "no file"), ":", d.Line), ":0")
+}
+
+// otherFiles returns the paths outside the scope that the diff changes, and that the check could be run on.
+func (s search) otherFiles() (files []string) {
+	files = append(files, s.at.Path)
+	for _, file := range s.Files {
+		files = append(files, file.Old, file.New)
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return s.inResult(file) || !filepath.IsLocal(file) || !s.Check.Reads(file) })
+	return slices.Compact(slices.Sorted(slices.Values(files)))
+}
+
+// withEditsOnly runs the check on the edits of the code alone, if the diff has other changes too.
+// If it then reports the problem, those other changes are what hides it.
+func (s search) withEditsOnly(ctx context.Context) (*trace, Verdict) {
+	other := slices.IndexFunc(s.Files, func(f git.FileDiff) bool { return !s.isCode(&f) })
+	deleted := s.at.Path != "" && s.dest.Path == "" || s.dest.Hunk != nil && s.dest.Hunk.Added == nil
+	if other < 0 || deleted || !s.inResult(s.at.Path) {
+		return nil, Verdict{}
+	}
+	edited := s.editsOnly(ctx)
+	d, err := s.diffOf(ctx, s.from, edited)
+	if err != nil {
+		return nil, notReproduced("The commits could not be read: %v.", err)
+	}
+	// The code may need those other changes to compile. Then an edit of the line has to do as evidence.
+	found := s.pairReports(ctx, d, nil).successor(d.follow(s.at.Details), func(*sighting) bool { return false })
+	if found == nil && (s.resultAt(ctx, edited).Complete() || s.dest.Hunk != nil) {
+		return nil, Verdict{}
+	}
+	const detail = "The edits of the code do not fix it. Other files changed too, such as %s, which may configure %s."
+	return nil, s.doubt(rules.Hidden, detail, s.Files[other].Path(), s.Check.Name)
+}
+
+// isCode reports whether the check examines a file, which is then not its configuration. For a check that
+// accepts any name, that is a file of the scope with no leading dot, unless it now names the finding's rule.
+func (s search) isCode(file *git.FileDiff) bool {
+	name := cmp.Or(file.Old, file.New)
+	if acceptsAll := s.Check.Reads("any name at all"); !acceptsAll {
+		return s.reads(name) || s.Check.Reads(name) || s.Check.Reads(file.Path())
+	}
+	namesRule := func(line string) bool { return len(s.at.Rule) > len("exit") && strings.Contains(line, s.at.Rule) }
+	return name == s.at.Path || s.reads(name) && !strings.HasPrefix(path.Base(name), ".") && !addsLine(file, namesRule)
+}
+
+// editsOnly returns the earlier version plus the changes to the code. If git fails, it returns
+// the earlier version, which has the problem, so that the finding stays open.
+func (s search) editsOnly(ctx context.Context) revision.Version {
+	others := map[string]string{}
+	for i, file := range s.Files {
+		if !s.isCode(&s.Files[i]) {
+			others[file.Path()] = ""
+			others[cmp.Or(file.Old, file.New)] = file.Old
+		}
+	}
+	if len(others) == 0 {
+		return s.to
+	}
+	version, _ := s.withFilesOf(ctx, s.to, s.from, others)
+	return cmp.Or(version, s.from)
+}
+
+// uncovered runs the check on each file that may have the code, with its suppressions
+// disabled, and under a path at which the check is known to look.
+func (s search) uncovered(ctx context.Context) (next *trace, doubt Verdict) {
+	if s.at.Path == "" { // There is no file to try.
+		if s.addsSuppression(s.diff, "") {
+			return nil, s.doubt(rules.Suppressed, "A suppression was added to a file that %s reads.", s.Check.Name)
+		}
+		return nil, Verdict{}
+	}
+	for _, file := range s.filesToSearch() {
+		next, verdict := s.uncoveredIn(ctx, file)
+		if next != nil {
+			return next, verdict
+		}
+		doubt = cmp.Or(doubt, verdict)
+	}
+	return nil, doubt
+}
+
+func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) {
+	old := s.Old(s.at.Path).Lines()
+	text, disabled := s.disableSuppressions(s.New(file).Lines(), old, func(line int) bool { return s.Adds(file, line) })
+	if file == s.at.home && s.at.Path == file && s.inResult(file) && !disabled {
+		return nil, Verdict{} // The scope's own report has said all.
+	}
+	now := s.tryAs(ctx, s.to, file, s.at.home, text)
+	if !now.Complete() && file != s.at.home && s.Reviewed(file) && !s.lineIsIn(file) {
+		// Compiled code works only in its own package. It was edited, and a scope checks it where it is.
+		now = s.tryAs(ctx, s.to, file, file, text)
+	}
+	before := new(check.Result)
+	if slices.ContainsFunc(sightingsOf(now), func(x sighting) bool { return x.Rule == s.at.Rule }) {
+		oldText, _ := s.disableSuppressions(old, old, func(int) bool { return false })
+		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, oldText)
+	}
+	reason, why := rules.Moved, "It is now at %s, where %s does not look for it."
+	if s.addsSuppression(s.diff, file) || file == s.at.Path && file == s.at.home && s.copies[file] == 0 {
+		reason, why = rules.Suppressed, "It is still at %s: %s reports it there once the comments that suppress it are disabled."
+	}
+	if found := s.pairTrials(ctx, file, before, now).successor(s.lineChange, s.outOfSight(ctx)); found != nil {
+		return &trace{found.Sighting, s.to, s.at.home}, s.doubt(reason, why, placeOf(found.Details), s.Check.Name)
+	}
+
+	// Without a complete report, only the text can tell.
+	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path)
+	moved := file != s.at.home && sameKind && (file == s.dest.Path || s.copies[file] >= similar.Alike)
+	switch {
+	case now.Complete():
+	case moved:
+		return nil, s.doubt(rules.Moved, "Its code may now be in %s, where %s cannot be asked about it.", file, s.Check.Name)
+	case file == s.dest.Path && s.addsSuppression(s.diff, file):
+		return nil, s.doubt(rules.Suppressed, "A suppression was added to %s, and %s cannot run without it.", file, s.Check.Name)
+	}
+	return nil, Verdict{}
+}
+
+// lineIsIn reports whether the finding's line is in a file, unchanged.
+func (s search) lineIsIn(file string) bool {
+	code := track.StripSpace(similar.WithoutComment(s.old().Text))
+	same := func(line string) bool { return track.StripSpace(similar.WithoutComment(line)) == code }
+	return slices.ContainsFunc(s.New(file).Lines(), same)
+}
+
+// outOfSight returns a test of whether no run would report a sighting of a trial.
+func (s search) outOfSight(ctx context.Context) func(*sighting) bool {
+	return func(x *sighting) bool {
+		plain := &s.resultAt(ctx, s.to).Result
+		if !s.inResult(x.Path) && s.Reviewed(x.Path) {
+			plain = s.try(ctx, source.Trial{Version: s.to, Only: []string{x.Path}})
+		}
+		same := func(y track.Sighting) bool { return y.Path == x.Path && y.Line == x.Line && y.Rule == x.Rule }
+		return !slices.ContainsFunc(plain.Sightings, same)
+	}
+}
+
+// tryAs runs the check on some text under the path as, and returns the findings under the name of the file that it is from.
+func (s search) tryAs(ctx context.Context, version revision.Version, file, as, text string) *check.Result {
+	trial := source.Trial{Version: version, Replaced: map[string]string{as: text}, Only: []string{as}}
+	return cached(s.trials, digestOf(trial, file), func() *check.Result {
+		r := s.run(ctx, trial)
+		for _, list := range [][]track.Sighting{r.Sightings, r.Suppressed} {
+			for i := range list {
+				if list[i].Path == as {
+					list[i].Path = file
+				}
+			}
+		}
+		return &r
+	})
+}
+
+func (s *settler) try(ctx context.Context, trial source.Trial) *check.Result {
+	return cached(s.trials, digestOf(trial), func() *check.Result { return new(s.run(ctx, trial)) })
+}
+
+func digestOf(values ...any) string { return track.Hash(fmt.Sprintf("%q", values)) }

@@ -1,0 +1,124 @@
+package settle
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/rules"
+)
+
+// A sighting is one that a check reports, or says is suppressed.
+type sighting struct {
+	track.Sighting
+	suppressed bool
+}
+
+func sightingsOf(results ...*check.Result) (all []sighting) {
+	for _, r := range results {
+		for _, s := range r.Sightings {
+			all = append(all, sighting{s, false})
+		}
+		for _, s := range r.Suppressed {
+			all = append(all, sighting{s, true})
+		}
+	}
+	return all
+}
+
+// A pairing matches all that a check finds on one side of a diff with all that it finds on
+// the other, as runs would. So no finding is mistaken for another that looks like it.
+type pairing struct {
+	next  map[identity]*sighting
+	added []*sighting // those with nothing before them
+}
+
+// An identity tells apart the findings of one version.
+type identity struct {
+	place
+	rule, title string
+}
+
+func identityOf(d rules.Details) identity { return identity{place{d.Path, d.Line}, d.Rule, d.Title} }
+
+type pairingKey struct {
+	diff        *diff
+	before, now *check.Result
+	files       string
+}
+
+// pairReports pairs the findings of the scope, and of some other files.
+func (s *settler) pairReports(ctx context.Context, d *diff, others []string) *pairing {
+	return cached(s.pairings, pairingKey{diff: d, files: strings.Join(others, "\x00")}, func() *pairing {
+		before, now := []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
+		if len(others) > 0 {
+			before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
+			now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
+		}
+		return pair(d, sightingsOf(before...), sightingsOf(now...))
+	})
+}
+
+// pairTrials pairs what two trials found in the finding's file, and in one that may have its code. The
+// scope's other findings take part, because one of them may be what has come to that file.
+func (s search) pairTrials(ctx context.Context, file string, before, now *check.Result) *pairing {
+	return cached(s.pairings, pairingKey{s.diff, before, now, file + "\x00" + s.at.Path}, func() *pairing {
+		earlier, later := sightingsOf(before), sightingsOf(now)
+		listed := map[identity]bool{}
+		for _, x := range earlier {
+			listed[identityOf(x.Details)] = true
+		}
+		for _, x := range sightingsOf(&s.resultAt(ctx, s.from).Result) {
+			if !listed[identityOf(x.Details)] {
+				earlier = append(earlier, x)
+			}
+		}
+		for _, x := range sightingsOf(&s.resultAt(ctx, s.to).Result) {
+			if x.Path != file {
+				later = append(later, x)
+			}
+		}
+		return pair(s.diff, earlier, later)
+	})
+}
+
+func pair(d *diff, before, now []sighting) *pairing {
+	plain := func(list []sighting) (sightings []track.Sighting) {
+		for _, x := range list {
+			sightings = append(sightings, x.Sighting)
+		}
+		return sightings
+	}
+	known := track.Baseline("", plain(before), d.from.Key())
+	earlier := map[string]identity{}
+	for _, k := range known {
+		earlier[k.Fingerprint] = identityOf(k.Details)
+	}
+	p := &pairing{next: map[identity]*sighting{}}
+	for i, fingerprint := range track.Match("", known, plain(now), func(string, []string) *track.Diff { return d.Diff }) {
+		if fingerprint == "" {
+			p.added = append(p.added, &now[i])
+		} else {
+			p.next[earlier[fingerprint]] = &now[i]
+		}
+	}
+	return p
+}
+
+// successor returns what has become of a finding, or nil. A problem that is out of sight will never be
+// a finding of its own, so for that it is enough to have the same rule on a line that repeats the old one.
+func (p *pairing) successor(c lineChange, outOfSight func(*sighting) bool) *sighting {
+	if next := p.next[identityOf(c.finding)]; next != nil {
+		return next
+	}
+	i := slices.IndexFunc(p.added, func(x *sighting) bool {
+		return x.Rule == c.finding.Rule && x.Line > 0 && c.repeatedAt(place{x.Path, x.Line}) && outOfSight(x)
+	})
+	if i < 0 {
+		return nil
+	}
+	return p.added[i]
+}

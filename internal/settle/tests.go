@@ -1,0 +1,118 @@
+package settle
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/source"
+	"github.com/rota/rota/rules"
+)
+
+// testRuns is how often a test must fail before its fix, and pass after it.
+const testRuns = 3
+
+// judgeTest looks for the commit from which a test passes, and makes sure that this is neither luck nor an edit of the test.
+func (s *settler) judgeTest(ctx context.Context, test trace, later []git.Commit) Verdict {
+	key, head := check.TestKey(test.Marks), revision.AtCommit(s.past.Head)
+	hasEnded := func(commit git.Commit) bool {
+		return s.touches(ctx, commit, "") && slices.Contains(passes, s.resultAt(ctx, revision.AtCommit(commit.ID)).Tests[key])
+	}
+	switch s.resultAt(ctx, head).Tests[key] {
+	case check.TestPassed:
+	case check.TestRetried:
+		return leaveOpen(rules.FlakyTest, "", "Its test is flaky: it passes only on a retry.")
+	default:
+		return leaveOpen(rules.Hidden, later[0].ID, "Its test did not pass: it was skipped, or is no longer there.")
+	}
+	i := slices.IndexFunc(later, hasEnded)
+	if i < 0 {
+		return leaveOpen(rules.Hidden, "", "Its test began to pass in a commit that changed no file that %s reads.", s.Check.Name)
+	}
+	commit := later[i]
+	fixed := revision.AtCommit(commit.ID)
+	if verdict := s.always(ctx, key, test.version, check.TestFailed, commit); verdict.Unsettled != nil {
+		return verdict
+	}
+	if verdict := s.always(ctx, key, fixed, check.TestPassed, commit); verdict.Unsettled != nil {
+		return verdict
+	}
+	return cmp.Or(s.oldTestPasses(ctx, test, commit), Verdict{Commit: commit.ID, Author: commit.Author, Code: rules.Corrected})
+}
+
+var passes = []check.TestResult{check.TestPassed, check.TestRetried}
+
+// always runs the tests at a version, and doubts the fix unless one of them ends in the same way each time.
+func (s *settler) always(ctx context.Context, key string, version revision.Version, want check.TestResult, fix git.Commit) Verdict {
+	for run := range testRuns {
+		r := &s.resultAt(ctx, version).Result
+		if run > 0 {
+			r = cached(s.trials, digestOf(version, run), func() *check.Result { return new(s.run(ctx, source.Trial{Version: version})) })
+		}
+		switch got := r.Tests[key]; {
+		case got == "" && !r.Complete():
+			return incomplete(version, r)
+		case got != want:
+			return leaveOpen(rules.FlakyTest, fix.ID, "Its test is flaky: it does not end the same way in %d runs at commit %.12s.",
+				testRuns, version.Commit())
+		}
+	}
+	return Verdict{}
+}
+
+// oldTestPasses runs the test as it was, on the code of its fix, if the test was edited too.
+func (s *settler) oldTestPasses(ctx context.Context, test trace, commit git.Commit) Verdict {
+	fixed := revision.AtCommit(commit.ID)
+	d, err := s.diffOf(ctx, test.version, fixed)
+	if err != nil {
+		return notReproduced("The commits could not be read: %v.", err)
+	}
+	edited, named := map[string]string{}, ""
+	for i, file := range d.Files {
+		old := cmp.Or(file.Old, file.New)
+		if testCode.MatchString(old) || file.Old != "" && file.Old == test.TestFile && d.editsTest(&d.Files[i], test.TestName) {
+			edited[file.Path()] = ""
+			edited[old] = file.Old
+			if named == "" || old == test.TestFile {
+				named = old
+			}
+		}
+	}
+	if named == "" {
+		return Verdict{}
+	}
+	withOldTest, err := s.withFilesOf(ctx, fixed, test.version, edited)
+	if err != nil {
+		return notReproduced("The commits could not be read: %v.", err)
+	}
+	if s.always(ctx, check.TestKey(test.Marks), withOldTest, check.TestPassed, commit).Unsettled != nil {
+		return leaveOpen(rules.TestChanged, commit.ID, "The commit edits %s, and the test as it was does not pass on the new code.", named)
+	}
+	return Verdict{}
+}
+
+// testCode matches the paths that by convention hold tests, their helpers and their expected results.
+var testCode = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|fixtures|e2e)/` +
+	`|(^|/)(test_[^/]*|tests\.\w+|conftest\.py)$|[._-](test|spec)s?\.\w+$|Tests?\.\w+$|\.(snap|golden)$`)
+
+// editsTest reports whether a diff changes a test that shares its file with other code. The test is the first
+// line with its name, the line above that, and what is indented below it. If it has no such line, any change counts.
+func (d *diff) editsTest(file *git.FileDiff, name string) bool {
+	lines := d.Old(file.Old).Lines()
+	name, _, _ = strings.Cut(name, "[") // the values of a test with parameters
+	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, name) })
+	if first < 0 {
+		return true
+	}
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	end := first + 1
+	for end < len(lines) && (strings.TrimSpace(lines[end]) == "" || indent(lines[end]) > indent(lines[first])) {
+		end++
+	}
+	return slices.ContainsFunc(file.Hunks, func(h git.Hunk) bool { return h.OldLine <= end && h.OldLine+len(h.Removed) > first })
+}

@@ -1,0 +1,155 @@
+package similar
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A File is a text whose lines can be compared with those of others. Lines count from 1.
+type File struct {
+	lines  []string
+	counts map[string]int // of each word
+	blocks []int          // the number of each line's block
+	pieces map[int]*Piece // by line; made when asked for
+}
+
+// NewFile prepares a file's text.
+func NewFile(text string) *File {
+	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, pieces: map[int]*Piece{}}
+	block, last, gap := 0, "", false
+	for _, line := range f.lines {
+		for _, word := range Words(line) {
+			f.counts[word]++
+		}
+		if isBlank(line) {
+			gap = true
+		} else {
+			// A block ends at a blank line that comes after the end of something nested, such as a function.
+			if gap && (indentOf(line) < indentOf(last) || slices.Contains([]string{"}", "};", "end"}, strings.TrimSpace(last))) {
+				block++
+			}
+			last, gap = line, false
+		}
+		f.blocks = append(f.blocks, block)
+	}
+	return f
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// Lines returns the file's lines, which must not be changed.
+func (f *File) Lines() []string { return f.lines }
+
+// Line returns the text of a line, or "" if the file has no such line.
+func (f *File) Line(n int) string {
+	if n < 1 || n > len(f.lines) {
+		return ""
+	}
+	return f.lines[n-1]
+}
+
+// SameBlock reports whether two lines are in one run of code, such as a function or a list of imports.
+func (f *File) SameBlock(a, b int) bool {
+	return min(a, b) >= 1 && max(a, b) <= len(f.lines) && f.blocks[a-1] == f.blocks[b-1]
+}
+
+// A Piece is a line with the code around it.
+type Piece struct {
+	Text string // of the line
+	// Around are the numbers of the other lines: the nearest of its block, and those that it is nested in.
+	Around []int
+
+	above, below string   // the lines next to it in its block, without indentation
+	headers      []string // the lines that it is nested in, the innermost first
+	weights      map[string]float64
+	file         *File
+}
+
+// The weight of a word in the line itself, in a line that it is nested in, and in the lines around it by distance.
+const lineWeight, headerWeight = 3, 1
+
+var nearWeights = [...]float64{1, 0.7, 0.5}
+
+// farthestHeader is how many lines back a line's function is looked for.
+const farthestHeader = 200
+
+// At returns the piece around a line. It is empty if the file has no such line.
+func (f *File) At(line int) *Piece {
+	if p := f.pieces[line]; p != nil {
+		return p
+	}
+	p := &Piece{Text: f.Line(line), weights: map[string]float64{}, file: f}
+	p.weigh(p.Text, lineWeight)
+	p.above, p.below = p.addNear(line, -1), p.addNear(line, +1)
+	for n, indent := line-1, indentOf(p.Text); n >= max(1, line-farthestHeader) && indent > 0; n-- {
+		if text := f.Line(n); !isBlank(text) && indentOf(text) < indent && len(Words(text)) > 0 {
+			indent, p.headers = indentOf(text), append(p.headers, strings.TrimSpace(text))
+			p.add(n, headerWeight)
+		}
+	}
+	f.pieces[line] = p
+	return p
+}
+
+// addNear adds the nearest lines in one direction, and returns the first.
+func (p *Piece) addNear(line, step int) (first string) {
+	for n, added := line+step, 0; added < len(nearWeights) && p.file.SameBlock(line, n); n += step {
+		if text := p.file.Line(n); !isBlank(text) {
+			if added == 0 {
+				first = strings.TrimSpace(text)
+			}
+			p.add(n, nearWeights[added])
+			added++
+		}
+	}
+	return first
+}
+
+func (p *Piece) add(line int, weight float64) {
+	if !slices.Contains(p.Around, line) {
+		p.Around = append(p.Around, line)
+		p.weigh(p.file.Line(line), weight)
+	}
+}
+
+func (p *Piece) weigh(line string, weight float64) {
+	for _, word := range Words(WithoutComment(line)) {
+		p.weights[word] += weight
+	}
+}
+
+// Rarest returns up to n of the piece's words, those that are rarest in its file first.
+func (p *Piece) Rarest(n int) []string {
+	words := make([]string, 0, len(p.weights))
+	for word := range p.weights {
+		words = append(words, word)
+	}
+	slices.Sort(words)
+	slices.SortStableFunc(words, func(a, b string) int { return p.file.counts[a] - p.file.counts[b] })
+	return words[:min(n, len(words))]
+}
+
+// SamePlace reports whether two pieces have a neighbouring line in common, or the line
+// that they are nested in, or are both alone.
+func SamePlace(a, b *Piece) bool {
+	same := func(x, y string) bool { return x == y && len(Words(x)) > 0 }
+	nestedAlike := len(a.headers) > 0 && len(b.headers) > 0 && a.headers[0] == b.headers[0]
+	return same(a.above, b.above) || same(a.below, b.below) || nestedAlike || len(a.Around)+len(b.Around) == 0
+}
+
+var definition = regexp.MustCompile(`\b(?:def|func|function|fn|fun|sub)\s+(?:\([^)]*\)\s*)?(\w+)|^(?:[\w<>\[\],*&:]+\s+)+\*?(\w+)\(`)
+
+// Function returns the name of the function that the piece is in, or "" if that is not clear.
+func (p *Piece) Function() string {
+	for _, header := range p.headers {
+		m := definition.FindStringSubmatch(header)
+		if m != nil && (m[1] != "" || !slices.Contains(statements, Words(header)[0])) {
+			return m[1] + m[2]
+		}
+	}
+	return ""
+}
+
+// statements start lines that can look like the definition of a function in C or Java.
+var statements = []string{"if", "elif", "else", "for", "while", "with", "return", "raise", "throw", "await", "async", "assert", "class"}

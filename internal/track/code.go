@@ -1,0 +1,184 @@
+package track
+
+import (
+	"slices"
+
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/similar"
+)
+
+// The scores of [similar.Code] that a pair needs, besides [similar.Alike].
+const (
+	surelyAlike = 0.6 // for a closed finding, or one whose line was corrected where it is
+	nearlyEqual = 0.8
+)
+
+// bySimilarCode pairs the findings whose lines were removed with the sightings on added lines,
+// in any file, the most alike first.
+func (m *matcher) bySimilarCode() {
+	added := map[*Diff]*index{}
+	var pairs []scored
+	for _, k := range m.known {
+		if k.dest.Hunk == nil {
+			continue
+		}
+		if added[k.diff] == nil {
+			added[k.diff] = indexAdded(k.diff, m.seen)
+		}
+		for _, s := range added[k.diff].candidates(k) {
+			if score := likeness(k, s); score > 0 && allowed(k, s) {
+				pairs = append(pairs, scored{k, s, score})
+			}
+		}
+	}
+	linkBest(pairs)
+	m.dropPaired()
+}
+
+// likeness returns how surely a sighting is a finding whose line was removed, or 0 if it is too unsure.
+func likeness(k, s *item) float64 {
+	old, now := pieces(k, s)
+	score, needed := similar.Code(old, now), similar.Alike
+	switch inPlace := s.Path == k.Path && k.dest.Hunk.Adds(s.Line); {
+	case k.known.Closed && k.known.Absent && !inPlace:
+		needed = nearlyEqual
+	case k.known.Closed, !inPlace && corrected(k):
+		needed = surelyAlike
+	case inPlace && score >= needed:
+		score += 0.25 // A copy elsewhere is a new finding.
+	}
+	switch {
+	case score < needed && !k.known.Closed && Extracted(old, now, k.dest.Hunk):
+		score = needed
+	case score < needed:
+		return 0
+	}
+	// One line can have several findings of a rule, which differ in their messages.
+	if k.message().gist == s.message().gist {
+		score += 0.25
+	}
+	return score
+}
+
+// Extracted reports whether some old code is now in a function that its replacement calls.
+func Extracted(old, now *similar.Piece, replacement *git.Hunk) bool {
+	if similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
+		return false
+	}
+	name := now.Function()
+	calls := func(line string) bool { return slices.Contains(similar.Words(line), name) }
+	return name != "" && name != old.Function() && slices.ContainsFunc(replacement.Added, calls) && !slices.ContainsFunc(replacement.Removed, calls)
+}
+
+// corrected reports whether a finding's line was replaced by one much like it.
+func corrected(k *item) bool {
+	hunk := k.dest.Hunk
+	old := hunk.Removed[k.Line-hunk.OldLine]
+	alike := func(line string) bool { return similar.Lines(old, line) >= surelyAlike }
+	return slices.ContainsFunc(hunk.Added[:min(len(hunk.Added), maxCandidates)], alike)
+}
+
+// barelyEdited is for a sighting in the lines that replaced a finding's. It needs only the hunk.
+func barelyEdited(k, s *item) bool {
+	hunk := k.dest.Hunk
+	old, now := hunk.Removed[k.Line-hunk.OldLine], hunk.Added[s.Line-hunk.NewLine]
+	return s.Line == k.dest.Replacement && similar.Lines(old, now) >= nearlyEqual || len(hunk.Removed)+len(hunk.Added) == 2
+}
+
+// editedInPlace is for such a sighting too. It tells an edit from other code that took the place.
+func editedInPlace(k, s *item) bool {
+	return similar.SamePlace(pieces(k, s)) && !(k.known.Closed && k.known.Absent)
+}
+
+// movedAlone is for a sighting with the text of a finding's line, but other neighbours. It is that
+// finding if the line was taken out of code that stays, and not deleted along with it.
+func movedAlone(k, s *item) bool {
+	if k.dest.Hunk == nil || !k.diff.Adds(s.Path, s.Line) || s.Path != k.Path && (k.known.Closed || corrected(k)) {
+		return false
+	}
+	old, now := pieces(k, s)
+	stays := func(line int) bool { return k.diff.Follow(k.known.Path, line).Line > 0 }
+	return slices.ContainsFunc(old.Around, stays) || len(old.Around) == 0 || len(now.Around) == 0
+}
+
+// farthestShift is how many lines the report of one problem can shift.
+const farthestShift = 30
+
+// nextToEachOther is for a problem of several lines, such as unsorted imports. The tool reports
+// their first, which is another line after one is added above it, or after it is removed.
+func nextToEachOther(k, s *item) float64 {
+	if k.diff == nil || k.known.Closed || k.Marks.Test != "" || k.dest.Path == "" || k.dest.Hunk != nil && k.diff.Adds(s.Path, s.Line) {
+		return 0
+	}
+	from := k.dest.Line
+	if k.dest.Hunk != nil {
+		from = k.dest.Hunk.NewLine
+	}
+	distance := max(from-s.Line, s.Line-from)
+	if distance > farthestShift || !k.diff.New(s.Path).SameBlock(from, s.Line) {
+		return 0
+	}
+	return 1 / float64(1+distance)
+}
+
+func noDiff(k, _ *item) bool { return k.diff == nil }
+
+// mayHaveLeft is for a sighting in another file, when there is no diff. A finding of another
+// scope may well be where it was, unless that scope has missed it.
+func mayHaveLeft(k, _ *item) bool {
+	return k.diff == nil && (k.known.OwnScopeHas == nil || k.known.Absent)
+}
+
+// An index finds the sightings on added lines that a finding is worth comparing with.
+type index struct {
+	diff   *Diff
+	ofKind map[key][]*item
+	byWord map[key][]*item // of the kinds in indexed; the key's text is the word
+	worded map[key]bool
+}
+
+func indexAdded(diff *Diff, seen []*item) *index {
+	x := &index{diff, map[key][]*item{}, map[key][]*item{}, map[key]bool{}}
+	for _, s := range seen {
+		if s.Line > 0 && diff.Adds(s.Path, s.Line) {
+			x.ofKind[s.key()] = append(x.ofKind[s.key()], s)
+		}
+	}
+	return x
+}
+
+// indexedWords is how many of its rarest words a piece of code is found by.
+const indexedWords = 8
+
+// candidates returns all of a finding's kind if they are few, and otherwise those that share its rarest words.
+func (x *index) candidates(k *item) []*item {
+	kind := k.key()
+	if len(x.ofKind[kind]) <= maxCandidates {
+		return x.ofKind[kind]
+	}
+	if !x.worded[kind] {
+		x.worded[kind] = true
+		for _, s := range x.ofKind[kind] {
+			for _, word := range x.diff.New(s.Path).At(s.Line).Rarest(2 * indexedWords) {
+				at := key{check: kind.check, kind: kind.kind, text: word}
+				x.byWord[at] = append(x.byWord[at], s)
+			}
+		}
+	}
+	var lists [][]*item
+	for _, word := range x.diff.Old(k.known.Path).At(k.Line).Rarest(indexedWords) {
+		lists = append(lists, x.byWord[key{check: kind.check, kind: kind.kind, text: word}])
+	}
+	slices.SortStableFunc(lists, func(a, b []*item) int { return len(a) - len(b) })
+	var found []*item
+	for _, list := range lists {
+		for _, s := range list {
+			if len(found) == maxCandidates {
+				return found
+			} else if !slices.Contains(found, s) {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,37 @@
+package track
+
+import (
+	"slices"
+
+	"github.com/rota/rota/internal/secret"
+)
+
+// Secrets are the lines on which checks have found secrets, by path.
+type Secrets map[string][]int
+
+// Add notes the secrets among some sightings.
+func (secrets Secrets) Add(sightings []Sighting) {
+	for _, s := range sightings {
+		if s.Marks.Secret && s.Path != "" {
+			secrets[s.Path] = append(secrets[s.Path], s.Line)
+		}
+	}
+}
+
+// Hide takes from other findings what would give a secret away: the message and the marks of one on
+// the same line, and the hash of the neighbouring lines of any in the same file. It reports whether
+// there was one on the same line.
+func (secrets Secrets) Hide(sightings []Sighting) (sameLine bool) {
+	for i, s := range sightings {
+		switch lines := secrets[s.Path]; {
+		case lines == nil || s.Marks.Secret:
+		case slices.Contains(lines, s.Line):
+			hidden := Sighting{Check: s.Check, Details: secret.Hide(s.Details), FormerRules: s.FormerRules}
+			hidden.Marks.Test, hidden.Marks.Suite = s.Marks.Test, s.Marks.Suite
+			sightings[i], sameLine = hidden, true
+		default:
+			sightings[i].Marks.Around = ""
+		}
+	}
+	return sameLine
+}
