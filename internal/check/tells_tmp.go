@@ -1,4 +1,0 @@
-package check
-
-// TellsSuppressed is temporary.
-func (c *Check) TellsSuppressed() bool { return false }
