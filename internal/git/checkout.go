@@ -12,13 +12,16 @@ import (
 )
 
 // A Checkout is a temporary repository that reads the objects of another, through
-// git's alternates. Unlike a linked worktree, it writes nothing to the other repository.
+// git's alternates. Unlike a linked worktree, it leaves no trace in the other repository,
+// except for the objects that a partial clone has to fetch.
 type Checkout struct {
 	// Dir has the same path in the checkout as the original folder has in its repository.
 	Dir string
 
-	top  Repo
-	kept []string // untracked paths that Switch does not remove
+	top       Repo
+	original  Repo
+	promisors []string // the original's, if it is a partial clone
+	kept      []string // untracked paths that Switch does not remove
 }
 
 // Checkout makes an empty temporary checkout, which the caller must Remove.
@@ -30,6 +33,10 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 	}
 	lines := strings.Split(out, "\n")
 	format, objects, shallow, prefix, local := lines[0], lines[1], lines[2], lines[3], lines[4:]
+	promisors, err := r.promisors(ctx)
+	if err != nil {
+		return nil, err
+	}
 	top, err := os.MkdirTemp("", "rota-checkout-")
 	if err != nil {
 		return nil, err
@@ -40,7 +47,7 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(local, name)
 	})
-	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{top, append(env, "GIT_LFS_SKIP_SMUDGE=1")}}
+	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{top, append(env, "GIT_LFS_SKIP_SMUDGE=1")}, original: r, promisors: promisors}
 	if err := c.initialize(ctx, format, objects, shallow); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
@@ -71,6 +78,11 @@ func (c *Checkout) Switch(ctx context.Context, commit, tree string) ([]string, e
 	if _, err := c.top.output(ctx, "update-ref", "--no-deref", "--end-of-options", "HEAD", commit); err != nil {
 		return nil, err
 	}
+	if c.promisors != nil {
+		if err := c.original.fetchMissing(ctx, c.promisors, cmp.Or(tree, commit)); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := c.top.output(ctx, "read-tree", "-u", "--reset", "--end-of-options", cmp.Or(tree, commit)); err != nil {
 		return nil, err
 	}
@@ -92,6 +104,9 @@ func within(path, entry string) bool {
 	return path == entry || strings.HasSuffix(entry, "/") && strings.HasPrefix(path, entry)
 }
 
+// Top returns the top folder of the checkout.
+func (c *Checkout) Top() string { return c.top.dir }
+
 // Cache returns a folder that is not among the checked-out files, and is removed with them.
 func (c *Checkout) Cache() string { return filepath.Join(c.top.dir, ".git", "rota-cache") }
 
@@ -104,6 +119,24 @@ func (c *Checkout) Keep(ctx context.Context) (err error) {
 func (c *Checkout) untracked(ctx context.Context) ([]string, error) {
 	out, err := c.top.output(ctx, "ls-files", "-z", "--others", "--directory")
 	return slices.Collect(records(out)), err
+}
+
+// Unversioned returns the paths in the folder that no checkout has: what git ignores, and other repositories.
+func (r Repo) Unversioned(ctx context.Context) ([]string, error) {
+	ignored, err := r.output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return nil, err
+	}
+	paths := slices.AppendSeq([]string{".git"}, records(ignored))
+	others, err := r.output(ctx, "ls-files", "-z", "--stage", "--others", "--exclude-standard")
+	for record := range records(others) {
+		if about, path, staged := strings.Cut(record, "\t"); staged && strings.HasPrefix(about, submodule) {
+			paths = append(paths, path)
+		} else if strings.HasSuffix(record, "/") {
+			paths = append(paths, record)
+		}
+	}
+	return paths, err
 }
 
 // Remove deletes the checkout, even where a tool has made its folders read-only.
