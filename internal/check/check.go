@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,9 @@ type Check struct {
 	broken, expect []*regexp.Regexp
 	configs        []configGlob
 	severityGlobs  []string // the globs of entry.Severity, most specific first
+
+	include         *regexp.Regexp // the preset's Includes, or nil
+	suppressionMark *regexp.Regexp // the preset's SuppressionMark, or nil
 }
 
 // A Target is what a check is run on.
@@ -41,6 +45,9 @@ type Target struct {
 	Selector string   // the scope's, as in the catalog
 	Files    []string // the scope's, slash-separated from Dir and sorted; nil for a scope that is not made of files
 	Tree     []string // every file below Dir, sorted
+
+	Prefix   string    // Dir's path from the top of the repository, ending in a slash; "" at the top
+	Redirect *Redirect // for a temporary checkout
 
 	// LineTimes returns when each line of a file was written, or zero where that
 	// is unknown. It may be nil.
@@ -52,6 +59,16 @@ type Target struct {
 }
 
 func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 }
+
+// Path returns where a file is on disk. Its name is from Dir, and may start with "../".
+func (t Target) Path(name string) string {
+	if !filepath.IsLocal(name) {
+		if dir, err := filepath.EvalSymlinks(t.Dir); err == nil { // Above a link is another folder than above its target.
+			return filepath.Join(dir, name)
+		}
+	}
+	return filepath.Join(t.Dir, name)
+}
 
 // Resolve returns how to run a catalog's check: its preset, with the keys of its
 // entry in rota.yaml. Without an entry, or without use and run in it, the check
@@ -92,16 +109,17 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	if c.expect, err = compile("expect_output", e.ExpectOutput); err != nil {
 		return err
 	}
-	if c.configs, err = configGlobs(e.Config); err != nil {
+	if err := c.resolveConfig(base, given); err != nil {
 		return fmt.Errorf("config: %w", err)
+	}
+	if given.Run == nil && given.IgnoreSuppressions == nil && base.SuppressionMark != "" {
+		c.suppressionMark = regexp.MustCompile(base.SuppressionMark)
 	}
 	c.severityGlobs = slices.SortedFunc(maps.Keys(e.Severity), func(a, b string) int {
 		return cmp.Or(len(strings.ReplaceAll(b, "*", ""))-len(strings.ReplaceAll(a, "*", "")), len(a)-len(b), cmp.Compare(a, b))
 	})
-	for _, glob := range c.severityGlobs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("severity: %q is not a glob; close its brackets and braces", glob)
-		}
+	if err := cmp.Or(validateGlobs("severity", c.severityGlobs), validateGlobs("secret_rules", e.SecretRules)); err != nil {
+		return err
 	}
 	for _, arg := range e.Run {
 		if arg != filesArg && arg != dirsArg && (strings.Contains(arg, filesArg) || strings.Contains(arg, dirsArg)) {
@@ -110,6 +128,32 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	}
 	if len(e.Run) > 0 && (e.Run[0] == "" || e.Run[0] == filesArg || e.Run[0] == dirsArg) {
 		return errors.New("run: must start with a program")
+	}
+	return nil
+}
+
+func (c *Check) resolveConfig(base Preset, given rules.CheckConfig) (err error) {
+	if base.Includes != "" {
+		c.include = regexp.MustCompile(base.Includes)
+	}
+	if given.Config != nil { // Nothing says where this tool looks, so a name may be in any folder above.
+		c.configs, err = configGlobs(given.Config, true)
+		return err
+	}
+	globs, err := configGlobs(base.Config, false)
+	also, alsoErr := configGlobs(base.AlsoConfig, true)
+	for i := range also {
+		also[i].also = true
+	}
+	c.configs = slices.Concat(globs, also)
+	return cmp.Or(err, alsoErr)
+}
+
+func validateGlobs(key string, globs []string) error {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%s: %q is not a glob; close its brackets and braces", key, glob)
+		}
 	}
 	return nil
 }
@@ -148,9 +192,4 @@ func (c *Check) Reads(path string) bool {
 // all the source, but takes only the tests.
 func (c *Check) Takes(path string) bool {
 	return (c.entry.Only == "" || doublestar.MatchUnvalidated(c.entry.Only, path)) && c.Reads(path)
-}
-
-// Configures reports whether a file, or a section of it, configures the tool.
-func (c *Check) Configures(path string) bool {
-	return slices.ContainsFunc(c.configs, func(g configGlob) bool { return g.matches(path) })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ func TestResolveNamesTheBadKey(t *testing.T) {
 		"broken_output:":                  {BrokenOutput: []string{"("}},
 		"expect_output:":                  {ExpectOutput: []string{"("}},
 		`config: "["`:                     {Config: []string{"["}},
-		`config: "tox.ini#flake8"`:        {Config: []string{"tox.ini#flake8"}},
+		`config: "pom.xml#lint"`:          {Config: []string{"pom.xml#lint"}},
+		"secret_rules:":                   {SecretRules: []string{"["}},
 		"severity:":                       {Severity: map[string]rules.Severity{"[": rules.P1}},
 		`run: in "--in={files}"`:          {Run: []string{"tool", "--in={files}"}},
 		"run: must start with a program":  {Run: []string{filesArg}},
@@ -131,7 +133,8 @@ func TestPresetTableIsCurrent(t *testing.T) {
 	table := "| Preset | Command | Files | Config |\n|---|---|---|---|\n"
 	for _, name := range Presets() {
 		e := presets()[name]
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, code(strings.Join(e.Run, " ")), code(e.Files), code(e.Config...))
+		also := slices.DeleteFunc(slices.Clone(e.AlsoConfig), func(item string) bool { return slices.Contains(e.Config, item) })
+		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, code(strings.Join(e.Run, " ")), code(e.Files), code(slices.Concat(e.Config, also)...))
 	}
 	path := testenv.Root(t, "docs", "checks.md")
 	old := regexp.MustCompile(`\| Preset \| Command .*\n(\|.*\n)*`)

@@ -21,6 +21,14 @@ type Preset struct {
 	entry
 	Detect  Detection    `json:"detect"`
 	Install Installation `json:"install"`
+
+	// AlsoConfig are more items for config. A plain name is also looked for in the folders above.
+	// They are outside the entry so that they change the version only where such a file exists.
+	AlsoConfig []string `json:"also_config"`
+	// Includes is a regular expression. Its group is the path by which one config file names another.
+	Includes string `json:"includes"`
+	// SuppressionMark is a regular expression that every comment that suppresses a finding matches.
+	SuppressionMark string `json:"suppression_mark"`
 }
 
 // A Detection says how to see that a repository uses a tool. It does if it has one
@@ -100,6 +108,7 @@ func (e entry) with(given rules.CheckConfig) entry {
 	}
 	if given.Run != nil {
 		e.Globs = e.Globs && slices.Contains(given.Run, e.Run[0])
+		e.IgnoreSuppressions = nil // They may not fit another command.
 	}
 	for key, value := range reflect.ValueOf(given).Fields() {
 		if !value.IsZero() {

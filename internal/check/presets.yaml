@@ -5,7 +5,8 @@
 #   the rest   how to run it and read its report: the keys of a check in rota.yaml, and a few more
 #
 # Only "the rest" goes into a check's version. An edit there changes the check in every workspace
-# that uses the preset, and findings that it no longer reports then stay open.
+# that uses the preset, and findings that it no longer reports then stay open. The exceptions are
+# ignore_suppressions, suppression_mark, also_config and includes.
 
 todos: {}
 
@@ -23,6 +24,9 @@ ruff:
   format: sarif
   version: [ruff, --version]
   config: ["**/ruff.toml", "**/.ruff.toml", "**/pyproject.toml#tool.ruff", "**/pyproject.toml#project.requires-python"]
+  includes: '(?m)^[^#\n]*\bextend["'']?\s*=\s*["'']([^"'']+)'
+  ignore_suppressions: [--ignore-noqa]
+  suppression_mark: '(?i)noqa|ruff\s*:'
   broken_rules: [invalid-syntax, E902, E999]
   broken_output: ["^warning: No Python files found", "^warning: Failed to lint", "^ruff failed"]
 
@@ -44,6 +48,7 @@ pytest:
   format: junit
   version: [pytest, --version]
   config: ["**/pytest.ini", "**/.pytest.ini", "**/pytest.toml", "**/.pytest.toml", "**/pyproject.toml#tool.pytest"]
+  also_config: ["**/tox.ini#pytest", "**/setup.cfg#tool:pytest"]
 
 govet:
   detect:
@@ -76,6 +81,8 @@ staticcheck:
   format: sarif
   version: [staticcheck, -version]
   config: ["**/staticcheck.conf"]
+  ignore_suppressions: [-show-ignored]
+  suppression_mark: "//lint:"
   broken_rules: [compile, config]
   broken_output: ["^warning: .* matched no packages", "^warning: skipped package"]
 
@@ -115,6 +122,7 @@ golangci-lint:
   format: sarif
   version: [golangci-lint, version, --short]
   config: [".golangci.{yml,yaml,toml,json}"]
+  also_config: ["**/.golangci.{yml,yaml,toml,json}"] # It looks from the first folder that it is given, upwards.
   broken_rules: [typecheck]
   broken_output: ["^level=error", "^level=warning .*Can't (run linter|process results)"]
   no_tests_ok: true
@@ -129,6 +137,8 @@ gosec:
   skip: ["**/{testdata,vendor,node_modules}/**", "**/[_.]*/**", "**/[_.]*", "**/*_test.go"]
   format: sarif
   version: [gosec, -version]
+  ignore_suppressions: [-nosec]
+  suppression_mark: "nosec|gosec:"
   broken_output: ['^\[gosec\] .*(skipping SSA analysis|has type errors|Error building the SSA|[Pp]anic)']
   expect_output: ["Checking file:"]
 
@@ -158,6 +168,10 @@ eslint:
   format: sarif
   version: [eslint, --version]
   config: ["**/eslint.config.{js,mjs,cjs,ts,mts,cts}", "eslint-suppressions.json"]
+  includes: '\b(?:from|import|require)[\s(]*["''](\.\.?/[^"'']+\.[cm]?[jt]s)["'']'
+  # Its report marks what eslint-disable hides, but not a rule that a comment turns off.
+  ignore_suppressions: [--no-inline-config]
+  suppression_mark: '(//|/\*)\s*eslint'
   broken_output: ['^\s*"text": "File ignored ', "^Oops! Something went wrong"]
   expect_output: ['"artifacts"'] # the files that it read
   setup: [npm, ci, --ignore-scripts]
@@ -188,5 +202,7 @@ markdownlint:
   stream: stderr
   version: [markdownlint, --version]
   config: [".markdownlint.{json,jsonc,yaml,yml}", .markdownlintrc, .markdownlintignore]
+  also_config: [.markdownlintrc] # It reads the others only in the folder where it runs.
+  includes: '\bextends["'']?\s*:\s*["'']?([^"''\s,}]+)'
   broken_output: ["^Cannot read or parse config file", "^Usage: markdownlint"]
   severity: {"*": P3}

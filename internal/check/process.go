@@ -36,12 +36,13 @@ type process struct {
 	stdout, stderr []byte // decoded
 }
 
-func (c *Check) execute(ctx context.Context, argv []string, dir, cache string) (process, error) {
+func (c *Check) execute(ctx context.Context, argv []string, t Target, cache string) (process, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	cmd := exec.CommandContext(ctx, c.program(argv[0], dir), argv[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "NO_COLOR=1")
+	program := t.Redirect.program(c.program(argv[0], t.Dir), t.Dir)
+	cmd := exec.CommandContext(ctx, program, argv[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
+	cmd.Dir = t.Dir
+	cmd.Env = append(t.Redirect.environ(cmd.Environ()), "NO_COLOR=1")
 	for _, variable := range c.entry.Env {
 		if cache != "" || !strings.Contains(variable, cacheArg) {
 			cmd.Env = append(cmd.Env, strings.ReplaceAll(variable, cacheArg, cache))

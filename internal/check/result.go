@@ -29,6 +29,8 @@ type Outcome struct {
 	Findings []Finding // those in the scope, by path and line
 	Passed   []string  // the tests that passed, sorted
 
+	Suppressed []Finding // those in the scope that the tool says are there, but suppressed
+
 	Numbers     map[string]float64 // from a RESULT line
 	ToolMissing bool               // it did not run because its tool is not installed
 }

@@ -26,6 +26,21 @@ var errNoFiles = errors.New("the scope's selector matches no file; correct it in
 // Run runs the check on a target. If ctx ends, so does every process that the
 // check started.
 func (c *Check) Run(ctx context.Context, t Target) Outcome {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	unsuppressed := make(chan []Finding, 1)
+	go func() { unsuppressed <- c.runUnsuppressed(ctx, t) }()
+	outcome := c.runOnce(ctx, t)
+	if outcome.Status == NotRun {
+		cancel()
+		<-unsuppressed
+		return outcome
+	}
+	outcome.addSuppressed(<-unsuppressed)
+	return outcome
+}
+
+func (c *Check) runOnce(ctx context.Context, t Target) Outcome {
 	col := c.newCollector(t)
 	if err := c.run(ctx, t, col); err != nil {
 		return col.notRun(err)
@@ -60,7 +75,7 @@ func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	var tool, config string
 	background.Go(func() (err error) {
 		if config, err = c.configDigest(t); err == nil {
-			tool, err = c.toolVersion(ctx, t.Dir, temp)
+			tool, err = c.toolVersion(ctx, t, temp)
 		}
 		return err
 	})
@@ -94,7 +109,7 @@ func (c *Check) runTool(ctx context.Context, t Target, files []string, temp stri
 	for i, batch := range c.batches(files) {
 		output := filepath.Join(temp, "report"+strconv.Itoa(i))
 		argv := expand(c.entry.Run, batch, strings.NewReplacer(selectorArg, t.Selector, outputArg, output, tempArg, temp))
-		p, err := c.execute(ctx, argv, t.Dir, cmp.Or(t.Cache, temp))
+		p, err := c.execute(ctx, argv, t, cmp.Or(t.Cache, temp))
 		if err != nil {
 			return err
 		}
@@ -159,15 +174,15 @@ func (c *Check) Read(t Target, r io.Reader) Outcome {
 }
 
 // Setup prepares a fresh checkout for the check, if it needs that.
-func (c *Check) Setup(ctx context.Context, dir string) error {
+func (c *Check) Setup(ctx context.Context, t Target) error {
 	if len(c.entry.Setup) == 0 {
 		return nil
 	}
 	ctx, cancel := c.withTimeout(ctx)
 	defer cancel()
-	p, err := c.execute(ctx, c.entry.Setup, dir, "")
+	p, err := c.execute(ctx, c.entry.Setup, t, "")
 	if err == nil && p.code != 0 {
-		err = errors.New(c.newCollector(Target{Dir: dir}).oneLine(p.describeExit()))
+		err = errors.New(c.newCollector(t).oneLine(p.describeExit()))
 	}
 	if err != nil {
 		return fmt.Errorf("the setup of %s failed: %w", c.Name, err)

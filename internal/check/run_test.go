@@ -285,10 +285,10 @@ func TestSeverityComesFromTheMostSpecificGlob(t *testing.T) {
 
 func TestSetup(t *testing.T) {
 	dir := t.TempDir()
-	if err := resolve(t, config{Setup: fake{File: "x"}.argv(t, "made")}).Setup(t.Context(), dir); err != nil || len(targetIn(t, dir).Files) != 1 {
+	if err := resolve(t, config{Setup: fake{File: "x"}.argv(t, "made")}).Setup(t.Context(), Target{Dir: dir}); err != nil || len(targetIn(t, dir).Files) != 1 {
 		t.Error("did not run in the checkout:", err)
 	}
-	err := resolve(t, config{Setup: fake{Stderr: "no lock file", Code: 1}.argv(t)}).Setup(t.Context(), dir)
+	err := resolve(t, config{Setup: fake{Stderr: "no lock file", Code: 1}.argv(t)}).Setup(t.Context(), Target{Dir: dir})
 	if err == nil || !strings.Contains(err.Error(), "no lock file") {
 		t.Error("got", err)
 	}

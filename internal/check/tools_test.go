@@ -33,6 +33,14 @@ func oddNames(ext, content, finding string, others map[string]string) (files map
 	return files, want
 }
 
+// useInstalledTools puts the versions that the presets name before the system's.
+func useInstalledTools(t *testing.T) {
+	t.Helper()
+	tools := testenv.Root(t, ".cache", "tools")
+	t.Setenv("PATH", filepath.Join(tools, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	t.Setenv("NODE_PATH", filepath.Join(tools, "lib", "node_modules")) // for ESLint's formatter
+}
+
 // Each preset runs its real tool, in a project whose own settings would make the
 // tool fix files, limit its findings or stop early. To install the tools, run
 // "sh scripts/install-test-programs.sh long".
@@ -98,10 +106,7 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 	})
 	cases["eslint"] = toolCase{files, want, map[string]string{"bad.js": "function ("}}
 
-	// The installed versions are the ones that the presets name, so they come before the system's.
-	tools := testenv.Root(t, ".cache", "tools")
-	t.Setenv("PATH", filepath.Join(tools, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	t.Setenv("NODE_PATH", filepath.Join(tools, "lib", "node_modules")) // for ESLint's formatter
+	useInstalledTools(t)
 	for _, name := range Presets() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

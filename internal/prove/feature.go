@@ -167,10 +167,10 @@ func (a *attempt) runOne(ctx context.Context, copied *source.Copy, c *check.Chec
 		return rules.CouldNotRun, c.Name + " has no file to run on; correct its files in rota.yaml"
 	}
 	var printed strings.Builder
-	outcome := c.Run(ctx, check.Target{
-		Dir: copied.Dir, Selector: a.Sources[0], Files: files, Tree: copied.Tree, Now: a.prover.Store.Now(),
-		Everywhere: true, Transcript: &printed,
-	})
+	target := copied.Target()
+	target.Selector, target.Files, target.Now = a.Sources[0], files, a.prover.Store.Now()
+	target.Everywhere, target.Transcript = true, &printed
+	outcome := c.Run(ctx, target)
 	maps.Copy(a.numbers, outcome.Numbers)
 	if len(outcome.Findings) == 0 && outcome.Status == check.Complete {
 		return rules.Clean, ""

@@ -97,7 +97,8 @@ func (p Prover) try(ctx context.Context, row rules.Standard, given rules.Case, c
 		return trial, err
 	}
 	run := func() check.Outcome {
-		target := check.Target{Dir: copied.Dir, Selector: scope.Selector, Files: []string{at}, Tree: copied.Tree, Now: p.Store.Now()}
+		target := copied.Target()
+		target.Selector, target.Files, target.Now = scope.Selector, []string{at}, p.Store.Now()
 		return c.Run(ctx, target)
 	}
 	outcome := run()

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rota/rota/internal/check"
@@ -23,7 +24,9 @@ type Past struct {
 	checkout    *git.Checkout
 	setupErrors map[string]error // by check, for each whose setup has run
 	copied      revision.Version // the version of every [Copy]
-	plainCopy   string           // the folder of a [Copy] that was made without git
+	plainCopy   string           // the folder that holds a [Copy] that was made without git
+	redirect    *check.Redirect  // to the checkout or the plain copy
+	written     []string         // the files put into the checkout since its last switch, from its top
 }
 
 // Past returns a Past for the folder.
@@ -52,17 +55,17 @@ type Trial struct {
 // Try is like [Past.RunAt], but runs the check on a trial.
 func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
 	tree, err := p.checkOut(ctx, trial.Version, c)
-	files := &Copy{Tree: tree, folder: p.Folder}
-	for name, content := range trial.Replaced {
-		if err == nil {
-			files.Dir = p.checkout.Dir
-			err = files.Put(name, []byte(content))
-		}
-	}
 	if err != nil {
 		return check.Skipped(c.Name, err.Error())
 	}
-	target := check.Target{Dir: p.checkout.Dir, Cache: p.checkout.Cache(), Selector: scope.Selector, Tree: files.Tree, Now: now}
+	files := &Copy{p.checkout.Dir, tree, p}
+	for name, content := range trial.Replaced {
+		if err := files.Put(name, []byte(content)); err != nil {
+			return check.Skipped(c.Name, err.Error())
+		}
+	}
+	target := files.Target()
+	target.Cache, target.Selector, target.Now = p.checkout.Cache(), scope.Selector, now
 	target.Files = trial.Only
 	if trial.Only == nil {
 		target.Files = scope.filter(files.Files())
@@ -76,55 +79,104 @@ func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope
 // checkOut checks out a version, makes it ready for a check, and returns its files.
 func (p *Past) checkOut(ctx context.Context, version revision.Version, c *check.Check) (tree []string, err error) {
 	if p.checkout == nil {
-		if p.checkout, err = p.Git.Checkout(ctx); err != nil {
+		if err := p.makeCheckout(ctx); err != nil {
 			return nil, fmt.Errorf("cannot make a temporary checkout: %w", err)
 		}
+	}
+	if err := withRoot(p.checkout.Top(), p.removeWritten); err != nil {
+		return nil, fmt.Errorf("cannot clean the temporary checkout: %w", err)
 	}
 	tracked, err := p.checkout.Switch(ctx, version.Commit(), version.Uncommitted())
 	if err != nil {
 		return nil, fmt.Errorf("cannot check it out: %w", err)
 	}
-	tree, err = p.configure(c, tracked)
+	files := &Copy{p.checkout.Dir, tracked, p}
+	err = withRoot(p.checkout.Top(), func(top *os.Root) error { return p.configure(top, c, files) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot give it today's configuration: %w", err)
 	}
 	setupErr, tried := p.setupErrors[c.Name]
 	if !tried {
-		setupErr = errors.Join(c.Setup(ctx, p.checkout.Dir), p.checkout.Keep(ctx))
+		setupErr = errors.Join(c.Setup(ctx, files.Target()), p.checkout.Keep(ctx))
 		p.setupErrors[c.Name] = setupErr
 	}
-	return tree, setupErr
+	return files.Tree, setupErr
 }
 
-// configure replaces the check's config files in the checkout with today's. It also copies
-// today's workspace, which may hold the check's script. It returns the checkout's files.
-func (p *Past) configure(c *check.Check, tracked []string) (tree []string, err error) {
-	root, err := os.OpenRoot(p.checkout.Dir)
+func (p *Past) makeCheckout(ctx context.Context) error {
+	checkout, err := p.Git.Checkout(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer root.Close()
-	for _, file := range tracked {
-		if c.Configures(file) {
-			if err := root.Remove(file); err != nil {
-				return nil, err
-			}
-		} else if !p.InWorkspace(file) { // There may be many records, and no check reads them.
-			tree = append(tree, file)
+	top := p.today().Path(strings.Repeat("../", strings.Count(p.prefix, "/")))
+	if err := p.redirectTo(ctx, top, checkout.Top(), checkout.Cache()+"-redirect"); err != nil {
+		return errors.Join(err, checkout.Remove())
+	}
+	p.checkout = checkout
+	return nil
+}
+
+// redirectTo makes the checks' commands use a copy of a folder in place of the original.
+func (p *Past) redirectTo(ctx context.Context, original, copied, scratch string) error {
+	shared, err := git.In(original).Unversioned(ctx)
+	if err != nil && !errors.Is(err, git.ErrNoRepository) {
+		return err
+	}
+	p.redirect, err = check.NewRedirect(original, copied, shared, scratch)
+	return err
+}
+
+// today returns the folder as it is on disk, for finding a check's configuration.
+func (p *Past) today() check.Target { return check.Target{Dir: p.Dir, Tree: p.tree, Prefix: p.prefix} }
+
+// removeWritten removes the files that rota put into the checkout. A switch would
+// miss those in a folder that it keeps, such as one that a setup command wrote to.
+func (p *Past) removeWritten(top *os.Root) error {
+	for _, file := range p.written {
+		if err := top.RemoveAll(file); err != nil {
+			return err
+		}
+		for dir := path.Dir(file); top.Remove(dir) == nil; { // It fails at the first folder that is not empty.
+			dir = path.Dir(dir)
 		}
 	}
-	for _, file := range p.tree {
-		if !c.Configures(file) && !p.InWorkspace(file) {
+	p.written = nil
+	return nil
+}
+
+// configure replaces the check's config files in the checkout with today's, also above the
+// folder. It also copies today's workspace, which may hold the check's script.
+func (p *Past) configure(top *os.Root, c *check.Check, files *Copy) error {
+	for _, file := range c.ConfigFiles(files.Target()) {
+		if err := top.RemoveAll(path.Join(p.prefix, file)); err != nil {
+			return err
+		}
+	}
+	// The workspace may have many records, and no check reads them.
+	files.Tree = slices.DeleteFunc(files.Tree, func(file string) bool { return c.Configures(file) || p.InWorkspace(file) })
+
+	today := p.today()
+	included, err := c.IncludedFiles(today)
+	if err != nil {
+		return err
+	}
+	workspace := slices.DeleteFunc(slices.Clone(p.tree), func(file string) bool { return !p.InWorkspace(file) })
+	var added []string
+	for _, file := range slices.Concat(c.ConfigFiles(today), included, workspace) {
+		fromTop := path.Join(p.prefix, file)
+		err := copyFile(top, fromTop, today.Path(file))
+		if errors.Is(err, os.ErrNotExist) { // Another rota process may have just removed it.
 			continue
+		} else if err != nil {
+			return err
 		}
-		if err := copyFile(root, file, filepath.Join(p.Dir, file)); err == nil {
-			tree = append(tree, file)
-		} else if !errors.Is(err, os.ErrNotExist) { // Another rota process may have just removed it.
-			return nil, err
+		p.written = append(p.written, fromTop)
+		if _, listed := slices.BinarySearch(p.tree, file); listed {
+			added = append(added, file)
 		}
 	}
-	slices.Sort(tree)
-	return tree, nil
+	files.addToTree(added...)
+	return nil
 }
 
 func copyFile(root *os.Root, name, from string) error {
@@ -142,9 +194,18 @@ func copyFile(root *os.Root, name, from string) error {
 // A Copy is a temporary copy of the folder as it is on disk, which may be edited
 // freely. It is valid until the next call of [Past.Copy] or [Past.RunAt].
 type Copy struct {
-	Dir    string
-	Tree   []string // every file, sorted
-	folder *Folder
+	Dir  string
+	Tree []string // every file, sorted
+	past *Past
+}
+
+// Target returns the copy as the target of a check, without a scope.
+func (c *Copy) Target() check.Target {
+	target := check.Target{Dir: c.Dir, Tree: c.Tree, Redirect: c.past.redirect}
+	if c.past.checkout != nil { // A plain copy has nothing above the folder.
+		target.Prefix = c.past.prefix
+	}
+	return target
 }
 
 // CopyVersion returns the version that every copy has. In a repository, later edits on disk do not change it.
@@ -175,7 +236,7 @@ func (p *Past) Copy(ctx context.Context, checks ...*check.Check) (*Copy, error) 
 			}
 		}
 	}
-	return &Copy{p.checkout.Dir, p.tree, p.Folder}, nil
+	return &Copy{p.checkout.Dir, p.tree, p}, nil
 }
 
 // copyWithoutGit copies a folder that has no commit.
@@ -186,8 +247,14 @@ func (p *Past) copyWithoutGit(ctx context.Context, checks []*check.Check) (_ *Co
 	if p.plainCopy, err = os.MkdirTemp("", "rota-copy-"); err != nil {
 		return nil, err
 	}
-	c := &Copy{p.plainCopy, p.tree, p.Folder}
-	err = c.withRoot(func(root *os.Root) (err error) {
+	c := &Copy{filepath.Join(p.plainCopy, "files"), p.tree, p}
+	if err := os.Mkdir(c.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	if err := p.redirectTo(ctx, p.Dir, c.Dir, filepath.Join(p.plainCopy, "redirect")); err != nil {
+		return nil, err
+	}
+	err = withRoot(c.Dir, func(root *os.Root) (err error) {
 		for _, file := range c.Tree {
 			// Another rota process may have just removed a file of the workspace.
 			if failed := copyFile(root, file, filepath.Join(p.Dir, file)); !errors.Is(failed, os.ErrNotExist) {
@@ -198,14 +265,14 @@ func (p *Past) copyWithoutGit(ctx context.Context, checks []*check.Check) (_ *Co
 	})
 	for _, check := range checks {
 		if err == nil {
-			err = check.Setup(ctx, c.Dir)
+			err = check.Setup(ctx, c.Target())
 		}
 	}
 	return c, err
 }
 
-func (c *Copy) withRoot(change func(*os.Root) error) error {
-	root, err := os.OpenRoot(c.Dir)
+func withRoot(dir string, change func(*os.Root) error) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
@@ -215,14 +282,18 @@ func (c *Copy) withRoot(change func(*os.Root) error) error {
 // Put writes a file, replacing any that is there.
 func (c *Copy) Put(name string, content []byte) error {
 	c.addToTree(name)
-	return c.withRoot(func(root *os.Root) error {
+	err := withRoot(c.Dir, func(root *os.Root) error {
 		return cmp.Or(root.MkdirAll(path.Dir(name), 0o777), root.WriteFile(name, content, 0o666))
 	})
+	if err == nil {
+		c.past.written = append(c.past.written, path.Join(c.past.prefix, name))
+	}
+	return err
 }
 
 // Remove deletes the files for which unwanted returns true.
 func (c *Copy) Remove(unwanted func(file string) bool) error {
-	return c.withRoot(func(root *os.Root) (err error) {
+	return withRoot(c.Dir, func(root *os.Root) (err error) {
 		for _, file := range c.Tree {
 			if unwanted(file) {
 				err = errors.Join(err, root.RemoveAll(file))
@@ -249,4 +320,4 @@ func (c *Copy) addToTree(paths ...string) {
 }
 
 // Files returns the copy's files outside the workspace.
-func (c *Copy) Files() []string { return slices.DeleteFunc(slices.Clone(c.Tree), c.folder.InWorkspace) }
+func (c *Copy) Files() []string { return slices.DeleteFunc(slices.Clone(c.Tree), c.past.InWorkspace) }

@@ -38,6 +38,7 @@ type Folder struct {
 	Changed []string // the paths that may differ from Head
 
 	workspace string   // the name of the workspace folder
+	prefix    string   // Dir's path from the top of the repository
 	tree      []string // All, plus the workspace's files that are not records
 }
 
@@ -51,6 +52,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	w, err := f.Git.Worktree(ctx, f.workspace)
 	if errors.Is(err, git.ErrNoRepository) {
 		w.Files, err = f.walk(".", func(dir string) bool { return dir == f.workspace || path.Base(dir) == ".git" })
+	} else if err == nil {
+		f.prefix, err = f.Git.Prefix(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -141,7 +144,7 @@ func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report [
 
 func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
 	return check.Target{
-		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Now: now,
+		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Prefix: f.prefix, Now: now,
 		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
