@@ -134,7 +134,7 @@ func (c *Check) settings(t Target) ([]setting, error) {
 			}
 		}
 	}
-	for i := 0; i < len(all); i++ { // An included file can include more.
+	for i := 0; i < len(all); i++ { //nolint:intrange // The list grows, because an included file can include more.
 		for _, file := range c.includes(t, all[i]) {
 			if has(file) {
 				continue

@@ -94,7 +94,7 @@ func (r *Redirect) environ(env []string) []string {
 		value = strings.Join(entries, separator)
 		changed = append(changed, name+"="+value)
 		if upper == "PYTHONPATH" {
-			python += separator + value
+			python = r.hook + separator + value
 		}
 	}
 	return slices.Concat(env, changed, []string{"PYTHONPATH=" + python}) // Of two values, a command gets the last.

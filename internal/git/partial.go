@@ -28,13 +28,20 @@ func (r Repo) promisors(ctx context.Context) (remotes []string, err error) {
 
 // missing returns the ids of the trees and files of a commit or tree that a partial clone lacks.
 func (r Repo) missing(ctx context.Context, version string) (ids []string, err error) {
-	out, err := r.output(ctx, "rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print", "--end-of-options", version, "--")
+	out, err := r.output(ctx, "rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print",
+		"--end-of-options", version, "--")
 	for line := range strings.FieldsSeq(out) {
 		if id, ok := strings.CutPrefix(line, "?"); ok {
 			ids = append(ids, id)
 		}
 	}
 	return ids, err
+}
+
+// fetchObjects are the arguments that fetch the objects named on standard input, and nothing else.
+var fetchObjects = []string{
+	"-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+	"--recurse-submodules=no", "--filter=blob:none", "--stdin", "--",
 }
 
 // fetchMissing fetches what a partial clone lacks of a commit or tree, as git does for its own
@@ -53,8 +60,7 @@ func (r Repo) fetchMissing(ctx context.Context, remotes []string, version string
 		}
 		asked, failure = ids, errors.New("they were not sent")
 		for _, remote := range remotes {
-			_, err := r.outputWithInput(ctx, strings.Join(ids, "\n")+"\n", "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet",
-				"--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--filter=blob:none", "--stdin", "--", remote)
+			_, err := r.outputWithInput(ctx, strings.Join(ids, "\n")+"\n", slices.Concat(fetchObjects, []string{remote})...)
 			if err == nil {
 				break
 			}
