@@ -14,10 +14,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rota/rota/internal/report"
+	"github.com/rota/rota/internal/secret"
+	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -32,12 +35,21 @@ type collector struct {
 	unseen        []*regexp.Regexp // the patterns of expect_output that have not matched yet
 	reportVersion string           // the tool's version, as its report gives it
 	failure       string
-	parsed        bool // a report was parsed
-	tested        bool // a test ran
+	parsed        bool           // a report was parsed
+	secret        bool           // what the tool printed may hold a secret
+	fingerprints  map[string]int // how many findings have each Marks.Tool
+	tests         *testFinder
+	tally         testTally
 }
 
 func (c *Check) newCollector(t Target) *collector {
-	col := &collector{check: c, locator: newLocator(t), reports: sha256.New(), unseen: slices.Clone(c.expect)}
+	locator := newLocator(t, c.entry.PathsFrom)
+	locator.exact = locator.exact || c.builtin != nil
+	col := &collector{
+		check: c, locator: locator, reports: sha256.New(), unseen: slices.Clone(c.expect), secret: c.entry.Secret,
+		fingerprints: map[string]int{}, tests: newTestFinder(locator), tally: testTally{failed: map[string]bool{}},
+	}
+	col.Tests, col.FormerRules = map[string]TestResult{}, map[string][]string{}
 	col.abbreviate(t.Dir, ".")
 	return col
 }
@@ -66,17 +78,27 @@ func (col *collector) normalize(text string) string {
 
 func (col *collector) transcribe(streams ...[]byte) {
 	for _, text := range streams {
-		if to := col.locator.Transcript; to != nil {
+		if to := col.locator.Transcript; to != nil && !col.secret {
 			fmt.Fprintln(to, col.normalize(string(text)))
 		}
 	}
 }
 
+const (
+	maxTitleBytes       = 400
+	maxMessageBytes     = 4 << 10
+	recordedTitleLength = 280 // in characters
+)
+
 // oneLine turns a tool's text into one short line.
-func (col *collector) oneLine(text string) string {
+func (col *collector) oneLine(text string) string { return clip(col.flatten(text), maxTitleBytes) }
+
+func (col *collector) flatten(text string) string {
 	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(col.normalize(text), "\uFFFD"), blank), " ")
-	const maxBytes = 400
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(col.normalize(text), "\uFFFD"), blank), " ")
+}
+
+func clip(text string, maxBytes int) string {
 	if len(text) > maxBytes {
 		return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 	}
@@ -89,6 +111,15 @@ func (col *collector) fail(reason string) { col.failure = cmp.Or(col.failure, re
 // It looks for signs of failure in the order that gives the most helpful reason.
 func (col *collector) addCommand(p process, content []byte, base string) {
 	c := col.check
+	if slices.Contains(c.entry.Run, filesArg) || slices.Contains(c.entry.Run, dirsArg) {
+		col.locator.exact, col.tally.allOwn = true, true
+	}
+	if slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, selectorArg) }) {
+		col.tally.allOwn = true
+	}
+	if c.entry.PathsFrom != "" {
+		base = ""
+	}
 	col.unseen = slices.DeleteFunc(col.unseen, func(re *regexp.Regexp) bool {
 		return matchingLine(re, p.stderr) != nil || matchingLine(re, p.stdout) != nil
 	})
@@ -108,7 +139,9 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	col.reports.Write(content)
 	found, err := c.parse(content)
 	if err == nil {
-		col.add(rebase(found, base))
+		rebase(found.Findings, base)
+		rebase(found.Suppressed, base)
+		col.add(found)
 	}
 	col.fail(broken)
 	switch {
@@ -132,13 +165,12 @@ func (c *Check) parse(content []byte) (report.Report, error) {
 	return found, err
 }
 
-func rebase(r report.Report, base string) report.Report {
-	for i, f := range r.Findings {
+func rebase(findings []report.Finding, base string) {
+	for i, f := range findings {
 		if base != "" && f.Places != nil {
-			r.Findings[i].Places = slices.Insert(f.Places, 0, report.Place{Path: path.Join(base, f.Places[0].Path), Line: f.Places[0].Line})
+			findings[i].Places = slices.Insert(f.Places, 0, report.Place{Path: path.Join(base, f.Places[0].Path), Line: f.Places[0].Line})
 		}
 	}
-	return r
 }
 
 // brokenOutput quotes a line that says that the tool failed, or returns "".
@@ -167,32 +199,86 @@ func matchingLine(re *regexp.Regexp, text []byte) []byte {
 func (col *collector) add(r report.Report) {
 	col.fail(r.Failure)
 	col.reportVersion = cmp.Or(col.reportVersion, r.Version)
-	col.Passed = append(col.Passed, r.Passed...)
 	if r.Numbers != nil {
 		col.Numbers = r.Numbers
 	}
 	col.parsed = true
-	col.tested = col.tested || len(r.Passed)+len(r.Findings) > 0
-	for _, f := range r.Findings {
-		place, where := col.locator.locate(f)
-		switch {
-		case col.check.brokenRule(f.Rule):
-			col.fail(strings.TrimPrefix(place.Path+": ", ": ") + f.Rule + ": " + f.Title)
-			continue
-		case where == outside && !col.locator.Everywhere:
-			continue
-		case where == unknown:
-			col.fail(fmt.Sprintf("the report names %s, which does not match exactly one file here", place.Path))
-			f.Title = place.Path + ": " + f.Title
-			place = report.Place{}
-		}
-		rule := col.oneLine(f.Rule)
-		details := rules.Details{
-			Title: cmp.Or(col.oneLine(f.Title), rule, col.check.Name), Rule: rule, Path: place.Path, Line: place.Line,
-			Severity: cmp.Or(col.check.severity(rule), f.Severity),
-		}
-		col.Findings = append(col.Findings, Finding{details, f.Test, f.Fingerprint})
+	col.locator.learnStart(slices.Concat(firstPlaces(r.Findings), firstPlaces(r.Suppressed), col.tests.places(r.Attempts)))
+	for _, attempt := range r.Attempts {
+		col.addAttempt(attempt)
 	}
+	for _, f := range r.Findings {
+		if f.Test.ID != "" {
+			col.addFailedTest(f)
+		} else {
+			col.addFinding(f)
+		}
+	}
+	for _, f := range r.Suppressed {
+		if found, at := col.place(f); col.wants(at) && !col.check.brokenRule(f.Rule) {
+			col.Suppressed = append(col.Suppressed, found)
+		}
+	}
+}
+
+func firstPlaces(findings []report.Finding) (places []report.Place) {
+	for _, f := range findings {
+		if f.Places != nil && f.Test.ID == "" {
+			places = append(places, f.Places[0])
+		}
+	}
+	return places
+}
+
+func (col *collector) wants(at location) bool {
+	return at.relation != outside || col.locator.Everywhere
+}
+
+func (col *collector) addFinding(f report.Finding) {
+	col.tally.linted = true
+	found, at := col.place(f)
+	switch {
+	case col.check.brokenRule(f.Rule):
+		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
+	case col.wants(at):
+		col.fail(at.doubt())
+		col.Findings = append(col.Findings, found)
+	}
+}
+
+// place locates a finding that is not a test.
+func (col *collector) place(f report.Finding) (Finding, location) {
+	at := col.locator.locate(f)
+	return col.describe(f, at), at
+}
+
+// describe turns the tool's words into a finding. It must see every finding of a report, even
+// those of other scopes, since any of them may be a secret, or have the fingerprint of another.
+func (col *collector) describe(f report.Finding, at location) Finding {
+	c, rule := col.check, col.oneLine(f.Rule)
+	message := col.flatten(f.Title)
+	found := Finding{Fingerprint: f.Fingerprint, Details: rules.Details{
+		Title: message, Rule: rule, Path: at.path, Line: at.line, Severity: cmp.Or(c.severity(rule), f.Severity),
+	}}
+	if len(f.FormerRules) > 0 {
+		col.FormerRules[rule] = f.FormerRules
+	}
+	if f.ToolFingerprint != "" {
+		found.Marks.Tool = track.Hash(f.ToolFingerprint)
+		col.fingerprints[found.Marks.Tool]++
+	}
+	if secret.Is(c.Name, c.entry.CheckConfig, found.Details) {
+		col.secret = true
+		return Finding{Details: secret.Hide(found.Details)}
+	}
+	if at.name != "" {
+		message = col.flatten(at.name + ": " + message)
+	}
+	found.Title = cmp.Or(clip(message, maxTitleBytes), rule, c.Name)
+	if len(message) > maxTitleBytes || utf8.RuneCountInString(message) > recordedTitleLength {
+		found.Message = clip(message, maxMessageBytes)
+	}
+	return found
 }
 
 func afterLastDot(rule string) string { return rule[strings.LastIndexByte(rule, '.')+1:] }
@@ -217,34 +303,53 @@ func (col *collector) setVersion(tool, config string) {
 	col.Version = col.oneLine(cmp.Or(tool, col.reportVersion, col.check.Name)) + ", config " + config
 }
 
+// reason returns why the check is not complete. What the tool printed comes only
+// after a colon, so that it can be left out where it may hold a secret.
+func (col *collector) reason(text string) string {
+	own, _, quotes := strings.Cut(text, ": ")
+	if col.secret && quotes && !strings.HasSuffix(own, " was stopped") { // rota says why it stopped a tool.
+		text = own + "; the rest may hold a secret, so run the tool yourself to see it"
+	}
+	return col.oneLine(text)
+}
+
 func (col *collector) notRun(err error) Outcome {
-	return Outcome{Status: NotRun, Reason: col.oneLine(err.Error()), ToolMissing: errors.Is(err, ErrNoTool)}
+	return Outcome{Status: NotRun, Reason: col.reason(err.Error()), ToolMissing: errors.Is(err, ErrNoTool)}
 }
 
 func (col *collector) outcome() Outcome {
-	if c := col.check; c.format == report.JUnit && col.parsed && !col.tested && !*c.entry.NoTestsOK {
-		col.fail("no test ran")
+	if c := col.check; c.format == report.JUnit && col.parsed && !*c.entry.NoTestsOK {
+		col.fail(col.tally.untested())
 	}
 	o := col.Outcome
 	o.Status = Complete
-	o.Output = hex.EncodeToString(col.reports.Sum(nil))
 	if col.failure != "" {
 		if len(col.Findings) == 0 {
 			return col.notRun(errors.New(col.failure))
 		}
-		o.Status, o.Reason = Partial, col.oneLine(col.failure)
+		o.Status, o.Reason = Partial, col.reason(col.failure)
 	}
-	slices.SortStableFunc(o.Findings, func(a, b Finding) int {
-		if order := cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line); order != 0 {
-			return order
+	for _, findings := range [][]Finding{o.Findings, o.Suppressed} {
+		slices.SortStableFunc(findings, compareFindings)
+		for i, f := range findings {
+			if col.fingerprints[f.Marks.Tool] > 1 {
+				findings[i].Marks.Tool = ""
+			}
 		}
-		return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.Test, b.Test), strings.Compare(a.Title, b.Title))
-	})
-	failed := map[string]bool{} // a test that was retried can both fail and pass
-	for _, f := range o.Findings {
-		failed[f.Test] = true
 	}
-	slices.Sort(o.Passed)
-	o.Passed = slices.DeleteFunc(slices.Compact(o.Passed), func(test string) bool { return failed[test] })
+	if col.secret { // A short secret could be guessed from a digest of the report.
+		col.reports.Reset()
+		for _, f := range o.Findings {
+			fmt.Fprintf(col.reports, "%q %q %d\n", f.Rule, f.Path, f.Line)
+		}
+	}
+	o.Output = hex.EncodeToString(col.reports.Sum(nil))
 	return o
+}
+
+func compareFindings(a, b Finding) int {
+	if order := cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.Test, b.Test), strings.Compare(a.Title, b.Title))
 }

@@ -1,6 +1,10 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/secret"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
@@ -25,9 +29,12 @@ type Outcome struct {
 	// It is empty if the check passed without running, or did not run.
 	Version string
 
-	Output   string    // the SHA-256 of the reports, in hex
-	Findings []Finding // those in the scope, by path and line
-	Passed   []string  // the tests that passed, sorted
+	Output     string    // the SHA-256 of the reports, in hex; if they may hold a secret, of only the rules and places
+	Findings   []Finding // those in the scope, by path and line
+	Suppressed []Finding // those in the scope that the tool says are there, but suppressed
+
+	Tests       map[string]TestResult // by [TestKey], without those of other scopes
+	FormerRules map[string][]string   // by rule, the ids that it once had
 
 	Numbers     map[string]float64 // from a RESULT line
 	ToolMissing bool               // it did not run because its tool is not installed
@@ -38,6 +45,8 @@ type Finding struct {
 	rules.Details        // The title is one line, and never empty. The path is as in [Target.Files].
 	Test          string // class and name, if it is a failed test
 	Fingerprint   string // only from a json report
+
+	Message, TestName, TestFile string // as in [track.Sighting]
 }
 
 // A Result is an [Outcome] made ready for the records: each finding has the marks
@@ -53,10 +62,8 @@ type Result struct {
 
 	// Suppressed are the findings that the tool says are there, but suppressed. They are not among the Sightings.
 	Suppressed []track.Sighting `json:"suppressed,omitempty"`
-	// Tests are all the tests that the report lists, by [TestKey].
+	// Tests are the tests that the report lists, by [TestKey], without those of other scopes.
 	Tests map[string]TestResult `json:"tests,omitempty"`
-
-	passed map[string]bool // the hashed names of the tests that passed
 }
 
 // A TestResult is how a test ended.
@@ -82,27 +89,45 @@ func (r Result) Ran() bool { return r.Status != NotRun }
 // Complete reports whether the report has every finding, so that any other is gone.
 func (r Result) Complete() bool { return r.Status == Complete }
 
-// Passed reports whether the test with this hashed name ran and passed.
-func (r Result) Passed(test string) bool { return r.passed[test] }
+// Passed reports whether the test with this hashed name ran and passed, in every suite that has it.
+func (r Result) Passed(test string) bool {
+	passed := false
+	for key, result := range r.Tests {
+		if strings.HasPrefix(key, test) && result != TestPassed {
+			return false
+		}
+		passed = passed || strings.HasPrefix(key, test)
+	}
+	return passed
+}
 
 // ResultOf turns an outcome into a result. It reads the target's files, so they must still be on disk.
 func (c *Check) ResultOf(target Target, outcome Outcome) Result {
-	result := Result{Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output}
+	result := Result{
+		Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output, Tests: outcome.Tests,
+	}
 	if result.Complete() && result.Version == "" {
 		result.Idle, _ = c.configDigest(target) // It stays empty if a config file cannot be read.
 	}
-	result.passed = map[string]bool{}
-	for _, test := range outcome.Passed {
-		result.passed[track.Hash(test)] = true
+	var all []track.Sighting
+	for _, f := range slices.Concat(outcome.Findings, outcome.Suppressed) {
+		all = append(all, track.Sighting{
+			Check: c.Name, Given: f.Fingerprint, Details: f.Details,
+			Message: f.Message, FormerRules: outcome.FormerRules[f.Rule], TestName: f.TestName, TestFile: f.TestFile,
+		})
 	}
-	for _, found := range outcome.Findings {
-		if found.Test != "" {
-			found.Marks.Test = track.Hash(found.Test)
-		}
-		result.Sightings = append(result.Sightings, track.Sighting{Check: c.Name, Given: found.Fingerprint, Details: found.Details})
-	}
-	if err := track.Mark(target.Dir, result.Sightings); err != nil {
+	if err := track.Mark(target.Dir, all); err != nil {
 		return Skipped(c.Name, err.Error())
+	}
+	for i, s := range all {
+		if s.Marks.Secret { // Its line has just been hashed.
+			s.Details = secret.Hide(s.Details)
+		}
+		if i < len(outcome.Findings) {
+			result.Sightings = append(result.Sightings, s)
+		} else {
+			result.Suppressed = append(result.Suppressed, s)
+		}
 	}
 	return result
 }

@@ -21,7 +21,7 @@ import (
 type config = rules.CheckConfig
 
 func TestOutcomes(t *testing.T) {
-	target := project(t, map[string]string{"src/a.c": "", "src/thé vert.c": "", "lib/b.c": ""})
+	target := project(t, map[string]string{"src/a.c": ofLines(9), "src/thé vert.c": ofLines(9), "lib/b.c": ""})
 	target.Files = target.Files[1:]
 	const (
 		one      = "src/a.c:3: Unused (U1)\n"
@@ -214,8 +214,8 @@ func TestPathsAreRepaired(t *testing.T) {
 		"https://example.com/a.go":               "",
 		"/ci/lib/doc.go":                         left,
 		"lib":                                    left,
-		"made/a.go":                              left, // git ignores it
-		"doc.go":                                 partial,
+		"made/a.go":                              left,           // git ignores it
+		"doc.go":                                 "app/x/doc.go", // The scope comes first.
 		"nly.go":                                 partial,
 	} {
 		o := resolve(t, config{}).Read(target, strings.NewReader(fmt.Sprintf(`{"findings": [{"title": "x", "path": %q}]}`, reported)))
@@ -228,18 +228,6 @@ func TestPathsAreRepaired(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %q, want %q", reported, got, want)
 		}
-	}
-}
-
-func TestAFailedTestStaysInItsScope(t *testing.T) {
-	target := project(t, map[string]string{"lib/tax.py": "", "tests/test_tax.py": ""})
-	target.Files = target.Files[1:]
-	got := resolve(t, config{Format: "junit"}).Read(target, strings.NewReader(`<testsuite>
-		<testcase classname="t" name="a"><failure>lib/tax.py:2: ValueError</failure></testcase>
-		<testcase classname="t" name="b"><failure>/opt/gone.py:1: in call&#10;tests/test_tax.py:7: boom</failure></testcase>
-		<testcase classname="t" name="b"/><testcase classname="t" name="c"/></testsuite>`))
-	if got.Status != Complete || !slices.Equal(places(got), []string{":0 test", "tests/test_tax.py:7 test"}) || !slices.Equal(got.Passed, []string{"t c"}) {
-		t.Errorf("got %+v", got)
 	}
 }
 

@@ -134,7 +134,7 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 			}
 			maps.Copy(test.files, test.broken)
 			got := c.Run(t.Context(), project(t, test.files))
-			t.Log(first.Version, first.Findings[0], first.Passed, got.Reason)
+			t.Log(first.Version, first.Findings[0], first.Tests, got.Reason)
 			if got.Status == Complete || strings.Contains(got.Reason, os.TempDir()) {
 				t.Errorf("on a broken file it is %s: %s", got.Status, got.Reason)
 			}

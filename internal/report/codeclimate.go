@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// parseCodeClimate reads the list that GitLab calls a code quality report. Its
-// fingerprints are ignored: tools give identical findings the same one, or swap them.
+// parseCodeClimate reads the list that GitLab calls a code quality report.
 func parseCodeClimate(text []byte) (Report, error) {
 	var issues []struct {
-		Check       string `json:"check_name"`
-		Description string `json:"description"`
-		Severity    string `json:"severity"`
+		Check       string    `json:"check_name"`
+		Description string    `json:"description"`
+		Severity    string    `json:"severity"`
+		Fingerprint looseText `json:"fingerprint"`
 		Location    struct {
 			Path  string `json:"path"`
 			Lines struct {
@@ -42,6 +42,8 @@ func parseCodeClimate(text []byte) (Report, error) {
 			Rule:     issue.Check,
 			Places:   at(where.Path, cmp.Or(where.Lines.Begin, where.Positions.Begin.Line)),
 			Severity: severity(issue.Severity),
+
+			ToolFingerprint: string(issue.Fingerprint),
 		})
 	}
 	return report, nil

@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/net/html/charset"
 )
 
 var errTruncated = errors.New("it is truncated")
@@ -40,12 +43,44 @@ func decodeJSON(text []byte, into any) error {
 	return err
 }
 
+// A looseText is a string or a number. Any other value reads as "", and is no reason to refuse a report.
+type looseText string
+
+func (t *looseText) UnmarshalJSON(value []byte) error {
+	switch jsontext.Value(value).Kind() {
+	case '"':
+		return json.Unmarshal(value, (*string)(t), jsontext.AllowInvalidUTF8(true))
+	case '0':
+		*t = looseText(value)
+	}
+	return nil
+}
+
+var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// asUTF8 decodes XML by its declaration. Valid UTF-8 is left alone: a byte order mark
+// overrules the declaration, and [Text] has already followed that.
+func asUTF8(text []byte) ([]byte, error) {
+	declared := declaredEncoding.FindSubmatch(text)
+	if declared == nil || utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\uFFFD")), nil
+	}
+	encoding, _ := charset.Lookup(string(declared[1]))
+	if encoding == nil {
+		return nil, fmt.Errorf("its encoding %q is unknown; save it as UTF-8", declared[1])
+	}
+	return encoding.NewDecoder().Bytes(text)
+}
+
 // decodeXML reads the first element of text.
 func decodeXML(text []byte, into any) error {
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(text, []byte("\uFFFD"))))
-	// Text has decoded it already, whatever its declaration says.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	err := decoder.Decode(into)
+	text, err := asUTF8(text)
+	if err != nil {
+		return err
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	err = decoder.Decode(into)
 	if errors.Is(err, io.EOF) {
 		return errors.New("it holds no XML")
 	}

@@ -14,7 +14,8 @@ import (
 // TestRule is the rule of every failed test, however it fails.
 const TestRule = "test"
 
-// A suite's counts are not read: gotestsum can write zero although a test failed.
+const unnamedTest = "a test"
+
 type (
 	junitSuite struct {
 		XMLName xml.Name
@@ -23,21 +24,49 @@ type (
 		File    string       `xml:"file,attr"`
 		Suites  []junitSuite `xml:"testsuite"`
 		Cases   []junitCase  `xml:"testcase"`
+		junitFailures
+
+		// A count of zero proves nothing: gotestsum can write it although a test failed.
+		FailureCount string `xml:"failures,attr"`
+		ErrorCount   string `xml:"errors,attr"`
 	}
 	junitCase struct {
-		Name     string         `xml:"name,attr"`
-		Class    string         `xml:"classname,attr"`
-		File     string         `xml:"file,attr"`
-		Line     string         `xml:"line,attr"`
+		Name    string    `xml:"name,attr"`
+		Class   string    `xml:"classname,attr"`
+		File    string    `xml:"file,attr"`
+		Line    string    `xml:"line,attr"`
+		Status  string    `xml:"status,attr"`
+		Result  string    `xml:"result,attr"`
+		Skipped *struct{} `xml:"skipped"`
+		junitFailures
+		Others []struct{ XMLName xml.Name } `xml:",any"`
+	}
+	junitFailures struct {
 		Failures []junitFailure `xml:"failure"`
 		Errors   []junitFailure `xml:"error"`
-		Skipped  *struct{}      `xml:"skipped"`
 	}
 	junitFailure struct {
 		Message string `xml:"message,attr"`
 		Type    string `xml:"type,attr"`
 		Text    string `xml:",chardata"`
 	}
+)
+
+func (f junitFailures) all() []junitFailure { return slices.Concat(f.Failures, f.Errors) }
+
+// summary returns the message, or else the last line of the text.
+func (f junitFailure) summary() string {
+	if f.Message != "" && f.Message != collectionFailure && f.Message != goFailure {
+		return f.Message
+	}
+	text := strings.TrimSpace(f.Text)
+	return text[strings.LastIndex(text, "\n")+1:]
+}
+
+// Messages that say nothing of the cause.
+const (
+	collectionFailure = "collection failure" // from pytest
+	goFailure         = "Failed"
 )
 
 func parseJUnit(text []byte) (Report, error) {
@@ -48,41 +77,110 @@ func parseJUnit(text []byte) (Report, error) {
 	if name := root.XMLName.Local; name != "testsuites" && name != "testsuite" {
 		return Report{}, fmt.Errorf("it starts with <%s>, not <testsuites>", name)
 	}
-	var report Report
-	root.addTo(&report)
-	return report, nil
+	reader := junitReader{pytest: root.Name == "pytest tests"}
+	reader.addSuite(root, Test{})
+	return reader.Report, nil
 }
 
-func (s junitSuite) addTo(report *Report) {
+type junitReader struct {
+	Report
+	pytest   bool // the report is known to be pytest's, whatever its suites are called
+	troubles int  // the failures, errors and retries so far
+}
+
+// addSuite reads a suite. The test has what the suites around it say.
+func (r *junitReader) addSuite(s junitSuite, around Test) {
+	if s.XMLName.Local == "testsuite" { // The name of <testsuites> is that of the run.
+		around.Suite = strings.TrimSpace(around.Suite + "\n" + s.Name)
+	}
+	around.File = cmp.Or(s.File, around.File)
+	before := r.troubles
+	listed := map[Test]bool{}
 	for _, c := range s.Cases {
-		failures := slices.Concat(c.Failures, c.Errors)
-		if len(failures) == 0 {
-			if c.Skipped == nil {
-				report.Passed = append(report.Passed, c.test())
-			}
-			continue
-		}
-		// pytest and gotestsum report code that they could not load as a failed test.
-		if failure := failures[0]; failure.Message == "collection failure" || c.Name == "TestMain" {
-			last := failure.Text[strings.LastIndex(strings.TrimSpace(failure.Text), "\n")+1:]
-			report.Failure = cmp.Or(report.Failure, "tests could not run: "+cmp.Or(c.Class, s.Name)+": "+c.Name+": "+last)
-			continue
-		}
-		for _, failure := range failures {
-			finding, ok := s.lint(c, failure)
-			if !ok {
-				report.Findings = append(report.Findings, s.failed(c, failure))
-				break
-			}
-			report.Findings = append(report.Findings, finding)
-		}
+		test := around
+		test.Class, test.Name, test.File = c.Class, c.Name, cmp.Or(c.File, around.File)
+		test.ID = cmp.Or(strings.TrimSpace(c.Class+" "+c.Name), s.Name, unnamedTest)
+		// pytest's names are unique, and its plugins for retries list each failed attempt as if it had passed.
+		again := listed[test] && (r.pytest || s.Name == "pytest")
+		listed[test] = true
+		r.addCase(s, c, test, again)
 	}
 	for _, inner := range s.Suites {
-		inner.addTo(report)
+		r.addSuite(inner, around)
+	}
+
+	own := s.all()
+	if len(own) == 0 && r.troubles == before && number(s.FailureCount)+number(s.ErrorCount) > 0 {
+		own = []junitFailure{{Message: "it counts failures or errors, but lists none"}}
+	}
+	if len(own) > 0 {
+		around.ID, around.Class = cmp.Or(s.Name, "a suite"), s.Name
+		r.addBroken(around, around.ID, own[0])
 	}
 }
 
-func (c junitCase) test() string { return strings.TrimSpace(c.Class + " " + c.Name) }
+func (r *junitReader) addCase(s junitSuite, c junitCase, test Test, again bool) {
+	ending, failures := c.ending(), c.all()
+	if ending == Passed && again {
+		ending = Retried
+	}
+	if ending == Failed || ending == Retried {
+		r.troubles++
+	}
+	if ending != Failed {
+		r.Attempts = append(r.Attempts, Attempt{Test: test, Ending: ending})
+		return
+	}
+	if len(failures) == 0 { // Only its status says so.
+		failures = []junitFailure{{}}
+	}
+	// pytest and gotestsum report code that they could not load as a failed test.
+	if failures[0].Message == collectionFailure || c.Name == "TestMain" {
+		r.addBroken(test, cmp.Or(c.Class, s.Name)+": "+c.Name, failures[0])
+		return
+	}
+	for _, failure := range failures {
+		finding, ok := s.lint(c, failure)
+		if !ok {
+			finding = failed(test, number(c.Line), failure)
+			r.Findings = append(r.Findings, finding)
+			r.Attempts = append(r.Attempts, Attempt{Test: test, Ending: Failed, Places: finding.Places})
+			return
+		}
+		r.Findings = append(r.Findings, finding)
+	}
+}
+
+func (r *junitReader) addBroken(test Test, name string, failure junitFailure) {
+	r.troubles++
+	reason := "tests could not run: " + name + ": " + failure.summary()
+	r.Attempts = append(r.Attempts, Attempt{Test: test, Ending: Broken, Places: failed(test, 0, failure).Places, Reason: reason})
+}
+
+// What runners such as CTest, GoogleTest and Ginkgo write as a status or a result, and the elements for earlier attempts.
+var (
+	failedStatus  = regexp.MustCompile(`(?i)\b(fail(ed|ure)?|error(ed)?|panicked|timed?.?out|aborted|interrupted)\b`)
+	skippedStatus = regexp.MustCompile(`(?i)\b(skip(ped)?|disabled|not.?(run|executed)|suppressed|ignored|pending|untested|undefined)\b`)
+	retryElements = []string{"flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
+)
+
+func (c junitCase) ending() Ending {
+	status := c.Status + " " + c.Result
+	switch {
+	case len(c.all()) > 0:
+		return Failed
+	case c.Skipped != nil || skippedStatus.MatchString(status):
+		return Skipped
+	case failedStatus.MatchString(status):
+		return Failed
+	}
+	for _, other := range c.Others {
+		if slices.Contains(retryElements, other.XMLName.Local) {
+			return Retried
+		}
+	}
+	return Passed
+}
 
 var (
 	placeAsClass = regexp.MustCompile(`^(.+?\.\w+):(\d+)(?::\d+)?$`)
@@ -112,27 +210,32 @@ func (s junitSuite) lint(c junitCase, failure junitFailure) (Finding, bool) {
 // or anywhere if it holds none.
 var frame = regexp.MustCompile(`(?m)^[ \t]*([^\s:()][^:()\n]*\.\w+):(\d+)(?::[ \t]*(.*))?|([^\s:()"']+\.\w+):(\d+)`)
 
+var pythonFrame = regexp.MustCompile(`File "([^"\n]+)", line (\d+)`)
+
 const maxFrames = 50
 
 // failed describes a failed test. Its places are the frames of its traceback,
 // and then whatever the attributes say.
-func (s junitSuite) failed(c junitCase, failure junitFailure) Finding {
+func failed(test Test, line int, failure junitFailure) Finding {
 	var places []Place
 	message := failure.Message
 	for _, m := range frame.FindAllStringSubmatch(failure.Text, maxFrames) {
 		path, line := m[1]+m[4], number(m[2]+m[5])
 		if strings.HasSuffix(path, ".go") && !strings.Contains(path, "/") { // Go names a file within its package
-			places = append(places, Place{c.Class + "/" + path, line})
+			places = append(places, Place{test.Class + "/" + path, line})
 		}
 		places = append(places, Place{path, line})
-		if (message == "" || message == "Failed") && m[3] != "" {
+		if (message == "" || message == goFailure) && m[3] != "" {
 			message = m[3]
 		}
 	}
-	title := cmp.Or(c.Name, "a test") + " fails"
-	if message != "" && message != "Failed" {
+	for _, m := range pythonFrame.FindAllStringSubmatch(failure.Text, maxFrames) {
+		places = append(places, Place{m[1], number(m[2])})
+	}
+	title := cmp.Or(test.Name, unnamedTest) + " fails"
+	if message != "" && message != goFailure {
 		title += ": " + message
 	}
-	places = append(places, at(cmp.Or(c.File, s.File), number(c.Line))...)
-	return Finding{Title: title, Rule: TestRule, Places: places, Severity: rules.P1, Test: c.test()}
+	places = append(places, at(test.File, line)...)
+	return Finding{Title: title, Rule: TestRule, Places: places, Severity: rules.P1, Test: test}
 }

@@ -44,11 +44,12 @@ func (f Format) Known() bool { return f == Exit || parsers[f] != nil }
 
 // A Report is what a tool said.
 type Report struct {
-	Version  string             // of the tool, if it says
-	Findings []Finding          // without those marked as suppressed
-	Passed   []string           // the tests that passed
-	Failure  string             // set if the report itself says that the tool failed
-	Numbers  map[string]float64 // what it measured
+	Version    string // of the tool, if it says
+	Findings   []Finding
+	Suppressed []Finding          // those that it marks as suppressed, which are not among the Findings
+	Attempts   []Attempt          // of every test that it lists, in its order
+	Failure    string             // set if the report itself says that the tool failed; the tool's words follow a colon
+	Numbers    map[string]float64 // what it measured
 }
 
 // A Finding is one problem, in the tool's words.
@@ -56,13 +57,45 @@ type Finding struct {
 	Title, Rule string
 	Places      []Place // where it may be, most likely first; none if it names no file
 	Severity    rules.Severity
-	Test        string // class and name, if it is a failed test
-	Fingerprint string
+	Test        Test // if it is a failed test
+
+	Fingerprint     string   // the id that a json report gives it
+	ToolFingerprint string   // what the tool knows it by, which may be neither unique nor stable
+	FormerRules     []string // the ids that its rule once had
+	Artifact        string   // in SARIF, its URI without the base, since that may be the name of an image
 
 	// In a report of lines: the line itself, and the "# package" that the go
 	// command prints above the lines of one folder.
 	Printed, Heading string
 }
+
+// A Test is one test, in the runner's words.
+type Test struct {
+	ID          string // its class and name; never empty
+	Class, Name string
+	Suite       string // the names of the suites around it, outermost first, each on a line
+	File        string // if the report says
+}
+
+// An Attempt is one listing of a test. A runner that retries a test may list it several times.
+type Attempt struct {
+	Test
+	Ending Ending
+	Places []Place // its traceback, if it failed or is broken
+	Reason string  // why it is broken
+}
+
+// An Ending is how an attempt ended.
+type Ending string
+
+// The endings.
+const (
+	Passed  Ending = "passed"
+	Failed  Ending = "failed"
+	Skipped Ending = "skipped" // or disabled, or not run
+	Retried Ending = "retried" // it passed, but not at first
+	Broken  Ending = "broken"  // it stands for tests that could not be loaded, or for a suite with an error of its own
+)
 
 // A Place is a path as the tool spelled it, and a line or 0.
 type Place struct {

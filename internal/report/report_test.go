@@ -44,14 +44,25 @@ func describe(r Report, err error) string {
 	}
 	optional("version %s\n", r.Version)
 	optional("failure %s\n", r.Failure)
-	optional("passed %s\n", strings.Join(r.Passed, ", "))
-	for _, f := range r.Findings {
+	for _, a := range r.Attempts {
+		fmt.Fprintf(&b, "%s %s", a.Ending, a.ID)
+		optional(" in %s", strings.ReplaceAll(a.Suite, "\n", " > "))
+		optional(" from %s", a.File)
+		optional(" because %s", a.Reason)
+		b.WriteString("\n")
+	}
+	for i, f := range slices.Concat(r.Findings, r.Suppressed) {
+		if i >= len(r.Findings) {
+			b.WriteString("suppressed ")
+		}
 		fmt.Fprintf(&b, "%s [%s] %s", f.Severity, f.Rule, f.Title)
 		for _, place := range f.Places {
 			fmt.Fprintf(&b, " @ %s:%d", place.Path, place.Line)
 		}
-		optional(" test %s", f.Test)
+		optional(" test %s", f.Test.ID)
 		optional(" fingerprint %s", f.Fingerprint)
+		optional(" known as %s", f.ToolFingerprint)
+		optional(" formerly %s", strings.Join(f.FormerRules, ", "))
 		b.WriteString("\n")
 	}
 	return b.String()
@@ -101,6 +112,23 @@ func TestInputThatIsNotAReportIsRefused(t *testing.T) {
 			if _, err := Parse(format, bytes.Repeat([]byte(content), 20_000)); err == nil {
 				t.Errorf("%s is accepted as %s", what, format)
 			}
+		}
+	}
+}
+
+func TestXMLIsReadInItsDeclaredEncoding(t *testing.T) {
+	const layout = `<?xml version="1.0" encoding='%s'?><checkstyle><file name="a"><error message="%s"/></file></checkstyle>`
+	for _, test := range []struct{ encoding, bytes, want string }{
+		{"ISO-8859-1", "d\xe9j\xe0", "déjà"},
+		{"windows-1251", "\xe4\xe0", "да"},
+		{"Shift_JIS", "\x95\x5c", "表"},
+		{"ISO-8859-1", "déjà", "déjà"}, // saved again as UTF-8
+		{"UTF-8", "d\xe9j", "d\uFFFDj"},
+		{"EBCDIC-9", "d\xe9j", `"EBCDIC-9" is unknown`},
+	} {
+		got := describe(Parse(Checkstyle, Text(fmt.Appendf(nil, layout, test.encoding, test.bytes))))
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%s: got %q, want %q", test.encoding, got, test.want)
 		}
 	}
 }

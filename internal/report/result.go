@@ -12,6 +12,8 @@ import (
 
 var resultLine = regexp.MustCompile(`^RESULT\s+(\S+)\s+(PASS|FAIL)(\s.*)?$`)
 
+var resultEndings = map[string]Ending{"PASS": Passed, "FAIL": Failed, "SKIP": Skipped}
+
 // parseResult reads a script's FAIL lines, and the RESULT line which shows that
 // the script finished. The text before a colon is the test's name.
 func parseResult(text []byte) (Report, error) {
@@ -22,15 +24,19 @@ func parseResult(text []byte) (Report, error) {
 		return Report{}, errors.New("its last line is not RESULT NAME PASS or RESULT NAME FAIL")
 	}
 	report := Report{Numbers: numbers(result[3])}
-	test := func(line string) string {
+	test := func(line string) Test {
 		name, _, _ := strings.Cut(strings.TrimLeft(line[len("FAIL"):], ": \t"), ":")
-		return result[1] + " " + strings.TrimSpace(name)
+		name = strings.TrimSpace(name)
+		return Test{ID: result[1] + " " + name, Name: name}
 	}
 	for _, line := range lines {
 		if strings.HasPrefix(line, "FAIL") {
 			report.Findings = append(report.Findings, Finding{Title: line, Rule: result[1], Test: test(line), Severity: rules.P2})
-		} else if strings.HasPrefix(line, "PASS") {
-			report.Passed = append(report.Passed, test(line))
+		}
+		for word, ending := range resultEndings {
+			if strings.HasPrefix(line, word) {
+				report.Attempts = append(report.Attempts, Attempt{Test: test(line), Ending: ending})
+			}
 		}
 	}
 	if result[2] == "FAIL" && report.Findings == nil {

@@ -20,11 +20,16 @@ func TestResultReports(t *testing.T) {
 		"RESULT e2e PASSED":                  "its last line is not RESULT",
 	} {
 		r, err := report.Parse(report.Result, report.Text([]byte(text)))
-		var tests []string
-		for _, f := range r.Findings {
-			tests = append(tests, f.Test)
+		var tests, passed []string
+		for _, a := range r.Attempts {
+			if a.Ending == report.Passed {
+				passed = append(passed, a.ID)
+			}
 		}
-		got := fmt.Sprint(tests, r.Passed, r.Numbers)
+		for _, f := range r.Findings {
+			tests = append(tests, f.Test.ID)
+		}
+		got := fmt.Sprint(tests, passed, r.Numbers)
 		if len(tests) == 1 && tests[0] == "" {
 			got += " and one finding with no test"
 		}

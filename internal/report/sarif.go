@@ -3,77 +3,68 @@ package report
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"net/url"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/rota/rota/rules"
 )
 
 // The parts of SARIF 2.1.0 that rota reads. An index is a pointer, because an
 // absent one does not mean the first.
 type (
 	sarifRun struct {
-		Tool struct {
-			Driver struct {
-				Name            string      `json:"name"`
-				Version         string      `json:"version"`
-				SemanticVersion string      `json:"semanticVersion"`
-				Rules           []sarifRule `json:"rules"`
-			} `json:"driver"`
-		} `json:"tool"`
+		Tool        sarifTool                `json:"tool"`
 		Invocations []sarifInvocation        `json:"invocations"`
 		Bases       map[string]sarifArtifact `json:"originalUriBaseIds"`
 		Artifacts   []struct {
 			Location sarifArtifact `json:"location"`
 		} `json:"artifacts"`
-		Results []sarifResult `json:"results"`
-	}
-	sarifRule struct {
-		ID       string                  `json:"id"`
-		Messages map[string]sarifMessage `json:"messageStrings"`
-		Default  struct {
-			Level string `json:"level"`
-		} `json:"defaultConfiguration"`
-		Properties struct {
-			Score jsontext.Value `json:"security-severity"` // CVSS, in quotes or not
-		} `json:"properties"`
+		Results  []sarifResult `json:"results"`
+		External struct {
+			Results []struct{} `json:"results"`
+		} `json:"externalPropertyFileReferences"`
 	}
 	sarifInvocation struct {
-		Successful    *bool         `json:"executionSuccessful"`
-		Execution     []sarifResult `json:"toolExecutionNotifications"`
-		Configuration []sarifResult `json:"toolConfigurationNotifications"`
+		Successful            *bool               `json:"executionSuccessful"`
+		Execution             []sarifNotification `json:"toolExecutionNotifications"`
+		Configuration         []sarifNotification `json:"toolConfigurationNotifications"`
+		RuleOverrides         []sarifOverride     `json:"ruleConfigurationOverrides"`
+		NotificationOverrides []sarifOverride     `json:"notificationConfigurationOverrides"`
+	}
+	sarifNotification struct {
+		Descriptor sarifReference  `json:"descriptor"`
+		Level      string          `json:"level"`
+		Message    sarifMessage    `json:"message"`
+		Locations  []sarifLocation `json:"locations"`
 	}
 	sarifResult struct {
-		RuleID    string `json:"ruleId"`
-		RuleIndex *int   `json:"ruleIndex"`
-		Rule      struct {
-			ID string `json:"id"`
-		} `json:"rule"`
-		Kind      string       `json:"kind"`
-		Level     string       `json:"level"`
-		Baseline  string       `json:"baselineState"`
-		Message   sarifMessage `json:"message"`
-		Locations []struct {
-			Physical struct {
-				Artifact sarifArtifact `json:"artifactLocation"`
-				Region   struct {
-					StartLine int `json:"startLine"`
-				} `json:"region"`
-			} `json:"physicalLocation"`
-		} `json:"locations"`
-		Suppressions []sarifSuppression `json:"suppressions"`
+		RuleID       string               `json:"ruleId"`
+		RuleIndex    *int                 `json:"ruleIndex"`
+		Rule         sarifReference       `json:"rule"`
+		Kind         string               `json:"kind"`
+		Level        string               `json:"level"`
+		Baseline     string               `json:"baselineState"`
+		Message      sarifMessage         `json:"message"`
+		Locations    []sarifLocation      `json:"locations"`
+		Suppressions []sarifSuppression   `json:"suppressions"`
+		Fingerprints map[string]looseText `json:"fingerprints"`
+		Partial      map[string]looseText `json:"partialFingerprints"`
+		Provenance   struct {
+			Invocation *int `json:"invocationIndex"`
+		} `json:"provenance"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   struct {
+				StartLine int `json:"startLine"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
 	}
 	sarifSuppression struct {
 		Status string `json:"status"`
-	}
-	sarifMessage struct {
-		Text      string   `json:"text"`
-		ID        string   `json:"id"`
-		Arguments []string `json:"arguments"`
 	}
 	sarifArtifact struct {
 		URI   string `json:"uri"`
@@ -84,52 +75,96 @@ type (
 
 func parseSARIF(text []byte) (Report, error) {
 	var log struct {
-		Runs []sarifRun `json:"runs"`
+		Version looseText  `json:"version"`
+		Runs    []sarifRun `json:"runs"`
 	}
-	if err := decodeJSON(text, &log); err != nil {
+	err := decodeJSON(text, &log)
+	if err != nil { // SARIF 1 has another shape, and may give its version last.
+		var head struct {
+			Version looseText `json:"version"`
+		}
+		_ = decodeJSON(text, &head) // The first error is the one to report.
+		log.Version = head.Version
+	}
+	switch {
+	case strings.HasPrefix(string(log.Version), "1.") && log.Runs != nil:
+		return Report{}, fmt.Errorf("it is SARIF %s; have the tool write SARIF 2.1.0", log.Version)
+	case err != nil:
 		return Report{}, err
-	}
-	if len(log.Runs) == 0 {
+	case len(log.Runs) == 0:
 		return Report{}, errors.New("it has no runs")
 	}
 	var report Report
 	for _, run := range log.Runs {
-		driver := run.Tool.Driver
-		if version := cmp.Or(driver.Version, driver.SemanticVersion); version != "" {
-			report.Version = cmp.Or(report.Version, strings.TrimSpace(driver.Name+" "+version))
-		}
-		report.Failure = cmp.Or(report.Failure, run.failure())
-		byID := map[string]sarifRule{}
-		for _, rule := range driver.Rules {
-			byID[rule.ID] = rule
-		}
-		for _, result := range run.Results {
-			if !result.isFinding() {
-				continue
-			}
-			id := cmp.Or(result.RuleID, result.Rule.ID, element(driver.Rules, result.RuleIndex).ID)
-			report.Findings = append(report.Findings, Finding{
-				Title:    result.Message.text(byID[id]),
-				Rule:     id,
-				Places:   run.places(result),
-				Severity: byID[id].severity(result.Level),
-			})
-		}
+		run.addTo(&report)
 	}
 	return report, nil
 }
 
+func (run sarifRun) addTo(report *Report) {
+	driver := run.Tool.Driver
+	if version := cmp.Or(driver.Version, driver.SemanticVersion); version != "" {
+		report.Version = cmp.Or(report.Version, strings.TrimSpace(driver.Name+" "+version))
+	}
+	report.Failure = cmp.Or(report.Failure, run.failure())
+
+	known := run.Tool.descriptors(func(c *sarifComponent) []sarifDescriptor { return c.Rules })
+	levels := make([]sarifLevels, len(run.Invocations))
+	for i, invocation := range run.Invocations {
+		levels[i] = known.levels(invocation.RuleOverrides)
+	}
+	for _, result := range run.Results {
+		if !result.isProblem() {
+			continue
+		}
+		invocation := result.Provenance.Invocation
+		if invocation == nil && len(levels) == 1 {
+			invocation = new(0)
+		}
+		finding := run.finding(result, known, element(levels, invocation))
+		if result.isSuppressed() {
+			report.Suppressed = append(report.Suppressed, finding)
+		} else {
+			report.Findings = append(report.Findings, finding)
+		}
+	}
+}
+
+func (run sarifRun) finding(r sarifResult, known sarifDescriptors, levels sarifLevels) Finding {
+	reference := r.Rule
+	reference.ID, reference.Index = cmp.Or(r.RuleID, reference.ID), cmp.Or(reference.Index, r.RuleIndex)
+	rule, component := known.find(reference)
+	id := cmp.Or(reference.ID, rule.ID)
+	level := r.Level
+	if level == "" && r.Kind != "" && r.Kind != "fail" {
+		level = "none"
+	}
+	finding := Finding{
+		Title:           r.Message.text(rule, component),
+		Rule:            id,
+		Severity:        rule.severity(cmp.Or(level, levels.of(rule, component))),
+		ToolFingerprint: r.fingerprint(),
+		FormerRules:     rule.formerIDs(id),
+	}
+	finding.Artifact, finding.Places = run.places(r.Locations)
+	return finding
+}
+
 func (run sarifRun) failure() string {
+	known := run.Tool.descriptors(func(c *sarifComponent) []sarifDescriptor { return c.Notifications })
 	successful := false
 	for _, invocation := range run.Invocations {
+		levels := known.levels(invocation.NotificationOverrides)
 		for _, note := range slices.Concat(invocation.Execution, invocation.Configuration) {
-			if note.Level != "error" {
+			descriptor, component := known.find(note.Descriptor)
+			if cmp.Or(note.Level, levels.of(descriptor, component)) != "error" {
 				continue
 			}
-			if places := run.places(note); places != nil {
-				return places[0].Path + ": " + note.Message.Text
+			text := note.Message.text(descriptor, component)
+			if _, places := run.places(note.Locations); places != nil {
+				text = places[0].Path + ": " + text
 			}
-			return cmp.Or(note.Message.Text, "the report says that the tool had an error")
+			return strings.TrimSuffix("the report holds an error: "+text, ": ")
 		}
 		if invocation.Successful != nil {
 			successful = *invocation.Successful
@@ -137,6 +172,9 @@ func (run sarifRun) failure() string {
 				return "the report says that the run was not successful"
 			}
 		}
+	}
+	if len(run.External.Results) > 0 {
+		return "the report keeps results in other files, which rota does not read"
 	}
 	// SARIF leaves results out when a tool could not start, but staticcheck also
 	// does so when it finds nothing.
@@ -146,30 +184,64 @@ func (run sarifRun) failure() string {
 	return ""
 }
 
-func (r sarifResult) isFinding() bool {
-	switch r.Kind {
-	case "pass", "notApplicable", "informational":
-		return false
-	}
-	notAccepted := func(s sarifSuppression) bool { return s.Status == "underReview" || s.Status == "rejected" }
-	return r.Baseline != "absent" && (len(r.Suppressions) == 0 || slices.ContainsFunc(r.Suppressions, notAccepted))
+func (r sarifResult) isProblem() bool {
+	return r.Baseline != "absent" && !slices.Contains([]string{"pass", "notApplicable", "informational"}, r.Kind)
 }
 
-// places reads a result's URI as percent-encoded, and then as the plain path
-// that some tools write there.
-func (run sarifRun) places(r sarifResult) []Place {
-	if len(r.Locations) == 0 {
-		return nil
+func (r sarifResult) isSuppressed() bool {
+	notAccepted := func(s sarifSuppression) bool { return s.Status == "underReview" || s.Status == "rejected" }
+	return len(r.Suppressions) > 0 && !slices.ContainsFunc(r.Suppressions, notAccepted)
+}
+
+// notIdentity matches the names of fingerprints that describe the line, or the commit that gitleaks saw it in, and not the problem.
+var notIdentity = regexp.MustCompile(`(?i)^primaryLocation|(line|region).?hash|^(commitSha|commitMessage|author|email|date)$`)
+
+// fingerprint returns one whole fingerprint, or else all the partial ones. Of several
+// versions the first is taken, so that an upgrade which adds one changes nothing.
+func (r sarifResult) fingerprint() string {
+	if whole := usableFingerprints(r.Fingerprints); whole != nil {
+		return whole[0]
 	}
-	location := r.Locations[0].Physical
+	return strings.Join(usableFingerprints(r.Partial), " ")
+}
+
+func usableFingerprints(byName map[string]looseText) (usable []string) {
+	const placeholder = "requires login" // from Semgrep
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if value := string(byName[name]); value != "" && value != placeholder && !notIdentity.MatchString(name) {
+			usable = append(usable, name+"="+value)
+		}
+	}
+	return usable
+}
+
+// places returns the first location's URI as it is written, and the places that it may mean.
+// It reads a URI as percent-encoded, and then as the plain path that some tools write there.
+func (run sarifRun) places(locations []sarifLocation) (written string, places []Place) {
+	if len(locations) == 0 {
+		return "", nil
+	}
+	location := locations[0].Physical
 	artifact := location.Artifact
 	if artifact.URI == "" {
 		artifact = element(run.Artifacts, artifact.Index).Location
 	}
-	uri := artifact.URI
-	if uri == "" {
-		return nil
+	if artifact.URI == "" {
+		return "", nil
 	}
+	written = strings.TrimPrefix(strings.TrimPrefix(artifact.URI, "file://"), "file:")
+	uri := run.resolve(artifact)
+	uri = strings.TrimPrefix(strings.TrimPrefix(uri, "file://"), "file:")
+	places = at(uri, location.Region.StartLine)
+	if path, err := url.PathUnescape(uri); err == nil && path != uri {
+		places = append(at(path, location.Region.StartLine), places...)
+	}
+	return written, places
+}
+
+// resolve puts an artifact's bases before its URI.
+func (run sarifRun) resolve(artifact sarifArtifact) string {
+	uri := artifact.URI
 	const maxBases = 8 // bases can form a loop
 	for range maxBases {
 		artifact = run.Bases[artifact.Base]
@@ -178,32 +250,7 @@ func (run sarifRun) places(r sarifResult) []Place {
 		}
 		uri = strings.TrimSuffix(artifact.URI, "/") + "/" + uri
 	}
-	uri = strings.TrimPrefix(strings.TrimPrefix(uri, "file://"), "file:")
-	places := at(uri, location.Region.StartLine)
-	if path, err := url.PathUnescape(uri); err == nil && path != uri {
-		return append(at(path, location.Region.StartLine), places...)
-	}
-	return places
-}
-
-func (m sarifMessage) text(rule sarifRule) string {
-	text := cmp.Or(m.Text, rule.Messages[m.ID].Text)
-	if len(m.Arguments) == 0 {
-		return text
-	}
-	pairs := []string{"{{", "{", "}}", "}"}
-	for i, argument := range m.Arguments {
-		pairs = append(pairs, "{"+strconv.Itoa(i)+"}", argument)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
-func (rule sarifRule) severity(level string) rules.Severity {
-	const high = 7 // on the CVSS scale
-	if score, _ := strconv.ParseFloat(strings.Trim(string(rule.Properties.Score), `"`), 64); score >= high {
-		return rules.P1
-	}
-	return severity(cmp.Or(level, rule.Default.Level))
+	return uri
 }
 
 func element[T any](list []T, index *int) (none T) {
