@@ -82,12 +82,12 @@ func Resolve(name string, config rules.Config) (*Check, error) {
 }
 
 func (c *Check) resolve(given rules.CheckConfig) (err error) {
-	if _, ok := presets()[c.Name]; ok && given.Use == "" && len(given.Run) == 0 {
+	if _, ok := allPresets()[c.Name]; ok && given.Use == "" && len(given.Run) == 0 {
 		given.Use = c.Name
 	}
-	base, ok := presets()[given.Use]
+	base, ok := allPresets()[given.Use]
 	if !ok && given.Use != "" {
-		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(slices.Sorted(maps.Keys(presets())), ", "))
+		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(slices.Sorted(maps.Keys(allPresets())), ", "))
 	}
 	e := base.with(given)
 	c.entry, c.format = e, report.Format(e.Format)

@@ -132,7 +132,7 @@ func TestPresetTableIsCurrent(t *testing.T) {
 	}
 	table := "| Preset | Command | Files | Config |\n|---|---|---|---|\n"
 	for _, name := range Presets() {
-		e := presets()[name]
+		e := allPresets()[name]
 		also := slices.DeleteFunc(slices.Clone(e.AlsoConfig), func(item string) bool { return slices.Contains(e.Config, item) })
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, code(strings.Join(e.Run, " ")), code(e.Files), code(slices.Concat(e.Config, also)...))
 	}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"reflect"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/check/builtin"
+	"github.com/rota/rota/internal/presets"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/rules"
 )
@@ -29,6 +29,8 @@ type Preset struct {
 	Includes string `json:"includes"`
 	// SuppressionMark is a regular expression that every comment that suppresses a finding matches.
 	SuppressionMark string `json:"suppression_mark"`
+	// SecretTitles are how the messages of secret findings start, where the rule does not tell. Package secret reads them.
+	SecretTitles []string `json:"secret_titles"`
 }
 
 // A Detection says how to see that a repository uses a tool. It does if it has one
@@ -74,13 +76,10 @@ type entry struct {
 	ByFolder bool `json:"by_folder,omitzero"`
 }
 
-//go:embed presets.yaml
-var presetsYAML []byte
-
-var presets = sync.OnceValue(func() (all map[string]Preset) {
+var allPresets = sync.OnceValue(func() (all map[string]Preset) {
 	// The YAML goes through JSON because the keys of rota.yaml are JSON tags.
 	var tree any
-	must(yaml.Unmarshal(presetsYAML, &tree))
+	must(yaml.Unmarshal(presets.YAML, &tree))
 	text, err := json.Marshal(tree)
 	must(err)
 	must(json.Unmarshal(text, &all, json.RejectUnknownMembers(true)))
@@ -95,11 +94,11 @@ func must(err error) {
 
 // Presets returns the names of the tools that have a preset, sorted.
 func Presets() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(presets())), func(name string) bool { return builtin.Named(name) != nil })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(allPresets())), func(name string) bool { return builtin.Named(name) != nil })
 }
 
 // PresetNamed returns a preset, or an empty one if there is none with that name.
-func PresetNamed(name string) Preset { return presets()[name] }
+func PresetNamed(name string) Preset { return allPresets()[name] }
 
 // with returns e with the given keys replaced, even by an empty list, and with defaults for those that are still empty.
 func (e entry) with(given rules.CheckConfig) entry {

@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rota/rota/internal/secret"
 	"github.com/rota/rota/internal/track"
@@ -35,8 +34,6 @@ type Outcome struct {
 
 	Tests       map[string]TestResult // by [TestKey], without those of other scopes
 	FormerRules map[string][]string   // by rule, the ids that it once had
-
-	Suppressed []Finding // those in the scope that the tool says are there, but suppressed
 
 	Numbers     map[string]float64 // from a RESULT line
 	ToolMissing bool               // it did not run because its tool is not installed
@@ -90,18 +87,6 @@ func (r Result) Ran() bool { return r.Status != NotRun }
 
 // Complete reports whether the report has every finding, so that any other is gone.
 func (r Result) Complete() bool { return r.Status == Complete }
-
-// Passed reports whether the test with this hashed name ran and passed, in every suite that has it.
-func (r Result) Passed(test string) bool {
-	passed := false
-	for key, result := range r.Tests {
-		if strings.HasPrefix(key, test) && result != TestPassed {
-			return false
-		}
-		passed = passed || strings.HasPrefix(key, test)
-	}
-	return passed
-}
 
 // ResultOf turns an outcome into a result. It reads the target's files, so they must still be on disk.
 func (c *Check) ResultOf(target Target, outcome Outcome) Result {

@@ -17,7 +17,7 @@ func Covers(scope *rules.Scope, check, path string) bool {
 	return path == "" || glob == "" || rules.Selects(glob, path)
 }
 
-// SameTool reports whether two versions of checks, such as "ruff 0.16.9, config 81bd716b5b36",
+// SameTool reports whether two versions of checks, such as "lint 1.2, config 81bd716b5b36",
 // name one tool or have one configuration. Only then can the one miss what the other reported.
 func SameTool(a, b string) bool {
 	toolA, configA, _ := strings.Cut(a, ", config ")

@@ -6,19 +6,27 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"gopkg.in/yaml.v3"
 
+	"github.com/rota/rota/internal/presets"
 	"github.com/rota/rota/rules"
 )
 
-// presetRules are the rules of each preset that report credentials. They are not in presets.yaml,
-// because the audit needs them, and it cannot import the package that runs tools.
-var presetRules = map[string][]string{
-	"ruff":   {"S105", "S106", "S107"},
-	"gosec":  {"G101"},
-	"eslint": {"no-secrets/*", "sonarjs/no-hardcoded-passwords", "sonarjs/no-hardcoded-secrets", "sonarjs/no-hardcoded-credentials"},
+// marked is what a preset says of its findings that are credentials.
+type marked struct {
+	Rules  []string `yaml:"secret_rules"`
+	Titles []string `yaml:"secret_titles"`
 }
+
+var byPreset = sync.OnceValue(func() (all map[string]marked) {
+	if err := yaml.Unmarshal(presets.YAML, &all); err != nil {
+		panic(err) // The file is embedded, and the tests read it.
+	}
+	return all
+})
 
 // Is reports whether a finding of the check with this name is a secret.
 func Is(name string, check rules.CheckConfig, finding rules.Details) bool {
@@ -26,14 +34,13 @@ func Is(name string, check rules.CheckConfig, finding rules.Details) bool {
 	if len(check.Run) == 0 {
 		preset = cmp.Or(preset, name)
 	}
-	// golangci-lint gives the linter as the rule, and starts the message with the linter's own rule.
-	if preset == "golangci-lint" && finding.Rule == "gosec" && strings.HasPrefix(finding.Title, "G101") {
-		return true
-	}
 	// A rule is not a path, so a star also matches its slashes.
 	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 	matches := func(glob string) bool { return doublestar.MatchUnvalidated(flat(glob), flat(finding.Rule)) }
-	return check.Secret || slices.ContainsFunc(check.SecretRules, matches) || slices.ContainsFunc(presetRules[preset], matches)
+	startsTitle := func(start string) bool { return strings.HasPrefix(finding.Title, start) }
+	own := byPreset()[preset]
+	return check.Secret || slices.ContainsFunc(check.SecretRules, matches) ||
+		slices.ContainsFunc(own.Rules, matches) || slices.ContainsFunc(own.Titles, startsTitle)
 }
 
 // Hide returns a finding without its message, and without any hash of its line.

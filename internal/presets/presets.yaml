@@ -6,7 +6,7 @@
 #
 # Only "the rest" goes into a check's version. An edit there changes the check in every workspace
 # that uses the preset, and findings that it no longer reports then stay open. The exceptions are
-# ignore_suppressions, suppression_mark, also_config and includes.
+# ignore_suppressions, suppression_mark, also_config, includes, secret_rules and secret_titles.
 
 todos: {}
 
@@ -27,6 +27,7 @@ ruff:
   includes: '(?m)^[^#\n]*\bextend["'']?\s*=\s*["'']([^"'']+)'
   ignore_suppressions: [--ignore-noqa]
   suppression_mark: '(?i)noqa|ruff\s*:'
+  secret_rules: [S105, S106, S107]
   broken_rules: [invalid-syntax, E902, E999]
   broken_output: ["^warning: No Python files found", "^warning: Failed to lint", "^ruff failed"]
 
@@ -123,6 +124,7 @@ golangci-lint:
   version: [golangci-lint, version, --short]
   config: [".golangci.{yml,yaml,toml,json}"]
   also_config: ["**/.golangci.{yml,yaml,toml,json}"] # It looks from the first folder that it is given, upwards.
+  secret_titles: ["G101:"] # Its rule is the linter, and the linter's own rule starts the message.
   broken_rules: [typecheck]
   broken_output: ["^level=error", "^level=warning .*Can't (run linter|process results)"]
   no_tests_ok: true
@@ -139,6 +141,7 @@ gosec:
   version: [gosec, -version]
   ignore_suppressions: [-nosec]
   suppression_mark: "nosec|gosec:"
+  secret_rules: [G101]
   broken_output: ['^\[gosec\] .*(skipping SSA analysis|has type errors|Error building the SSA|[Pp]anic)']
   expect_output: ["Checking file:"]
 
@@ -172,6 +175,7 @@ eslint:
   # Its report marks what eslint-disable hides, but not a rule that a comment turns off.
   ignore_suppressions: [--no-inline-config]
   suppression_mark: '(//|/\*)\s*eslint'
+  secret_rules: ["no-secrets/*", "sonarjs/no-hardcoded-{passwords,secrets,credentials}"]
   broken_output: ['^\s*"text": "File ignored ', "^Oops! Something went wrong"]
   expect_output: ['"artifacts"'] # the files that it read
   setup: [npm, ci, --ignore-scripts]
