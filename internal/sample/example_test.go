@@ -58,6 +58,12 @@ func example(t *testing.T, dir string) *sample.Workspace {
 			w.Wait(7)
 			continue
 		}
+		switch week {
+		case 44:
+			r.Upgrade("lint")
+		case 50:
+			r.Move("repo:api", "repo:importer")
+		}
 		r.Window()
 		if week%13 == 0 {
 			w.ReviewCoverage(91)
@@ -109,7 +115,7 @@ func prove(w *sample.Workspace, features rules.Features, n int) {
 	}
 }
 
-// With this seed, the example ends with a finding in every open class.
+// With this seed, the example ends with a finding in every open class, a moved one and a newly reported one.
 const seed = 8
 
 var problems = map[string][]rules.Details{

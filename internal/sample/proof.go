@@ -55,10 +55,15 @@ func (w *Workspace) Prove(outcome ProofOutcome) *rules.Proof {
 // needGuards returns the findings of some checks that were ever fixed or reopened.
 func (w *Workspace) needGuards(checks ...string) []string {
 	var seen []string
-	closed := map[string]bool{}
+	closed, checkOf := map[string]bool{}, map[string]string{}
+	for _, state := range w.scopes {
+		for _, f := range state.tracked {
+			checkOf[f.Fingerprint] = f.Check
+		}
+	}
 	for _, entry := range w.Log.Entries {
 		for row := range w.Runs[entry.RunID].Rows() {
-			if !slices.Contains(checks, w.scope(entry.ScopeID).index[row.Fingerprint].Check) {
+			if !slices.Contains(checks, checkOf[row.Fingerprint]) {
 				continue
 			}
 			if !slices.Contains(seen, row.Fingerprint) {

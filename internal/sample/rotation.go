@@ -1,10 +1,13 @@
 package sample
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rota/rota/rules"
@@ -32,6 +35,7 @@ type problem struct {
 	waived   bool
 	unproven *rules.Line // its fix, until someone verifies it
 	hidden   bool        // it disappeared, and no fix is recorded
+	cameFrom string      // the scope that its code last moved from
 }
 
 // Rotate returns a rotation on the workspace.
@@ -62,12 +66,28 @@ func (r *Rotation) Window() {
 		}
 	}
 	for _, id := range r.Pick(r.churn) {
-		scope := r.Catalog.Scopes[slices.IndexFunc(r.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == id })]
+		scope := r.definition(id)
 		r.develop(scope)
 		r.Run(id, r.report(scope))
 		delete(r.churn, id)
 	}
 }
+
+// Move moves the code of a known problem to another folder's scope, which must have the same checks.
+func (r *Rotation) Move(from, to string) {
+	known := r.scope(from).index
+	i := slices.IndexFunc(r.problems[from], func(f *problem) bool { return f.present && known[f.Fingerprint] != nil })
+	if i < 0 {
+		return
+	}
+	f := r.problems[from][i]
+	f.cameFrom, f.Path = from, path.Join(strings.TrimSuffix(r.definition(to).Selector, "**"), path.Base(f.Path))
+	r.problems[from] = slices.Delete(r.problems[from], i, i+1)
+	r.problems[to] = append(r.problems[to], f)
+}
+
+// Upgrade gives a check a new version. What that reports first in a scope is newly reported.
+func (r *Rotation) Upgrade(check string) { r.versions[check] = fmt.Sprint("1.", len(r.Picks)) }
 
 var waivers = []struct {
 	reason rules.Reason
@@ -131,7 +151,7 @@ func (r *Rotation) advance(f *problem) {
 }
 
 func (r *Rotation) report(scope rules.Scope) Report {
-	report := Report{Versions: r.versions}
+	report := Report{Versions: r.versions, Code: map[string]rules.CodeChange{}}
 	if scope.Kind == rules.SitePage || scope.Kind == rules.VideoSegment {
 		report.Version = "build " + r.Now.Format("2006.01.02")
 	}
@@ -141,14 +161,30 @@ func (r *Rotation) report(scope rules.Scope) Report {
 	case r.oneIn(40):
 		report.Partial = []string{check}
 	case r.oneIn(50):
-		r.versions[check] = fmt.Sprint("1.", len(r.Picks))
+		r.Upgrade(check)
 	}
 	for _, f := range r.problems[scope.ID] {
 		if f.present && (!slices.Contains(report.Partial, f.Check) || r.oneIn(2)) {
-			report.Seen = append(report.Seen, f.Finding)
+			r.see(&report, r.scope(scope.ID), f)
+		}
+		if f.Path != "" {
+			report.Code[f.Fingerprint] = []rules.CodeChange{rules.Deleted, rules.Corrected, rules.Corrected}[f.Line%3]
 		}
 	}
 	return report
+}
+
+// see adds a problem to a report, and says how it came if the scope has not had it.
+func (r *Rotation) see(report *Report, state *scopeState, f *problem) {
+	report.Seen = append(report.Seen, f.Finding)
+	version := cmp.Or(r.versions[f.Check], firstVersion)
+	switch {
+	case report.NotRun[f.Check] != "", state.index[f.Fingerprint] != nil:
+	case f.cameFrom != "":
+		report.TakeOver = append(report.TakeOver, rules.Handover{Fingerprint: f.Fingerprint, FromScope: f.cameFrom})
+	case cmp.Or(state.versions[f.Check], version) != version:
+		report.NewlyReported = append(report.NewlyReported, f.Fingerprint)
+	}
 }
 
 // Large returns a rotation over folders that has logged at least this many runs.

@@ -23,7 +23,14 @@ type Report struct {
 	Versions map[string]string // by check; "1.0" if absent
 	Manual   bool
 	Version  string // of the reviewed code; a made-up commit if empty
+
+	// TakeOver needs only each fingerprint and its scope, and the check if that is another.
+	TakeOver      []rules.Handover
+	NewlyReported []string
+	Code          map[string]rules.CodeChange // what its fix did, by fingerprint
 }
+
+const firstVersion = "1.0"
 
 type scopeState struct {
 	lastRun  *string
@@ -36,7 +43,7 @@ type tracked struct {
 	Finding
 	class        rules.Class
 	verification *rules.Line // the one that closed it as fixed
-	fixedIn      string
+	listedIn     string      // the last run that listed or closed it
 }
 
 func (w *Workspace) scope(id string) *scopeState {
@@ -44,6 +51,10 @@ func (w *Workspace) scope(id string) *scopeState {
 		w.scopes[id] = &scopeState{index: map[string]*tracked{}, versions: map[string]string{}}
 	}
 	return w.scopes[id]
+}
+
+func (w *Workspace) definition(id string) rules.Scope {
+	return w.Catalog.Scopes[slices.IndexFunc(w.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == id })]
 }
 
 func (s *scopeState) openHigh() (n int) {
@@ -69,7 +80,8 @@ func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
 		run.Trigger, run.RequestedBy, run.ApprovalRef = rules.Scheduled, "", "approval "+rules.InForce(w.Approvals, w.Now).ID
 	}
 	evidence := w.recordChecks(run, report)
-	w.addHistory(state, evidence)
+	w.takeOver(state, evidence, report.TakeOver)
+	w.addHistory(state, evidence, report)
 	classify(run, evidence)
 	w.updateState(state, run, evidence, report)
 
@@ -91,7 +103,7 @@ func classify(run *rules.Run, evidence *rules.Evidence) {
 func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence {
 	state := w.scope(run.ScopeID)
 	e := &rules.Evidence{
-		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial,
+		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial, NewlyReported: report.NewlyReported,
 		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{},
 	}
 	for _, f := range report.Seen {
@@ -100,8 +112,7 @@ func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence 
 			e.Details[f.Fingerprint] = f.Details
 		}
 	}
-	i := slices.IndexFunc(w.Catalog.Scopes, func(s rules.Scope) bool { return s.ID == run.ScopeID })
-	for _, check := range w.Catalog.Scopes[i].Checks {
+	for _, check := range w.definition(run.ScopeID).Checks {
 		if why := report.NotRun[check]; why != "" {
 			run.ChecksNotRun = append(run.ChecksNotRun, rules.CheckNotRun{Check: check, Reason: why})
 			continue
@@ -110,7 +121,7 @@ func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence 
 		if len(e.SeenNow[check]) > 0 {
 			ran.Result = rules.Fail
 		}
-		version := cmp.Or(report.Versions[check], "1.0")
+		version := cmp.Or(report.Versions[check], firstVersion)
 		if cmp.Or(state.versions[check], version) != version || slices.Contains(report.Partial, check) {
 			run.ChecksChanged = append(run.ChecksChanged, check)
 		}
@@ -122,8 +133,23 @@ func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence 
 	return e
 }
 
+// takeOver moves findings into a scope, and adds the hand-overs to the evidence.
+func (w *Workspace) takeOver(state *scopeState, e *rules.Evidence, handovers []rules.Handover) {
+	for _, h := range handovers {
+		from := w.scope(h.FromScope)
+		f := from.index[h.Fingerprint]
+		h.FromRun, h.FromCheck, h.Check = f.listedIn, f.Check, cmp.Or(h.Check, f.Check)
+		e.Handovers = append(e.Handovers, h)
+
+		delete(from.index, f.Fingerprint)
+		from.tracked = slices.DeleteFunc(from.tracked, func(other *tracked) bool { return other == f })
+		f.Check = h.Check
+		state.index[f.Fingerprint], state.tracked = f, append(state.tracked, f)
+	}
+}
+
 // addHistory adds to the evidence what earlier runs and the ledger say.
-func (w *Workspace) addHistory(state *scopeState, e *rules.Evidence) {
+func (w *Workspace) addHistory(state *scopeState, e *rules.Evidence, report Report) {
 	for _, f := range state.tracked {
 		_, seen := e.Details[f.Fingerprint]
 		closedBefore := func(ref string, reason rules.Reason) {
@@ -131,13 +157,16 @@ func (w *Workspace) addHistory(state *scopeState, e *rules.Evidence) {
 		}
 		if f.class == rules.Fixed && (seen || !w.invalidated[f.verification]) {
 			if seen {
-				closedBefore("fixed in "+f.fixedIn, rules.Resolved)
+				closedBefore("fixed in "+f.listedIn, rules.Resolved)
 			}
 			continue
 		}
 		lines := w.lines[f.Fingerprint]
 		decision := lines.Decision()
 		decided := decision != nil && !decision.Lapsed(w.Now)
+		if decided && decision.Reason == rules.RuleRetired && (seen || w.invalidated[decision]) {
+			decided, w.invalidated[decision] = false, true
+		}
 		if f.class.Open() || !decided {
 			e.PreviousOpen = append(e.PreviousOpen, rules.OpenFinding{Fingerprint: f.Fingerprint, Check: f.Check})
 		}
@@ -150,7 +179,8 @@ func (w *Workspace) addHistory(state *scopeState, e *rules.Evidence) {
 		}
 		fix, verification := lines.Fix(func(l *rules.Line) bool { return w.invalidated[l] })
 		if fix != nil {
-			e.Fixes = append(e.Fixes, rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: fix.ID + ", " + fix.Ref})
+			claim := rules.FixClaim{Fingerprint: f.Fingerprint, FixRef: fix.ID + ", " + fix.Ref, Code: report.Code[f.Fingerprint]}
+			e.Fixes = append(e.Fixes, claim)
 		}
 		if verification != nil {
 			e.Verifications = append(e.Verifications, rules.VerificationClaim{
@@ -173,9 +203,18 @@ func (w *Workspace) updateState(state *scopeState, run *rules.Run, e *rules.Evid
 		}
 		state.index[f.Fingerprint].Finding = f
 	}
-	for row := range run.Rows() {
+	for _, closure := range e.ClosedBefore {
+		state.index[closure.Fingerprint].listedIn = run.ID
+	}
+	listed := *run
+	if run.FirstRun && e.Handovers != nil { // Its own rows cannot carry what it takes over.
+		carrying := *e
+		carrying.PreviousRun = new("")
+		classify(&listed, &carrying)
+	}
+	for row := range listed.Rows() {
 		f := state.index[row.Fingerprint]
-		f.class, f.fixedIn = row.Class, run.ID
+		f.class, f.listedIn = row.Class, run.ID
 		f.verification = w.lines[row.Fingerprint].Named(rules.Verification, row.VerificationRef)
 		if row.Class == rules.Reopened {
 			for _, line := range w.lines[row.Fingerprint] {

@@ -19,6 +19,60 @@ func Lint(fingerprints ...string) []Finding {
 	return findings
 }
 
+// LintIn is [Lint] for the findings of another folder.
+func LintIn(folder string, fingerprints ...string) []Finding {
+	findings := Lint(fingerprints...)
+	for i := range findings {
+		findings[i].Path = folder + "/main.go"
+	}
+	return findings
+}
+
+// From returns the hand-overs of a scope's findings, for [Report.TakeOver].
+func From(scopeID string, fingerprints ...string) (handovers []rules.Handover) {
+	for _, fingerprint := range fingerprints {
+		handovers = append(handovers, rules.Handover{Fingerprint: fingerprint, FromScope: scopeID})
+	}
+	return handovers
+}
+
+// Reorganized returns a small workspace in which scopes and checks change under their findings:
+//
+//	RR-1  repo:api    finds moved, renamed, missed and mended
+//	RR-2  repo:web    finds dropped, corrected and deleted
+//	RR-3  repo:api    misses moved
+//	RR-4  repo:web    takes over moved; corrected and deleted are fixed
+//	RR-5  repo:core   is repo:api renamed. It takes over renamed, mended, which is back, and missed, which it does not see
+//	RR-6  repo:web    has a new version of lint, which misses dropped and reports stricter; fresh is new
+//
+// Mended was fixed in RR-3. A week passes before each run after RR-2.
+func Reorganized() *Workspace {
+	w := New(Start, 2, Catalog(Folder("api", "lint"), Folder("web", "lint")))
+	run := func(scopeID string, report Report) {
+		w.Wait(7)
+		report.Manual = true
+		w.Run(scopeID, report)
+	}
+	w.Run("repo:api", Report{Manual: true, Seen: Lint("moved", "renamed", "missed", "mended")})
+	w.Run("repo:web", Report{Manual: true, Seen: LintIn("web", "dropped", "corrected", "deleted")})
+	for _, fingerprint := range []string{"mended", "corrected", "deleted"} {
+		w.Verify(w.Fix(fingerprint), rules.Worker)
+	}
+	run("repo:api", Report{Seen: Lint("renamed", "missed")})
+	code := map[string]rules.CodeChange{"corrected": rules.Corrected, "deleted": rules.Deleted}
+	run("repo:web", Report{Seen: LintIn("web", "dropped", "moved"), TakeOver: From("repo:api", "moved"), Code: code})
+
+	core := Folder("api", "lint")
+	core.ID = "repo:core"
+	w.SetCatalog(Catalog(core, Folder("web", "lint")))
+	w.Approve(200)
+	run("repo:core", Report{Seen: Lint("renamed", "mended"), TakeOver: From("repo:api", "renamed", "mended", "missed")})
+	run("repo:web", Report{
+		Seen: LintIn("web", "moved", "stricter", "fresh"), NewlyReported: []string{"stricter"}, Versions: map[string]string{"lint": "2.0"},
+	})
+	return w
+}
+
 // Story returns a small workspace with every kind of record. Its findings are
 // named for what happens to them in repo:api:
 //

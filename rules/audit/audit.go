@@ -170,9 +170,6 @@ func (a *auditor) checkEntry(e *entry) {
 	applyAll(a, entryRules, locationOf(e.file), e)
 	if e.Run != nil {
 		applyAll(a, runRules, locationOf(e.file), e)
-		if e.handovers != nil {
-			handoverHolds.apply(a, locationOf(e.file), e)
-		}
 	} else {
 		// run-file-present or schema has already reported why.
 		skipped := describeAll(runRules)

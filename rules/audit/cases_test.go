@@ -49,7 +49,8 @@ func removing(paths ...string) func(files) {
 }
 
 func allCases() []testCase {
-	return slices.Concat(loopCases, formatCases, logCases, runCases, approvalCases, pickCases, reviewCases, evidenceCases, ledgerCases, sinceCases, standardsCases, proofCases, governanceCases)
+	return slices.Concat(loopCases, formatCases, logCases, runCases, approvalCases, pickCases, reviewCases, evidenceCases, ledgerCases, sinceCases, standardsCases, proofCases, governanceCases,
+		handoverCases, changedCheckCases)
 }
 
 func TestEachCaseGivesItsVerdicts(t *testing.T) {

@@ -130,12 +130,13 @@ func (p *pass) sameRows(e *entry) {
 }
 
 func (p *pass) newlyReportedAreNew(e *entry) {
+	rows, changedChecks := e.listedRows(), e.changedChecks()
+	changed := func(check string) bool {
+		_, ranBefore := e.Scope.versions[check]
+		return !ranBefore || slices.Contains(changedChecks, check)
+	}
 	for i, fingerprint := range e.evidence.NewlyReported {
-		changed := func(check string) bool {
-			_, ranBefore := e.Scope.versions[check]
-			return !ranBefore || slices.Contains(e.Run.ChecksChanged, check)
-		}
-		if e.rows[fingerprint].Class != rules.New || !slices.ContainsFunc(e.reporters()[fingerprint], changed) {
+		if rows[fingerprint].Class != rules.New || !slices.ContainsFunc(e.reporters()[fingerprint], changed) {
 			at := locationOf(e.evidenceFile).at("newly_reported[%d]", i)
 			p.report(at, "is %q, which is not a new finding of a check that changed"+restore, fingerprint)
 		}
@@ -171,10 +172,7 @@ func (p *pass) followsCountsOnly(e *entry) {
 }
 
 func (p *pass) dueAreListed(e *entry) {
-	rows := e.rows
-	if e.listed != e.Run {
-		rows = rowsOf(e.listed)
-	}
+	rows := e.listedRows()
 	for _, f := range e.due {
 		_, listed := rows[f.Fingerprint]
 		if _, closed := e.closed[f.Fingerprint]; listed || closed {

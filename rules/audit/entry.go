@@ -46,7 +46,7 @@ func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 			e.due = append(e.due, f)
 		}
 	}
-	if e.evidence != nil {
+	if e.evidence != nil && e.Run != nil { // With no run to list them, the findings would leave every count.
 		h.takeOver(e)
 	}
 	for _, f := range e.due {
@@ -81,6 +81,14 @@ func rowsOf(run *rules.Run) map[string]rules.Listing {
 		rows[row.Fingerprint] = row
 	}
 	return rows
+}
+
+// listedRows returns the rows of [entry.listed], by fingerprint.
+func (e *entry) listedRows() map[string]rules.Listing {
+	if e.listed == e.Run {
+		return e.rows
+	}
+	return rowsOf(e.listed)
 }
 
 // fixedBefore returns a finding's last step, if that found it fixed.

@@ -71,13 +71,13 @@ func describe(h *audit.History) (lines []string) {
 	for _, s := range h.Scopes() {
 		add(s.ID, s.Retired, s.Open(), s.Partial(), len(s.Findings()), len(s.OpenFindings()), s.CheckVersion("lint"))
 		for _, r := range s.Reviews {
-			add(r.RunID, r.Previous != nil, r.Next != nil, len(r.Steps), r.Problems)
+			add(r.RunID, r.Previous != nil, r.Next != nil, len(r.Steps), r.Problems, r.Counted(), r.MovedIn, r.NewlyReported)
 		}
 	}
 	for _, f := range h.Findings() {
-		add(f.Scope.ID, f.Fingerprint, f.Checks(), h.Lapsed(f) != nil, h.Overturned(f) != nil)
+		add(f.Scope.ID, f.Fingerprint, f.Checks(), h.Lapsed(f) != nil, h.Overturned(f) != nil, f.CheckChangedIn() != nil)
 		for _, step := range f.Steps {
-			add(step.Review.RunID, step.Class, *step.Row, step.Check, *step.Details)
+			add(step.Review.RunID, step.Class, *step.Row, step.Check, *step.Details, step.Code, step.MovedFrom() != nil)
 		}
 		for _, line := range h.Ledger(f.Fingerprint) {
 			if by := h.InvalidatedBy(line); by != nil {

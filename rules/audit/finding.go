@@ -13,10 +13,9 @@ type Finding struct {
 	Scope       *Scope  // that has it now
 	Steps       []*Step // oldest first; never empty
 
-	checks         lastKnown[[]string] // the checks that last reported it
-	dueIn          *Review             // the last run that had to list or close it
-	checkChangedIn *Review             // see [Finding.CheckChangedIn]
-	moved          bool                // a scope has taken it over
+	checks lastKnown[[]string] // the checks that last reported it
+	dueIn  *Review             // the last run that had to list or close it
+	moved  bool                // a scope has taken it over
 }
 
 // A Step is the result of one run for one finding.
@@ -31,6 +30,8 @@ type Step struct {
 	Unsettled     *rules.Unsettled // why settling left it open in this run, or nil
 	Code          rules.CodeChange // of a fixed finding, if that is known
 	NewlyReported bool             // it is new because its check changed, and its code did not
+
+	checkChangedIn *Review // see [Finding.CheckChangedIn]
 }
 
 func (s *Step) seen() bool { return s.Class.Present() || s.Class == rules.DecidedSeen }

@@ -60,7 +60,7 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	} else {
 		last = f.Last()
 		f.checks = f.reporters()
-		step.Details, step.Check = last.Details, last.Check
+		step.Details, step.Check, step.checkChangedIn = last.Details, last.Check, last.checkChangedIn
 	}
 	if e.evidence != nil {
 		if details := step.Details.Updated(e.evidence.Details[row.Fingerprint]); details != *step.Details {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"time"
 
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/rules"
@@ -19,7 +20,8 @@ type handover struct {
 // A departure is an open finding of a scope's last run that another scope's run took over.
 type departure struct {
 	class rules.Class
-	by    int // that run's index in the log
+	by    int       // that run's index in the log
+	at    time.Time // and its time
 }
 
 // takeOver moves the findings that an entry takes over into its scope, so that the other
@@ -51,7 +53,7 @@ func (h *History) takeOver(e *entry) {
 func (h *History) move(f *Finding, e *entry) {
 	last := f.Last()
 	if last.Class.Open() && last.Review == f.Scope.Last() {
-		last.Review.departures = append(last.Review.departures, departure{last.Class, e.index})
+		last.Review.departures = append(last.Review.departures, departure{last.Class, e.index, e.ReviewedAt.UTC()})
 	}
 	if last.Class.Open() || last.Row.DecisionRef != "" && h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
 		e.due = append(e.due, f)
@@ -93,8 +95,14 @@ func (h *History) undoLaterMoves(n int) {
 var handoverHolds = newRule("handover-holds", Block,
 	`A finding that a run takes over was last listed by the scope, the run and the check that the hand-over names, and
 	that scope no longer runs that check on its file. Either the run saw it, under the same rule unless the check changed,
-	or it was open, its file is in the run's scope, and the same tool ran there.`,
+	or it was open, its file is in the run's scope, and that scope has the same tool.`,
 	func(p *pass, e *entry) {
+		if e.evidence == nil {
+			p.decide(cannotTell) // diff-recomputes has reported why.
+		}
+		if e.handovers == nil {
+			return
+		}
 		catalog := p.resolve("scope_ref", e.Run.Catalog)
 		for i, ho := range e.handovers {
 			at := locationOf(e.evidenceFile).at("handovers[%d]", i)
@@ -129,7 +137,7 @@ func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	switch {
 	case catalog != nil && policy.Covers(catalog.scopes[ho.FromScope], ho.FromCheck, now.Path):
 		p.report(at, "takes %q from %s, which still runs %s on it"+restore, ho.Fingerprint, ho.FromScope, ho.FromCheck)
-	case seen && now.Rule != before.Rule && before.Rule != "" && oldVersion == version && ho.finding.checkChangedIn == nil:
+	case seen && now.Rule != before.Rule && before.Rule != "" && oldVersion == version && ho.finding.CheckChangedIn() == nil:
 		p.report(at, "takes a finding of the rule %q for one of %q"+restore, before.Rule, now.Rule)
 	case seen:
 	case !ho.finding.Last().Class.Open() || now != before:

@@ -8,12 +8,7 @@ import (
 
 // CheckChangedIn returns the run in which the finding's check was changed or removed, if no
 // run has seen the finding since. Only such a finding can be closed as [rules.RuleRetired].
-func (f *Finding) CheckChangedIn() *Review {
-	if f.checkChangedIn == nil || f.checkChangedIn.index > f.Last().Review.index {
-		return nil
-	}
-	return f.checkChangedIn
-}
+func (f *Finding) CheckChangedIn() *Review { return f.Last().checkChangedIn }
 
 // Decision returns the latest decision on a finding, which may have lapsed. It returns nil if there
 // is none, or if that closed the finding as [rules.RuleRetired] and a run has seen it since.
@@ -27,24 +22,33 @@ func (h *History) Decision(fingerprint string) *rules.Line {
 // foldChangedChecks notes the findings that are unseen since their check changed, and ends
 // the rule_retired decisions of those that are seen again.
 func (h *History) foldChangedChecks(e *entry) {
-	changed := e.changedChecks()
+	changed, otherVersion := e.changedChecks(), map[*Finding]bool{}
 	for _, ho := range e.handovers {
-		if ho.taken && ho.from.versions[ho.FromCheck].value != e.evidence.CheckVersions[ho.Check] && !ho.finding.Last().seen() {
-			ho.finding.checkChangedIn = e.Review
+		if version, ran := e.evidence.CheckVersions[ho.Check]; ho.taken && ran {
+			otherVersion[ho.finding] = version != ho.from.versions[ho.FromCheck].value
 		}
 	}
 	for i := range e.Steps {
-		step, f := &e.Steps[i], e.Steps[i].Finding
-		switch {
-		case step.seen() && f.checkChangedIn != nil:
-			f.checkChangedIn = nil
-			for _, line := range h.ledger[f.Fingerprint].By(e.ReviewedAt.UTC()) {
-				if line.Reason == rules.RuleRetired && !h.isInvalidated(line) {
-					h.invalidated[line] = e.Review
-				}
-			}
-		case !step.seen() && f.checkChangedIn == nil && (slices.Contains(changed, step.Check) || !e.lists(step.Check)):
-			f.checkChangedIn = e.Review
+		switch step := &e.Steps[i]; {
+		case step.seen():
+			h.endRetirement(step)
+			step.checkChangedIn = nil
+		case step.checkChangedIn != nil:
+		case otherVersion[step.Finding], slices.Contains(changed, step.Check), !e.lists(step.Check):
+			step.checkChangedIn = e.Review
+		}
+	}
+}
+
+// endRetirement invalidates the rule_retired decisions on a finding that a step saw.
+func (h *History) endRetirement(step *Step) {
+	t := step.Review.ReviewedAt.UTC()
+	if step.checkChangedIn == nil {
+		t = t.Add(-1) // No such decision could be made yet, so one with the run's own time came after it.
+	}
+	for _, line := range h.ledger[step.Finding.Fingerprint].By(t) {
+		if line.Reason == rules.RuleRetired && !h.isInvalidated(line) {
+			h.invalidated[line] = step.Review
 		}
 	}
 }
@@ -62,7 +66,7 @@ func (p *pass) retiredRuleApplies(at location, e *entry, decision *rules.Line) {
 	switch {
 	case e.reporters()[decision.Fingerprint] != nil:
 		p.report(at, "uses %s, but the run saw this finding, which ends a rule_retired decision"+restore, decision.ID)
-	case f != nil && f.checkChangedIn != nil:
+	case f != nil && f.CheckChangedIn() != nil:
 	case e.Scope.hasAllRuns() || e.Run.FirstRun:
 		p.report(at, "uses %s, but the finding's check has not changed since it was last seen; close it for another reason", decision.ID)
 	default:

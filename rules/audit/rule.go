@@ -29,7 +29,7 @@ var commonRules = append(describeAll(loopChecks),
 	logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
 	countsMatch.Rule, carriedRecomputes.Rule, oneClassEach.Rule, previousRunMatches.Rule, checksAccounted.Rule,
 	approvalCovers.Rule, approvalCurrent.Rule, runWasPicked.Rule, scheduleIsProposal.Rule,
-	diffRecomputes.Rule, nothingDropped.Rule, ledgerIDHolds.Rule, ledgerAgrees.Rule, ledgerUsed.Rule,
+	diffRecomputes.Rule, handoverHolds.Rule, nothingDropped.Rule, ledgerIDHolds.Rule, ledgerAgrees.Rule, ledgerUsed.Rule,
 	ranksRecompute.Rule, logPinHolds.Rule, withinApproval.Rule,
 	neverSelfApproved.Rule, ownFindingsRecorded.Rule, scopesRecompute.Rule, countsRecompute.Rule,
 	appendOnly.Rule,
@@ -41,7 +41,7 @@ var optionalRules = slices.Concat(
 	describeAll(sourceRules), describeAll(rowRules), describeAll(caseRules),
 	[]*Rule{featureProvable.Rule}, describeAll(proofRules),
 	[]*Rule{
-		handoverHolds.Rule, recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
+		recordIDHolds.Rule, changeRecomputes.Rule, changeStepCounts.Rule, signoffProven.Rule, waiverHolds.Rule,
 		drawRecomputes.Rule, judgementHolds.Rule, resumeHolds.Rule, defectReopens.Rule, verifierTrusted.Rule,
 		closureHolds.Rule, noOpenS1.Rule,
 	},
@@ -56,7 +56,7 @@ var (
 	runFileRules = []rule[*rules.Run]{carriedRecomputes, oneClassEach}
 	entryRules   = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers, runWasPicked}
 	runRules     = []rule[*entry]{
-		countsMatch, previousRunMatches, checksAccounted, diffRecomputes, nothingDropped, ledgerAgrees, ledgerUsed,
+		countsMatch, previousRunMatches, checksAccounted, diffRecomputes, handoverHolds, nothingDropped, ledgerAgrees, ledgerUsed,
 	}
 	pickRules       = []rule[*rules.Pick]{ranksRecompute, withinApproval}
 	selfReviewRules = []rule[*rules.SelfReview]{neverSelfApproved, ownFindingsRecorded}

@@ -2,6 +2,8 @@ package audit
 
 import (
 	"slices"
+	"sort"
+	"time"
 
 	"github.com/rota/rota/rules"
 )
@@ -57,11 +59,7 @@ func (s *Scope) Open() rules.Open {
 	if s.Last() == nil {
 		return rules.Open{}
 	}
-	counts := rules.ByClass[int](s.Last().Counted())
-	for _, d := range s.Last().departures {
-		*counts.Of(d.class)--
-	}
-	return rules.Counts(counts).Open()
+	return s.Last().openWithout(s.Last().departures)
 }
 
 // OpenFindings lists what [Scope.Open] counts. It lists none if the scope's last run has no file.
@@ -106,6 +104,21 @@ func (r *Review) Counted() rules.Counts {
 		return *r.counted
 	}
 	return r.Counts
+}
+
+// OpenAt counts what the run left open, and no other scope had taken over by t.
+// It is meant for a time at which this was its scope's last run.
+func (r *Review) OpenAt(t time.Time) rules.Open {
+	n := sort.Search(len(r.departures), func(i int) bool { return r.departures[i].at.After(t) })
+	return r.openWithout(r.departures[:n])
+}
+
+func (r *Review) openWithout(departures []departure) rules.Open {
+	counts := rules.ByClass[int](r.Counted())
+	for _, d := range departures {
+		*counts.Of(d.class)--
+	}
+	return rules.Counts(counts).Open()
 }
 
 // Partial reports whether any of the run's checks did not run, or not in full.

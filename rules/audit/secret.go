@@ -7,7 +7,7 @@ import "github.com/rota/rota/internal/secret"
 func (h *History) hideSecrets(e *entry) {
 	for i := range e.Steps {
 		step, steps := &e.Steps[i], e.Steps[i].Finding.Steps
-		if len(steps) > 1 && steps[len(steps)-2].Details == step.Details {
+		if n := len(steps); n > 1 && steps[n-2].Details == step.Details && steps[n-2].Check == step.Check {
 			continue
 		}
 		if !step.Details.Marks.Secret && !secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
