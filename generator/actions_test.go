@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
@@ -99,7 +100,7 @@ func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 	doubts := map[rules.Doubt]string{
 		rules.NotReproduced: "settle run", rules.NotCommitted: "settle run", rules.Intermittent: "fix run",
 		rules.Hidden: "close run", rules.Suppressed: "close run", rules.Moved: "fix run",
-		rules.JudgedDefective: "fix run", rules.Suspended: "fix run",
+		rules.JudgedDefective: "fix run", rules.Suspended: "fix run", rules.FlakyTest: "fix run", rules.TestChanged: "fix run",
 	}
 	want, unsettled := map[string]string{}, map[string]rules.Unsettled{}
 	var doubted []string
@@ -127,7 +128,8 @@ func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 		for _, command := range s.texts(findingPage(fingerprint), "#why .copy") {
 			argv := strings.Fields(command)
 			verbs = append(verbs, argv[1])
-			if argv[2] != rules.FindingID(fingerprint) && !strings.HasPrefix(argv[2], "repo:") {
+			settles := strings.HasPrefix(argv[2], "repo:") && slices.Contains(argv, "--settle")
+			if argv[2] != rules.FindingID(fingerprint) && !settles || slices.Contains(argv, "''") {
 				t.Errorf("%s offers %s", fingerprint, command)
 			}
 		}
@@ -197,6 +199,9 @@ func TestExportsKeepTextAsText(t *testing.T) {
 func TestTheGuideDefinesEveryTag(t *testing.T) {
 	defined := build(t, sample.Story().WithProofs().WithGovernance()).texts(permalink.Page(permalink.Guide), "dt")
 	terms := []string{"Urgent", "Approved with changes", "Declined", "Warn", "Decided, not seen", "Decision lapsed", "Untraced"}
+	for _, doubt := range rules.Doubts() {
+		terms = append(terms, words.Name(doubt))
+	}
 	for _, source := range testenv.Files(t, "internal/page") {
 		for _, match := range regexp.MustCompile(`(?:\btag\{+|\}, \{)[\w".()]+, "([A-Z][^"]*)"\}`).FindAllStringSubmatch(source, -1) {
 			terms = append(terms, match[1])

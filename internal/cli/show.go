@@ -91,10 +91,23 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 	}
 	found, err := which.Findings(h)
 	if errors.Is(err, review.ErrNoFinding) {
-		advice := phrase.Instead(name, review.ScopeIDs(h.Scopes()))
-		return nil, fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, advice)
+		return nil, unknownName(h, name, err)
 	} else if err != nil {
 		return nil, err
 	}
 	return show.FindingHistoryOf(h, found[0]), nil
+}
+
+// unknownName gives advice on the kind of thing that a name looks like.
+func unknownName(h *audit.History, name string, noFinding error) error {
+	upper, runs := strings.ToUpper(name), h.Reviews()
+	switch {
+	case strings.HasPrefix(upper, "F-"), len(name) >= 4 && strings.Trim(upper, "0123456789ABCDEF") == "":
+		return noFinding
+	case strings.HasPrefix(upper, "RR-") && len(runs) == 0:
+		return fmt.Errorf("no run is named %q; the log is empty", name)
+	case strings.HasPrefix(upper, "RR-"):
+		return fmt.Errorf("no run is named %q; the latest is %s", name, runs[len(runs)-1].RunID)
+	}
+	return fmt.Errorf("no scope, run or finding is named %q; for a scope, %s", name, phrase.Instead(name, review.ScopeIDs(h.Scopes())))
 }

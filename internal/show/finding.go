@@ -24,6 +24,12 @@ type Finding struct {
 	Line        int              `json:"line,omitzero"`
 	Unsettled   *rules.Unsettled `json:"unsettled,omitzero"`
 	Note        string           `json:"note,omitzero"` // its fix, or what its next run will take from the ledger
+
+	MovedFrom     string           `json:"moved_from,omitzero"` // these two are scopes
+	MovedTo       string           `json:"moved_to,omitzero"`
+	MovedBy       string           `json:"moved_by,omitzero"` // the run that took it to MovedTo
+	NewlyReported bool             `json:"newly_reported,omitzero"`
+	Code          rules.CodeChange `json:"code,omitzero"` // what its fix did
 }
 
 // NewFinding returns a finding that a check reported in a scope.
@@ -35,8 +41,15 @@ func NewFinding(scopeID, fingerprint, check string, class rules.Class, d rules.D
 }
 
 func findingAt(step *audit.Step) Finding {
-	f := NewFinding(step.Finding.Scope.ID, step.Finding.Fingerprint, step.Check, step.Class, *step.Details)
+	f := NewFinding(step.Review.ScopeID, step.Finding.Fingerprint, step.Check, step.Class, *step.Details)
 	f.Unsettled, f.Note = step.Unsettled, step.Row.FixRef
+	f.NewlyReported, f.Code = step.NewlyReported, step.Code
+	if from := step.MovedFrom(); from != nil {
+		f.MovedFrom = from.ID
+	}
+	if by := step.MovedBy(); by != nil {
+		f.MovedTo, f.MovedBy = by.ScopeID, by.RunID
+	}
 	return f
 }
 
@@ -63,6 +76,13 @@ func findingOf(h *audit.History, of *audit.Finding) Finding {
 
 func (f Finding) place() string { return phrase.Location(f.Path, f.Line) }
 
+func classWords(class rules.Class, newlyReported bool) Safe {
+	if class == rules.New && newlyReported {
+		return "newly reported"
+	}
+	return Words(class)
+}
+
 func (p *Printer) findings(findings []Finding) {
 	for _, f := range findings {
 		what := p.Text(cmp.Or(f.Title, f.Fingerprint))
@@ -71,7 +91,16 @@ func (p *Printer) findings(findings []Finding) {
 		} else if f.Note != "" {
 			what += p.Sprintf(" — %s", f.Note)
 		}
-		p.Row(Safe(f.ID), Words(f.Class), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what)
+		if f.Code != "" {
+			what += p.Sprintf(" (code %s)", Safe(f.Code))
+		}
+		if f.MovedFrom != "" {
+			what += p.Sprintf(" (moved from %s)", f.MovedFrom)
+		}
+		if f.MovedTo != "" {
+			what += p.Sprintf(" (has since moved to %s, in %s)", f.MovedTo, Safe(f.MovedBy))
+		}
+		p.Row(Safe(f.ID), classWords(f.Class, f.NewlyReported), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what)
 	}
 }
 

@@ -22,6 +22,9 @@ type Step struct {
 	RunID string      `json:"run_id"`
 	At    rules.Time  `json:"reviewed_at"`
 	Class rules.Class `json:"class"`
+
+	ScopeID   string `json:"scope_id"`
+	MovedFrom string `json:"moved_from,omitzero"`
 }
 
 // A Line is a ledger line, and the run or the judgement that invalidated it, if one did.
@@ -34,8 +37,16 @@ type Line struct {
 // FindingHistoryOf returns a finding's history.
 func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
 	view := FindingHistory{Finding: findingOf(h, f), Next: nextFor(h, f)}
+	view.NewlyReported = f.Steps[0].NewlyReported
 	for _, step := range f.Steps {
-		view.Runs = append(view.Runs, Step{step.Review.RunID, step.Review.ReviewedAt, step.Class})
+		shown := Step{RunID: step.Review.RunID, At: step.Review.ReviewedAt, Class: step.Class, ScopeID: step.Review.ScopeID}
+		if from := step.MovedFrom(); from != nil {
+			shown.MovedFrom, view.MovedFrom = from.ID, from.ID
+		}
+		view.Runs = append(view.Runs, shown)
+	}
+	if status.Of(h, f).Retirable() {
+		view.Next = append(view.Next, "rota close "+f.ID+" --reason rule_retired --note TEXT")
 	}
 	for _, line := range h.Ledger(f.Fingerprint) {
 		shown := Line{Line: *line}
@@ -85,6 +96,7 @@ func (view FindingHistory) Print(p *Printer) {
 		fact(Safe(view.Unsettled.Doubt), view.Unsettled.Detail)
 	}
 	fact("ledger", view.Note)
+	fact("code", string(view.Code))
 	fact("severity", string(view.Severity))
 	fact("where", view.place())
 	fact("scope", view.ScopeID)
@@ -94,9 +106,13 @@ func (view FindingHistory) Print(p *Printer) {
 
 	p.Heading("Runs")
 	for i, step := range view.Runs {
-		// Show the first run, the last, and each that changed the class.
-		if i == 0 || i == len(view.Runs)-1 || view.Runs[i-1].Class != step.Class {
-			p.Row(Safe(step.At.String()), Safe(step.RunID), Words(step.Class))
+		// Show the first run, the last, and each that changed the scope or the class.
+		at, class := Safe(step.At.String()), classWords(step.Class, view.NewlyReported)
+		switch {
+		case step.MovedFrom != "":
+			p.Row(at, Safe(step.RunID), p.Sprintf("%s, moved from %s to %s", class, step.MovedFrom, step.ScopeID))
+		case i == 0, i == len(view.Runs)-1, view.Runs[i-1].Class != step.Class:
+			p.Row(at, Safe(step.RunID), class)
 		}
 	}
 
@@ -133,7 +149,9 @@ func (line Line) what(p *Printer) (what Safe) {
 	if line.OverturnedBy != "" {
 		what += p.Sprintf(" (invalidated: %s found a defect)", Safe(line.OverturnedBy))
 	}
-	if line.SpentBy != "" {
+	if line.SpentBy != "" && line.Type == rules.Decision {
+		what += p.Sprintf(" (ended: %s saw it again)", Safe(line.SpentBy))
+	} else if line.SpentBy != "" {
 		what += p.Sprintf(" (invalidated: %s saw it again)", Safe(line.SpentBy))
 	}
 	return what

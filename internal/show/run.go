@@ -9,6 +9,7 @@ import (
 
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -26,8 +27,11 @@ type Run struct {
 	CheckNotes    map[string]string   `json:"check_notes"`
 	Findings      []Finding           `json:"findings"`
 	FileMissing   bool                `json:"file_missing,omitzero"` // so that only its counts are known
+	TakenOver     int                 `json:"taken_over,omitzero"`   // from other scopes
+	NewlyReported int                 `json:"newly_reported,omitzero"`
 
-	brief bool // print only what changed, and only the first of that
+	review *audit.Review // The text counts each finding once, while the JSON has the log's counts.
+	brief  bool          // print only what changed, and only the first of that
 }
 
 // RunOf returns a run of the history.
@@ -36,6 +40,7 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 		Entry: *review.Entry, Open: review.Counts.Open(), FileMissing: review.Run == nil,
 		Page:          strings.TrimSuffix(cmp.Or(h.Config().BaseURL, "site"), "/") + "/" + permalink.Run(review.RunID),
 		ChecksPartial: review.PartialChecks, CheckNotes: review.CheckNotes,
+		TakenOver: review.MovedIn, NewlyReported: review.NewlyReported, review: review,
 	}
 	if r := review.Run; r != nil {
 		run.FirstRun, run.ChecksRun, run.ChecksNotRun, run.ChecksChanged = r.FirstRun, r.ChecksRun, r.ChecksNotRun, r.ChecksChanged
@@ -49,11 +54,7 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 
 // Print implements [View].
 func (run Run) Print(p *Printer) {
-	verdict := p.Sprintf("%d new, %d reopened, %d fixed", run.Counts.New, run.Counts.Reopened, run.Counts.Fixed)
-	if run.FirstRun {
-		verdict = "a baseline of " + Count(run.Counts.New, "finding")
-	}
-	p.Heading("%s %s: %s; %s", Safe(run.RunID), run.ScopeID, verdict, openParts(p, run.Open))
+	p.Heading("%s %s: %s; %s", Safe(run.RunID), run.ScopeID, run.verdict(p), openParts(p, run.review.Counted().Open()))
 	if !run.brief {
 		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Safe(run.Trigger))
 	}
@@ -64,19 +65,47 @@ func (run Run) Print(p *Printer) {
 
 	findings, most := run.Findings, len(run.Findings)
 	if run.brief {
-		unchanged := func(f Finding) bool {
-			return f.Unsettled == nil && slices.Contains([]rules.Class{rules.StillOpen, rules.NotChecked, rules.DecidedSeen}, f.Class)
-		}
-		findings, most = slices.DeleteFunc(slices.Clone(findings), unchanged), 20
-		if run.FirstRun {
-			most = 3
-		}
+		findings, most = run.changes()
 	}
 	p.findings(findings[:min(most, len(findings))])
 	if len(findings) > most {
 		p.Line("  and %d more: %s", len(findings)-most, "rota show "+run.RunID)
 	}
 	p.Line("  Page: %s", run.Page)
+}
+
+func (run Run) verdict(p *Printer) Safe {
+	arrivals, counts := status.ArrivalsOf(run.review), run.review.Counted()
+	verdict := p.Sprintf("%d new, %d reopened, %d fixed", arrivals.New, counts.Reopened, counts.Fixed)
+	if status.IsBaseline(run.review) {
+		verdict = "a baseline of " + Count(arrivals.Baseline, "finding")
+		if counts.Reopened > 0 {
+			verdict += p.Sprintf(", %d reopened", counts.Reopened)
+		}
+	}
+	if arrivals.NewlyReported > 0 {
+		verdict += p.Sprintf(", %d newly reported", arrivals.NewlyReported)
+	}
+	if run.TakenOver > 0 {
+		verdict += p.Sprintf(", %d taken over", run.TakenOver)
+	}
+	return verdict
+}
+
+// changes returns the findings that the run changed, and how many of them to print. Old
+// problems that are only new to the scope can be hundreds, so a few of those come last.
+func (run Run) changes() (findings []Finding, most int) {
+	var old []Finding
+	for _, f := range run.Findings {
+		unchanged := f.Unsettled == nil && slices.Contains([]rules.Class{rules.StillOpen, rules.NotChecked, rules.DecidedSeen}, f.Class)
+		switch {
+		case f.Class == rules.New && (run.FirstRun || f.NewlyReported), unchanged && f.MovedFrom != "":
+			old = append(old, f)
+		case !unchanged:
+			findings = append(findings, f)
+		}
+	}
+	return append(findings, old...), min(len(findings)+3, 20)
 }
 
 func (run Run) printChecks(p *Printer) {

@@ -88,6 +88,11 @@ func (s Status) Decision() *rules.Line {
 	return nil
 }
 
+// Retirable reports whether to offer closing the finding as [rules.RuleRetired].
+func (s Status) Retirable() bool {
+	return s.Open() && s.Decision() == nil && s.finding.CheckChangedIn() != nil && !s.finding.Scope.Retired
+}
+
 // Fix returns the fix that the scope's next run would use, and its verification.
 // Either may be nil. Pending are ledger lines that are about to be written.
 func (s Status) Fix(pending ...*rules.Line) (fix, verification *rules.Line) {

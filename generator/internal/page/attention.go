@@ -33,6 +33,7 @@ func (p *page) concerns() []concern {
 	goneText := fmt.Sprintf("%s stopped appearing without a verified fix. That does not prove a fix, so %s open.",
 		phrase.Count(gone, "finding"), phrase.Either(gone, "it stays", "they stay"))
 	unproven, warnings := countProblems(p.h.Problems())
+	warnings -= p.harmlessWarnings()
 	toAudit := seeAlso(p.link(permalink.Audit, "See the audit"))
 
 	return slices.Concat(
@@ -54,6 +55,16 @@ func (p *page) concerns() []concern {
 			"The audit could not prove "+phrase.Count(unproven, "point")+", because records are missing.", toAudit),
 		concernIf(warnings > 0, valueTag(audit.Warn), "The audit gave "+phrase.Count(warnings, "warning")+".", toAudit),
 	)
+}
+
+// harmlessWarnings counts those which only say that a scope with nothing open, such as a renamed one, is retired.
+func (s *site) harmlessWarnings() (n int) {
+	for _, scope := range s.h.Scopes() {
+		if scope.Retired && scope.Open().Total() == 0 {
+			n += count(scope.Reviews[0].Problems, func(p audit.Problem) bool { return p.Rule == "scope-known" })
+		}
+	}
+	return n
 }
 
 // seeAlso drops a link that has no target.

@@ -40,7 +40,7 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 		Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
 	}
 
-	latest, partial := rules.Latest{}, map[string]bool{}
+	latest := map[string]*audit.Review{}
 	catalog := h.Catalog()
 	for back := span / step * step; back >= 0; back -= step {
 		t := h.AsOf()
@@ -48,7 +48,7 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 			t = rules.LastDays(1, t.AddDate(0, 0, -back)).To.End()
 		}
 		for ; len(reviews) > 0 && !reviews[0].ReviewedAt.UTC().After(t); reviews = reviews[1:] {
-			latest[reviews[0].ScopeID], partial[reviews[0].ScopeID] = reviews[0].Entry, reviews[0].Partial()
+			latest[reviews[0].ScopeID] = reviews[0]
 			if run := reviews[0].Run; run != nil {
 				catalog = cmp.Or(h.Pinned(run.Catalog), catalog)
 			}
@@ -57,10 +57,14 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 			catalog = h.Catalog()
 		}
 		counts := make([]int, len(states))
+		var open rules.Open
 		for _, scope := range catalog.Scopes {
-			counts[slices.Index(states, stateTag(scope.State(latest[scope.ID], t), partial[scope.ID]))]++
+			state := valueTag(rules.NeverReviewed)
+			if last := latest[scope.ID]; last != nil {
+				state, open = stateTag(scope.State(last.Entry, t), last.Partial()), open.Plus(last.OpenAt(t))
+			}
+			counts[slices.Index(states, state)]++
 		}
-		open := catalog.Open(latest)
 		parts := []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
 		coverage.Points = append(coverage.Points, chart.Point{Label: words.Date(t), Values: counts})
 		findings.Points = append(findings.Points, chart.Point{Label: words.Date(t), Values: parts})
@@ -81,8 +85,17 @@ func scopeHistory(scope *audit.Scope) *chart.Figure {
 		reviews = reviews[len(reviews)-chart.MaxPoints:]
 	}
 	series.Keys = chartKeys(mapped(stacked, classTag)...)
+	anyNewlyReported := slices.ContainsFunc(reviews, func(r *audit.Review) bool { return r.NewlyReported > 0 })
+	if anyNewlyReported {
+		series.Keys = slices.Insert(series.Keys, 1, newlyReportedTag.chartKey())
+	}
 	series.Points = mapped(reviews, func(r *audit.Review) chart.Point {
-		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Values: mapped(stacked, r.Counts.Of)}
+		counts, newlyReported := shownCounts(r)
+		values := mapped(stacked, counts.Of)
+		if anyNewlyReported {
+			values = slices.Insert(values, 1, newlyReported)
+		}
+		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Values: values}
 	})
 	return series.Figure()
 }
@@ -113,7 +126,7 @@ func (s *site) heatMap() *chart.Figure {
 		row := chart.HeatRow{Label: scope.ID, Counts: map[int]int{}}
 		for _, r := range scope.Reviews {
 			if days := rules.Days(start, r.ReviewedAt.UTC()); days >= 0 {
-				row.Counts[days/7] = r.Counts.Open().Total()
+				row.Counts[days/7] = r.Counted().Open().Total()
 			}
 		}
 		heat.Rows = append(heat.Rows, row)

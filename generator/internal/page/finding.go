@@ -172,8 +172,8 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 				Tags: []tag{statusTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
 				Why: s.why(one, now), Doubt: s.doubtOf(lastDoubt(one)), Tasks: s.tasksFor(one, now), Quarantine: p.quarantineOf(one.Scope),
 			}
-			if one.Baseline() {
-				shown.Tags = append(shown.Tags, baselineTag)
+			if t := origin(one); t.Text != "" {
+				shown.Tags = append(shown.Tags, t)
 			}
 			page.Statuses = append(page.Statuses, shown)
 		}
@@ -209,6 +209,12 @@ func (s *site) why(f *audit.Finding, now status.Status) string {
 		return run + " lists it as fixed, but the audit is missing the records to prove that run."
 	case now.Class == rules.DecidedUnseen && f.Last().Class == rules.DecidedSeen:
 		return run + " saw it while a decision had closed it. Later runs missed it or could not look. It is neither open nor fixed."
+	case now.State == status.Fixed:
+		return codeWords[f.Last().Code] + run + classReasons[now.Class]
+	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
+		return run + " took it over from another scope, and did not see it. It stays open."
+	case f.Last().NewlyReported:
+		return run + " reported it for the first time, because its check changed. Its code did not change. It is present."
 	}
 	return run + classReasons[now.Class]
 }

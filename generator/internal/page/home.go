@@ -115,26 +115,25 @@ func (s *site) firstTasks() []task {
 	return append(tasks, task{"Commit the records, and build this site again.", "rota build"})
 }
 
-// recentActivity does not count a baseline as new: those findings existed before
-// the first review.
+// recentActivity counts neither a baseline nor newly reported findings as new: those
+// problems were there before a check reported them.
 func (s *site) recentActivity() activity {
 	reviews := s.h.Within(rules.LastDays(recentDays, s.h.AsOf()))
-	var added, reopened, fixed, unproven, baseline int
+	var added, reopened, fixed, unproven, baseline, newlyReported int
 	for _, r := range reviews {
-		reopened += r.Counts.Reopened
-		if r.Baseline() {
-			baseline += r.Counts.New
-		} else {
-			added += r.Counts.New
-		}
+		arrivals, counts := status.ArrivalsOf(r), r.Counted()
+		added += arrivals.New
+		baseline += arrivals.Baseline
+		newlyReported += arrivals.NewlyReported
+		reopened += counts.Reopened
 		if r.Proven() {
-			fixed += r.Counts.Fixed
+			fixed += counts.Fixed
 		} else {
-			unproven += r.Counts.Fixed
+			unproven += counts.Fixed
 		}
 	}
 	figures := []tagCount{{classTag(rules.New), added}, {classTag(rules.Reopened), reopened}, {classTag(rules.Fixed), fixed}}
-	for _, extra := range []tagCount{{unprovenFixTag, unproven}, {baselineTag, baseline}} {
+	for _, extra := range []tagCount{{unprovenFixTag, unproven}, {baselineTag, baseline}, {newlyReportedTag, newlyReported}} {
 		if extra.N > 0 {
 			figures = append(figures, extra)
 		}

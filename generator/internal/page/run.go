@@ -10,6 +10,7 @@ import (
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -46,12 +47,20 @@ func (p *page) runListing(title string, reviews []*audit.Review) listing[*audit.
 }
 
 func (p *page) runRow(r *audit.Review) any {
-	open := r.Counts.Open()
+	counts, _ := shownCounts(r)
+	open := r.Counted().Open()
 	return runRow{
 		Run: p.runLink(r), Scope: p.scopeCell(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
-		New: orDash(r.Counts.New), Reopened: orDash(r.Counts.Reopened), Fixed: orDash(r.Counts.Fixed),
+		New: orDash(counts.New), Reopened: orDash(counts.Reopened), Fixed: orDash(counts.Fixed),
 		Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), NotChecked: orDash(open.NotChecked),
 	}
+}
+
+// shownCounts returns a run's counts, with the newly reported findings apart from the new ones.
+func shownCounts(r *audit.Review) (counts rules.Counts, newlyReported int) {
+	counts, newlyReported = r.Counted(), status.ArrivalsOf(r).NewlyReported
+	counts.New -= newlyReported
+	return counts, newlyReported
 }
 
 // orDash lets the counts that are not zero stand out in a column.
@@ -63,8 +72,14 @@ func orDash(n int) string {
 }
 
 func runTags(r *audit.Review) (tags []tag) {
-	if r.Baseline() {
+	if status.IsBaseline(r) {
 		tags = append(tags, baselineTag)
+	}
+	if status.ArrivalsOf(r).NewlyReported > 0 {
+		tags = append(tags, newlyReportedTag)
+	}
+	if r.MovedIn > 0 {
+		tags = append(tags, takenOverTag)
 	}
 	if r.Partial() {
 		tags = append(tags, partialTag)
@@ -119,21 +134,38 @@ func (s *site) addRun(r *audit.Review) {
 	p.add("run", func() any {
 		version := revision.Version(r.TargetVersion)
 		page := runPage{
-			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counts.Open()) + ".",
+			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counted().Open()) + ".",
 			Scope: p.scopeLink(r.ScopeID), Previous: p.runLink(r.Previous), Next: p.runLink(r.Next), Tags: runTags(r),
 			Date: words.Minute(r.ReviewedAt.UTC()), Commit: s.commitLink(version.Commit()), Compare: s.comparison(r),
 			Notices: runNotices(r, version.Dirty()), Quarantine: p.quarantineOf(r.Scope),
 			diff: diff, Public: s.public, Facts: p.runFacts(r), ChecksSummary: checksSummary(r), Problems: problems, Checks: checks,
 		}
+		counts, newlyReported := shownCounts(r)
 		for _, class := range rules.Classes() {
-			n := r.Counts.Of(class)
-			page.Counts = append(page.Counts, tagCount{provenTag(class, r), n})
-			if n > 0 && class.Open() {
-				page.FollowUps = append(page.FollowUps, followUp{classTag(class), followUps[class], class.FollowUp()})
-			}
+			page.Counts = append(page.Counts, tagCount{provenTag(class, r), counts.Of(class)})
 		}
+		if newlyReported > 0 {
+			page.Counts = append(page.Counts, tagCount{newlyReportedTag, newlyReported})
+		}
+		page.FollowUps = followUpsOf(r)
 		return page
 	})
+}
+
+// followUpsOf leaves out the findings that another scope has taken over since.
+func followUpsOf(r *audit.Review) (all []followUp) {
+	moved := map[rules.Class]int{}
+	for i := range r.Steps {
+		if step := &r.Steps[i]; step.MovedBy() != nil {
+			moved[step.Class]++
+		}
+	}
+	for _, class := range rules.Classes() {
+		if class.Open() && r.Counted().Of(class) > moved[class] {
+			all = append(all, followUp{classTag(class), followUps[class], class.FollowUp()})
+		}
+	}
+	return all
 }
 
 // runNotices returns what a reader must know before trusting the run. They are never collapsed.

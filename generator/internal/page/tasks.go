@@ -27,6 +27,14 @@ var doubtWords = map[rules.Doubt]struct{ why, advice string }{
 		"Its check reported it again at the commit where it had been gone, so it comes and goes.",
 		"Make the check or the test reliable, fix the cause, and record that fix.",
 	},
+	rules.FlakyTest: {
+		"Its test both passes and fails on the same code, so a pass proves nothing.",
+		"Make the test reliable, fix the cause, and record that fix.",
+	},
+	rules.TestChanged: {
+		"Its test was edited, and the old test does not pass on the new code.",
+		"Read the edit. If the old test was wrong, record the fix for someone else to verify. If not, restore the test.",
+	},
 	rules.Hidden: {
 		"Its check stopped looking for it, which does not show that the code was fixed.",
 		"Restore the rule or the test and review the scope again, or have a person close the finding.",
@@ -37,7 +45,7 @@ var doubtWords = map[rules.Doubt]struct{ why, advice string }{
 	},
 	rules.Moved: {
 		"Its code moved, and the problem may have moved with it.",
-		"Fix it where it is now and record that fix, or have a person close this one as a duplicate.",
+		"Review the scope that has the code now, which takes it over. If no scope has it, fix it there and record that fix.",
 	},
 	rules.JudgedDefective: {
 		"A person judged the commit that removed it, and found a defect in that fix.",
@@ -80,7 +88,17 @@ func lastDoubt(f *audit.Finding) *rules.Unsettled {
 // tasksFor returns the steps that would close a finding, or nil if it is closed.
 // It takes into account the ledger lines that no run has used yet.
 func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
-	review := func(text string) task { return task{text, namedCommand("run", f.Scope.ID)} }
+	tasks := s.usualTasks(f, now)
+	if !now.Retirable() {
+		return tasks
+	}
+	text := "No run has seen it since its check changed in " + f.CheckChangedIn().RunID +
+		". If the check no longer has its rule, have a person close it. It is open again if a run sees it."
+	return append(tasks, task{text, "rota close " + f.ID + " --reason rule_retired --note TEXT"})
+}
+
+func (s *site) usualTasks(f *audit.Finding, now status.Status) []task {
+	review := func(text string) task { return task{text, namedCommand("run", f.Scope.ID, "--settle")} }
 	verify := task{"Have someone other than the fixer verify the fix.", verifyCommand(f)}
 	confirm := review("Then review the scope. It is fixed once a run no longer sees it, with the fix verified.")
 	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
@@ -95,9 +113,11 @@ func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
 	case !now.Open():
 		return nil
 	case f.Scope.Retired:
-		return []task{{Text: "Put its scope back in the catalog, and review it. No run looks at a retired scope."}}
+		return []task{{Text: "No run looks at a retired scope. Review the scope that has its file now, or put this one back in the catalog."}}
 	case now.Decision() != nil:
 		return []task{review("A decision has closed it since the last run. Review the scope to update the counts.")}
+	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
+		return []task{review("Review the scope again, so that its check looks for it."), decide}
 	case now.State == status.NotChecked:
 		return []task{review("Repair its check if that is broken, and review the scope with the check unchanged."), decide}
 	case verification != nil:
@@ -111,6 +131,7 @@ func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
 			rules.NotReproduced: settleCommand(f), rules.NotCommitted: settleCommand(f), rules.Intermittent: fixCommand(f),
 			rules.Hidden: s.closeCommand(f), rules.Suppressed: s.closeCommand(f), rules.Moved: fixCommand(f),
 			rules.JudgedDefective: fixCommand(f), rules.Suspended: fixCommand(f),
+			rules.FlakyTest: fixCommand(f), rules.TestChanged: fixCommand(f),
 		}
 		return []task{{doubtWords[unsettled.Doubt].advice, first[unsettled.Doubt]}, review("Then review the scope.")}
 	case now.State == status.Gone:
@@ -129,11 +150,11 @@ type task struct{ Text, Command string }
 const approveCommand = "rota approve --expires DATE"
 
 // namedCommand returns "" for an id with an invisible character, which is not safe to paste.
-func namedCommand(verb, id string) string {
+func namedCommand(verb, id string, flags ...string) string {
 	if strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return ""
 	}
-	return escape.Command(verb, id)
+	return escape.Command(verb, id, flags...)
 }
 
 // A finding's id is hex digits, so it needs no quotes.
@@ -144,7 +165,7 @@ func verifyCommand(f *audit.Finding) string { return "rota verify " + f.ID }
 func settleCommand(f *audit.Finding) string { return "rota settle " + f.ID }
 
 func (s *site) closeCommand(f *audit.Finding) string {
-	command := "rota close " + f.ID + " --reason wont_fix --note ''"
+	command := "rota close " + f.ID + " --reason wont_fix --note TEXT"
 	if s.h.Config().Waivers.NeedExpiry() {
 		command += " --until DATE"
 	}

@@ -57,23 +57,25 @@ func (s *site) maxEvents(occurrences []*audit.Finding) int {
 	return n
 }
 
-// continues reports whether a step only repeats that of the scope's run before.
+// continues reports whether a step only repeats that of the scope's run before. A move has a line of its own.
 func continues(before, step *audit.Step) bool {
 	sameDoubt := step.Unsettled == nil || before.Unsettled != nil && *before.Unsettled == *step.Unsettled
-	return step.Class == before.Class && step.Review.Previous == before.Review && sameDoubt
+	return step.Class == before.Class && step.Review.Previous == before.Review && sameDoubt && before.MovedFrom() == nil
 }
 
 type eventRow struct {
-	From, To      string // dates
-	What          tag
-	First, Last   link // runs
-	Runs          string
-	Line          string // its id
-	Note          string
-	Commit        link // of a fix
-	Doubt         doubt
-	InvalidatedBy link
-	Overturned    string
+	From, To           string // dates
+	What               tag
+	First, Last        link // runs
+	Runs               string
+	Line               string // its id
+	Note               string
+	Commit             link // of a fix
+	Doubt              doubt
+	MovedFrom, MovedTo link // scopes
+	InvalidatedBy      link
+	Ended              bool // it is a decision, which ends where a fix is invalidated
+	Overturned         string
 }
 
 func (p *page) eventRow(e event) any {
@@ -85,7 +87,7 @@ func (p *page) eventRow(e event) any {
 		if j := p.h.OverturnedBy(line); j != nil {
 			row.Overturned = joinDots(defectNote(j), j.Note)
 		} else {
-			row.InvalidatedBy = p.runLink(p.h.InvalidatedBy(line))
+			row.InvalidatedBy, row.Ended = p.runLink(p.h.InvalidatedBy(line)), line.Type == rules.Decision
 		}
 		return row
 	}
@@ -97,8 +99,13 @@ func (p *page) eventRow(e event) any {
 		row.To, row.Last = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review)
 		row.Runs = phrase.Count(len(e.steps), "run")
 	}
-	if first.Review.Baseline() {
+	switch from := first.MovedFrom(); {
+	case from != nil:
+		row.MovedFrom, row.MovedTo = p.scopeLink(from.ID), p.scopeLink(first.Review.ScopeID)
+	case first.Review.Baseline():
 		row.Note = cmp.Or(row.Note, "Part of the scope's baseline")
+	case first.NewlyReported:
+		row.Note = "Newly reported: its check changed, and its code did not"
 	}
 	if e.shared {
 		row.Note = strings.TrimSuffix("In "+first.Review.ScopeID+". "+row.Note, " ")

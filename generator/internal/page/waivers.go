@@ -6,6 +6,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -78,6 +79,9 @@ func (p *page) waiverRow(w audit.Waiver) any {
 	row := waiverRow{
 		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Why: w.Why,
 		Note: phrase.Clip(w.Decision.Note, 300), Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID),
+	}
+	if w.Decision.Reason == rules.RuleRetired && w.Decision.Until.IsZero() {
+		row.Until = "When a run sees it"
 	}
 	if w.Refusal != "" {
 		row.Tags = []tag{{"warn", "Past the limits"}}

@@ -90,31 +90,37 @@ func Headline(r *audit.Review) string {
 }
 
 func changesOf(r *audit.Review) string {
-	if r.Baseline() {
-		return "A baseline of " + phrase.Count(r.Counts.New, "finding")
+	arrivals, counts := status.ArrivalsOf(r), r.Counted()
+	changes, reopened := "Nothing new", counts.Reopened
+	switch {
+	case status.IsBaseline(r):
+		changes = "A baseline of " + phrase.Count(arrivals.Baseline, "finding")
+	case arrivals.New > 0:
+		changes = phrase.Count(arrivals.New, "new finding")
+	case reopened > 0:
+		changes, reopened = phrase.Count(reopened, "reopened finding"), 0
+	case arrivals.NewlyReported > 0:
+		changes, arrivals.NewlyReported = phrase.Count(arrivals.NewlyReported, "newly reported finding"), 0
 	}
-	var parts []string
-	switch c := r.Counts; {
-	case c.New > 0 && c.Reopened > 0:
-		parts = []string{phrase.Count(c.New, "new finding"), fmt.Sprint(c.Reopened, " reopened")}
-	case c.New > 0:
-		parts = []string{phrase.Count(c.New, "new finding")}
-	case c.Reopened > 0:
-		parts = []string{phrase.Count(c.Reopened, "reopened finding")}
-	default:
-		parts = []string{"Nothing new"}
+	add := func(n int, what string) {
+		if n > 0 {
+			changes += fmt.Sprintf(", %d %s", n, what)
+		}
 	}
-	if r.Counts.Fixed > 0 && r.Proven() {
-		parts = append(parts, fmt.Sprint(r.Counts.Fixed, " fixed"))
-	} else if r.Counts.Fixed > 0 {
-		parts = append(parts, fmt.Sprint(r.Counts.Fixed, " fixed but unproven"))
+	add(reopened, "reopened")
+	add(arrivals.NewlyReported, "newly reported")
+	if r.Proven() {
+		add(counts.Fixed, "fixed")
+	} else {
+		add(counts.Fixed, "fixed but unproven")
 	}
-	return strings.Join(parts, ", ")
+	add(r.MovedIn, "taken over")
+	return changes
 }
 
 // Verdict sums up a run in two sentences.
 func Verdict(r *audit.Review) string {
-	return Headline(r) + ". It leaves " + Open(r.Counts.Open()) + "."
+	return Headline(r) + ". It leaves " + Open(r.Counted().Open()) + "."
 }
 
 // Title is what was known of a finding at a step, or else its fingerprint.
