@@ -72,8 +72,9 @@ func (e *entry) withCarried() *rules.Run {
 	}
 	evidence, run := *e.evidence, *e.Run
 	evidence.PreviousRun = new("")
-	evidence.PreviousOpen = slices.DeleteFunc(slices.Clone(evidence.PreviousOpen), func(o rules.OpenFinding) bool { return !handed[o.Fingerprint] })
-	evidence.ClosedBefore = slices.DeleteFunc(slices.Clone(evidence.ClosedBefore), func(c rules.Closure) bool { return !handed[c.Fingerprint] })
+	open, closed := slices.Clone(evidence.PreviousOpen), slices.Clone(evidence.ClosedBefore)
+	evidence.PreviousOpen = slices.DeleteFunc(open, func(o rules.OpenFinding) bool { return !handed[o.Fingerprint] })
+	evidence.ClosedBefore = slices.DeleteFunc(closed, func(c rules.Closure) bool { return !handed[c.Fingerprint] })
 	run.Diff, run.DecidedSeen = evidence.Sort()
 	return &run
 }

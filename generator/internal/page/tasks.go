@@ -113,7 +113,7 @@ func (s *site) usualTasks(f *audit.Finding, now status.Status) []task {
 	case !now.Open():
 		return nil
 	case f.Scope.Retired:
-		return []task{{Text: "No run looks at a retired scope. Review the scope that has its file now, or put this one back in the catalog."}}
+		return []task{{Text: "No run looks at a retired scope. Review the scope that has its file now, or put this one back."}}
 	case now.Decision() != nil:
 		return []task{review("A decision has closed it since the last run. Review the scope to update the counts.")}
 	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
