@@ -34,6 +34,8 @@ type Records struct {
 
 	// RunNames are the names, without extensions, of the run and evidence files.
 	RunNames []string
+	// Unfinished are those of the RunNames that a killed command was still writing.
+	Unfinished []string
 	// Runs reads the files of each name in turn. They are streamed because
 	// together they are most of a workspace.
 	Runs func(names []string) iter.Seq2[RunFiles, error]

@@ -11,8 +11,8 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// runStream lists the runs and their evidence, and returns a way to read them.
-func (r *reader) runStream() (names []string, stream func(names []string) iter.Seq2[rules.RunFiles, error]) {
+// listRuns lists the runs and their evidence, and gives the records a way to read them.
+func (r *reader) listRuns(records *rules.Records) {
 	inRuns, inEvidence := r.list(format.KindOf(new(rules.Run)).Path), r.list(format.KindOf(new(rules.Evidence)).Path)
 	load := func(name string) (files rules.RunFiles, err error) {
 		if files.Run, err = read(inRuns, name, runs); err == nil {
@@ -20,9 +20,10 @@ func (r *reader) runStream() (names []string, stream func(names []string) iter.S
 		}
 		return files, err
 	}
-	names = slices.AppendSeq(slices.Collect(maps.Keys(inRuns.files)), maps.Keys(inEvidence.files))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(inRuns.files)), maps.Keys(inEvidence.files))
 	slices.SortFunc(names, rules.CompareIDs)
-	return slices.Compact(names), func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) }
+	records.RunNames, records.Unfinished = slices.Compact(names), r.unfinished(inRuns, inEvidence)
+	records.Runs = func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) }
 }
 
 // inOrder loads the names on all cores and yields the results in the order of

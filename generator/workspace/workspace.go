@@ -71,7 +71,7 @@ func Open(dir string) (*rules.Records, error) {
 			readers.Go(func() { kind.Add(records, r.readLines(kind)...) })
 		}
 	}
-	records.RunNames, records.Runs = r.runStream()
+	r.listRuns(records)
 	records.Fixtures = r.fixtures(records.Standards.Valid())
 	records.Checklists, records.Pages = r.checklists(), r.pages()
 	readers.Wait()

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/pending"
 	"github.com/rota/rota/rules"
 )
 
@@ -42,7 +43,7 @@ func stateOf(dir string) string {
 	top, _ := os.ReadDir(dir) // Reading the workspace will say what is wrong with it.
 	for _, entry := range top {
 		switch name := entry.Name(); {
-		case name == pendingDir, name == "runs", name == "evidence": // These count only once the log names them.
+		case name == pending.Dir, name == "runs", name == "evidence": // These count only once the log names them.
 		case !entry.IsDir():
 			if info, err := entry.Info(); err == nil {
 				fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())

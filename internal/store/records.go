@@ -89,10 +89,16 @@ func (tx *Tx) AddRun(run *rules.Run, evidence *rules.Evidence) {
 	}
 	run.ID, run.Catalog, run.ReviewedAt = nextID("RR-", taken), tx.pinCatalog(), Stamp(tx.Now)
 
-	log.Catalog, log.AsOf, log.Entries = run.Catalog, run.ReviewedAt, append(log.Entries, run.Entry())
+	log.Catalog, log.AsOf = run.Catalog, run.ReviewedAt
+	logPath := cmp.Or(tx.records.Log.Path, "log.json") // JSON is YAML too.
+	if !tx.records.Log.Present() {
+		// Runs with no log block the audit. With an empty log first, a kill cannot leave any.
+		log.Coverage = catalog.Coverage(nil, log.AsOf.UTC())
+		tx.groups = append(tx.groups, []file{{logPath, tx.encode(log, indented)}})
+	}
+	log.Entries = append(log.Entries, run.Entry())
 	latest := rules.LatestOf(log.Entries)
 	log.Coverage, log.OpenFindings = catalog.Coverage(latest, log.AsOf.UTC()), catalog.Open(latest).Total()
-	logPath := cmp.Or(tx.records.Log.Path, "log.json") // JSON is YAML too.
 	tx.records.Log = rules.File[rules.Log]{Path: logPath, Record: &log}
 
 	// The earlier entries were valid when they were read, and there may be very many.

@@ -69,7 +69,7 @@ type auditor struct {
 	Options
 	collector
 	records *rules.Records
-	// History is nil if the catalog or the log is invalid.
+	// History is nil if the catalog is invalid, or the log is invalid or lost.
 	History *History
 
 	// An invalid record of these kinds already blocks the audit, so the rules that
@@ -89,6 +89,7 @@ type auditor struct {
 func (a *auditor) checkFiles() {
 	r := a.records
 	a.checkKinds()
+	logPresent.apply(a, location{}, r)
 	checkFormat(a, r.Pages...)
 	checkFormat(a, r.Checklists...)
 	a.approvalsInvalid = anyInvalid(r.Approvals)

@@ -10,10 +10,10 @@ import (
 )
 
 // newHistory returns the history before its first run, made of the valid records.
-// It returns nil if the catalog or the log is invalid.
+// It returns nil if the catalog is invalid, or the log is invalid or lost.
 func (a *auditor) newHistory() *History {
 	r := a.records
-	if r.Catalog.Valid() == nil || r.Log.Present() && r.Log.Valid() == nil {
+	if r.Catalog.Valid() == nil || r.Log.Present() && r.Log.Valid() == nil || len(runsWithNoLog(r)) > 0 {
 		return nil
 	}
 	h := &History{

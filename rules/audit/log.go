@@ -3,8 +3,26 @@ package audit
 import (
 	"slices"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
+
+var logPresent = newRule("log-present", Block, "A workspace that has runs has a log. A first run that was killed does not count.",
+	func(p *pass, r *rules.Records) {
+		const advice = `; in the workspace, run git checkout HEAD -- "log.*". If the deletion is committed, ` +
+			`git log -1 -- "log.*" shows its COMMIT: write COMMIT~ for HEAD. If git never had a log, move runs/ and evidence/ away`
+		if lost := runsWithNoLog(r); len(lost) > 0 {
+			p.report(location{"log.json", 1, "the log"}, "is missing, but the workspace has %s"+advice, phrase.Count(len(lost), "run"))
+		}
+	})
+
+// runsWithNoLog returns the names of the runs that show that a log was lost.
+func runsWithNoLog(r *rules.Records) []string {
+	if r.Log.Present() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.RunNames), func(name string) bool { return slices.Contains(r.Unfinished, name) })
+}
 
 var logInOrder = newRule("log-in-order", Block, "The log's entries are in time order, and none is later than its as_of.",
 	func(p *pass, e *entry) {

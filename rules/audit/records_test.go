@@ -51,6 +51,7 @@ var logCases = []testCase{
 		name: "the catalog edited with no pin saved", records: func(w *story) { w.Catalog.Version = "2" },
 		want: "approval-current:warn coverage-recomputes:unproven checks-accounted:unproven ranks-recompute:unproven counts-recompute:unproven",
 	},
+	{name: "runs with no log", want: "log-present", says: "has 6 runs", files: removing("log.json")},
 	{name: "no run file", want: "run-file-present:unproven", files: removing("runs/RR-6.json")},
 	{
 		name: "no run file in the middle", files: removing("runs/RR-5.json", "evidence/RR-5.json"),

@@ -26,7 +26,7 @@ func Rules() []Rule {
 
 var commonRules = append(describeAll(loopChecks),
 	schema.Rule, idsUnique.Rule,
-	logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
+	logPresent.Rule, logInOrder.Rule, scopeKnown.Rule, coverageRecomputes.Rule, runFilePresent.Rule, runLogged.Rule,
 	countsMatch.Rule, carriedRecomputes.Rule, oneClassEach.Rule, previousRunMatches.Rule, checksAccounted.Rule,
 	approvalCovers.Rule, approvalCurrent.Rule, runWasPicked.Rule, scheduleIsProposal.Rule,
 	diffRecomputes.Rule, nothingDropped.Rule, ledgerIDHolds.Rule, ledgerAgrees.Rule, ledgerUsed.Rule,
