@@ -108,12 +108,17 @@ func closeCommand(dir *string) *cobra.Command {
 next run it is not open, and is never counted as fixed. With --until the decision
 lapses after that date, and the finding is open again.
 
+The reason rule_retired is only for a finding that no run has seen since its check
+changed; with filters, the others are skipped. It needs no --until, and ends when
+a run sees the finding again.
+
 The waivers key of rota.yaml can limit how long a decision lasts, and who makes it.`,
 		Example: `  rota close F-3fa9 --reason false_positive --note 'The input is a constant.' --until 2027-06-30
-  rota close --path legacy --reason wont_fix --note 'To be replaced.' --until 2027-06-30`,
+  rota close --path legacy --reason wont_fix --note 'To be replaced.' --until 2027-06-30
+  rota close --rule E501 --reason rule_retired --note 'The formatter sets the width now.'`,
 	}
 	f.addTo(cmd, dir)
-	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate)
+	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate, rules.RuleRetired)
 	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
 	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever, if rota.yaml allows that)")
 	require(cmd, "reason", "note")

@@ -73,6 +73,11 @@ func Close(ctx context.Context, s *store.Store, which Selection, decision rules.
 		if line.Lapsed(line.At.UTC()) {
 			return nil, fmt.Errorf("--until is %s, which has passed", line.Until)
 		}
+		if line.Reason == rules.RuleRetired {
+			if err := requireRetired(h, f); err != nil {
+				return nil, err
+			}
+		}
 		if refusal, why := h.Config().Waivers.Refuses(line, f.Last().Details.Rule, h.Register()); refusal != "" {
 			return nil, policy.Refuse(refusal, "%s: %s", f.ID, why)
 		}
@@ -96,6 +101,8 @@ func SamePerson(ctx context.Context, s *store.Store) func(a, b string) bool {
 // A notApplicable error says that a command is not for a finding. That stops it if the
 // finding was named, and skips the finding if a filter chose it.
 type notApplicable struct{ error }
+
+func (e notApplicable) Unwrap() error { return e.error }
 
 func doesNotApply(format string, args ...any) error {
 	return notApplicable{fmt.Errorf(format, args...)}
