@@ -4,10 +4,12 @@ package generator
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
+	"path"
 	"slices"
 
 	"github.com/rota/rota/generator/internal/badge"
@@ -15,6 +17,7 @@ import (
 	"github.com/rota/rota/generator/internal/page"
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/unscoped"
 	"github.com/rota/rota/rules/audit"
 	"github.com/rota/rota/static"
 )
@@ -26,6 +29,13 @@ type Options struct {
 	Churn map[string]float64
 	// Public makes a site that counts findings, but shows no detail of any finding.
 	Public bool
+	// Unscoped are the project's files that are in no scope. Nil means that
+	// this is unknown, and an empty list that there are none.
+	Unscoped []string
+	// Folder holds the workspace, and CatalogFile is its catalog. findings.sarif
+	// needs both, as slash-separated paths from the top of the repository. By
+	// default they are the top itself, and .review/catalog.yaml in the Folder.
+	Folder, CatalogFile string
 }
 
 // A Result says what a build did.
@@ -64,8 +74,8 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	if options.Public {
 		h = h.Public()
 	}
-	files = append(files, exports(h, next)...)
-	files, err = page.Append(files, h, next, options.Public)
+	files = append(files, exports(h, next, options)...)
+	files, err = page.Append(files, h, next, options.Unscoped, options.Public)
 	if err != nil {
 		return Result{}, err
 	}
@@ -111,12 +121,13 @@ func badges(h *audit.History) (files []publish.File) {
 	return files
 }
 
-func exports(h *audit.History, next audit.NextPick) []publish.File {
+func exports(h *audit.History, next audit.NextPick, o Options) []publish.File {
+	paths := export.Paths{Folder: o.Folder, Catalog: cmp.Or(o.CatalogFile, path.Join(o.Folder, ".review/catalog.yaml"))}
 	files := []publish.File{
-		{Path: permalink.Status, Render: func(b *bytes.Buffer) error { return export.Status(b, h, next) }},
+		{Path: permalink.Status, Render: func(b *bytes.Buffer) error { return export.Status(b, h, next, unscoped.Count(o.Unscoped)) }},
 		{Path: permalink.Feed, Render: func(b *bytes.Buffer) error { return export.Feed(b, h) }},
 		{Path: permalink.CSV, Render: func(b *bytes.Buffer) error { return export.CSV(b, h) }},
-		{Path: permalink.SARIF, Render: func(b *bytes.Buffer) error { return export.SARIF(b, h) }},
+		{Path: permalink.SARIF, Render: func(b *bytes.Buffer) error { return export.SARIF(b, h, paths) }},
 	}
 	for _, scope := range h.Scopes() {
 		render := func(b *bytes.Buffer) error { return export.ScopeFeed(b, h, scope) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
+	"github.com/rota/rota/internal/site"
 )
 
 func coverageCommand(dir *string) *cobra.Command {
@@ -16,7 +17,7 @@ func coverageCommand(dir *string) *cobra.Command {
 		Short: "Report what the reviews missed",
 		Long: `Coverage reads a period of the log. It lists scopes that were not reviewed in
 time, checks that never fail or often cannot run, and findings that come back. It
-proposes what to do about each.`,
+proposes what to do about each. It also lists the files that are in no scope today.`,
 		Example: `  rota coverage
   rota coverage --from 2026-07-01 --to 2026-09-30 --save`,
 		Args: cobra.NoArgs,
@@ -35,7 +36,7 @@ proposes what to do about each.`,
 			if err != nil {
 				return err
 			}
-			err = f.print(cmd, show.CoverageOf(s.History, record, true))
+			err = f.print(cmd, show.CoverageOf(s.History, record, true, site.Unscoped(cmd.Context(), s.History, *dir)))
 			return advise(cmd, err, "it is saved as %s; rota build puts it on the site.", record.ID)
 		}
 		h, err := history(*dir, asOf{})
@@ -46,7 +47,8 @@ proposes what to do about each.`,
 		if err != nil {
 			return err
 		}
-		return advise(cmd, f.print(cmd, show.CoverageOf(h, record, proven)), "rota coverage --save records this.")
+		view := show.CoverageOf(h, record, proven, site.Unscoped(cmd.Context(), h, *dir))
+		return advise(cmd, f.print(cmd, view), "rota coverage --save records this.")
 	}
 	return cmd
 }

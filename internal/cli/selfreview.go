@@ -23,7 +23,8 @@ func selfReviewCommand(dir *string) *cobra.Command {
 		Short: "Report the findings that your change adds",
 		Long: `Self-review takes all that differs from the merge base, committed or not, runs the
 checks of the scopes that it touches before and after, and reports only what the
-change adds. It records nothing unless --to names who reviews the change next.
+change adds. A changed file that is in no scope gets the checks that read its kind.
+It records nothing unless --to names who reviews the change next.
 
 With --fail-on it exits 1 if the change adds a finding of that severity or higher,
 and 2 if a check could not tell.`,
@@ -50,6 +51,7 @@ and 2 if a check could not tell.`,
 				added = append(added, show.NewFinding(a.ScopeID, a.Fingerprint, a.Check, rules.New, a.Details))
 			}
 			view := show.SelfReviewOf(record, s.Base, s.Paths, added)
+			view.UnscopedPaths = s.Unscoped
 			if f.format == githubAnnotations {
 				prefix, failed := r.Repo.Git.Prefix(ctx)
 				err = errors.Join(failed, view.Annotate(cmd.OutOrStdout(), prefix, failOn))

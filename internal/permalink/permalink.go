@@ -42,6 +42,7 @@ const (
 	Waivers       = "waivers.html"
 	Quality       = "quality.html"
 	Incidents     = "incidents.html"
+	Unscoped      = "unscoped.html"
 	FeaturesBadge = "badges/features"
 )
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,13 +21,16 @@ import (
 )
 
 // A SelfReview is what a change adds. It comes from running the checks of the scopes
-// that the change touches, before and after it.
+// that the change touches, before and after it. A changed file that is in no scope gets
+// the catalog's checks that read its kind.
 type SelfReview struct {
 	Base    string           // the merge base
 	Version revision.Version // of the whole folder, as it is on disk
 	Branch  string           // or ""
 	Paths   []string         // changed
 	Scopes  []string         // touched
+
+	Unscoped []string // those of the Paths that are in no scope, sorted
 
 	Checks []Comparison
 	Added  []AddedFinding
@@ -43,7 +47,8 @@ type Comparison struct {
 
 // An AddedFinding is one that the change adds.
 type AddedFinding struct {
-	ScopeID, Fingerprint string
+	ScopeID     string // "" for a file in no scope
+	Fingerprint string
 	track.Sighting
 }
 
@@ -69,12 +74,22 @@ func (r *Reviewer) Compare(
 		return nil, err
 	}
 	s.Scopes = catalog.Touched(config, s.Paths)
+	all := source.ScopesOf(catalog, config)
+	extra, err := r.findExtraFiles(ctx, s, all, config)
+	if err != nil {
+		return nil, err
+	}
 	var scopes []source.Scope
 	var names []string
-	for _, scope := range catalog.Scopes {
+	for _, scope := range all {
 		if slices.Contains(s.Scopes, scope.ID) {
-			scopes = append(scopes, source.ScopeOf(scope, config))
+			scopes = append(scopes, scope)
 			names = append(names, scope.Checks...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		if extra[name].now != nil {
+			names = append(names, name)
 		}
 	}
 	checks, err := Checks(names, config)
@@ -85,8 +100,7 @@ func (r *Reviewer) Compare(
 	whole := func(context.Context, source.Scope) (revision.Version, error) { return s.Version, nil }
 	for _, c := range checks {
 		_, supplied := reports[c.Name]
-		own := slices.DeleteFunc(slices.Clone(scopes), func(scope source.Scope) bool { return !slices.Contains(scope.Checks, c.Name) })
-		if err := r.compare(ctx, s, c, own, r.workingTree(reports, whole), supplied); err != nil {
+		if err := r.compare(ctx, s, c, withCheck(scopes, c), extra[c.Name], r.workingTree(reports, whole), supplied); err != nil {
 			return nil, err
 		}
 	}
@@ -121,12 +135,19 @@ func (r *Reviewer) ChangedPaths(ctx context.Context, ref string, to revision.Ver
 	return base.MergeBase, paths, err
 }
 
-// compare takes a check across all its scopes at once, so that a finding which moves
-// from one to another is not added.
-func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, scopes []source.Scope, onDisk Source, supplied bool) error {
+// compare takes a check across all its scopes and extra files at once, so that a finding
+// which moves from one to another is not added.
+func (r *Reviewer) compare(
+	ctx context.Context, s *SelfReview, c *check.Check, scopes []source.Scope, extra extraFiles, onDisk Source, supplied bool,
+) error {
 	comparison := Comparison{Name: c.Name, Manual: !c.Runnable()}
 	var then, now []track.Sighting
 	var scopeOf []string // of each sighting now
+	addNow := func(result check.Result, scopeID string) {
+		comparison.Outputs = append(comparison.Outputs, result.Output)
+		now = append(now, result.Sightings...)
+		scopeOf = append(scopeOf, slices.Repeat([]string{scopeID}, len(result.Sightings))...)
+	}
 	for _, scope := range scopes {
 		// The change may have switched a rule off, which this source asks Distrust about.
 		o, err := onDisk(ctx, scope, []*check.Check{c})
@@ -137,9 +158,11 @@ func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, s
 		if len(r.Repo.Files(scope)) > 0 { // A change may delete a whole scope.
 			comparison.noteIfIncomplete(result, scope.ID)
 		}
-		comparison.Outputs = append(comparison.Outputs, result.Output)
-		now = append(now, result.Sightings...)
-		scopeOf = append(scopeOf, slices.Repeat([]string{scope.ID}, len(result.Sightings))...)
+		addNow(result, scope.ID)
+	}
+	for _, result := range r.runExtraNow(ctx, c, extra) {
+		comparison.noteIfIncomplete(result, noScope)
+		addNow(result, "")
 	}
 	if len(now) > 0 && !supplied { // A check that finds nothing now has added nothing, whatever the base had.
 		for _, scope := range scopes {
@@ -149,6 +172,10 @@ func (r *Reviewer) compare(ctx context.Context, s *SelfReview, c *check.Check, s
 			}
 			result := o.result(c.Name)
 			comparison.noteIfIncomplete(result, scope.ID+" at the base")
+			then = append(then, result.Sightings...)
+		}
+		for _, result := range r.runExtraAt(ctx, s.Base, c, extra) {
+			comparison.noteIfIncomplete(result, noScope+" at the base")
 			then = append(then, result.Sightings...)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
@@ -142,6 +143,7 @@ type SelfReview struct {
 	Base          string              `json:"base"`
 	ChangedPaths  []string            `json:"changed_paths"`
 	ScopesTouched []string            `json:"scopes_touched"`
+	UnscopedPaths []string            `json:"unscoped_paths"`
 	ChecksRun     []rules.OwnCheck    `json:"checks_run"`
 	ChecksNotRun  []rules.CheckNotRun `json:"checks_not_run"`
 	Added         []Finding           `json:"findings"`
@@ -162,11 +164,15 @@ func (s SelfReview) Print(p *Printer) {
 	switch base := Safe(s.Base[:12]); {
 	case len(s.ChangedPaths) == 0:
 		p.Line("Nothing has changed since commit %s.", base)
-	case len(s.ScopesTouched) == 0:
-		p.Line("%s changed since commit %s, in no scope, so no check ran.", Count(len(s.ChangedPaths), "file"), base)
+	case len(s.ScopesTouched)+len(s.ChecksRun)+len(s.ChecksNotRun) == 0:
+		p.Line("%s changed since commit %s, in no scope and of no kind that a check reads.", Count(len(s.ChangedPaths), "file"), base)
 	default:
 		p.Heading("The change adds %s", Count(len(s.Added), "finding"))
-		p.Line("%s changed since commit %s, in %s.", Count(len(s.ChangedPaths), "file"), base, strings.Join(s.ScopesTouched, ", "))
+		places := slices.Clone(s.ScopesTouched)
+		if len(s.UnscopedPaths) > 0 {
+			places = append(places, fmt.Sprintf("no scope (%s)", Count(len(s.UnscopedPaths), "file")))
+		}
+		p.Line("%s changed since commit %s, in %s.", Count(len(s.ChangedPaths), "file"), base, strings.Join(places, ", "))
 		p.findings(s.Added)
 		p.endTable()
 		p.notRun(s.ChecksNotRun)

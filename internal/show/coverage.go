@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rota/rota/internal/unscoped"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -17,11 +18,15 @@ type Coverage struct {
 	rules.Gaps
 	Proposals []rules.Proposal `json:"proposals"`
 	Proven    bool             `json:"proven"` // every run and catalog that it needs is on file
+
+	// These are of the files as they are now, and no part of the record.
+	UnscopedFiles *int          `json:"unscoped_files"` // nil if that is unknown
+	Unscoped      unscoped.List `json:"unscoped"`
 }
 
-// CoverageOf returns a review of the history, saved or not.
-func CoverageOf(h *audit.History, r *rules.CoverageReview, proven bool) Coverage {
-	return Coverage{r.ID, r.Window, len(h.Within(r.Window)), r.Gaps, r.Proposals, proven}
+// CoverageOf returns a review of the history, saved or not. The files in no scope are nil if they are unknown.
+func CoverageOf(h *audit.History, r *rules.CoverageReview, proven bool, files []string) Coverage {
+	return Coverage{r.ID, r.Window, len(h.Within(r.Window)), r.Gaps, r.Proposals, proven, unscoped.Count(files), unscoped.ListOf(files)}
 }
 
 // Print implements [View].
@@ -48,5 +53,27 @@ func (c Coverage) Print(p *Printer) {
 	}
 	for _, proposal := range c.Proposals {
 		p.list(proposal.What)
+	}
+	c.printUnscoped(p)
+}
+
+func (c Coverage) printUnscoped(p *Printer) {
+	switch {
+	case c.UnscopedFiles == nil:
+		p.Paragraph("Files in no scope: unknown. That needs git, and a scope that holds some of its files.")
+	case *c.UnscopedFiles == 0:
+		p.Paragraph("Every file is in a scope.")
+	default:
+		p.Heading("%s", Safe(unscoped.Sentence(*c.UnscopedFiles)))
+	}
+	for _, folder := range c.Unscoped.Folders {
+		p.Line("%s: %s", folder.Path+"/", Count(folder.Count, "file"))
+		p.list(folder.Files...)
+		if folder.More > 0 {
+			p.Row(p.Sprintf("and %d more", folder.More))
+		}
+	}
+	if leftOut := c.Unscoped.LeftOut(); leftOut != "" {
+		p.Line("%s", Safe(leftOut))
 	}
 }

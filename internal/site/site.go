@@ -1,5 +1,5 @@
 // Package site audits a workspace and builds its site, with what only git can add:
-// churn, who wrote a scope, and the records of an earlier commit.
+// churn, the files in no scope, who wrote a scope, and the records of an earlier commit.
 package site
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/generator/workspace"
@@ -28,10 +29,15 @@ type Report struct {
 	Built    *generator.Result // nil if nothing was built
 }
 
-func auditWithProvenance(ctx context.Context, q store.Query, options audit.Options) (*audit.History, []audit.Problem, error) {
-	return q.Audit(options, func(records *rules.Records) map[string]rules.Provenance {
+// auditWithProvenance also returns the name of the catalog's file, which a history does not have.
+func auditWithProvenance(
+	ctx context.Context, q store.Query, options audit.Options,
+) (h *audit.History, catalogFile string, problems []audit.Problem, err error) {
+	h, problems, err = q.Audit(options, func(records *rules.Records) map[string]rules.Provenance {
+		catalogFile = records.Catalog.Path
 		return governance.Provenance(ctx, q.Dir, records)
 	})
+	return h, catalogFile, problems, err
 }
 
 // Check audits the workspace. Unless since is nil, all the records of that commit
@@ -47,7 +53,7 @@ func Check(ctx context.Context, q store.Query, options audit.Options, since *str
 		}
 		options.Since, options.SinceName = earlier, *since
 	}
-	_, report.Problems, err = auditWithProvenance(ctx, q, options)
+	_, _, report.Problems, err = auditWithProvenance(ctx, q, options)
 	return report, err
 }
 
@@ -84,13 +90,19 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 			return report, err
 		}
 	}
-	h, problems, err := auditWithProvenance(ctx, q, audit.Options{})
+	var listing *source.Listing
+	var lister sync.WaitGroup
+	lister.Go(func() { listing = source.List(ctx, q.Dir) }) // In a large repository this takes as long as the audit.
+	h, catalogFile, problems, err := auditWithProvenance(ctx, q, audit.Options{})
+	lister.Wait()
 	report.Problems = problems
 	if err != nil || slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.StopsBuild(o.Strict) }) {
 		return report, err
 	}
 	report.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
-	built, err := generator.Build(h, o.Out, generator.Options{Churn: source.Churn(ctx, h, q.Dir, churn), Public: o.Public})
+	options := placeIn(listing, h, q.Dir, catalogFile)
+	options.Churn, options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
+	built, err := generator.Build(h, o.Out, options)
 	report.Built = &built
 	return report, err
 }

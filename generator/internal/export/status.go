@@ -19,6 +19,7 @@ type statusFile struct {
 	OpenFindings int             `json:"open_findings"`
 	Open         rules.Open      `json:"open"`
 	RetiredOpen  int             `json:"retired_open_findings"`
+	Unscoped     *int            `json:"unscoped_files"`
 	Coverage     rules.Coverage  `json:"coverage"`
 	Capacity     *rules.Capacity `json:"capacity"`
 	NextPick     nextPick        `json:"next_pick"`
@@ -43,12 +44,13 @@ type scopeStatus struct {
 	Badge        string             `json:"badge"`
 }
 
-// Status writes status.json.
-func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick) error {
+// Status writes status.json. The count of unscoped files is nil if it is unknown.
+func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFiles *int) error {
 	s := statusFile{
 		Format:   1,
 		AsOf:     rules.At(h.AsOf()),
 		Open:     h.Open(),
+		Unscoped: unscopedFiles,
 		Coverage: h.Coverage(),
 		NextPick: nextPick{Candidates: next.Candidates, Picked: next.Picked},
 	}

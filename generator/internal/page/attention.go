@@ -48,6 +48,7 @@ func (p *page) concerns() []concern {
 		p.scopeConcern(valueTag(rules.NeverReviewed), "with no run", inState(rules.NeverReviewed)),
 		p.scopeConcern(partialTag, "last reviewed with a check missing or incomplete", isPartial),
 		p.scopeConcern(retiredTag, "removed from the catalog with open findings, which the totals leave out", retiredWithFindings),
+		p.unscopedConcern(),
 		p.findingConcern(status.Lapsed, "open again, because the decision has lapsed"),
 		concernIf(gone > 0, goneTag, goneText, seeAlso(p.filteredFindings(goneTag.Text, "See which"))),
 		concernIf(unproven > 0, unprovenTag,

@@ -32,6 +32,7 @@ func (s *site) sections() []section {
 	all := []section{
 		{permalink.Home, "Overview", (*page).addHome, always},
 		{permalink.Scopes, "Scopes", (*page).addScopes, always},
+		{permalink.Unscoped, "Unscoped", (*page).addUnscoped, len(s.unscoped) > 0},
 		{permalink.Runs, "Runs", (*page).addRuns, always},
 		{permalink.Findings, "Findings", (*page).addFindings, always},
 		{permalink.Picks, "Picks", (*page).addPicks, always},
@@ -61,6 +62,7 @@ type site struct {
 	nextBlocked rules.Refusal
 	proof       *rules.Proof // the current standards and features, as last proven
 
+	unscoped    []string // the files that are in no scope
 	siteTitle   string
 	repo        forge.Repo
 	guide       string                      // the name of the page on how to read the site
@@ -74,13 +76,13 @@ type site struct {
 
 // Append adds every page of the site to its other files. The pages of a public
 // site link only to what [permalink.Public] allows.
-func Append(files []publish.File, h *audit.History, next audit.NextPick, public bool) ([]publish.File, error) {
+func Append(files []publish.File, h *audit.History, next audit.NextPick, unscoped []string, public bool) ([]publish.File, error) {
 	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
 		h: h, public: public, files: files, nextRanking: rankedScopes(next, h.Catalog()), nextBlocked: next.Blocked,
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]),
+		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: unscoped,
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
 	if s.err != nil {

@@ -9,50 +9,27 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-// The manifest lists what rota wrote, one quoted path to a line.
-const (
-	manifestName = ".rota-files"
-	manifestHead = "# The files that rota wrote here, and may replace or remove."
+	"github.com/rota/rota/internal/manifest"
 )
 
 func (o *output) readManifest() (ours map[string]bool, err error) {
-	ours = map[string]bool{}
-	o.manifest, err = o.root.ReadFile(manifestName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return ours, nil
-	} else if err != nil {
+	o.manifest, err = o.root.ReadFile(manifest.Name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for line := range strings.Lines(string(o.manifest)) {
-		line = strings.TrimSpace(line)
-		if line == "" || line == manifestHead {
-			continue
-		}
-		file, err := strconv.Unquote(line)
-		if err != nil || !fs.ValidPath(file) {
-			return nil, fmt.Errorf("%s, the list of rota's own files, has an invalid line: %.60q; empty the folder, or build into another",
-				manifestName, line)
-		}
-		ours[file] = true
-	}
-	return ours, nil
+	return manifest.Parse(o.manifest)
 }
 
 // writeManifest makes the manifest list exactly these files.
 func (o *output) writeManifest(files []string) error {
-	manifest := []byte(manifestHead + "\n")
-	for _, file := range slices.Sorted(slices.Values(files)) {
-		manifest = append(strconv.AppendQuote(manifest, file), '\n')
-	}
-	if bytes.Equal(manifest, o.manifest) {
+	text := manifest.Format(files)
+	if bytes.Equal(text, o.manifest) {
 		return nil
 	}
-	o.manifest = manifest
-	return replace(o.root, manifestName, manifest)
+	o.manifest = text
+	return replace(o.root, manifest.Name, text)
 }
 
 // An output is the folder of a site, as found before writing.
@@ -96,7 +73,7 @@ func inspect(root *os.Root, wanted []string) (*output, error) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(o.existing)) {
-		if o.existing[file].IsRegular() && !isWanted[file] && ours[strings.TrimSuffix(file, tempSuffix)] {
+		if o.existing[file].IsRegular() && !isWanted[file] && ours[strings.TrimSuffix(file, manifest.TempSuffix)] {
 			o.stale = append(o.stale, file)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rota/rota/internal/disk"
+	"github.com/rota/rota/internal/manifest"
 )
 
 // A File is one file of a site. Its content is made only as it is written, so
@@ -126,12 +127,10 @@ func (o *output) write(file File, content *bytes.Buffer) (changed bool, err erro
 	return true, replace(folder, name, content.Bytes())
 }
 
-const tempSuffix = ".rota-tmp"
-
 // replace never writes into the old file, which a reader may have open or
 // another folder may share by a hard link.
 func replace(folder *os.Root, name string, content []byte) error {
-	temp := name + tempSuffix
+	temp := name + manifest.TempSuffix
 	if err := folder.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

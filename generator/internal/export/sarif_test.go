@@ -1,0 +1,28 @@
+package export
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestNoRunHasMoreResultsThanGitHubTakes(t *testing.T) {
+	results := make([]sarifResult, maxResults+1)
+	for i := range results {
+		results[i].RuleID, results[i].Fingerprints.ID = "R1", fmt.Sprintf("F-%012x", i)
+	}
+	if runs := runsOf(results[:maxResults]); len(runs) != 1 || runs[0].Automation.ID != "" {
+		t.Errorf("results that fit one run are in %d", len(runs))
+	}
+	total, categories := 0, map[string]bool{}
+	runs := runsOf(results)
+	for _, run := range runs {
+		total += len(run.Results)
+		categories[run.Automation.ID] = true
+		if len(run.Results) > maxResults || len(run.Tool.Driver.Rules) != 1 {
+			t.Errorf("%s has %d results and %d rules", run.Automation.ID, len(run.Results), len(run.Tool.Driver.Rules))
+		}
+	}
+	if total != len(results) || len(runs) > 20 || len(categories) != len(runs) {
+		t.Errorf("%d results in %d runs of %d categories", total, len(runs), len(categories))
+	}
+}

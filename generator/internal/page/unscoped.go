@@ -1,0 +1,28 @@
+package page
+
+import (
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/unscoped"
+)
+
+var unscopedTag = tag{"partial", "Unscoped"}
+
+type unscopedPage struct {
+	Summary, LeftOut string
+	Folders          table
+}
+
+func (p *page) addUnscoped() {
+	if p.public {
+		return
+	}
+	list := unscoped.ListOf(p.unscoped)
+	p.addFilled("unscoped", unscopedPage{
+		Summary: unscoped.Sentence(len(p.unscoped)), LeftOut: list.LeftOut(),
+		Folders: paginate(p, listing[unscoped.Folder]{name: "unscoped", title: "Folders", items: list.Folders, ordered: true, fixed: true}),
+	})
+}
+
+func (p *page) unscopedConcern() []concern {
+	return concernIf(len(p.unscoped) > 0, unscopedTag, unscoped.Sentence(len(p.unscoped)), seeAlso(p.link(permalink.Unscoped, "See which")))
+}

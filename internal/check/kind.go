@@ -1,0 +1,48 @@
+package check
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/report"
+)
+
+var namedLikeATest = regexp.MustCompile(`(?i)test|spec`)
+
+// ReadsKindOf returns a test of whether the check is meant for a file that is in none of its
+// scopes. Usual are the files that it is given in those scopes. They tell which kinds it reads,
+// if its files glob does not.
+func (c *Check) ReadsKindOf(usual []string) func(file string) bool {
+	kinds := map[string]bool{}
+	for _, file := range usual {
+		kinds[kindOf(file)] = true
+	}
+	return func(file string) bool {
+		switch {
+		case !c.Runnable() || !c.Takes(file):
+			return false
+		case c.format == report.JUnit && c.entry.Only == "" && !namedLikeATest.MatchString(file):
+			return false // It would have no test to run.
+		case c.builtin != nil || !c.Reads(path.Join(path.Dir(file), "any.kind")):
+			return true
+		case (c.format == report.JUnit || c.ExitOnly()) && !slices.Contains(c.entry.Run, filesArg):
+			return false // A command such as "make test" says nothing of one file.
+		}
+		return kinds[kindOf(file)]
+	}
+}
+
+func kindOf(file string) string { return cmp.Or(path.Ext(file), path.Base(file)) }
+
+// UsesSelector reports whether the command is given the scope's selector.
+func (c *Check) UsesSelector() bool {
+	return slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, selectorArg) })
+}
+
+// ChecksEverything reports whether the command is the same, whatever it is to check.
+func (c *Check) ChecksEverything() bool {
+	return c.builtin == nil && !c.UsesSelector() && !slices.Contains(c.entry.Run, filesArg) && !slices.Contains(c.entry.Run, dirsArg)
+}
