@@ -215,7 +215,8 @@ func (col *collector) add(r report.Report) {
 		}
 	}
 	for _, f := range r.Suppressed {
-		if found, at := col.place(f); col.wants(at) && !col.check.brokenRule(f.Rule) {
+		found, at := col.place(f)
+		if col.wants(at) && !col.check.brokenRule(f.Rule) {
 			col.Suppressed = append(col.Suppressed, found)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/rules"
@@ -47,8 +48,9 @@ func (at location) doubt() string {
 	case ambiguous:
 		const format = "a path in the report may mean %s or %s; set the check's paths_from in rota.yaml to the folder where its paths start"
 		return fmt.Sprintf(format+`, or to "." for the top`, at.path, at.other)
+	default:
+		return ""
 	}
-	return ""
 }
 
 // A locator turns the paths in a report into paths of the target.
@@ -69,6 +71,9 @@ type locator struct {
 
 func newLocator(t Target, pathsFrom string) *locator {
 	selected, _ := doublestar.SplitPattern(path.Join(t.Selector, "*"))
+	if contains(t.Tree, selected) {
+		selected = path.Dir(selected)
+	}
 	l := &locator{
 		Target: t, roots: []string{filepath.ToSlash(t.Dir) + "/"}, common: commonFolder(t.Files),
 		top: slashed(strings.ReplaceAll(pathsFrom, selectorArg, selected)), exact: pathsFrom != "",
@@ -103,31 +108,43 @@ func (l *locator) locate(f report.Finding) location {
 	if len(f.Places) == 0 {
 		return location{relation: inside}
 	}
-	first := f.Places[0]
+	first, at := f.Places[0], l.findAny(f.Places)
+	name := l.relative(slashed(first.Path))
+	// If only the end of its path matches, a file of an image would be lost to another scope.
+	lookalike := at.relation == outside && at.path != name && first.Line <= 1 && inImage.MatchString(name)
+	if at.found() && !lookalike || at.relation == ambiguous {
+		return at
+	}
 	artifact, noFile := artifactName(cmp.Or(f.Artifact, first.Path))
-	miss := location{name: first.Path}
-	for _, place := range f.Places {
+	switch {
+	case lookalike || noFile && first.Line <= 1: // Scanners write line 1 where there is none.
+		return location{relation: inside, name: artifact}
+	case l.Files != nil && filepath.IsAbs(name) && isFile(name): // such as a system header
+		return location{relation: outside, path: name, line: first.Line}
+	}
+	return location{relation: at.relation, name: first.Path}
+}
+
+// findAny returns the first of the places that is a file here, or else the nearest miss.
+func (l *locator) findAny(places []report.Place) (miss location) {
+	for _, place := range places {
 		at := l.find(place)
 		if at.found() || at.relation == ambiguous {
 			return at
 		}
 		miss.relation = max(miss.relation, at.relation)
 	}
-	if noFile && first.Line <= 1 { // Scanners write line 1 where there is none.
-		return location{relation: inside, name: artifact}
-	}
-	if info, err := os.Stat(first.Path); err == nil && l.isForeign(first.Path) && !info.IsDir() && l.Files != nil { // such as a system header
-		return location{relation: outside, path: first.Path, line: first.Line}
-	}
 	return miss
 }
-
-func (l *locator) isForeign(name string) bool { return filepath.IsAbs(l.relative(slashed(name))) }
 
 func (l *locator) find(place report.Place) location {
 	at, ok := l.known[place]
 	if !ok {
 		at = l.search(place.Path, place.Line)
+		// macOS may spell é as two characters.
+		if composed := norm.NFC.String(place.Path); at.relation == unknown && composed != place.Path {
+			at = l.search(composed, place.Line)
+		}
 		if at.path != "" {
 			at.line = place.Line
 		}

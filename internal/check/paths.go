@@ -104,8 +104,13 @@ func (c lineCounts) has(file string, line int) bool {
 	return count < 0 || line <= count
 }
 
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
 func countLines(file string) int {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+	if !isFile(file) {
 		return -1
 	}
 	text, err := readFile(file)

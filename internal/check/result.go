@@ -104,7 +104,8 @@ func (r Result) Passed(test string) bool {
 // ResultOf turns an outcome into a result. It reads the target's files, so they must still be on disk.
 func (c *Check) ResultOf(target Target, outcome Outcome) Result {
 	result := Result{
-		Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output, Tests: outcome.Tests,
+		Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output,
+		Tests: outcome.Tests,
 	}
 	if result.Complete() && result.Version == "" {
 		result.Idle, _ = c.configDigest(target) // It stays empty if a config file cannot be read.

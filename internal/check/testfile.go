@@ -190,8 +190,7 @@ func (f *testFinder) goFolders(pkg string) []string {
 	if f.modules == nil {
 		f.modules = map[string]string{}
 		for _, file := range filter(f.Tree, func(file string) bool { return path.Base(file) == "go.mod" }) {
-			text, _ := readFile(filepath.Join(f.Dir, file)) // A file that cannot be read names no module.
-			if m := goModule.FindSubmatch(text); m != nil {
+			if m := goModule.FindSubmatch(f.text(file)); m != nil {
 				f.modules[string(m[1])] = cmp.Or(f.modules[string(m[1])], path.Dir(file))
 			}
 		}
@@ -207,6 +206,16 @@ func (f *testFinder) goFolders(pkg string) []string {
 	return suffixes(pkg)
 }
 
+// text returns a file's content. One that cannot be read defines nothing.
+func (f *testFinder) text(file string) []byte {
+	name := filepath.Join(f.Dir, file)
+	if !isFile(name) {
+		return nil
+	}
+	text, _ := readFile(name)
+	return text
+}
+
 func (f *testFinder) goFunctions(dir string) map[string]string {
 	functions, ok := f.packages[dir]
 	if ok {
@@ -217,9 +226,8 @@ func (f *testFinder) goFunctions(dir string) map[string]string {
 		if path.Dir(file) != dir || !strings.HasSuffix(file, "_test.go") {
 			continue
 		}
-		functions[""] = file                            // so that a package with tests is never empty
-		text, _ := readFile(filepath.Join(f.Dir, file)) // A file that cannot be read defines nothing.
-		for _, m := range goFunction.FindAllSubmatch(text, -1) {
+		functions[""] = file // so that a package with tests is never empty
+		for _, m := range goFunction.FindAllSubmatch(f.text(file), -1) {
 			functions[string(m[1])] = file
 		}
 	}

@@ -47,10 +47,11 @@ func decodeJSON(text []byte, into any) error {
 type looseText string
 
 func (t *looseText) UnmarshalJSON(value []byte) error {
-	switch jsontext.Value(value).Kind() {
-	case '"':
+	kind := jsontext.Value(value).Kind()
+	if kind == jsontext.KindString {
 		return json.Unmarshal(value, (*string)(t), jsontext.AllowInvalidUTF8(true))
-	case '0':
+	}
+	if kind == jsontext.KindNumber {
 		*t = looseText(value)
 	}
 	return nil
