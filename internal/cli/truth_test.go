@@ -179,11 +179,9 @@ func (k *knownHistory) run(folders []string) {
 		open[k.owner[finding.ID]] = open[k.owner[finding.ID]] || !status.Of(h, finding).Fixed()
 	}
 	for f, ids := range k.ids {
-		if f.live() && !open[f] && !k.proved[f] {
-			k.Logf("%s is live, and its finding has passed to another problem: %v", f.name, ids)
-			if f.suppressed || strings.HasPrefix(f.file, "unreviewed") {
-				k.Errorf("%s is lost", f.name)
-			}
+		// One that its scope reports will at worst be counted twice.
+		if hidden := f.suppressed || strings.HasPrefix(f.file, "unreviewed"); hidden && f.live() && !open[f] && !k.proved[f] {
+			k.Fatalf("%s is lost: its finding has passed to another problem:\n%s", f.name, k.rota("show", ids[0]))
 		}
 	}
 	if last := h.Reviews()[k.runs-1]; k.IntN(4) == 0 && len(last.Steps) > 0 && last.Steps[0].Class.Present() {
@@ -204,7 +202,7 @@ func (k *knownHistory) judge(step *audit.Step) {
 		_, problems := k.text(step.Details.Path)
 		f := problems[step.Details.Line]
 		if waived := k.waived[id]; waived != nil && waived != f {
-			k.Errorf("in %s, the decision on %s passed to %s", step.Review.RunID, waived.name, f.name)
+			k.Fatalf("in %s, the decision on %s passed to %s", step.Review.RunID, waived.name, f.name)
 		}
 		// A problem that was really gone, and was written again, may be a new finding.
 		if k.proved[f] && !slices.Contains(k.ids[f], id) {

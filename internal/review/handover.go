@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
@@ -73,6 +74,9 @@ func (id identifier) mayHaveMoved(sightings []track.Sighting) (found []*audit.Fi
 	}
 	redefined := id.redefinedScopes()
 	for _, f := range id.history.Findings() {
+		if f.Scope.Last().Run == nil { // Its count would go on including the finding.
+			continue
+		}
 		last := f.Last()
 		inPlace := last.Class.Present() && last.Review.TargetVersion == string(id.Version)
 		givenUp := (redefined[f.Scope] || !last.Class.Present()) && f.Scope != id.scope && !stillChecks(f, "")
@@ -184,12 +188,9 @@ func renamedInto(diff *track.Diff, path string, from rules.Scope, to source.Scop
 	if now := diff.Follow(path, 0).Path; now != "" {
 		return to.Holds(now)
 	}
-	for old, file := range diff.Edits {
-		if file.New != "" && rules.Selects(from.Selector, old) && to.Holds(file.New) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(diff.Files, func(file git.FileDiff) bool {
+		return file.Old != "" && file.New != "" && rules.Selects(from.Selector, file.Old) && to.Holds(file.New)
+	})
 }
 
 // definitionAt returns a run's scope as the catalog then defined it, if that is on file.

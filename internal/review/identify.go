@@ -104,9 +104,8 @@ func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []t
 	}
 	missed := slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool { return s.has(f.Fingerprint) })
 	known, byFingerprint := id.known(missed), map[string]*audit.Finding{}
-	for i, f := range missed {
-		// A twin of the line may have been suppressed all along, which only the diff can show.
-		known[i].Marks.Around, byFingerprint[f.Fingerprint] = "", f
+	for _, f := range missed {
+		byFingerprint[f.Fingerprint] = f
 	}
 	for i, fingerprint := range track.Match(id.scope.ID, known, suppressed, id.Repo.Differ(ctx, id.Version)) {
 		if fingerprint == "" {

@@ -24,7 +24,7 @@ func (id identifier) newlyReported(ctx context.Context, s seen, changed []string
 		ran := func(c rules.CheckRun) bool { return c.Check == x.Check }
 		was, now := id.scope.CheckVersion(x.Check), id.result(x.Check).Version
 		isNew := was == "" && !slices.ContainsFunc(last.Run.ChecksRun, ran)
-		return !isNew && (was == "" || was == now || !slices.Contains(changed, x.Check))
+		return !isNew && (was == "" || was == now || !slices.Contains(changed, x.Check)) || !id.result(x.Check).Complete()
 	})
 	if len(fresh) == 0 {
 		return nil

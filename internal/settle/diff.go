@@ -19,13 +19,6 @@ import (
 type diff struct {
 	*track.Diff
 	from, to revision.Version
-	added    map[string][]place // the added lines that have each word; made when first needed
-}
-
-// A place is a line of a file.
-type place struct {
-	path string
-	line int
 }
 
 func (s *settler) diffOf(ctx context.Context, from, to revision.Version) (*diff, error) {
@@ -58,22 +51,6 @@ func (s *settler) changedFiles(ctx context.Context, from, to string) ([]git.File
 	return append(files, more...), err
 }
 
-func (d *diff) addedWith(word string) []place {
-	if d.added == nil {
-		d.added = map[string][]place{}
-		for _, file := range d.Files {
-			for _, hunk := range file.Hunks {
-				for i, line := range hunk.Added {
-					for _, word := range slices.Compact(slices.Sorted(slices.Values(similar.Words(line)))) {
-						d.added[word] = append(d.added[word], place{file.New, hunk.NewLine + i})
-					}
-				}
-			}
-		}
-	}
-	return d.added[word]
-}
-
 // A lineChange is what a diff did to a finding's line.
 type lineChange struct {
 	*diff
@@ -84,68 +61,51 @@ type lineChange struct {
 
 func (d *diff) follow(finding rules.Details) lineChange {
 	c := lineChange{diff: d, finding: finding, dest: d.Follow(finding.Path, finding.Line), copies: map[string]float64{}}
-	if c.dest.Hunk != nil {
-		c.findCopies()
+	if c.leaves() {
+		for _, next := range d.Successors(placeAt(finding)) {
+			extracted := track.Extracted(c.old(), d.New(next.Path).At(next.Line), c.dest.Hunk)
+			if next.Score >= similar.Alike || c.repeatedAt(next.Place) || extracted {
+				c.copies[next.Path] = max(c.copies[next.Path], next.Score)
+			}
+		}
 	}
-	if finding.Line <= 1 && d.Edits[finding.Path] != nil && track.NamesPackage(finding.Title, finding.Rule) {
+	if finding.Line <= 1 && d.Changes(finding.Path) && track.NamesPackage(finding.Title, finding.Rule) {
 		c.findManifests()
 	}
 	return c
 }
 
+func placeAt(d rules.Details) track.Place { return track.Place{Path: d.Path, Line: d.Line} }
+
+// leaves reports whether the finding's line does not stay as it was, where it was.
+func (c lineChange) leaves() bool { return c.finding.Line > 0 && !c.Keeps(placeAt(c.finding)) }
+
 func (c lineChange) old() *similar.Piece { return c.Old(c.finding.Path).At(c.finding.Line) }
 
-// How much of a diff is compared with a finding's code: so many of the lines that share its rarest
-// words, and those next to them. Then the check is run on so many of the files.
-const mostLines, mostFiles = 400, 8
-
-// findCopies looks among all the added lines for the finding's code.
-func (c lineChange) findCopies() {
-	old := c.old()
-	words := append(similar.Words(similar.WithoutComment(old.Text)), old.Rarest(8)...)
-	slices.SortStableFunc(words, func(a, b string) int { return len(c.addedWith(a)) - len(c.addedWith(b)) })
-	compared, left := map[place]bool{}, mostLines
-	for _, word := range words {
-		lines := c.addedWith(word)
-		lines = lines[:min(len(lines), left)]
-		left -= len(lines)
-		for _, at := range lines {
-			for line := at.line - 3; line <= at.line+3; line++ {
-				if near := (place{at.path, line}); line > 0 && !compared[near] && c.Adds(at.path, line) {
-					compared[near] = true
-					c.compare(near)
-				}
-			}
-		}
-	}
-}
-
-func (c lineChange) compare(at place) {
-	old, now := c.old(), c.New(at.path).At(at.line)
-	if score := similar.Code(old, now); score >= similar.Alike || c.repeatedAt(at) || track.Extracted(old, now, c.dest.Hunk) {
-		c.copies[at.path] = max(c.copies[at.path], score)
-	}
-}
-
-// repeatedAt reports whether an added line has all of the finding's line, whatever is around it.
-func (c lineChange) repeatedAt(at place) bool {
-	if c.dest.Hunk == nil || !c.Adds(at.path, at.line) {
+// repeatedAt reports whether a new line has all of the finding's line, and little else.
+// It does not count if the finding went with all its function, and this is another.
+func (c lineChange) repeatedAt(at track.Place) bool {
+	if !c.leaves() || !c.Brings(at) {
 		return false
 	}
-	old, now := c.old().Text, c.New(at.path).Line(at.line)
-	return len(similar.Words(old)) > 0 && similar.Within(old, now) == 1 && similar.Lines(old, now) >= similar.Alike
+	old, now := c.old(), c.New(at.Path).At(at.Line)
+	otherFunction := old.Function != "" && now.Function != "" && old.Function != now.Function && c.dest.Hunk != nil && !c.replaced()
+	return !otherFunction && similar.Within(old.Text, now.Text) == 1 && similar.Lines(old.Text, now.Text) >= similar.Alike
 }
 
 // findManifests looks for files of the same kind to which a name from the finding's message was added.
 func (c lineChange) findManifests() {
 	for _, word := range similar.Words(c.finding.Title) {
-		for _, at := range c.addedWith(word) {
-			if len(word) > 2 && path.Ext(at.path) == path.Ext(c.finding.Path) {
-				c.copies[at.path] = max(c.copies[at.path], 0)
+		for _, at := range c.AddedWith(word) {
+			if len(word) > 2 && path.Ext(at.Path) == path.Ext(c.finding.Path) {
+				c.copies[at.Path] = max(c.copies[at.Path], 0)
 			}
 		}
 	}
 }
+
+// mostFiles is on how many files that may have a finding's code the check is run.
+const mostFiles = 8
 
 // filesToSearch returns the files in which the finding may be after the diff, the likeliest first.
 func (c lineChange) filesToSearch() []string {

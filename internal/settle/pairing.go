@@ -38,11 +38,11 @@ type pairing struct {
 
 // An identity tells apart the findings of one version.
 type identity struct {
-	place
+	track.Place
 	rule, title string
 }
 
-func identityOf(d rules.Details) identity { return identity{place{d.Path, d.Line}, d.Rule, d.Title} }
+func identityOf(d rules.Details) identity { return identity{placeAt(d), d.Rule, d.Title} }
 
 type pairingKey struct {
 	diff        *diff
@@ -115,7 +115,7 @@ func (p *pairing) successor(c lineChange, outOfSight func(*sighting) bool) *sigh
 		return next
 	}
 	i := slices.IndexFunc(p.added, func(x *sighting) bool {
-		return x.Rule == c.finding.Rule && x.Line > 0 && c.repeatedAt(place{x.Path, x.Line}) && outOfSight(x)
+		return x.Rule == c.finding.Rule && x.Line > 0 && c.repeatedAt(placeAt(x.Details)) && outOfSight(x)
 	})
 	if i < 0 {
 		return nil

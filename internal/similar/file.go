@@ -54,20 +54,28 @@ func (f *File) SameBlock(a, b int) bool {
 	return min(a, b) >= 1 && max(a, b) <= len(f.lines) && f.blocks[a-1] == f.blocks[b-1]
 }
 
+// SameStatement reports whether two lines are near enough to be parts of one wrapped statement.
+func (f *File) SameStatement(a, b int) bool {
+	return max(a-b, b-a) <= len(nearWeights) && f.SameBlock(a, b)
+}
+
 // A Piece is a line with the code around it.
 type Piece struct {
 	Text string // of the line
 	// Around are the numbers of the other lines: the nearest of its block, and those that it is nested in.
 	Around []int
+	// Function is the name of the function that it is in, or that it defines; "" if that is not clear.
+	Function string
 
 	above, below string   // the lines next to it in its block, without indentation
 	headers      []string // the lines that it is nested in, the innermost first
+	words        []string // of the line
 	weights      map[string]float64
 	file         *File
 }
 
-// The weight of a word in the line itself, in a line that it is nested in, and in the lines around it by distance.
-const lineWeight, headerWeight = 3, 1
+// The weight of a word in the line itself, in a line that it is nested in, in its function's name, and by distance.
+const lineWeight, headerWeight, nameWeight = 3, 1, 1.5
 
 var nearWeights = [...]float64{1, 0.7, 0.5}
 
@@ -87,6 +95,10 @@ func (f *File) At(line int) *Piece {
 			indent, p.headers = indentOf(text), append(p.headers, strings.TrimSpace(text))
 			p.add(n, headerWeight)
 		}
+	}
+	p.words, p.Function = Words(WithoutComment(p.Text)), functionOf(append([]string{strings.TrimSpace(p.Text)}, p.headers...))
+	if p.Function != "" {
+		p.weights[p.Function] += nameWeight
 	}
 	f.pieces[line] = p
 	return p
@@ -130,9 +142,38 @@ func (p *Piece) Rarest(n int) []string {
 	return words[:min(n, len(words))]
 }
 
-// SamePlace reports whether two pieces have a neighbouring line in common, or the line
-// that they are nested in, or are both alone.
+// Related reports whether the lines of two pieces have a word in common, or have no words at all.
+func Related(a, b *Piece) bool {
+	if len(a.words) == 0 {
+		return len(b.words) == 0 && strings.TrimSpace(a.Text) == strings.TrimSpace(b.Text)
+	}
+	return slices.ContainsFunc(a.words, func(word string) bool { return slices.Contains(b.words, word) })
+}
+
+// SameSetting reports whether two pieces are surely in the same code: in one function,
+// or if that is not clear, between the same lines.
+func SameSetting(a, b *Piece) bool {
+	if a.Function != "" || b.Function != "" {
+		return a.Function == b.Function && a.outermost() == b.outermost()
+	}
+	return a.outermost() == b.outermost() && (a.above == b.above || a.below == b.below)
+}
+
+// outermost returns the first words of the line at the margin that the piece is nested in, such as its class.
+func (p *Piece) outermost() string {
+	if len(p.headers) == 0 {
+		return ""
+	}
+	words := Words(p.headers[len(p.headers)-1])
+	return strings.Join(words[:min(len(words), 2)], " ")
+}
+
+// SamePlace reports whether two pieces may be in the same code: in functions of one name, or if that is not
+// clear, they have a neighbouring line in common, or the line that they are nested in, or are both alone.
 func SamePlace(a, b *Piece) bool {
+	if a.Function != "" && b.Function != "" {
+		return a.Function == b.Function
+	}
 	same := func(x, y string) bool { return x == y && len(Words(x)) > 0 }
 	nestedAlike := len(a.headers) > 0 && len(b.headers) > 0 && a.headers[0] == b.headers[0]
 	return same(a.above, b.above) || same(a.below, b.below) || nestedAlike || len(a.Around)+len(b.Around) == 0
@@ -140,11 +181,15 @@ func SamePlace(a, b *Piece) bool {
 
 var definition = regexp.MustCompile(`\b(?:def|func|function|fn|fun|sub)\s+(?:\([^)]*\)\s*)?(\w+)|^(?:[\w<>\[\],*&:]+\s+)+\*?(\w+)\(`)
 
-// Function returns the name of the function that the piece is in, or "" if that is not clear.
-func (p *Piece) Function() string {
-	for _, header := range p.headers {
-		m := definition.FindStringSubmatch(header)
-		if m != nil && (m[1] != "" || !slices.Contains(statements, Words(header)[0])) {
+// functionOf returns the name of the first function that some lines define, or "".
+func functionOf(lines []string) string {
+	for i, line := range lines {
+		if !strings.Contains(line, "(") && !strings.HasPrefix(line, "def ") {
+			continue
+		}
+		// Without a keyword, only a line with something nested in it can be told from a call.
+		m := definition.FindStringSubmatch(line[:min(len(line), maxLineLength)])
+		if m != nil && (m[1] != "" || i > 0 && !slices.Contains(statements, Words(line)[0])) {
 			return m[1] + m[2]
 		}
 	}
@@ -153,3 +198,6 @@ func (p *Piece) Function() string {
 
 // statements start lines that can look like the definition of a function in C or Java.
 var statements = []string{"if", "elif", "else", "for", "while", "with", "return", "raise", "throw", "await", "async", "assert", "class"}
+
+// Defines reports whether a line defines a function.
+func Defines(line string) bool { return functionOf([]string{"", strings.TrimSpace(line)}) != "" }

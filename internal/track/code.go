@@ -9,24 +9,24 @@ import (
 
 // The scores of [similar.Code] that a pair needs, besides [similar.Alike].
 const (
-	surelyAlike = 0.6 // for a closed finding, or one whose line was corrected where it is
+	surelyAlike = 0.6 // for a closed finding
 	nearlyEqual = 0.8
 )
 
-// bySimilarCode pairs the findings whose lines were removed with the sightings on added lines,
-// in any file, the most alike first.
+// bySimilarCode pairs the findings whose code the diff does not keep with the sightings in code
+// that it brings, in any file, the most alike first.
 func (m *matcher) bySimilarCode() {
 	added := map[*Diff]*index{}
 	var pairs []scored
 	for _, k := range m.known {
-		if k.dest.Hunk == nil {
+		if k.diff == nil || k.Line == 0 || k.diff.Keeps(k.place()) {
 			continue
 		}
 		if added[k.diff] == nil {
 			added[k.diff] = indexAdded(k.diff, m.seen)
 		}
 		for _, s := range added[k.diff].candidates(k) {
-			if score := likeness(k, s); score > 0 && allowed(k, s) {
+			if score := likeness(k, s); score > 0 && allowed(k, s) && unrivalled(k, s) {
 				pairs = append(pairs, scored{k, s, score})
 			}
 		}
@@ -35,23 +35,24 @@ func (m *matcher) bySimilarCode() {
 	m.dropPaired()
 }
 
-// likeness returns how surely a sighting is a finding whose line was removed, or 0 if it is too unsure.
+// likeness returns how surely a sighting is a finding whose code has changed or moved, or 0 if it is too unsure.
 func likeness(k, s *item) float64 {
 	old, now := pieces(k, s)
 	score, needed := similar.Code(old, now), similar.Alike
-	switch inPlace := s.Path == k.Path && k.dest.Hunk.Adds(s.Line); {
-	case k.known.Closed && k.known.Absent && !inPlace:
+	inPlace := s.Path == k.Path && (s.Line == k.dest.Line || k.dest.Hunk != nil && k.dest.Hunk.Adds(s.Line))
+	switch {
+	case k.known.Closed && k.known.Absent && old.Function != now.Function:
 		needed = nearlyEqual
 	case k.known.Closed, !inPlace && corrected(k):
 		needed = surelyAlike
-	case inPlace && score >= needed:
-		score += 0.25 // A copy elsewhere is a new finding.
 	}
 	switch {
 	case score < needed && !k.known.Closed && Extracted(old, now, k.dest.Hunk):
 		score = needed
 	case score < needed:
 		return 0
+	case inPlace && old.Function == now.Function:
+		score += 0.25 // A copy elsewhere is a new finding.
 	}
 	// One line can have several findings of a rule, which differ in their messages.
 	if k.message().gist == s.message().gist {
@@ -60,29 +61,52 @@ func likeness(k, s *item) float64 {
 	return score
 }
 
+// unrivalled refuses a pair if the diff shows clearly that the finding's code went somewhere else, or that the
+// sighting's came from somewhere else. That may be a place where the check reports nothing, or does not look.
+func unrivalled(k, s *item) bool {
+	if k.diff == nil {
+		return true
+	}
+	old, now := pieces(k, s)
+	inPlace := k.Path == s.Path && old.Function != "" && similar.SameSetting(old, now)
+	return inPlace || Extracted(old, now, k.dest.Hunk) || !k.whole().explainedBetter(k.place(), s.place(), similar.Code(old, now))
+}
+
+func kept(k, _ *item) bool { return k.diff.Keeps(k.place()) }
+
+// inChangedSetting is for a sighting on a line that git calls unchanged, in code that has little else in common.
+func inChangedSetting(k, s *item) bool {
+	old, now := pieces(k, s)
+	return !k.known.Closed || old.Function == now.Function
+}
+
 // Extracted reports whether some old code is now in a function that its replacement calls.
 func Extracted(old, now *similar.Piece, replacement *git.Hunk) bool {
-	if similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
+	if replacement == nil || similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
 		return false
 	}
-	name := now.Function()
-	calls := func(line string) bool { return slices.Contains(similar.Words(line), name) }
-	return name != "" && name != old.Function() && slices.ContainsFunc(replacement.Added, calls) && !slices.ContainsFunc(replacement.Removed, calls)
+	name := now.Function
+	calls := func(line string) bool { return slices.Contains(similar.Words(line), name) && !similar.Defines(line) }
+	return name != "" && name != old.Function && slices.ContainsFunc(replacement.Added, calls) &&
+		!slices.ContainsFunc(replacement.Removed, calls)
 }
 
 // corrected reports whether a finding's line was replaced by one much like it.
 func corrected(k *item) bool {
 	hunk := k.dest.Hunk
+	if hunk == nil {
+		return false
+	}
 	old := hunk.Removed[k.Line-hunk.OldLine]
 	alike := func(line string) bool { return similar.Lines(old, line) >= surelyAlike }
 	return slices.ContainsFunc(hunk.Added[:min(len(hunk.Added), maxCandidates)], alike)
 }
 
-// barelyEdited is for a sighting in the lines that replaced a finding's. It needs only the hunk.
+// barelyEdited is for a sighting in the lines that replaced a finding's.
 func barelyEdited(k, s *item) bool {
-	hunk := k.dest.Hunk
-	old, now := hunk.Removed[k.Line-hunk.OldLine], hunk.Added[s.Line-hunk.NewLine]
-	return s.Line == k.dest.Replacement && similar.Lines(old, now) >= nearlyEqual || len(hunk.Removed)+len(hunk.Added) == 2
+	old, now := pieces(k, s)
+	onlyThatLine := len(k.dest.Hunk.Removed)+len(k.dest.Hunk.Added) == 2
+	return s.Line == k.dest.Replacement && similar.SameSetting(old, now) && (onlyThatLine || similar.Lines(old.Text, now.Text) >= nearlyEqual)
 }
 
 // editedInPlace is for such a sighting too. It tells an edit from other code that took the place.
@@ -97,7 +121,7 @@ func movedAlone(k, s *item) bool {
 		return false
 	}
 	old, now := pieces(k, s)
-	stays := func(line int) bool { return k.diff.Follow(k.known.Path, line).Line > 0 }
+	stays := func(line int) bool { return k.diff.Keeps(Place{k.known.Path, line}) }
 	return slices.ContainsFunc(old.Around, stays) || len(old.Around) == 0 || len(now.Around) == 0
 }
 
@@ -108,6 +132,8 @@ const farthestShift = 30
 // their first, which is another line after one is added above it, or after it is removed.
 func nextToEachOther(k, s *item) float64 {
 	if k.diff == nil || k.known.Closed || k.Marks.Test != "" || k.dest.Path == "" || k.dest.Hunk != nil && k.diff.Adds(s.Path, s.Line) {
+		return 0
+	} else if old, now := pieces(k, s); old.Function != now.Function {
 		return 0
 	}
 	from := k.dest.Line
@@ -129,7 +155,7 @@ func mayHaveLeft(k, _ *item) bool {
 	return k.diff == nil && (k.known.OwnScopeHas == nil || k.known.Absent)
 }
 
-// An index finds the sightings on added lines that a finding is worth comparing with.
+// An index finds the sightings, in code that a diff brings, that a finding is worth comparing with.
 type index struct {
 	diff   *Diff
 	ofKind map[key][]*item
@@ -140,7 +166,7 @@ type index struct {
 func indexAdded(diff *Diff, seen []*item) *index {
 	x := &index{diff, map[key][]*item{}, map[key][]*item{}, map[key]bool{}}
 	for _, s := range seen {
-		if s.Line > 0 && diff.Adds(s.Path, s.Line) {
+		if s.Line > 0 && diff.Brings(s.place()) {
 			x.ofKind[s.key()] = append(x.ofKind[s.key()], s)
 		}
 	}

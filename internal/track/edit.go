@@ -9,42 +9,60 @@ import (
 
 // A Diff is how the files changed from one version to another, with their text on each side.
 type Diff struct {
-	Edits
 	Files    []git.FileDiff
 	Old, New func(path string) *similar.File // an empty file if there is none
 
-	byNewPath map[string]*git.FileDiff
+	byOldPath map[string]*git.FileDiff
+	backwards *Diff
+
+	// These are made when they are first needed.
+	added      map[string][]Place // the added lines that have each word
+	successors map[Place][]Successor
+}
+
+// A Place is a line of a file.
+type Place struct {
+	Path string
+	Line int
 }
 
 // NewDiff indexes a diff.
 func NewDiff(files []git.FileDiff, oldFile, newFile func(path string) *similar.File) *Diff {
-	d := &Diff{Edits{}, files, oldFile, newFile, map[string]*git.FileDiff{}}
+	d := &Diff{Files: files, Old: oldFile, New: newFile, byOldPath: map[string]*git.FileDiff{}, successors: map[Place][]Successor{}}
 	for i, file := range files {
 		if file.Old != "" {
-			d.Edits[file.Old] = &files[i]
-		}
-		if file.New != "" {
-			d.byNewPath[file.New] = &files[i]
+			d.byOldPath[file.Old] = &files[i]
 		}
 	}
 	return d
 }
 
-// Adds reports whether a line of the new version was added or changed. For line 0, it is whether any was.
-func (d *Diff) Adds(path string, line int) bool {
-	file := d.byNewPath[path]
-	if file == nil {
-		return false
-	} else if line == 0 || file.Binary {
-		return file.Binary || len(file.Hunks) > 0 || file.Old == ""
+// reversed returns the diff from the new version to the old.
+func (d *Diff) reversed() *Diff {
+	if d.backwards == nil {
+		files := make([]git.FileDiff, len(d.Files))
+		for i, file := range d.Files {
+			files[i] = git.FileDiff{Old: file.New, New: file.Old, Binary: file.Binary}
+			for _, h := range file.Hunks {
+				files[i].Hunks = append(files[i].Hunks, git.Hunk{OldLine: h.NewLine, NewLine: h.OldLine, Removed: h.Added, Added: h.Removed})
+			}
+		}
+		d.backwards = NewDiff(files, d.New, d.Old)
+		d.backwards.backwards = d
 	}
-	i := sort.Search(len(file.Hunks), func(i int) bool { return file.Hunks[i].NewLine > line })
-	return i > 0 && file.Hunks[i-1].Adds(line)
+	return d.backwards
 }
 
-// Edits are how files changed between two versions, by old path. A file that is
-// not listed did not change.
-type Edits map[string]*git.FileDiff
+// Changes reports whether the content of a file of the old version changes.
+func (d *Diff) Changes(path string) bool {
+	file := d.byOldPath[path]
+	return file != nil && (file.Binary || len(file.Hunks) > 0 || file.New == "")
+}
+
+// Adds reports whether a line of the new version was added or changed. For line 0, it is whether any was.
+func (d *Diff) Adds(path string, line int) bool {
+	return d.reversed().Changes(path) && d.reversed().Follow(path, line).Line == 0
+}
 
 // A Destination is where a line is after a diff.
 type Destination struct {
@@ -54,9 +72,9 @@ type Destination struct {
 	Replacement int       // the line in its position, if the hunk adds as many lines as it removes; otherwise 0
 }
 
-// Follow returns where a line of a file is after the edits. Line 0 follows only the file.
-func (e Edits) Follow(path string, line int) Destination {
-	diff := e[path]
+// Follow returns where git says that a line of a file is after the diff. Line 0 follows only the file.
+func (d *Diff) Follow(path string, line int) Destination {
+	diff := d.byOldPath[path]
 	switch {
 	case diff == nil:
 		return Destination{Path: path, Line: line}
@@ -76,3 +94,16 @@ func (e Edits) Follow(path string, line int) Destination {
 	}
 	return Destination{Path: diff.New, Hunk: h}
 }
+
+// Keeps reports whether a line of the old version is unchanged, and still in the same code. Git alone
+// cannot say: it may line up a common line, such as "except:", with its like in another function.
+func (d *Diff) Keeps(at Place) bool {
+	if !d.Changes(at.Path) {
+		return true
+	}
+	dest := d.Follow(at.Path, at.Line)
+	return dest.Line > 0 && similar.SameSetting(d.Old(at.Path).At(at.Line), d.New(dest.Path).At(dest.Line))
+}
+
+// Brings reports whether a line of the new version is not one that the diff [Diff.Keeps].
+func (d *Diff) Brings(at Place) bool { return !d.reversed().Keeps(at) }

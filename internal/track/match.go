@@ -3,6 +3,7 @@ package track
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/rules"
@@ -29,7 +30,7 @@ type Known struct {
 }
 
 // A Differ returns the diff from a version to the one being matched, in at least
-// the files named. It returns nil if git no longer has that version.
+// the files named, or with no names in the whole repository. It returns nil if git no longer has that version.
 type Differ func(version string, paths []string) *Diff
 
 // Match pairs sightings with known findings, one to one. It returns the
@@ -52,23 +53,24 @@ func Match(scopeID string, known []Known, seen []Sighting, differ Differ) []stri
 
 // byPlace goes from the surest signs to the weakest. Whatever the sign, [allowed] can refuse a pair.
 func (m *matcher) byPlace(differ Differ) {
-	// These need no diff, so most runs never call git.
-	m.byMessage()
-	m.pair(ifUnique, byNeighbours.and(sameTitle), byNeighbours.and(sameGist))
-
+	m.byMessage() // This needs no diff, unless the file was renamed.
 	m.followDiffs(differ)
 	m.byMessage()
-	m.pair(inOrder, byUnchangedLine.and(sameTitle), byUnchangedLine.and(sameGist), byUnchangedLine)
+	m.pair(inOrder.where(kept), byUnchangedLine.and(sameTitle), byUnchangedLine.and(sameGist), byUnchangedLine)
 	m.byHunk(inOrder.where(barelyEdited), byText.and(sameTitle), byText, byReplacement.and(sameTitle))
 	m.bySimilarCode()
-	m.byHunk(inOrder.where(editedInPlace), byReplacement.and(sameTitle), sameTitle, byReplacement, inFileWithLine)
-	m.pair(inOrder.where(movedAlone), byText.and(sameTitle), byText)
-	m.pair(ifUnique.where(movedAlone), byText.and(inAnyFile))
-	m.pair(closest(nextToEachOther), inFileWithLine.and(sameGist))
+
+	weakly := inOrder.where(unrivalled)
+	m.pair(weakly.where(inChangedSetting), byUnchangedLine.and(sameTitle), byUnchangedLine)
+	m.byHunk(weakly.where(editedInPlace), byReplacement.and(sameTitle), sameTitle, byReplacement, inFileWithLine)
+	m.pair(weakly.where(movedAlone), byText.and(sameTitle), byText)
+	m.pair(ifUnique.where(unrivalled).where(movedAlone), byText.and(inAnyFile))
+	m.pair(closest(nextToEachOther).where(unrivalled), inFileWithLine.and(sameGist))
 	m.byChangedMessage()
 
 	// Where git cannot tell, the recorded marks are all that there is.
-	m.pair(inOrder.where(noDiff), byNeighbours, byText.and(sameTitle), byText)
+	m.pair(ifUnique.where(noDiff), byNeighbours)
+	m.pair(inOrder.where(noDiff), byNeighbours.and(sameTitle), byText.and(sameTitle), byText)
 	m.pair(inOrder.where(noDiff), secretInFile.and(sameLine), secretInFile)
 	m.pair(ifUnique.where(mayHaveLeft), byNeighbours.and(inAnyFile))
 }
@@ -86,6 +88,8 @@ type item struct {
 	known *Known
 	diff  *Diff       // from its version; nil if git does not have that, or was not asked
 	dest  Destination // if it has a diff
+	// whole returns the diff of the whole repository, which takes longer to get.
+	whole func() *Diff
 
 	given string // of a sighting: the fingerprint in the report
 }
@@ -95,6 +99,14 @@ func (it *item) message() *message {
 		it.read = readMessage(it.Title, it.Rule)
 	}
 	return it.read
+}
+
+// place returns where a sighting is, or where a known finding was.
+func (it *item) place() Place {
+	if it.known != nil {
+		return Place{it.known.Path, it.Line}
+	}
+	return Place{it.Path, it.Line}
 }
 
 // pieces returns the code of a known finding that has a diff, and of a sighting.
@@ -225,7 +237,7 @@ func (m *matcher) ignoreRenamedRules() (anyLeft bool) {
 			it.kind = it.Rule
 		}
 		if it.known != nil {
-			it.check, it.Path, it.diff = cmp.Or(it.check, m.seen[0].check), it.known.Path, nil
+			it.check, it.Path, it.diff, it.dest = cmp.Or(it.check, m.seen[0].check), it.known.Path, nil, Destination{}
 		}
 	}
 	return true
@@ -260,8 +272,9 @@ func (m *matcher) followDiffs(differ Differ) {
 		if diff == nil {
 			continue
 		}
+		whole := sync.OnceValue(func() *Diff { return cmp.Or(differ(version, nil), diff) })
 		for _, k := range items {
-			k.diff, k.dest = diff, diff.Follow(k.Path, k.Line)
+			k.diff, k.whole, k.dest = diff, whole, diff.Follow(k.Path, k.Line)
 			k.Path = cmp.Or(k.dest.Path, k.Path)
 		}
 	}

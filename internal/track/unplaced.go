@@ -185,16 +185,16 @@ func mentions(lines, names []string) bool {
 }
 
 // filesOf returns the diff of a finding's file, or of all files if it has none.
-func filesOf(k *item) (files []*git.FileDiff) {
-	for path, file := range k.diff.Edits {
-		if k.known.Path == "" || k.known.Path == path {
-			files = append(files, file)
-		}
+func filesOf(k *item) []git.FileDiff {
+	if k.known.Path == "" {
+		return k.diff.Files
+	} else if file := k.diff.byOldPath[k.known.Path]; file != nil {
+		return []git.FileDiff{*file}
 	}
-	return files
+	return nil
 }
 
 // changes reports whether the diff changes the content of a finding's file, or of any if it has none.
 func changes(k *item) bool {
-	return slices.ContainsFunc(filesOf(k), func(file *git.FileDiff) bool { return file.Binary || len(file.Hunks) > 0 })
+	return slices.ContainsFunc(filesOf(k), func(file git.FileDiff) bool { return file.Binary || len(file.Hunks) > 0 })
 }

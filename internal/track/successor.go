@@ -1,0 +1,93 @@
+package track
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rota/rota/internal/similar"
+)
+
+// A Successor is a line of the new version that an old line may have become.
+type Successor struct {
+	Place
+	Score float64 // by [similar.Code]
+}
+
+// How much of a diff is compared with one line: so many of the added lines that share the rarest
+// words of its code, and the lines within reach of those.
+const mostLines, reach = 200, 4
+
+// Successors returns the lines, in any file, that a diff brings and that resemble an old line, the most alike first.
+func (d *Diff) Successors(at Place) []Successor {
+	if found, known := d.successors[at]; known {
+		return found
+	}
+	old := d.Old(at.Path).At(at.Line)
+	words := append(similar.Words(similar.WithoutComment(old.Text)), old.Rarest(indexedWords)...)
+	slices.SortStableFunc(words, func(a, b string) int { return len(d.AddedWith(a)) - len(d.AddedWith(b)) })
+	var found []Successor
+	tried, left := map[Place]bool{}, mostLines
+	for _, word := range words {
+		lines := d.AddedWith(word)
+		lines = lines[:min(len(lines), left)]
+		left -= len(lines)
+		for _, added := range lines {
+			file := d.New(added.Path)
+			for line := max(1, added.Line-reach); line <= added.Line+reach; line++ {
+				near := Place{added.Path, line}
+				if !tried[near] && similar.Related(old, file.At(line)) && d.Brings(near) {
+					found = append(found, Successor{near, similar.Code(old, file.At(line))})
+				}
+				tried[near] = true
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Successor) int { return cmp.Compare(b.Score, a.Score) })
+	d.successors[at] = found
+	return found
+}
+
+// AddedWith returns the added lines that have a word.
+func (d *Diff) AddedWith(word string) []Place {
+	if d.added == nil {
+		d.added = map[string][]Place{}
+		for _, file := range d.Files {
+			for _, hunk := range file.Hunks {
+				for i, line := range hunk.Added {
+					for _, word := range slices.Compact(slices.Sorted(slices.Values(similar.Words(line)))) {
+						d.added[word] = append(d.added[word], Place{file.New, hunk.NewLine + i})
+					}
+				}
+			}
+		}
+	}
+	return d.added[word]
+}
+
+// margin is how much higher a score must be to be clearly better.
+const margin = 0.1
+
+// explainedBetter reports whether the diff has a clearly better story for an old line or for a
+// new one, than that the one became the other with this score.
+func (d *Diff) explainedBetter(old, now Place, score float64) bool {
+	return d.becameOther(old, now, score) || d.reversed().becameOther(now, old, score)
+}
+
+func (d *Diff) becameOther(old, now Place, score float64) bool {
+	if score+margin >= 1 {
+		return false
+	}
+	for _, other := range d.Successors(old) {
+		if other.Score < max(similar.Alike, score+margin) {
+			break
+		}
+		if other.Path == now.Path && d.New(now.Path).SameStatement(other.Line, now.Line) {
+			continue
+		}
+		// The other line counts only if nothing explains it better in turn.
+		if origins := d.reversed().Successors(other.Place); len(origins) == 0 || origins[0].Score <= other.Score+margin/10 {
+			return true
+		}
+	}
+	return false
+}
