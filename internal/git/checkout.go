@@ -47,7 +47,7 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(local, name)
 	})
-	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{top, append(env, "GIT_LFS_SKIP_SMUDGE=1")}, original: r, promisors: promisors}
+	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{dir: top, env: append(env, "GIT_LFS_SKIP_SMUDGE=1")}, original: r, promisors: promisors}
 	if err := c.initialize(ctx, format, objects, shallow); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
@@ -95,7 +95,7 @@ func (c *Checkout) Switch(ctx context.Context, commit, tree string) ([]string, e
 	if err := errors.Join(err, os.MkdirAll(c.Dir, 0o777)); err != nil {
 		return nil, err
 	}
-	w, err := Repo{c.Dir, c.top.env}.list(ctx)
+	w, err := Repo{dir: c.Dir, env: c.top.env}.list(ctx)
 	return w.Files, err
 }
 

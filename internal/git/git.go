@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -22,10 +23,12 @@ var ErrNoRepository = errors.New("not a git repository")
 type Repo struct {
 	dir string
 	env []string // nil to inherit this process's environment
+
+	prefix *atomic.Pointer[string] // the cache of [Repo.Prefix], which copies share; may be nil
 }
 
 // In returns the repository as seen from dir.
-func In(dir string) Repo { return Repo{dir: dir} }
+func In(dir string) Repo { return Repo{dir: dir, prefix: new(atomic.Pointer[string])} }
 
 // Above returns the repository as seen from the folder that holds dir.
 func Above(dir string) Repo {
@@ -38,7 +41,8 @@ func (r Repo) with(variables ...string) Repo {
 	if r.env == nil {
 		r.env = os.Environ()
 	}
-	return Repo{r.dir, slices.Concat(r.env, variables)}
+	r.env = slices.Concat(r.env, variables)
+	return r
 }
 
 func (r Repo) command(ctx context.Context, input string, args ...string) *exec.Cmd {
@@ -92,7 +96,14 @@ func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
 
 // Prefix returns the folder's path from the top of the work tree.
 func (r Repo) Prefix(ctx context.Context) (string, error) {
-	return r.line(ctx, "rev-parse", "--show-prefix")
+	if r.prefix != nil && r.prefix.Load() != nil {
+		return *r.prefix.Load(), nil
+	}
+	prefix, err := r.line(ctx, "rev-parse", "--show-prefix")
+	if err == nil && r.prefix != nil {
+		r.prefix.Store(&prefix)
+	}
+	return prefix, err
 }
 
 // fromFolder turns a path from the top of the work tree into one from the folder.

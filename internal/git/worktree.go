@@ -163,7 +163,7 @@ func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, 
 		return "", err
 	}
 	up, prefix, _ := strings.Cut(out, "\n")
-	top := Repo{r.dir + string(filepath.Separator) + up, r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
+	top := Repo{dir: r.dir + string(filepath.Separator) + up, env: r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
 	if top.dir, err = filepath.EvalSymlinks(top.dir); err != nil {
 		return "", err
 	}

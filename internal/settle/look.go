@@ -174,6 +174,10 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		// Compiled code works only in its own package. It was edited, and a scope checks it where it is.
 		now = s.tryAs(ctx, s.to, file, file, text)
 	}
+	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path) || s.Check.Reads(file)
+	if !sameKind && !now.Complete() { // It is not code at all, but perhaps a page with an example.
+		return nil, Verdict{}
+	}
 	before := new(check.Result)
 	if slices.ContainsFunc(sightingsOf(now), func(x sighting) bool { return x.Rule == s.at.Rule }) {
 		oldText, _ := s.disableSuppressions(old, old, func(int) bool { return false })
@@ -188,8 +192,7 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 	}
 
 	// Without a complete report, only the text can tell.
-	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path)
-	moved := file != s.at.home && sameKind && (file == s.dest.Path || s.copies[file] >= similar.Alike)
+	moved := file != s.at.home && (file == s.dest.Path || s.copies[file] >= similar.Alike)
 	switch {
 	case now.Complete():
 	case moved:

@@ -125,7 +125,7 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 	head, missed := s.resultAt(ctx, revision.AtCommit(s.past.Head)), s.Missed.Commit()
 	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed, s.reads)
-	switch found := head.found[gone.Fingerprint]; {
+	switch found := head.found()[gone.Fingerprint]; {
 	case found != nil && found.Path != "" && !s.inScope(found.Path):
 		return leaveOpen(rules.Moved, "", "It is still in %s, which this scope no longer has.", found.Path)
 	case found != nil && dirty:

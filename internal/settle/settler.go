@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
@@ -59,13 +60,13 @@ func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 type result struct {
 	check.Result
 	version revision.Version
-	found   map[string]*track.Sighting // by fingerprint
+	found   func() map[string]*track.Sighting // by fingerprint
 }
 
-func (r *result) has(gone Gone) bool { return r.found[gone.Fingerprint] != nil }
+func (r *result) has(gone Gone) bool { return r.found()[gone.Fingerprint] != nil }
 
 func (r *result) traceOf(gone Gone) trace {
-	found := r.found[gone.Fingerprint]
+	found := r.found()[gone.Fingerprint]
 	return trace{Sighting: *found, version: r.version, home: found.Path}
 }
 
@@ -77,10 +78,14 @@ func incomplete(version revision.Version, r *check.Result) Verdict {
 
 func (s *settler) resultAt(ctx context.Context, version revision.Version) *result {
 	return cached(s.results, version, func() *result {
-		r := &result{Result: s.run(ctx, source.Trial{Version: version}), version: version, found: map[string]*track.Sighting{}}
-		for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
-			r.found[fingerprint] = &r.Sightings[i]
-		}
+		r := &result{Result: s.run(ctx, source.Trial{Version: version}), version: version}
+		r.found = sync.OnceValue(func() map[string]*track.Sighting {
+			found := map[string]*track.Sighting{}
+			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
+				found[fingerprint] = &r.Sightings[i]
+			}
+			return found
+		})
 		return r
 	})
 }
