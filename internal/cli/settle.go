@@ -18,9 +18,9 @@ func settleCommand(dir *string) *cobra.Command {
 		Long: `Settle takes the findings that their last run no longer saw. It runs their checks
 on past commits, in a temporary checkout, to find the commit that removed each.
 
-If that commit fixed the finding, settle records a fix by its author and verifies
-it. A finding that was suppressed, moved or hidden stays open, as does any that is
-in doubt.`,
+If the problem is then nowhere to be found, settle records a fix by that commit's
+author and verifies it. A finding that was suppressed, moved or hidden stays open,
+as does a test that is flaky or was changed to pass.`,
 		Example: `  rota settle --dry-run
   rota settle F-3fa9`,
 		ValidArgsFunction: completing(dir, findingNames),
@@ -35,7 +35,7 @@ in doubt.`,
 			}
 			for _, finding := range gone {
 				if v, settled := verdicts[finding.Fingerprint]; settled {
-					view.Add(finding, v.Commit, v.Author, v.Unsettled)
+					view.Add(finding, v.Commit, v.Author, v.Code, v.Unsettled)
 				}
 			}
 			err = f.print(cmd, view)

@@ -84,19 +84,9 @@ func TestSlowHidingAFindingLeavesItOpen(t *testing.T) {
 			p.git("mv", p.file, "other")
 		}, "moved", "moved"},
 		"the code moved out of the scope": {func(p *lintedProject) {
-			p.write("other/b"+p.extension, p.header+p.bad+"\n")
+			p.write("other/b"+p.extension, p.header+p.firstFunction())
 			p.edit(p.file, p.bad, p.fixed)
 		}, "moved", "moved"},
-		"the code rewritten in another file": {func(p *lintedProject) {
-			text, _, _ := strings.Cut(strings.TrimPrefix(p.text(), p.header), "\n\n")
-			p.write("src/b"+p.extension, p.header+strings.NewReplacer(p.bad, p.reworded, "One", "Four").Replace(text)+"\n")
-			p.edit(p.file, p.bad, p.fixed)
-		}, "moved", "moved"},
-		"a fix in a commit that does not parse": {func(p *lintedProject) {
-			p.edit(p.file, p.bad, p.fixed+"((")
-			p.commit()
-			p.edit(p.file, "((", "")
-		}, "could not reproduce", "could not reproduce"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inEachLanguage(t, func(p *lintedProject) {
@@ -116,6 +106,20 @@ func TestSlowHidingAFindingLeavesItOpen(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestSlowCodeRewrittenInAnotherFileIsTheSameFinding(t *testing.T) {
+	inEachLanguage(t, func(p *lintedProject) {
+		p.write("src/b"+p.extension, p.header+strings.Replace(p.firstFunction(), p.bad, p.reworded, 1))
+		p.edit(p.file, p.firstFunction(), map[string]string{"govet": "var _ = fmt.Sprint\n"}[p.check])
+		p.commit()
+		p.expect(p.review("--settle"), p.all("still_open"))
+	})
+}
+
+func (p *lintedProject) firstFunction() string {
+	text, _, _ := strings.Cut(strings.TrimPrefix(p.text(), p.header), "\n\n")
+	return text + "\n"
 }
 
 func (p *project) commitOnly(path string) string {

@@ -137,7 +137,7 @@ func (id identifier) leftBehind(ctx context.Context, s seen) (taken []handover) 
 			if s.has(f.Fingerprint) || giver != id.scope && have[f.Fingerprint] || stillChecks(f, "") {
 				continue
 			}
-			if check := id.successorOf(f); check != "" && holds(f) {
+			if check := id.successorOf(f); check != "" && (giver != id.scope || check != checkOf(f)) && holds(f) {
 				taken, have[f.Fingerprint] = append(taken, handover{f, check}), true
 			}
 		}

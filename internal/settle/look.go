@@ -183,12 +183,8 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		oldText, _ := s.disableSuppressions(old, old, func(int) bool { return false })
 		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, oldText)
 	}
-	reason, why := rules.Moved, "It is now at %s, where %s does not look for it."
-	if s.addsSuppression(s.diff, file) || file == s.at.Path && file == s.at.home && s.copies[file] == 0 {
-		reason, why = rules.Suppressed, "It is still at %s: %s reports it there once the comments that suppress it are disabled."
-	}
 	if found := s.pairTrials(ctx, file, before, now).successor(s.lineChange, s.outOfSight(ctx)); found != nil {
-		return &trace{found.Sighting, s.to, s.at.home}, s.doubt(reason, why, placeOf(found.Details), s.Check.Name)
+		return &trace{found.Sighting, s.to, s.at.home}, s.whyUnseen(found)
 	}
 
 	// Without a complete report, only the text can tell.
@@ -201,6 +197,16 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		return nil, s.doubt(rules.Suppressed, "A suppression was added to %s, and %s cannot run without it.", file, s.Check.Name)
 	}
 	return nil, Verdict{}
+}
+
+// whyUnseen says why no run reports a problem that a trial has found.
+func (s search) whyUnseen(found *sighting) Verdict {
+	inPlace := found.Line == s.dest.Line || s.dest.Hunk != nil && s.dest.Hunk.Adds(found.Line)
+	if s.addsSuppression(s.diff, found.Path) || found.Path == s.at.home && inPlace {
+		const detail = "It is still at %s: %s reports it there once the comments that suppress it are disabled."
+		return s.doubt(rules.Suppressed, detail, placeOf(found.Details), s.Check.Name)
+	}
+	return s.doubt(rules.Moved, "It is now at %s, where %s does not look for it.", placeOf(found.Details), s.Check.Name)
 }
 
 // lineIsIn reports whether the finding's line is in a file, unchanged.

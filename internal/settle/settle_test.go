@@ -54,7 +54,7 @@ func newProject(t *testing.T) *project {
 		t.Fatal(err)
 	}
 	p.Scope = source.ScopeOf(rules.Scope{ID: "repo:src", Kind: rules.RepoPath, Selector: "src"}, config)
-	p.Progress = func(string) {}
+	p.Progress, p.Reviewed = func(string) {}, p.Scope.Holds
 
 	folder := p.open()
 	result := folder.Run(t.Context(), p.Check, p.Scope, p.Now)
@@ -62,7 +62,7 @@ func newProject(t *testing.T) *project {
 		t.Fatalf("the first run gave %+v", result)
 	}
 	p.Known = track.Baseline(p.Scope.ID, result.Sightings, folder.Head)
-	p.Gone = []settle.Gone{{Fingerprint: p.Known[0].Fingerprint, Seen: revision.AtCommit(folder.Head)}}
+	p.Gone = []settle.Gone{{Fingerprint: p.Known[0].Fingerprint, Details: p.Known[0].Details, Seen: revision.AtCommit(folder.Head)}}
 	return p
 }
 
@@ -144,6 +144,38 @@ func TestARealFixNamesItsCommitAndAuthor(t *testing.T) {
 			p.commit("bob", app, appWith(badLine))
 			return p.commit("ann", app, appWith(fixedLine))
 		},
+		"in a commit that does not parse": func(p *project) string {
+			fix := p.commit("ann", app, appWith(fixedLine)+"CRASH\n")
+			p.commit("bob", app, appWith(fixedLine))
+			return fix
+		},
+		"after a commit that does not parse": func(p *project) string {
+			p.commit("bob", app, appWith(badLine)+"CRASH\n")
+			return p.commit("ann", app, appWith(fixedLine))
+		},
+		"after it was suppressed for a while": func(p *project) string {
+			p.commit("bob", app, appWith(badLine+"  # noqa"))
+			return p.commit("ann", app, appWith(fixedLine))
+		},
+		"after it moved out of the scope": func(p *project) string {
+			p.git("mv", "src", "lib")
+			p.commit("bob")
+			return p.commit("ann", "lib/app.py", appWith(fixedLine))
+		},
+		"as it moves out of the scope": func(p *project) string {
+			p.git("mv", "src", "lib")
+			return p.commit("ann", "lib/app.py", appWith(fixedLine))
+		},
+		"beside an unrelated finding and an unrelated suppression": func(p *project) string {
+			return p.commit("ann", app, appWith(fixedLine)+"import os  # noqa\n", "lib/b.py", "LIMITS = eval(os.environ['LIMITS'])\n")
+		},
+		"after the commit where it was last seen is lost": func(p *project) string {
+			p.git("commit", "-q", "--amend", "-m", "Squashed")
+			p.git("reflog", "expire", "--expire=now", "--all")
+			p.git("prune")
+			return p.commit("ann", app, appWith(fixedLine))
+		},
+		"by deleting the line": func(p *project) string { return p.commit("ann", app, appWith("")) },
 		"by deleting the file": func(p *project) string {
 			p.git("rm", "-q", app)
 			return p.commit("ann")
@@ -152,7 +184,10 @@ func TestARealFixNamesItsCommitAndAuthor(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			want := settle.Verdict{Commit: history(p), Author: "ann@example.org"}
+			want := settle.Verdict{Commit: history(p), Author: "ann@example.org", Code: rules.Corrected}
+			if strings.Contains(name, "deleting") {
+				want.Code = rules.Deleted
+			}
 			if got := p.settle(); got != want {
 				t.Errorf("got %+v with the reason %+v, want %+v", got, got.Unsettled, want)
 			}
@@ -168,18 +203,38 @@ func TestAFindingThatIsNotFixedStaysOpen(t *testing.T) {
 	}{
 		"a suppression is added": {
 			func(p *project) { p.commit("ann", app, appWith(badLine+"  # noqa")) },
-			rules.Suppressed, `adds "noqa" to src/app.py`,
+			rules.Suppressed, "still at src/app.py:2",
 		},
 		"the line is moved out of the scope": {
 			func(p *project) { p.commit("ann", app, appWith("value = parse()"), "lib/parse.py", badLine+"\n") },
-			rules.Moved, "added to lib/parse.py",
+			rules.Moved, "now at lib/parse.py:1",
 		},
 		"the file is renamed out of the scope": {
 			func(p *project) {
 				p.git("mv", "src", "lib")
 				p.commit("ann")
 			},
-			rules.Moved, "renames src/app.py to lib/app.py",
+			rules.Moved, "now at lib/app.py:2",
+		},
+		"the code is moved to a file that the linter does not read, and edited": {
+			func(p *project) { p.commit("ann", app, "", "lib/app.txt", appWith("number = eval(request.text)")) },
+			rules.Moved, "now at lib/app.txt:2",
+		},
+		"the code is edited bit by bit after it left the scope": {
+			func(p *project) {
+				p.git("mv", "src", "lib")
+				p.commit("ann")
+				p.commit("ann", "lib/app.py", appWith("total = eval(form.body)"))
+				p.commit("ann", "lib/app.py", "form = parse()\ntotal = eval(form.body)\nshow(total)\n")
+			},
+			rules.Moved, "lib/app.py",
+		},
+		"the code is deleted, and later added elsewhere": {
+			func(p *project) {
+				p.commit("ann", app, "")
+				p.commit("ann", "lib/app.py", appWith(badLine))
+			},
+			rules.Moved, "now at lib/app.py:2",
 		},
 		"the linter is turned off": {
 			func(p *project) { p.commit("ann", "lint.off", "") },
@@ -204,7 +259,7 @@ func TestAFindingThatIsNotFixedStaysOpen(t *testing.T) {
 			func(*project) {},
 			rules.Intermittent, "reports it again",
 		},
-		"the commit where it was last seen is lost": {
+		"the only commit that had it is lost": {
 			func(p *project) {
 				p.write(app, appWith(fixedLine))
 				p.git("commit", "-qa", "--amend", "--no-edit")
@@ -227,38 +282,41 @@ func TestAFindingThatIsNotFixedStaysOpen(t *testing.T) {
 	}
 }
 
-func TestRecheckFindsAFixThatWasUndone(t *testing.T) {
+func TestAProvedFixIsJudgedAgainIfItMayBeUndone(t *testing.T) {
 	for name, c := range map[string]struct {
 		later  func(p *project)
 		reason rules.Doubt // "" if the fix still holds
 		detail string
 	}{
 		"another line is edited": {later: func(p *project) { p.commit("bob", app, appWith(fixedLine)+"exit()\n") }},
+		"another file is edited": {later: func(p *project) {
+			p.Progress = func(commit string) { p.Error("the check ran at", commit) }
+			p.commit("bob", "src/other.py", "exit()\n")
+		}},
 		"the line is back with a suppression": {
 			func(p *project) { p.commit("bob", app, appWith(badLine+"  # noqa")) },
-			rules.Suppressed, `a later change adds "noqa"`,
+			rules.Suppressed, "still at src/app.py:2",
 		},
 		"the same, but not committed": {
 			func(p *project) { p.write(app, appWith(badLine+"  # noqa")) },
-			rules.Suppressed, `a later change adds "noqa"`,
+			rules.Suppressed, "still at src/app.py:2",
 		},
 		"the line is back and the linter is off": {
 			func(p *project) { p.commit("bob", app, appWith(badLine), "lint.off", "") },
-			rules.Hidden, "the line is back in src/app.py",
+			rules.Hidden, "such as lint.off",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.Gone[0].FixedIn = p.commit("ann", app, appWith(fixedLine))
-			p.Progress = func(commit string) { t.Error("Recheck ran the check at", commit) }
+			want := settle.Verdict{Commit: p.commit("ann", app, appWith(fixedLine)), Author: "ann@example.org"}
+			p.Gone[0].Proved = new(want)
 			c.later(p)
-			past := p.missNow()
-			verdicts := settle.Recheck(t.Context(), past, p.Request)
-			if c.reason != "" {
-				p.wantOpen(verdicts[p.Gone[0].Fingerprint], c.reason, c.detail)
-			} else if len(verdicts) > 0 {
-				t.Errorf("got %+v, want no verdict", verdicts[p.Gone[0].Fingerprint].Unsettled)
+			want.Code = rules.Corrected
+			if got := p.settle(); c.reason != "" {
+				p.wantOpen(got, c.reason, c.detail)
+			} else if got != want {
+				t.Errorf("got %+v with the reason %+v", got, got.Unsettled)
 			}
 		})
 	}

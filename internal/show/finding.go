@@ -169,9 +169,9 @@ type Verdict struct {
 }
 
 // Add lists a finding with the commit that fixed it, or else with why it stays open.
-func (s *Settled) Add(f *audit.Finding, commit, author string, doubt *rules.Unsettled) {
+func (s *Settled) Add(f *audit.Finding, commit, author string, code rules.CodeChange, doubt *rules.Unsettled) {
 	v := Verdict{Finding: findingAt(f.Last()), Outcome: "fixed", Commit: commit, Author: author}
-	v.Unsettled, v.Note = doubt, ""
+	v.Unsettled, v.Note, v.Code = doubt, "", code
 	if doubt != nil {
 		v.Outcome, v.Commit = string(doubt.Doubt), doubt.Commit
 	}
@@ -196,7 +196,7 @@ func (s Settled) Print(p *Printer) {
 	}
 	p.Heading("Found the fix of %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))
 	for _, v := range s.Findings {
-		why := p.Sprintf("by %s", v.Author)
+		why := p.Sprintf("%s by %s", cmp.Or(string(v.Code), "fixed"), v.Author)
 		if v.Unsettled != nil {
 			why = p.Text(v.Unsettled.Detail)
 		}

@@ -90,8 +90,12 @@ func (f *File) At(line int) *Piece {
 	p := &Piece{Text: f.Line(line), weights: map[string]float64{}, file: f}
 	p.weigh(p.Text, lineWeight)
 	p.above, p.below = p.addNear(line, -1), p.addNear(line, +1)
-	for n, indent := line-1, indentOf(p.Text); n >= max(1, line-farthestHeader) && indent > 0; n-- {
-		if text := f.Line(n); !isBlank(text) && indentOf(text) < indent && len(Words(text)) > 0 {
+	indent := indentOf(p.Text)
+	if closes(p.Text) {
+		indent++
+	}
+	for n := line - 1; n >= max(1, line-farthestHeader) && indent > 0; n-- {
+		if text := f.Line(n); indentOf(text) < indent && opens(text) {
 			indent, p.headers = indentOf(text), append(p.headers, strings.TrimSpace(text))
 			p.add(n, headerWeight)
 		}
@@ -103,6 +107,12 @@ func (f *File) At(line int) *Piece {
 	f.pieces[line] = p
 	return p
 }
+
+// closes reports whether a line starts with the end of a list that began above, such as that of a function's parameters.
+func closes(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), ")") }
+
+// opens reports whether a line can have others nested in it.
+func opens(line string) bool { return len(Words(line)) > 0 && !closes(line) }
 
 // addNear adds the nearest lines in one direction, and returns the first.
 func (p *Piece) addNear(line, step int) (first string) {
@@ -159,12 +169,15 @@ func SameSetting(a, b *Piece) bool {
 	return a.outermost() == b.outermost() && (a.above == b.above || a.below == b.below)
 }
 
-// outermost returns the first words of the line at the margin that the piece is nested in, such as its class.
+// outermost returns the first words of the line at the margin that the piece is or is nested in, such as its class.
 func (p *Piece) outermost() string {
-	if len(p.headers) == 0 {
+	words := p.words
+	if len(p.headers) > 0 {
+		words = Words(p.headers[len(p.headers)-1])
+	} else if p.Function == "" {
 		return ""
 	}
-	words := Words(p.headers[len(p.headers)-1])
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "async" })
 	return strings.Join(words[:min(len(words), 2)], " ")
 }
 

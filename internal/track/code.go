@@ -9,8 +9,9 @@ import (
 
 // The scores of [similar.Code] that a pair needs, besides [similar.Alike].
 const (
-	surelyAlike = 0.6 // for a closed finding
-	nearlyEqual = 0.8
+	faintlyAlike = 0.35 // for code that took the place of the finding's
+	surelyAlike  = 0.6  // for a closed finding
+	nearlyEqual  = 0.8
 )
 
 // bySimilarCode pairs the findings whose code the diff does not keep with the sightings in code
@@ -109,9 +110,25 @@ func barelyEdited(k, s *item) bool {
 	return s.Line == k.dest.Replacement && similar.SameSetting(old, now) && (onlyThatLine || similar.Lines(old.Text, now.Text) >= nearlyEqual)
 }
 
-// editedInPlace is for such a sighting too. It tells an edit from other code that took the place.
+// editedInPlace is for such a sighting too. It tells a rewrite from another function that took the place.
 func editedInPlace(k, s *item) bool {
-	return similar.SamePlace(pieces(k, s)) && !(k.known.Closed && k.known.Absent)
+	old, now := pieces(k, s)
+	if k.known.Closed {
+		return !k.known.Absent && similar.SamePlace(old, now)
+	}
+	return old.Function == "" || now.Function == "" || old.Function == now.Function || similar.Code(old, now) >= faintlyAlike
+}
+
+// rewrittenInFunction scores a sighting in code that the diff brings to the function from which it takes a finding's.
+func rewrittenInFunction(k, s *item) float64 {
+	if k.diff == nil || k.known.Closed || k.diff.Keeps(k.place()) || !k.diff.Brings(s.place()) {
+		return 0
+	}
+	old, now := pieces(k, s)
+	if old.Function == "" || !similar.SameSetting(old, now) {
+		return 0
+	}
+	return 1 + similar.Code(old, now)
 }
 
 // movedAlone is for a sighting with the text of a finding's line, but other neighbours. It is that

@@ -65,6 +65,7 @@ func (m *matcher) byPlace(differ Differ) {
 	m.byHunk(weakly.where(editedInPlace), byReplacement.and(sameTitle), sameTitle, byReplacement, inFileWithLine)
 	m.pair(weakly.where(movedAlone), byText.and(sameTitle), byText)
 	m.pair(ifUnique.where(unrivalled).where(movedAlone), byText.and(inAnyFile))
+	m.pair(closest(rewrittenInFunction), inFileWithLine.and(sameGist))
 	m.pair(closest(nextToEachOther).where(unrivalled), inFileWithLine.and(sameGist))
 	m.byChangedMessage()
 
