@@ -225,3 +225,19 @@ func TestAChangeOfRulesIsNotAChangeOfCode(t *testing.T) {
 		}
 	}
 }
+
+func TestSettlingFollowsAFindingThroughEditsThatAddUp(t *testing.T) {
+	p := newTwoScopes(t)
+	p.edit("a/m.py", parser, "")
+	for _, text := range []string{
+		parser,
+		"def parse(text):\n    tree = eval(text)\n    return tree\n",
+		"def read(text):\n    tree = eval(text)\n    return tree\n",
+		"def read(text):\n    check_size(text)\n    node = eval(text, GLOBALS)\n    return simplify(node)\n",
+	} {
+		p.write("a/n.py", text)
+		p.commit()
+	}
+	p.runAll()
+	p.expectOnly("repo:a", "a/n.py", rules.StillOpen)
+}

@@ -46,6 +46,7 @@ func (id identifier) identify(ctx context.Context) seen {
 	sightings, suppressed := id.sightings()
 	own := id.known(id.scope.Findings())
 	fingerprints := track.Match(id.scope.ID, own, sightings, id.Repo.Differ(ctx, id.Version))
+	id.followVerdicts(own, sightings, fingerprints)
 
 	s := seen{
 		byCheck: map[string][]string{}, details: make(map[string]rules.Details, len(sightings)),
@@ -67,6 +68,22 @@ func (id identifier) identify(ctx context.Context) seen {
 	id.matchSuppressed(ctx, s, suppressed)
 	s.handovers = append(s.handovers, id.leftBehind(ctx, s)...)
 	return s
+}
+
+// followVerdicts gives a sighting that has no fingerprint that of a finding which settling followed to its place.
+func (id identifier) followVerdicts(own []track.Known, sightings []track.Sighting, fingerprints []string) {
+	for _, k := range own {
+		now := id.Verdicts[k.Fingerprint].Now
+		if now == nil || k.Closed || id.Version.Dirty() || slices.Contains(fingerprints, k.Fingerprint) {
+			continue
+		}
+		for i, s := range sightings {
+			if fingerprints[i] == "" && s.Check == k.Check && s.Rule == k.Rule && s.Path == now.Path && s.Line == now.Line {
+				fingerprints[i] = k.Fingerprint
+				break
+			}
+		}
+	}
 }
 
 // newNamer returns a namer for a scope's new findings. It avoids the fingerprints that the

@@ -47,6 +47,12 @@ func (s *settler) judge(ctx context.Context, gone Gone, last trace, later []git.
 			return cmp.Or(s.onlyUntracked(change), s.stillSomewhere(ctx, gone, last, change, fix.ID), proved)
 		}
 	}
+	isIt := func(x track.Sighting) bool { return identityOf(x.Details) == identityOf(at.Details) }
+	if s.inScope(at.Path) && slices.ContainsFunc(s.resultAt(ctx, revision.AtCommit(s.past.Head)).Sightings, isIt) {
+		verdict := leaveOpen(rules.Moved, at.version.Commit(), "%s reports the same code at %s.", s.Check.Name, placeOf(at.Details))
+		verdict.Now = new(placeAt(at.Details))
+		return verdict
+	}
 	const detail = "It disappeared in a commit that changed no file that %s reads in this scope."
 	return cmp.Or(doubt, leaveOpen(rules.Hidden, "", detail, s.Check.Name))
 }
@@ -84,7 +90,7 @@ func (s *settler) stillSomewhere(ctx context.Context, gone Gone, origin trace, f
 	case verdict.Unsettled != nil:
 		return leaveOpen(verdict.Unsettled.Doubt, commit, "%s", verdict.Unsettled.Detail)
 	case next != nil:
-		return leaveOpen(rules.Moved, commit, "%s reports the same code at %s:%d.", s.Check.Name, next.Path, next.Line)
+		return leaveOpen(rules.Moved, commit, "%s reports the same code at %s.", s.Check.Name, placeOf(next.Details))
 	}
 	return Verdict{}
 }

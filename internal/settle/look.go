@@ -64,12 +64,10 @@ func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
 	switch where := placeOf(found.Details); {
 	case found.suppressed:
 		return next, s.doubt(rules.Suppressed, "%s", Suppressed(found.Sighting).Detail)
-	case found.Path == "" || s.inScope(found.Path) && found.Path == s.at.Path:
+	case found.Path == "" || s.inScope(found.Path):
 		return next, Verdict{}
-	case s.Reviewed(found.Path) && !s.inScope(found.Path):
+	case s.Reviewed(found.Path):
 		return next, s.doubt(rules.Moved, "It is now at %s. The next run of that file's scope takes it over.", where)
-	case s.inScope(found.Path):
-		return next, s.doubt(rules.Moved, "%s reports the same code at %s.", s.Check.Name, where)
 	default:
 		return next, s.doubt(rules.Moved, "It is now at %s, where no scope runs %s.", where, s.Check.Name)
 	}
@@ -164,9 +162,9 @@ func (s search) uncovered(ctx context.Context) (next *trace, doubt Verdict) {
 }
 
 func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) {
-	old := s.Old(s.at.Path).Lines()
-	text, disabled := s.disableSuppressions(s.New(file).Lines(), old, func(line int) bool { return s.Adds(file, line) })
-	if file == s.at.home && s.at.Path == file && s.inResult(file) && !disabled {
+	old := s.Old(s.at.Path)
+	text := s.unsuppressed(s.New(file), old, func(line int) bool { return s.Adds(file, line) })
+	if file == s.at.home && s.at.Path == file && s.inResult(file) && !text.changed {
 		return nil, Verdict{} // The scope's own report has said all.
 	}
 	now := s.tryAs(ctx, s.to, file, s.at.home, text)
@@ -179,9 +177,8 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		return nil, Verdict{}
 	}
 	before := new(check.Result)
-	if slices.ContainsFunc(sightingsOf(now), func(x sighting) bool { return x.Rule == s.at.Rule }) {
-		oldText, _ := s.disableSuppressions(old, old, func(int) bool { return false })
-		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, oldText)
+	if len(sightingsOf(s.at.Rule, now)) > 0 {
+		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, s.unsuppressed(old, old, func(int) bool { return false }))
 	}
 	if found := s.pairTrials(ctx, file, before, now).successor(s.lineChange, s.outOfSight(ctx)); found != nil {
 		return &trace{found.Sighting, s.to, s.at.home}, s.whyUnseen(found)
@@ -229,10 +226,9 @@ func (s search) outOfSight(ctx context.Context) func(*sighting) bool {
 }
 
 // tryAs runs the check on some text under the path as, and returns the findings under the name of the file that it is from.
-func (s search) tryAs(ctx context.Context, version revision.Version, file, as, text string) *check.Result {
-	trial := source.Trial{Version: version, Replaced: map[string]string{as: text}, Only: []string{as}}
-	return cached(s.trials, digestOf(trial, file), func() *check.Result {
-		r := s.run(ctx, trial)
+func (s search) tryAs(ctx context.Context, version revision.Version, file, as string, text *plainText) *check.Result {
+	return cached(s.trials, digestOf(version, file, as, text.digest), func() *check.Result {
+		r := s.run(ctx, source.Trial{Version: version, Replaced: map[string]string{as: text.content}, Only: []string{as}})
 		for _, list := range [][]track.Sighting{r.Sightings, r.Suppressed} {
 			for i := range list {
 				if list[i].Path == as {

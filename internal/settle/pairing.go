@@ -17,19 +17,24 @@ type sighting struct {
 	suppressed bool
 }
 
-func sightingsOf(results ...*check.Result) (all []sighting) {
+// sightingsOf returns those of a rule.
+func sightingsOf(rule string, results ...*check.Result) (all []sighting) {
 	for _, r := range results {
 		for _, s := range r.Sightings {
-			all = append(all, sighting{s, false})
+			if s.Rule == rule {
+				all = append(all, sighting{s, false})
+			}
 		}
 		for _, s := range r.Suppressed {
-			all = append(all, sighting{s, true})
+			if s.Rule == rule {
+				all = append(all, sighting{s, true})
+			}
 		}
 	}
 	return all
 }
 
-// A pairing matches all that a check finds on one side of a diff with all that it finds on
+// A pairing matches all the findings of a rule on one side of a diff with all those on
 // the other, as runs would. So no finding is mistaken for another that looks like it.
 type pairing struct {
 	next  map[identity]*sighting
@@ -47,36 +52,36 @@ func identityOf(d rules.Details) identity { return identity{placeAt(d), d.Rule, 
 type pairingKey struct {
 	diff        *diff
 	before, now *check.Result
-	files       string
+	rule, files string
 }
 
 // pairReports pairs the findings of the scope, and of some other files.
-func (s *settler) pairReports(ctx context.Context, d *diff, others []string) *pairing {
-	return cached(s.pairings, pairingKey{diff: d, files: strings.Join(others, "\x00")}, func() *pairing {
+func (s search) pairReports(ctx context.Context, d *diff, others []string) *pairing {
+	return cached(s.pairings, pairingKey{diff: d, rule: s.at.Rule, files: strings.Join(others, "\x00")}, func() *pairing {
 		before, now := []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
 		if len(others) > 0 {
 			before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
 			now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
 		}
-		return pair(d, sightingsOf(before...), sightingsOf(now...))
+		return pair(d, sightingsOf(s.at.Rule, before...), sightingsOf(s.at.Rule, now...))
 	})
 }
 
 // pairTrials pairs what two trials found in the finding's file, and in one that may have its code. The
 // scope's other findings take part, because one of them may be what has come to that file.
 func (s search) pairTrials(ctx context.Context, file string, before, now *check.Result) *pairing {
-	return cached(s.pairings, pairingKey{s.diff, before, now, file + "\x00" + s.at.Path}, func() *pairing {
-		earlier, later := sightingsOf(before), sightingsOf(now)
+	return cached(s.pairings, pairingKey{s.diff, before, now, s.at.Rule, file + "\x00" + s.at.Path}, func() *pairing {
+		earlier, later := sightingsOf(s.at.Rule, before), sightingsOf(s.at.Rule, now)
 		listed := map[identity]bool{}
 		for _, x := range earlier {
 			listed[identityOf(x.Details)] = true
 		}
-		for _, x := range sightingsOf(&s.resultAt(ctx, s.from).Result) {
+		for _, x := range sightingsOf(s.at.Rule, &s.resultAt(ctx, s.from).Result) {
 			if !listed[identityOf(x.Details)] {
 				earlier = append(earlier, x)
 			}
 		}
-		for _, x := range sightingsOf(&s.resultAt(ctx, s.to).Result) {
+		for _, x := range sightingsOf(s.at.Rule, &s.resultAt(ctx, s.to).Result) {
 			if x.Path != file {
 				later = append(later, x)
 			}

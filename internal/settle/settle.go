@@ -51,6 +51,8 @@ type Verdict struct {
 	Author    string           `json:"author,omitzero"`
 	Code      rules.CodeChange `json:"code,omitzero"`
 	Unsettled *rules.Unsettled `json:"unsettled,omitzero"`
+	// Now is where the check still reports it in the scope, if that shows only by following it commit by commit.
+	Now *track.Place `json:"now,omitzero"`
 }
 
 func leaveOpen(reason rules.Doubt, commit, format string, args ...any) Verdict {

@@ -10,6 +10,7 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 )
@@ -22,13 +23,14 @@ type settler struct {
 	isTests bool // the findings are failed tests, which a change in any scope can fix
 	onDisk  revision.Version
 
-	results   map[revision.Version]*result
-	trials    map[string]*check.Result // by a digest of the trial
-	histories map[string]*history      // by the commit that they follow
-	changed   map[string][]string      // the paths that each commit changes
-	diffs     map[[2]revision.Version]*diff
-	pairings  map[pairingKey]*pairing
-	trees     map[string]revision.Version // the cache of [settler.withFilesOf]
+	results    map[revision.Version]*result
+	trials     map[string]*check.Result // by a digest of the trial
+	histories  map[string]*history      // by the commit that they follow
+	changed    map[string][]string      // the paths that each commit changes
+	diffs      map[[2]revision.Version]*diff
+	pairings   map[pairingKey]*pairing
+	plainTexts map[[2]*similar.File]*plainText
+	trees      map[string]revision.Version // the cache of [settler.withFilesOf]
 }
 
 func newSettler(past *source.Past, r Request) *settler {
@@ -36,7 +38,7 @@ func newSettler(past *source.Past, r Request) *settler {
 		Request: r, past: past,
 		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
 		changed: map[string][]string{}, diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
-		trees: map[string]revision.Version{},
+		trees: map[string]revision.Version{}, plainTexts: map[[2]*similar.File]*plainText{},
 	}
 	for _, gone := range r.Gone {
 		s.isTests = s.isTests || gone.Marks.Test != ""

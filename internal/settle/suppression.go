@@ -34,13 +34,28 @@ var patterns = sync.OnceValue(func() (p struct{ suppression, wholeFile, end, pos
 
 var onlyComment = regexp.MustCompile(`^\s*(#|//|/\*|<!--|--\s|;|%|\(\*)`)
 
-// disableSuppressions returns a file's text with the letters of each suppression replaced, which keeps its
+// A plainText is a file with its suppressions disabled.
+type plainText struct {
+	content, digest string
+	changed         bool
+}
+
+func (s *settler) unsuppressed(file, old *similar.File, added func(line int) bool) *plainText {
+	return cached(s.plainTexts, [2]*similar.File{file, old}, func() *plainText {
+		lines := s.disableSuppressions(file.Lines(), old.Lines(), added)
+		content := strings.Join(lines, "\n")
+		return &plainText{content, track.Hash(content), !slices.Equal(lines, file.Lines())}
+	})
+}
+
+// disableSuppressions returns a file's lines with the letters of each suppression replaced, which keeps its
 // syntax and its line numbers. On added lines it does the same to comments that may be an unknown tool's.
 // A marker for the whole file stays if the old lines, in which the check saw the problem, had it too.
-func (s *settler) disableSuppressions(lines, old []string, added func(line int) bool) (text string, changed bool) {
+func (s *settler) disableSuppressions(lines, old []string, added func(line int) bool) []string {
 	disabled := slices.Clone(lines)
 	for i, line := range lines {
 		switch code := similar.WithoutComment(line); {
+		case !strings.ContainsAny(line, "#/@<-;%*[\"'"): // It has no comment or annotation. The patterns are slow.
 		case patterns().wholeFile.MatchString(line) && slices.Contains(old, line):
 		case patterns().suppression.MatchString(line):
 			disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, scramble)
@@ -51,7 +66,7 @@ func (s *settler) disableSuppressions(lines, old []string, added func(line int) 
 			disabled[i] = code + scramble(line[len(code):])
 		}
 	}
-	return strings.Join(disabled, "\n"), !slices.Equal(disabled, lines)
+	return disabled
 }
 
 func scramble(text string) string {

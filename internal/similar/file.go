@@ -67,10 +67,11 @@ type Piece struct {
 	// Function is the name of the function that it is in, or that it defines; "" if that is not clear.
 	Function string
 
-	above, below string   // the lines next to it in its block, without indentation
-	headers      []string // the lines that it is nested in, the innermost first
-	words        []string // of the line
-	weights      map[string]float64
+	above, below string             // the lines next to it in its block, without indentation
+	headers      []string           // the lines that it is nested in, the innermost first
+	words        []string           // of the line
+	weights      map[string]float64 // of its words, except the function's name
+	nameWeight   float64
 	file         *File
 }
 
@@ -102,7 +103,8 @@ func (f *File) At(line int) *Piece {
 	}
 	p.words, p.Function = Words(WithoutComment(p.Text)), functionOf(append([]string{strings.TrimSpace(p.Text)}, p.headers...))
 	if p.Function != "" {
-		p.weights[p.Function] += nameWeight
+		p.nameWeight = p.weights[p.Function] + nameWeight
+		delete(p.weights, p.Function)
 	}
 	f.pieces[line] = p
 	return p
@@ -146,6 +148,9 @@ func (p *Piece) Rarest(n int) []string {
 	words := make([]string, 0, len(p.weights))
 	for word := range p.weights {
 		words = append(words, word)
+	}
+	if p.Function != "" {
+		words = append(words, p.Function)
 	}
 	slices.Sort(words)
 	slices.SortStableFunc(words, func(a, b string) int { return p.file.counts[a] - p.file.counts[b] })

@@ -16,19 +16,40 @@ const Alike = 0.5
 
 // Code scores two pieces of code from 0, for no word in common, to 1.
 func Code(a, b *Piece) float64 {
+	count := func(word string) float64 { return float64(max(a.file.counts[word], b.file.counts[word], 1)) }
 	var shared, all float64
 	for word, weight := range a.weights {
-		count := float64(max(a.file.counts[word], b.file.counts[word]))
-		shared += 2 * min(weight, b.weights[word]) / count
-		all += weight / count
+		shared += 2 * min(weight, b.weights[word]) / count(word)
+		all += weight / count(word)
 	}
 	for word, weight := range b.weights {
-		all += weight / float64(max(a.file.counts[word], b.file.counts[word]))
+		all += weight / count(word)
 	}
-	if all == 0 {
+	nameA, nameB := a.nameWeight/count(a.Function), b.nameWeight/count(b.Function)
+	if all+nameA+nameB == 0 {
 		return 0
 	}
-	return shared / all
+	score := (shared + 2*min(nameA, nameB)*names(a.Function, b.Function)) / (all + nameA + nameB)
+	// In a file of tests that differ little, the names are all that is rare. A new name must not hide the same body.
+	if min(len(a.weights), len(b.weights)) >= enoughWords {
+		score = max(score, shared/all-renamed)
+	}
+	return score
+}
+
+// A body with enough words is the same code under another name, less the cost of being renamed.
+const enoughWords, renamed = 6, 0.3
+
+var namePart = regexp.MustCompile(`\p{Lu}+\p{Ll}*|[^\p{Lu}_]+`)
+
+// names scores two names from 0 to 1, by their parts: test_url_port is much like test_parse_port.
+func names(a, b string) float64 {
+	if a == b {
+		return 1
+	}
+	partsA, partsB := namePart.FindAllString(a, -1), namePart.FindAllString(b, -1)
+	share := 2 * float64(inCommon(partsA, partsB)) / float64(max(len(partsA)+len(partsB), 1))
+	return share * share
 }
 
 // Lines scores two lines from 0 to 1, by the share of their words that both have.

@@ -9,10 +9,13 @@ import (
 
 // The scores of [similar.Code] that a pair needs, besides [similar.Alike].
 const (
-	faintlyAlike = 0.35 // for code that took the place of the finding's
+	faintlyAlike = 0.35 // for code that took the place of the finding's, or that has its very line
 	surelyAlike  = 0.6  // for a closed finding
 	nearlyEqual  = 0.8
 )
+
+// distinctiveWords is how many words a line has that is seldom written twice by chance.
+const distinctiveWords = 4
 
 // bySimilarCode pairs the findings whose code the diff does not keep with the sightings in code
 // that it brings, in any file, the most alike first.
@@ -46,6 +49,8 @@ func likeness(k, s *item) float64 {
 		needed = nearlyEqual
 	case k.known.Closed, !inPlace && corrected(k):
 		needed = surelyAlike
+	case k.Marks.Text == s.Marks.Text && k.Marks.Text != "" && len(similar.Words(old.Text)) >= distinctiveWords:
+		needed = faintlyAlike
 	}
 	switch {
 	case score < needed && !k.known.Closed && Extracted(old, now, k.dest.Hunk):

@@ -22,8 +22,8 @@ type Diff struct {
 
 // A Place is a line of a file.
 type Place struct {
-	Path string
-	Line int
+	Path string `json:"path"`
+	Line int    `json:"line"`
 }
 
 // NewDiff indexes a diff.

@@ -82,8 +82,8 @@ type item struct {
 	check, kind string // findings are paired only within a check and a kind, which is normally their rule
 	fingerprint string // for a sighting, "" until it is paired
 	paired      bool
-	unplaced    bool // its line does not tell it from others; see [matcher.findUnplaced]
-	read        *message
+	unplaced    bool                   // its line does not tell it from others; see [matcher.findUnplaced]
+	messages    map[[2]string]*message // by title and rule; all the items share it
 
 	// Of a known finding:
 	known *Known
@@ -96,10 +96,11 @@ type item struct {
 }
 
 func (it *item) message() *message {
-	if it.read == nil {
-		it.read = readMessage(it.Title, it.Rule)
+	key := [2]string{it.Title, it.Rule}
+	if it.messages[key] == nil {
+		it.messages[key] = readMessage(it.Title, it.Rule)
 	}
-	return it.read
+	return it.messages[key]
 }
 
 // place returns where a sighting is, or where a known finding was.
@@ -125,11 +126,11 @@ type matcher struct {
 }
 
 func newMatcher(known []Known, seen []Sighting) *matcher {
-	m := &matcher{allKnown: known}
+	m, messages := &matcher{allKnown: known}, map[[2]string]*message{}
 	checkOf := map[string]string{} // the first check to report each rule
 	renamed := map[string]string{} // today's id of each rule that a report says had another
 	for _, s := range seen {
-		m.all = append(m.all, &item{Details: s.Details, check: s.Check, kind: s.Rule, given: s.Given})
+		m.all = append(m.all, &item{Details: s.Details, check: s.Check, kind: s.Rule, given: s.Given, messages: messages})
 		checkOf[s.Rule] = cmp.Or(checkOf[s.Rule], s.Check)
 	}
 	renamedBy := map[key][]string{} // A rule that was split has several.
@@ -145,8 +146,9 @@ func newMatcher(known []Known, seen []Sighting) *matcher {
 		if inFile := renamedBy[key{kind: k.Rule, path: k.Path}]; len(inFile) == 1 {
 			rule = inFile[0]
 		}
-		check := cmp.Or(k.Check, checkOf[rule])
-		m.known = append(m.known, &item{Details: k.Details, check: check, kind: rule, fingerprint: k.Fingerprint, known: &known[i]})
+		m.known = append(m.known, &item{
+			Details: k.Details, check: cmp.Or(k.Check, checkOf[rule]), kind: rule, fingerprint: k.Fingerprint, known: &known[i], messages: messages,
+		})
 	}
 	m.seen = slices.Clone(m.all)
 	slices.SortStableFunc(m.seen, func(a, b *item) int { return cmp.Compare(a.Line, b.Line) })

@@ -122,6 +122,10 @@ func guarded(name, call string) string {
 	return "def " + name + "():\n    try:\n        " + call + "\n    except:\n        raise\n\n\n"
 }
 
+func parsing(name, part string) string {
+	return "def " + name + "(url=eval(default)):\n    parsed = parse(url)\n    assert parsed." + part + " == expected\n\n\n"
+}
+
 func edit(text string, oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(text) }
 
 func TestMatchingFollowsCode(t *testing.T) {
@@ -137,9 +141,13 @@ func TestMatchingFollowsCode(t *testing.T) {
 		"it is rewritten elsewhere in its function": {
 			before: files{"a": load}, after: files{"a": "def load(text):\n    parts = [eval(p) for p in text]\n    value = text.strip()\n    return parts\n"}, want: "0",
 		},
-		"two functions change places":            {before: files{"a": save + send}, after: files{"a": send + save}, want: "1 0"},
-		"a function moves and is edited":         {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "value", "raw")}, as: closed, want: "0"},
-		"a function moves and is renamed":        {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "load", "read")}, want: "0"},
+		"two functions change places":     {before: files{"a": save + send}, after: files{"a": send + save}, want: "1 0"},
+		"a function moves and is edited":  {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "value", "raw")}, as: closed, want: "0"},
+		"a function moves and is renamed": {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "load", "read")}, want: "0"},
+		"tests move and are renamed": {
+			before: files{"a": clean + parsing("test_old_port", "port") + parsing("test_old_host", "host")},
+			after:  files{"a": clean, "b": other + parsing("check_hosts", "host") + parsing("check_ports", "port")}, want: "new 1 0",
+		},
 		"a copy is made":                         {before: files{"b": load}, after: files{"a": load, "b": edit(load, "value", "raw")}, want: "new 0"},
 		"a line moves alone":                     {before: files{"a": "x = 1\nprint(eval(a))\ny = 2\n"}, after: files{"a": "x = 1\ny = 2\n", "b": "z = 3\nprint(eval(a))\n"}, want: "0"},
 		"a fix beside an unrelated finding":      {before: files{"a": load}, after: files{"a": corrected, "b": other}, want: "new"},
