@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
@@ -107,6 +108,8 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 	switch {
 	case !s.Check.Repeatable():
 		return notReproduced("rota cannot repeat %s, so one person has to record the fix and another verify it.", s.Check.Name)
+	case gone.Marks.Secret && gone.Marks.Test == "" && gone.Rule == report.TestRule:
+		return notReproduced("%s is marked as secret, so its tests have no names by which to tell a pass from a skip.", s.Check.Name)
 	case s.past.Head == "" || gone.Seen.Commit() == "":
 		return notReproduced("It was last seen in %q, which is not a commit of this repository.", gone.Seen)
 	}

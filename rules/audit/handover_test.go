@@ -353,9 +353,10 @@ var handoverCases = []testCase{
 		},
 	},
 	{
-		name: "an unseen finding outside the new scope", want: "handover-holds scope-known:warn", says: "this scope does not run lint on it",
+		name: "an unseen finding given to a scope without its check", want: "handover-holds scope-known:warn", says: "does not run lint",
 		records: func(w *story) {
 			renameAPI(w)
+			recatalog(w, 1, func(s *rules.Scope) { s.Checks = []string{"style"} })
 			review(w, "web", nil, sample.From("repo:api", "vanished")...)
 		},
 	},

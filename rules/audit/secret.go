@@ -13,7 +13,11 @@ func (h *History) hideSecrets(e *entry) {
 		if !step.Details.Marks.Secret && !secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
 			continue
 		}
+		marks := step.Details.Marks
 		step.Details = new(secret.Hide(*step.Details))
+		if marks.Secret { // The run has kept only what is safe, which may be the name of a test.
+			step.Details.Marks = marks
+		}
 		for j := len(steps) - 2; j >= 0 && !steps[j].Details.Marks.Secret; j-- {
 			steps[j].Details = new(secret.Hide(*steps[j].Details))
 		}
