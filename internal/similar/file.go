@@ -1,7 +1,6 @@
 package similar
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -196,26 +195,3 @@ func SamePlace(a, b *Piece) bool {
 	nestedAlike := len(a.headers) > 0 && len(b.headers) > 0 && a.headers[0] == b.headers[0]
 	return same(a.above, b.above) || same(a.below, b.below) || nestedAlike || len(a.Around)+len(b.Around) == 0
 }
-
-var definition = regexp.MustCompile(`\b(?:def|func|function|fn|fun|sub)\s+(?:\([^)]*\)\s*)?(\w+)|^(?:[\w<>\[\],*&:]+\s+)+\*?(\w+)\(`)
-
-// functionOf returns the name of the first function that some lines define, or "".
-func functionOf(lines []string) string {
-	for i, line := range lines {
-		if !strings.Contains(line, "(") && !strings.HasPrefix(line, "def ") {
-			continue
-		}
-		// Without a keyword, only a line with something nested in it can be told from a call.
-		m := definition.FindStringSubmatch(line[:min(len(line), maxLineLength)])
-		if m != nil && (m[1] != "" || i > 0 && !slices.Contains(statements, Words(line)[0])) {
-			return m[1] + m[2]
-		}
-	}
-	return ""
-}
-
-// statements start lines that can look like the definition of a function in C or Java.
-var statements = []string{"if", "elif", "else", "for", "while", "with", "return", "raise", "throw", "await", "async", "assert", "class"}
-
-// Defines reports whether a line defines a function.
-func Defines(line string) bool { return functionOf([]string{"", strings.TrimSpace(line)}) != "" }
