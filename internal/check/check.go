@@ -87,7 +87,8 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	}
 	base, ok := allPresets()[given.Use]
 	if !ok && given.Use != "" {
-		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(slices.Sorted(maps.Keys(allPresets())), ", "))
+		names := slices.Sorted(maps.Keys(allPresets()))
+		return fmt.Errorf("use: there is no preset %q; choose from %s", given.Use, strings.Join(names, ", "))
 	}
 	e := base.with(given)
 	c.entry, c.format = e, report.Format(e.Format)

@@ -42,7 +42,7 @@ func TestSlowNoLiveProblemIsFixedLostOrCountedTwice(t *testing.T) {
 	var mu sync.Mutex
 	var problems, twice, fixes, proved int
 	t.Run("seeds", func(t *testing.T) {
-		for seed := range uint64(max(4, histories)) { //nolint:gosec // It is not negative.
+		for seed := range uint64(max(4, histories)) {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				k := playHistory(t, seed, 80)
@@ -76,7 +76,7 @@ func playHistory(t *testing.T, seed uint64, commits int) *knownHistory {
 	t.Helper()
 	k := &knownHistory{
 		project:  newProject(t, map[string]string{"ruff.toml": "lint.select = ['S307', 'E711', 'E722', 'T201']\n"}),
-		codebase: &codebase{Rand: rand.New(rand.NewPCG(seed, 12)), files: map[string][]*function{}}, //nolint:gosec // It must be seeded.
+		codebase: &codebase{Rand: rand.New(rand.NewPCG(seed, 12)), files: map[string][]*function{}},
 		scopes:   map[string]string{},
 		owner:    map[string]*function{}, waived: map[string]*function{}, ids: map[*function][]string{}, proved: map[*function]bool{},
 	}

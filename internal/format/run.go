@@ -100,7 +100,8 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 		field("from_check", checkName, ""),
 		field("check", checkName, "The check that has it from now on."),
 	), "The findings that this run takes over from another scope, or from a check that the scope no longer has."),
-	optional("newly_reported", list(fingerprint, 0), "The new findings that came with a change of their check, in code that did not change."),
+	optional("newly_reported", list(fingerprint, 0),
+		"The new findings that came with a change of their check, in code that did not change."),
 )}
 
 func claims(fields ...Field) Schema {

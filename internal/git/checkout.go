@@ -47,7 +47,8 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(local, name)
 	})
-	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{dir: top, env: append(env, "GIT_LFS_SKIP_SMUDGE=1")}, original: r, promisors: promisors}
+	env = append(env, "GIT_LFS_SKIP_SMUDGE=1")
+	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{dir: top, env: env}, original: r, promisors: promisors}
 	if err := c.initialize(ctx, format, objects, shallow); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}

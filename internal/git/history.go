@@ -53,7 +53,8 @@ func (r Repo) Older(ctx context.Context, commit, than string) bool {
 		return true
 	}
 	var first, second int64
-	times, _ := r.output(ctx, "rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%ct", "--end-of-options", commit, than, "--")
+	times, _ := r.output(ctx, "rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%ct",
+		"--end-of-options", commit, than, "--")
 	_, err := fmt.Sscan(times, &first, &second)
 	return err == nil && first < second
 }

@@ -163,7 +163,8 @@ func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, 
 		return "", err
 	}
 	up, prefix, _ := strings.Cut(out, "\n")
-	top := Repo{dir: r.dir + string(filepath.Separator) + up, env: r.env} // filepath.Join would resolve ".." wrongly behind a symbolic link.
+	// filepath.Join would resolve ".." wrongly behind a symbolic link.
+	top := Repo{dir: r.dir + string(filepath.Separator) + up, env: r.env}
 	if top.dir, err = filepath.EvalSymlinks(top.dir); err != nil {
 		return "", err
 	}

@@ -44,7 +44,7 @@ func (id identifier) newlyReported(ctx context.Context, s seen, changed []string
 			line = 0
 		}
 		anywhere := x.Path == "" || x.Marks.Test != "" // Any change can cause these.
-		if !diff.Adds(x.Path, line) && !(anywhere && id.changesInput(diff, x.Check)) {
+		if changed := diff.Adds(x.Path, line) || anywhere && id.changesInput(diff, x.Check); !changed {
 			fingerprints = append(fingerprints, fingerprint)
 		}
 	}

@@ -99,7 +99,8 @@ func (o *Observation) valid() bool {
 		}
 	}
 	for _, v := range o.Verdicts {
-		fix := v.Unsettled == nil && v.Commit != "" && v.Author != "" && slices.Contains([]rules.CodeChange{"", rules.Corrected, rules.Deleted}, v.Code)
+		knownCode := slices.Contains([]rules.CodeChange{"", rules.Corrected, rules.Deleted}, v.Code)
+		fix := v.Unsettled == nil && v.Commit != "" && v.Author != "" && knownCode
 		doubt := v.Unsettled != nil && slices.Contains(rules.Doubts(), v.Unsettled.Doubt)
 		if !fix && !doubt {
 			return false

@@ -90,7 +90,7 @@ func (id identifier) missing(seen seen) (gone []*audit.Finding) {
 func (r *Reviewer) settleMissing(ctx context.Context, id identifier, all bool) (Verdicts, error) {
 	unproved := func(f *audit.Finding) bool { return !all && provedFix(id.history, f) == nil }
 	if !all && !slices.ContainsFunc(id.scope.OpenFindings(), func(f *audit.Finding) bool { return !unproved(f) }) {
-		return nil, nil
+		return nil, nil //nolint:nilnil // No verdicts means that the run did not settle.
 	}
 	verdicts, err := r.settle(ctx, id, slices.DeleteFunc(id.missing(id.identify(ctx)), unproved))
 	if len(verdicts) == 0 && !all {
@@ -134,7 +134,8 @@ func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Find
 func (id identifier) requestFor(name string, gone []*audit.Finding) (req settle.Request, err error) {
 	h := id.history
 	req = settle.Request{
-		Scope: source.ScopeOf(id.scope.Scope, h.Config()), Known: id.known(seenSinceFirstOf(gone, id.scope)), Missed: id.Version, Now: id.At,
+		Scope: source.ScopeOf(id.scope.Scope, h.Config()), Missed: id.Version, Now: id.At,
+		Known: id.known(seenSinceFirstOf(gone, id.scope)),
 	}
 	for i := range req.Known { // Settling looks at the past, when they were all there.
 		req.Known[i].Absent = false

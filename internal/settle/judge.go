@@ -111,7 +111,8 @@ func (s *settler) onlyUntracked(c lineChange) Verdict {
 	}
 	_, err := os.Lstat(filepath.Join(s.past.Dir, deleted))
 	if err == nil && !slices.Contains(s.past.All, deleted) || slices.ContainsFunc(c.Files, ignores) {
-		return leaveOpen(rules.Hidden, c.to.Commit(), "The commit removes %s from git, but the file is only ignored, and not deleted.", deleted)
+		const detail = "The commit removes %s from git, but the file is only ignored, and not deleted."
+		return leaveOpen(rules.Hidden, c.to.Commit(), detail, deleted)
 	}
 	return Verdict{}
 }

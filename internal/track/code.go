@@ -112,7 +112,8 @@ func corrected(k *item) bool {
 func barelyEdited(k, s *item) bool {
 	old, now := pieces(k, s)
 	onlyThatLine := len(k.dest.Hunk.Removed)+len(k.dest.Hunk.Added) == 2
-	return s.Line == k.dest.Replacement && similar.SameSetting(old, now) && (onlyThatLine || similar.Lines(old.Text, now.Text) >= nearlyEqual)
+	inItsPlace := s.Line == k.dest.Replacement && similar.SameSetting(old, now)
+	return inItsPlace && (onlyThatLine || similar.Lines(old.Text, now.Text) >= nearlyEqual)
 }
 
 // editedInPlace is for such a sighting too. It tells a rewrite from another function that took the place.

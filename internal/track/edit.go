@@ -44,7 +44,8 @@ func (d *Diff) reversed() *Diff {
 		for i, file := range d.Files {
 			files[i] = git.FileDiff{Old: file.New, New: file.Old, Binary: file.Binary}
 			for _, h := range file.Hunks {
-				files[i].Hunks = append(files[i].Hunks, git.Hunk{OldLine: h.NewLine, NewLine: h.OldLine, Removed: h.Added, Added: h.Removed})
+				undo := git.Hunk{OldLine: h.NewLine, NewLine: h.OldLine, Removed: h.Added, Added: h.Removed}
+				files[i].Hunks = append(files[i].Hunks, undo)
 			}
 		}
 		d.backwards = NewDiff(files, d.New, d.Old)

@@ -147,7 +147,8 @@ func newMatcher(known []Known, seen []Sighting) *matcher {
 			rule = inFile[0]
 		}
 		m.known = append(m.known, &item{
-			Details: k.Details, check: cmp.Or(k.Check, checkOf[rule]), kind: rule, fingerprint: k.Fingerprint, known: &known[i], messages: messages,
+			Details: k.Details, check: cmp.Or(k.Check, checkOf[rule]), kind: rule, fingerprint: k.Fingerprint,
+			known: &known[i], messages: messages,
 		})
 	}
 	m.seen = slices.Clone(m.all)

@@ -126,45 +126,45 @@ func parsing(name, part string) string {
 	return "def " + name + "(url=eval(default)):\n    parsed = parse(url)\n    assert parsed." + part + " == expected\n\n\n"
 }
 
-func edit(text string, oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(text) }
+func editedLoad(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(load) }
 
 func TestMatchingFollowsCode(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t)
-	corrected, save, send := edit(load, "eval(", "int("), guarded("save", "disk.write(page)"), guarded("send", "socket.push(mail)")
+	corrected, save, send := editedLoad("eval(", "int("), guarded("save", "disk.write(page)"), guarded("send", "socket.push(mail)")
 	for name, c := range map[string]change{
 		"lines are added above": {before: files{"a": load}, after: files{"a": clean + load}, want: "0"},
-		"the line is wrapped":   {before: files{"a": load}, after: files{"a": edit(load, "(value)", "(\n        value,\n    )")}, as: closed, want: "0"},
+		"the line is wrapped":   {before: files{"a": load}, after: files{"a": editedLoad("(value)", "(\n        value,\n    )")}, as: closed, want: "0"},
 		"the signature is wrapped too": {
-			before: files{"a": load + clean}, after: files{"a": edit(load, "(text)", "(\n    text,\n) -> int", "result = eval(value)", "out = eval(text, {})") + clean}, want: "0",
+			before: files{"a": load + clean}, after: files{"a": editedLoad("(text)", "(\n    text,\n) -> int", "result = eval(value)", "out = eval(text, {})") + clean}, want: "0",
 		},
 		"it is rewritten elsewhere in its function": {
 			before: files{"a": load}, after: files{"a": "def load(text):\n    parts = [eval(p) for p in text]\n    value = text.strip()\n    return parts\n"}, want: "0",
 		},
 		"two functions change places":     {before: files{"a": save + send}, after: files{"a": send + save}, want: "1 0"},
-		"a function moves and is edited":  {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "value", "raw")}, as: closed, want: "0"},
-		"a function moves and is renamed": {before: files{"a": clean + load}, after: files{"a": clean, "b": edit(load, "load", "read")}, want: "0"},
+		"a function moves and is edited":  {before: files{"a": clean + load}, after: files{"a": clean, "b": editedLoad("value", "raw")}, as: closed, want: "0"},
+		"a function moves and is renamed": {before: files{"a": clean + load}, after: files{"a": clean, "b": editedLoad("load", "read")}, want: "0"},
 		"tests move and are renamed": {
 			before: files{"a": clean + parsing("test_old_port", "port") + parsing("test_old_host", "host")},
 			after:  files{"a": clean, "b": other + parsing("check_hosts", "host") + parsing("check_ports", "port")}, want: "new 1 0",
 		},
-		"a copy is made":                         {before: files{"b": load}, after: files{"a": load, "b": edit(load, "value", "raw")}, want: "new 0"},
+		"a copy is made":                         {before: files{"b": load}, after: files{"a": load, "b": editedLoad("value", "raw")}, want: "new 0"},
 		"a line moves alone":                     {before: files{"a": "x = 1\nprint(eval(a))\ny = 2\n"}, after: files{"a": "x = 1\ny = 2\n", "b": "z = 3\nprint(eval(a))\n"}, want: "0"},
 		"a fix beside an unrelated finding":      {before: files{"a": load}, after: files{"a": corrected, "b": other}, want: "new"},
 		"a deletion beside an unrelated finding": {before: files{"a": clean + load}, after: files{"a": clean, "b": other}, want: "new"},
 		"the line is extracted into a function": {
-			before: files{"a": load}, after: files{"a": edit(load, "eval(", "compute("), "b": "def compute(source):\n    return eval(source)\n"}, want: "0",
+			before: files{"a": load}, after: files{"a": editedLoad("eval(", "compute("), "b": "def compute(source):\n    return eval(source)\n"}, want: "0",
 		},
 		"git lines it up with another function's": {before: files{"a": clean + save, "b": clean}, after: files{"a": clean + send, "b": clean + save}, want: "new 0"},
 		"a decision and a function in its place":  {before: files{"a": clean + save}, after: files{"a": clean + send}, as: closed, want: "new"},
 		"a decision and another statement": {
-			before: files{"a": load}, after: files{"a": edit(load, "result = eval(value)", "out = eval(request.body)")}, as: closed, want: "new",
+			before: files{"a": load}, after: files{"a": editedLoad("result = eval(value)", "out = eval(request.body)")}, as: closed, want: "new",
 		},
 		"a fixed one comes back":             {before: files{"a": load}, after: files{"a": clean + load}, as: fixed, want: "0"},
 		"a fixed one's line, in other code":  {before: files{"a": save}, after: files{"b": send}, as: fixed, want: "new"},
 		"the first of two twins is deleted":  {before: files{"a": "k = 0\neval(x)\na = 1\nb = 2\neval(x)\n"}, after: files{"a": "k = 0\na = 1\nb = 2\neval(x)\n"}, want: "1"},
-		"with no history, the text is all":   {before: files{"a": load}, after: files{"a": "\n\n" + edit(load, "strip", "lower")}, as: noHistory, want: "0"},
-		"with no history, an edit is not it": {before: files{"a": load}, after: files{"a": edit(load, "value", "raw")}, as: noHistory, want: "new"},
+		"with no history, the text is all":   {before: files{"a": load}, after: files{"a": "\n\n" + editedLoad("strip", "lower")}, as: noHistory, want: "0"},
+		"with no history, an edit is not it": {before: files{"a": load}, after: files{"a": editedLoad("value", "raw")}, as: noHistory, want: "new"},
 		"a report's first line shifts": {
 			before: files{"a": "'doc'\nimport b\nimport a\n"}, after: files{"a": "'doc'\nimport c\nimport b\nimport a\n"},
 			old: reported("a:2 I001 Unsorted"), now: reported("a:2 I001 Unsorted"), want: "0",

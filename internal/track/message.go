@@ -10,8 +10,8 @@ import (
 )
 
 // advisoryID matches ids such as CVE-2024-3651, GHSA-jjg7-2v4v-x38h, RUSTSEC-2021-0078 and DSA-5678-1.
-const advisoryID = `\bGHSA(?:-[0-9a-z]{4}){3}\b|\b(?:CVE|GO|PYSEC|RUSTSEC|OSV|GSD|MAL|DSA|DLA|USN|ADV|TEMP|ELSA|ALAS2?|RHSA)-\d+(?:[-:]\d+)*\b` +
-	`|\bSNYK(?:-[A-Z0-9]+)+\b`
+const advisoryID = `\bGHSA(?:-[0-9a-z]{4}){3}\b|\bSNYK(?:-[A-Z0-9]+)+\b` +
+	`|\b(?:CVE|GO|PYSEC|RUSTSEC|OSV|GSD|MAL|DSA|DLA|USN|ADV|TEMP|ELSA|ALAS2?|RHSA)-\d+(?:[-:]\d+)*\b`
 
 // The parts of a message that change while its problem stays.
 const (

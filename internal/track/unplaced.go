@@ -145,7 +145,7 @@ func packageMoved(k, s *item) bool {
 // sameSubject reports whether two messages say the same, as far as a finding needs.
 func sameSubject(k, s *item) bool {
 	longAndOther := k.Marks.Message != "" && s.Marks.Message != "" && k.Marks.Message != s.Marks.Message
-	return (k.Title == s.Title || k.message().subject == s.message().subject) && !(longAndOther && k.known.Closed)
+	return (k.Title == s.Title || k.message().subject == s.message().subject) && (!longAndOther || !k.known.Closed)
 }
 
 // reworded reports whether a new message may be about the same problem.

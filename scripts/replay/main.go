@@ -65,7 +65,8 @@ func replay(repository string, selectors []string) {
 func writeWorkspace(selectors []string) {
 	catalog := rules.Catalog{ID: "SC-1", Target: "Replay", Version: "1"}
 	for i, selector := range selectors {
-		scope := rules.Scope{ID: "scope-" + strconv.Itoa(i+1), Kind: rules.RepoPath, Selector: selector, Checks: []string{"ruff"}, Interval: 7}
+		scope := rules.Scope{ID: "scope-" + strconv.Itoa(i+1), Kind: rules.RepoPath, Selector: selector, Interval: 7}
+		scope.Checks = []string{"ruff"}
 		scope.Churn.Measure, scope.Churn.Cap = "lines", 100
 		catalog.Scopes = append(catalog.Scopes, scope)
 	}
