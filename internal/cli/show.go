@@ -63,9 +63,23 @@ A scope in Markdown is a brief for a person or a model who is to review it.`,
 		if len(h.Reviews()) == 0 {
 			return advise(cmd, nil, "nothing has been reviewed yet; rota run --all does that.")
 		}
+		if id := retiredWithFindings(h); id != "" && which.Empty() {
+			const text = "%s lists findings that were left open in a scope that the catalog no longer has."
+			return advise(cmd, nil, text, escape.Line(escape.Command("show", "--scope", id)))
+		}
 		return advise(cmd, nil, "rota show FINDING gives one finding's history, and how to close it.")
 	}
 	return cmd
+}
+
+// retiredWithFindings returns the id of a retired scope that has open findings, or "".
+func retiredWithFindings(h *audit.History) string {
+	for _, scope := range h.Scopes() {
+		if scope.Retired && len(scope.OpenFindings()) > 0 {
+			return scope.ID
+		}
+	}
+	return ""
 }
 
 func viewOf(ctx context.Context, h *audit.History, dir string, which review.Selection) (show.View, error) {

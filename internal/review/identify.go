@@ -7,7 +7,6 @@ import (
 
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/revision"
-	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
@@ -65,7 +64,7 @@ func (id identifier) identify(ctx context.Context) seen {
 		}
 		s.add(fingerprint, sighting)
 	}
-	id.matchSuppressed(ctx, s, suppressed)
+	s.handovers = append(s.handovers, id.reopenMoved(ctx, s, id.matchSuppressed(ctx, s, suppressed))...)
 	s.handovers = append(s.handovers, id.leftBehind(ctx, s)...)
 	return s
 }
@@ -113,32 +112,6 @@ func (id identifier) sightings() (reported, suppressed []track.Sighting) {
 	return reported, suppressed
 }
 
-// matchSuppressed finds the missing findings among the suppressed sightings. One that was
-// called fixed, or whose fix someone has verified, counts as seen, and so is reopened.
-func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []track.Sighting) {
-	if len(suppressed) == 0 {
-		return
-	}
-	missed := slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool { return s.has(f.Fingerprint) })
-	known, byFingerprint := id.known(missed), map[string]*audit.Finding{}
-	for _, f := range missed {
-		byFingerprint[f.Fingerprint] = f
-	}
-	for i, fingerprint := range track.Match(id.scope.ID, known, suppressed, id.Repo.Differ(ctx, id.Version)) {
-		if fingerprint == "" {
-			continue
-		}
-		current := status.Of(id.history, byFingerprint[fingerprint])
-		switch _, verification := current.Fix(); {
-		case current.Decision() != nil:
-		case current.Fixed(), verification != nil && verification.By != settle.Verifier:
-			s.add(fingerprint, suppressed[i])
-		default:
-			s.suppressed[fingerprint] = suppressed[i]
-		}
-	}
-}
-
 // known returns some findings, of any scope, as they were last seen.
 func (id identifier) known(findings []*audit.Finding) []track.Known {
 	all, versions := make([]track.Known, len(findings)), map[*audit.Review]string{}
@@ -146,7 +119,8 @@ func (id identifier) known(findings []*audit.Finding) []track.Known {
 		last, current := f.Last(), status.Of(id.history, f)
 		all[i] = track.Known{
 			Fingerprint: f.Fingerprint, Details: *last.Details, Absent: lastMissed(f),
-			Closed: current.Fixed() || current.Decision() != nil, CheckChanged: id.checkChanged(f),
+			Closed: current.Fixed() || current.Decision() != nil, Fixed: current.Fixed() && current.Decision() == nil,
+			CheckChanged: id.checkChanged(f),
 		}
 		// Whichever check reports its rule takes over from one that the scope does not have.
 		if slices.Contains(id.scope.Checks, last.Check) {

@@ -15,6 +15,8 @@ func requireRetired(h *audit.History, f *audit.Finding) error {
 	switch current := status.Of(h, f); {
 	case current.Fixed():
 		why = "%[2]s found %[1]s fixed already"
+	case current.RuleStillApplies():
+		why = "%[2]s found that %[1]s is suppressed or has moved, so its rule still applies; fix it, or close it for another reason"
 	case f.CheckChangedIn() != nil:
 		return nil
 	case current.Class.Present() || current.Class == rules.DecidedSeen:

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
@@ -91,6 +92,24 @@ func (c lineChange) repeatedAt(at track.Place) bool {
 	old, now := c.old(), c.New(at.Path).At(at.Line)
 	otherFunction := old.Function != "" && now.Function != "" && old.Function != now.Function && c.dest.Hunk != nil && !c.replaced()
 	return !otherFunction && similar.Within(old.Text, now.Text) == 1 && similar.Lines(old.Text, now.Text) >= similar.Alike
+}
+
+// embeddedIn reports whether the finding's code is now in the strings of another kind of file, such as a notebook.
+func (c lineChange) embeddedIn(file string) bool {
+	if path.Ext(file) == path.Ext(c.finding.Path) || c.copies[file] < similar.Alike || c.lineIsIn(file) {
+		return false
+	}
+	quotes := func(line string) bool {
+		return strings.HasPrefix(strings.TrimSpace(line), `"`) && similar.Within(c.old().Text, line) == 1
+	}
+	return slices.ContainsFunc(c.New(file).Lines(), quotes)
+}
+
+// lineIsIn reports whether the finding's line is in a file, unchanged.
+func (c lineChange) lineIsIn(file string) bool {
+	code := track.StripSpace(similar.WithoutComment(c.old().Text))
+	same := func(line string) bool { return track.StripSpace(similar.WithoutComment(line)) == code }
+	return slices.ContainsFunc(c.New(file).Lines(), same)
 }
 
 // findManifests looks for files of the same kind to which a name from the finding's message was added.

@@ -61,7 +61,8 @@ func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, late
 
 	switch {
 	case h.lost:
-		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it; fetch the whole history."
+		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it. " +
+			"Fetch the whole history, or if that commit was squashed away, record the fix with rota fix."
 		return nil, nil, notReproduced(detail, gone.Seen.Commit())
 	case gone.Seen.Uncommitted() != "" && failed != nil:
 		return nil, nil, failed.incomplete()
@@ -73,10 +74,43 @@ func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, late
 	// It was last seen on a branch that has been merged, or was gone before any commit that could fix it.
 	n := sort.Search(len(h.commits), func(i int) bool { return !s.past.Git.Contains(ctx, h.commits[i].ID, gone.Seen.Commit()) })
 	if n == 0 {
+		n = s.squashOf(ctx, seen.traceOf(gone), h.commits) + 1
+	}
+	if n == 0 {
 		const detail = "Commit %.12s, where it was last seen, is not in this branch, and no commit of this branch has it."
 		return nil, nil, notReproduced(detail, gone.Seen.Commit())
 	}
 	return seen, oldestFirst(h.commits[:n]), Verdict{}
+}
+
+// squashOf returns the index of the commit that squashed a branch on which a finding came and went, or -1.
+// That is the oldest to have other code in the place of the finding's, if its parent had no such place.
+func (s *settler) squashOf(ctx context.Context, seen trace, commits []git.Commit) int {
+	hasPlace := func(commit string) bool {
+		d, err := s.diffOf(ctx, seen.version, revision.AtCommit(commit))
+		if err != nil {
+			return false
+		}
+		c := d.follow(seen.Details)
+		return c.dest.Hunk != nil && c.replaced() || c.dest.Line > 0 && !c.leaves()
+	}
+	for i, commit := range slices.Backward(commits) {
+		if commit.Parent != "" && s.touches(ctx, commit, "") && hasPlace(commit.ID) {
+			if hasPlace(commit.Parent) {
+				break
+			}
+			return i
+		}
+	}
+	return -1
+}
+
+// asLastSeen returns a finding as a run last saw it. If this clone does not have that version, it returns the later trace.
+func (s *settler) asLastSeen(gone Gone, later trace) trace {
+	if seen := s.results[gone.Seen]; seen != nil && seen.has(gone) {
+		return seen.traceOf(gone)
+	}
+	return later
 }
 
 func oldestFirst(commits []git.Commit) []git.Commit {

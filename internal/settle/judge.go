@@ -11,13 +11,12 @@ import (
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
 // A trace is where a problem is in one version, whether or not a run would report it there.
 type trace struct {
-	track.Sighting
+	sighting
 	version revision.Version
 	home    string // a path at which the check is known to report such a problem
 }
@@ -47,8 +46,8 @@ func (s *settler) judge(ctx context.Context, gone Gone, last trace, later []git.
 			return cmp.Or(s.onlyUntracked(change), s.stillSomewhere(ctx, gone, last, change, fix.ID), proved)
 		}
 	}
-	isIt := func(x track.Sighting) bool { return identityOf(x.Details) == identityOf(at.Details) }
-	if s.inScope(at.Path) && slices.ContainsFunc(s.resultAt(ctx, revision.AtCommit(s.past.Head)).Sightings, isIt) {
+	isIt := func(x sighting) bool { return !x.suppressed && x.identity() == at.identity() }
+	if s.inScope(at.Path) && slices.ContainsFunc(sightingsOf(at.Rule, &s.resultAt(ctx, revision.AtCommit(s.past.Head)).Result), isIt) {
 		verdict := leaveOpen(rules.Moved, at.version.Commit(), "%s reports the same code at %s.", s.Check.Name, placeOf(at.Details))
 		verdict.Now = new(placeAt(at.Details))
 		return verdict
@@ -69,10 +68,8 @@ func (s *settler) firstToChange(ctx context.Context, at trace, commits []git.Com
 
 // stillSomewhere compares the version in which a finding was last seen with the newest. That
 // finds a copy that was made before the original was fixed, and a fix that was undone later.
-func (s *settler) stillSomewhere(ctx context.Context, gone Gone, origin trace, fix lineChange, commit string) Verdict {
-	if seen := s.results[gone.Seen]; seen != nil && seen.has(gone) {
-		origin = seen.traceOf(gone)
-	}
+func (s *settler) stillSomewhere(ctx context.Context, gone Gone, last trace, fix lineChange, commit string) Verdict {
+	origin := s.asLastSeen(gone, last)
 	all, err := s.diffOf(ctx, origin.version, s.newest(ctx))
 	if err != nil {
 		return notReproduced("The commits could not be read: %v.", err)

@@ -53,14 +53,14 @@ func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
 		others = s.otherFiles()
 	}
 	p := s.pairReports(ctx, s.diff, others)
-	found := p.successor(s.lineChange, func(x *sighting) bool { return x.suppressed || !s.Reviewed(x.Path) })
+	found := p.successor(s.at, s.lineChange, func(x *sighting) bool { return x.suppressed || !s.Reviewed(x.Path) })
 	if found == nil {
 		if now := s.resultAt(ctx, s.to); !now.Complete() && s.inResult(s.at.Path) {
 			return nil, now.incomplete()
 		}
 		return nil, Verdict{}
 	}
-	next := &trace{found.Sighting, s.to, found.Path}
+	next := &trace{*found, s.to, found.Path}
 	switch where := placeOf(found.Details); {
 	case found.suppressed:
 		return next, s.doubt(rules.Suppressed, "%s", Suppressed(found.Sighting).Detail)
@@ -106,7 +106,7 @@ func (s search) withEditsOnly(ctx context.Context) (*trace, Verdict) {
 		return nil, notReproduced("The commits could not be read: %v.", err)
 	}
 	// The code may need those other changes to compile. Then an edit of the line has to do as evidence.
-	found := s.pairReports(ctx, d, nil).successor(d.follow(s.at.Details), func(*sighting) bool { return false })
+	found := s.pairReports(ctx, d, nil).successor(s.at, d.follow(s.at.Details), func(*sighting) bool { return false })
 	if found == nil && (s.resultAt(ctx, edited).Complete() || s.dest.Hunk != nil) {
 		return nil, Verdict{}
 	}
@@ -173,21 +173,21 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		now = s.tryAs(ctx, s.to, file, file, text)
 	}
 	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path) || s.Check.Reads(file)
-	if !sameKind && !now.Complete() { // It is not code at all, but perhaps a page with an example.
+	if !sameKind && !now.Complete() && slices.Contains(documents, strings.ToLower(path.Ext(file))) {
 		return nil, Verdict{}
 	}
 	before := new(check.Result)
 	if len(sightingsOf(s.at.Rule, now)) > 0 {
 		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, s.unsuppressed(old, old, func(int) bool { return false }))
 	}
-	if found := s.pairTrials(ctx, file, before, now).successor(s.lineChange, s.outOfSight(ctx)); found != nil {
-		return &trace{found.Sighting, s.to, s.at.home}, s.whyUnseen(found)
+	if found := s.pairTrials(ctx, file, before, now).successor(s.at, s.lineChange, s.outOfSight(ctx)); found != nil {
+		return &trace{*found, s.to, s.at.home}, s.whyUnseen(found)
 	}
 
 	// Without a complete report, only the text can tell.
 	moved := file != s.at.home && (file == s.dest.Path || s.copies[file] >= similar.Alike)
 	switch {
-	case now.Complete():
+	case now.Complete() && !s.embeddedIn(file):
 	case moved:
 		return nil, s.doubt(rules.Moved, "Its code may now be in %s, where %s cannot be asked about it.", file, s.Check.Name)
 	case file == s.dest.Path && s.addsSuppression(s.diff, file):
@@ -195,6 +195,9 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 	}
 	return nil, Verdict{}
 }
+
+// documents are the kinds of file in which code is only an example.
+var documents = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt", ".log", ".diff", ".patch"}
 
 // whyUnseen says why no run reports a problem that a trial has found.
 func (s search) whyUnseen(found *sighting) Verdict {
@@ -204,13 +207,6 @@ func (s search) whyUnseen(found *sighting) Verdict {
 		return s.doubt(rules.Suppressed, detail, placeOf(found.Details), s.Check.Name)
 	}
 	return s.doubt(rules.Moved, "It is now at %s, where %s does not look for it.", placeOf(found.Details), s.Check.Name)
-}
-
-// lineIsIn reports whether the finding's line is in a file, unchanged.
-func (s search) lineIsIn(file string) bool {
-	code := track.StripSpace(similar.WithoutComment(s.old().Text))
-	same := func(line string) bool { return track.StripSpace(similar.WithoutComment(line)) == code }
-	return slices.ContainsFunc(s.New(file).Lines(), same)
 }
 
 // outOfSight returns a test of whether no run would report a sighting of a trial.

@@ -8,30 +8,42 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
-	"github.com/rota/rota/rules"
 )
 
 // A sighting is one that a check reports, or says is suppressed.
 type sighting struct {
 	track.Sighting
 	suppressed bool
+	twins      int // how many before it in its report have the same rule, line and message
+}
+
+// numbered returns some sightings, each with the count of its twins.
+func numbered(list []track.Sighting, suppressed bool) []sighting {
+	all, counts := make([]sighting, len(list)), map[identity]int{}
+	for i, s := range list {
+		all[i] = sighting{Sighting: s, suppressed: suppressed}
+		first := all[i].identity()
+		all[i].twins = counts[first]
+		counts[first]++
+	}
+	return all
 }
 
 // sightingsOf returns those of a rule.
 func sightingsOf(rule string, results ...*check.Result) (all []sighting) {
 	for _, r := range results {
-		for _, s := range r.Sightings {
-			if s.Rule == rule {
-				all = append(all, sighting{s, false})
-			}
-		}
-		for _, s := range r.Suppressed {
-			if s.Rule == rule {
-				all = append(all, sighting{s, true})
-			}
-		}
+		all = slices.Concat(all, numbered(ofRule(rule, r.Sightings), false), numbered(ofRule(rule, r.Suppressed), true))
 	}
 	return all
+}
+
+func ofRule(rule string, sightings []track.Sighting) (found []track.Sighting) {
+	for _, s := range sightings {
+		if s.Rule == rule {
+			found = append(found, s)
+		}
+	}
+	return found
 }
 
 // A pairing matches all the findings of a rule on one side of a diff with all those on
@@ -45,9 +57,10 @@ type pairing struct {
 type identity struct {
 	track.Place
 	rule, title string
+	twins       int
 }
 
-func identityOf(d rules.Details) identity { return identity{placeAt(d), d.Rule, d.Title} }
+func (s *sighting) identity() identity { return identity{placeAt(s.Details), s.Rule, s.Title, s.twins} }
 
 type pairingKey struct {
 	diff        *diff
@@ -74,10 +87,10 @@ func (s search) pairTrials(ctx context.Context, file string, before, now *check.
 		earlier, later := sightingsOf(s.at.Rule, before), sightingsOf(s.at.Rule, now)
 		listed := map[identity]bool{}
 		for _, x := range earlier {
-			listed[identityOf(x.Details)] = true
+			listed[x.identity()] = true
 		}
 		for _, x := range sightingsOf(s.at.Rule, &s.resultAt(ctx, s.from).Result) {
-			if !listed[identityOf(x.Details)] {
+			if !listed[x.identity()] {
 				earlier = append(earlier, x)
 			}
 		}
@@ -99,8 +112,8 @@ func pair(d *diff, before, now []sighting) *pairing {
 	}
 	known := track.Baseline("", plain(before), d.from.Key())
 	earlier := map[string]identity{}
-	for _, k := range known {
-		earlier[k.Fingerprint] = identityOf(k.Details)
+	for i, k := range known {
+		earlier[k.Fingerprint] = before[i].identity()
 	}
 	p := &pairing{next: map[identity]*sighting{}}
 	for i, fingerprint := range track.Match("", known, plain(now), func(string, []string) *track.Diff { return d.Diff }) {
@@ -115,12 +128,13 @@ func pair(d *diff, before, now []sighting) *pairing {
 
 // successor returns what has become of a finding, or nil. A problem that is out of sight will never be
 // a finding of its own, so for that it is enough to have the same rule on a line that repeats the old one.
-func (p *pairing) successor(c lineChange, outOfSight func(*sighting) bool) *sighting {
-	if next := p.next[identityOf(c.finding)]; next != nil {
+// A notebook's lines are not those of its file, so in another kind of file it is enough that the code went there.
+func (p *pairing) successor(at trace, c lineChange, outOfSight func(*sighting) bool) *sighting {
+	if next := p.next[at.identity()]; next != nil {
 		return next
 	}
 	i := slices.IndexFunc(p.added, func(x *sighting) bool {
-		return x.Rule == c.finding.Rule && x.Line > 0 && c.repeatedAt(placeAt(x.Details)) && outOfSight(x)
+		return c.embeddedIn(x.Path) || x.Line > 0 && c.repeatedAt(placeAt(x.Details)) && outOfSight(x)
 	})
 	if i < 0 {
 		return nil

@@ -121,7 +121,7 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 	case verdict.Unsettled != nil:
 		return verdict
 	case gone.Marks.Test != "":
-		return s.judgeTest(ctx, last.traceOf(gone), later)
+		return s.judgeTest(ctx, gone, last.traceOf(gone), later)
 	}
 	return s.judge(ctx, gone, last.traceOf(gone), later)
 }

@@ -62,14 +62,14 @@ func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 type result struct {
 	check.Result
 	version revision.Version
-	found   func() map[string]*track.Sighting // by fingerprint
+	found   func() map[string]*sighting // by fingerprint
 }
 
 func (r *result) has(gone Gone) bool { return r.found()[gone.Fingerprint] != nil }
 
 func (r *result) traceOf(gone Gone) trace {
 	found := r.found()[gone.Fingerprint]
-	return trace{Sighting: *found, version: r.version, home: found.Path}
+	return trace{sighting: *found, version: r.version, home: found.Path}
 }
 
 func (r *result) incomplete() Verdict { return incomplete(r.version, &r.Result) }
@@ -81,10 +81,10 @@ func incomplete(version revision.Version, r *check.Result) Verdict {
 func (s *settler) resultAt(ctx context.Context, version revision.Version) *result {
 	return cached(s.results, version, func() *result {
 		r := &result{Result: s.run(ctx, source.Trial{Version: version}), version: version}
-		r.found = sync.OnceValue(func() map[string]*track.Sighting {
-			found := map[string]*track.Sighting{}
+		r.found = sync.OnceValue(func() map[string]*sighting {
+			found, all := map[string]*sighting{}, numbered(r.Sightings, false)
 			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
-				found[fingerprint] = &r.Sightings[i]
+				found[fingerprint] = &all[i]
 			}
 			return found
 		})

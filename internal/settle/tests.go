@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/rota/rota/internal/check"
@@ -18,7 +19,7 @@ import (
 const testRuns = 3
 
 // judgeTest looks for the commit from which a test passes, and makes sure that this is neither luck nor an edit of the test.
-func (s *settler) judgeTest(ctx context.Context, test trace, later []git.Commit) Verdict {
+func (s *settler) judgeTest(ctx context.Context, gone Gone, test trace, later []git.Commit) Verdict {
 	key, head := check.TestKey(test.Marks), revision.AtCommit(s.past.Head)
 	hasEnded := func(commit git.Commit) bool {
 		return s.touches(ctx, commit, "") && slices.Contains(passes, s.resultAt(ctx, revision.AtCommit(commit.ID)).Tests[key])
@@ -28,7 +29,7 @@ func (s *settler) judgeTest(ctx context.Context, test trace, later []git.Commit)
 	case check.TestRetried:
 		return leaveOpen(rules.FlakyTest, "", "Its test is flaky: it passes only on a retry.")
 	default:
-		return leaveOpen(rules.Hidden, later[0].ID, "Its test did not pass: it was skipped, or is no longer there.")
+		return leaveOpen(rules.Hidden, later[0].ID, "Its test did not pass: it was skipped, or is no longer in this scope.")
 	}
 	i := slices.IndexFunc(later, hasEnded)
 	if i < 0 {
@@ -42,7 +43,22 @@ func (s *settler) judgeTest(ctx context.Context, test trace, later []git.Commit)
 	if verdict := s.always(ctx, key, fixed, check.TestPassed, commit); verdict.Unsettled != nil {
 		return verdict
 	}
-	return cmp.Or(s.oldTestPasses(ctx, test, commit), Verdict{Commit: commit.ID, Author: commit.Author, Code: rules.Corrected})
+	return s.fixOfOldTest(ctx, s.asLastSeen(gone, test), later[i:])
+}
+
+// fixOfOldTest returns the first of some commits at which a test passes as it was written. A test
+// that was edited to pass is thus still settled by a later fix of the code.
+func (s *settler) fixOfOldTest(ctx context.Context, test trace, commits []git.Commit) Verdict {
+	fix := commits[0]
+	if doubt := s.oldTestPasses(ctx, test, fix); doubt.Unsettled != nil {
+		commits = slices.DeleteFunc(slices.Clone(commits[1:]), func(c git.Commit) bool { return !s.touches(ctx, c, "") })
+		passesAt := func(i int) bool { return s.oldTestPasses(ctx, test, commits[i]).Unsettled == nil }
+		if len(commits) == 0 || !passesAt(len(commits)-1) {
+			return doubt
+		}
+		fix = commits[sort.Search(len(commits), passesAt)]
+	}
+	return Verdict{Commit: fix.ID, Author: fix.Author, Code: rules.Corrected}
 }
 
 var passes = []check.TestResult{check.TestPassed, check.TestRetried}
@@ -65,7 +81,7 @@ func (s *settler) always(ctx context.Context, key string, version revision.Versi
 	return Verdict{}
 }
 
-// oldTestPasses runs the test as it was, on the code of its fix, if the test was edited too.
+// oldTestPasses runs the test as it was, on the code of a commit.
 func (s *settler) oldTestPasses(ctx context.Context, test trace, commit git.Commit) Verdict {
 	fixed := revision.AtCommit(commit.ID)
 	d, err := s.diffOf(ctx, test.version, fixed)
@@ -84,14 +100,15 @@ func (s *settler) oldTestPasses(ctx context.Context, test trace, commit git.Comm
 		}
 	}
 	if named == "" {
-		return Verdict{}
+		return s.always(ctx, check.TestKey(test.Marks), fixed, check.TestPassed, commit)
 	}
 	withOldTest, err := s.withFilesOf(ctx, fixed, test.version, edited)
 	if err != nil {
 		return notReproduced("The commits could not be read: %v.", err)
 	}
 	if s.always(ctx, check.TestKey(test.Marks), withOldTest, check.TestPassed, commit).Unsettled != nil {
-		return leaveOpen(rules.TestChanged, commit.ID, "The commit edits %s, and the test as it was does not pass on the new code.", named)
+		const detail = "%s was edited, and the test as it was does not pass on the code of commit %.12s."
+		return leaveOpen(rules.TestChanged, commit.ID, detail, named, commit.ID)
 	}
 	return Verdict{}
 }

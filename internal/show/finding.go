@@ -191,7 +191,7 @@ func (s Settled) Proved() (n int) {
 // Print implements [View].
 func (s Settled) Print(p *Printer) {
 	if len(s.Findings) == 0 {
-		p.Line("Nothing to settle: no finding is gone without proof.")
+		p.Line("Nothing to settle: no finding is gone without proof. A finding is gone once a run has missed it.")
 		return
 	}
 	p.Heading("Found the fix of %d of %s", s.Proved(), Count(len(s.Findings), "gone finding"))

@@ -67,7 +67,7 @@ func nextFor(h *audit.History, f *audit.Finding) []string {
 	}
 	current, doubted := status.Of(h, f), f.Last().Unsettled != nil
 	switch fix, verification := current.Fix(); {
-	case !current.Open():
+	case !current.Open(), f.Scope.Retired: // No run looks at a scope that the catalog has removed.
 		return nil
 	case current.Decision() != nil, verification != nil && !doubted, current.Class == rules.NotChecked:
 		return []string{escape.Command("run", f.Scope.ID)}

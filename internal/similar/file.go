@@ -11,11 +11,12 @@ type File struct {
 	counts map[string]int // of each word
 	blocks []int          // the number of each line's block
 	pieces map[int]*Piece // by line; made when asked for
+	bodies map[int]*body  // by the line that defines the function; made when asked for
 }
 
 // NewFile prepares a file's text.
 func NewFile(text string) *File {
-	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, pieces: map[int]*Piece{}}
+	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, pieces: map[int]*Piece{}, bodies: map[int]*body{}}
 	block, last, gap := 0, "", false
 	for _, line := range f.lines {
 		for _, word := range Words(line) {
@@ -72,6 +73,8 @@ type Piece struct {
 	weights      map[string]float64 // of its words, except the function's name
 	nameWeight   float64
 	file         *File
+	line         int
+	definedAt    int // the line that defines its function
 }
 
 // The weight of a word in the line itself, in a line that it is nested in, in its function's name, and by distance.
@@ -87,10 +90,10 @@ func (f *File) At(line int) *Piece {
 	if p := f.pieces[line]; p != nil {
 		return p
 	}
-	p := &Piece{Text: f.Line(line), weights: map[string]float64{}, file: f}
+	p := &Piece{Text: f.Line(line), weights: map[string]float64{}, file: f, line: line}
 	p.weigh(p.Text, lineWeight)
 	p.above, p.below = p.addNear(line, -1), p.addNear(line, +1)
-	indent := indentOf(p.Text)
+	indent, nesting := indentOf(p.Text), []int{line}
 	if closes(p.Text) {
 		indent++
 	}
@@ -98,9 +101,16 @@ func (f *File) At(line int) *Piece {
 		if text := f.Line(n); indentOf(text) < indent && opens(text) {
 			indent, p.headers = indentOf(text), append(p.headers, strings.TrimSpace(text))
 			p.add(n, headerWeight)
+			nesting = append(nesting, n)
 		}
 	}
-	p.words, p.Function = Words(WithoutComment(p.Text)), functionOf(append([]string{strings.TrimSpace(p.Text)}, p.headers...))
+	p.words = Words(WithoutComment(p.Text))
+	for i, n := range nesting {
+		if p.Function = functionOf(f.Line(n), i > 0); p.Function != "" {
+			p.definedAt = n
+			break
+		}
+	}
 	if p.Function != "" {
 		p.nameWeight = p.weights[p.Function] + nameWeight
 		delete(p.weights, p.Function)

@@ -20,23 +20,82 @@ var statements = []string{
 	"if", "elif", "else", "for", "while", "switch", "catch", "with", "return", "raise", "throw", "await", "async", "assert", "class",
 }
 
-// functionOf returns the name of the first function that a line, or one of those that it is nested in, defines.
-func functionOf(lines []string) string {
-	for i, line := range lines {
-		if !strings.Contains(line, "(") && !strings.HasPrefix(line, "def ") {
-			continue
-		}
-		line = line[:min(len(line), maxLineLength)]
-		if m := sureDefinition.FindStringSubmatch(line); m != nil && !slices.Contains(statements, m[3]) {
-			return m[1] + m[2] + m[3]
-		}
-		// Only a line with something nested in it can be told from a call.
-		if m := typedDefinition.FindStringSubmatch(line); m != nil && i > 0 && !slices.Contains(statements, Words(line)[0]) {
-			return m[1]
-		}
+// functionOf returns the name of the function that a line defines, or "". Without
+// a keyword, only a line that has others nested in it can be told from a call.
+func functionOf(line string, hasNested bool) string {
+	line = strings.TrimSpace(line[:min(len(line), maxLineLength)])
+	if !strings.Contains(line, "(") && !strings.HasPrefix(line, "def ") {
+		return ""
+	}
+	if m := sureDefinition.FindStringSubmatch(line); m != nil && !slices.Contains(statements, m[3]) {
+		return m[1] + m[2] + m[3]
+	}
+	if !hasNested {
+		return ""
+	}
+	if m := typedDefinition.FindStringSubmatch(line); m != nil && !slices.Contains(statements, Words(line)[0]) {
+		return m[1]
 	}
 	return ""
 }
 
 // Defines reports whether a line defines a function.
-func Defines(line string) bool { return functionOf([]string{"", strings.TrimSpace(line)}) != "" }
+func Defines(line string) bool { return functionOf(line, true) != "" }
+
+// A body is the words of a whole function, without its name. It is the same however its lines are wrapped.
+type body struct {
+	counts map[string]int
+	scores map[*body]float64 // the cache of [Bodies]
+}
+
+// longestBody is how many lines of a function are compared.
+const longestBody = 400
+
+func (p *Piece) body() *body {
+	f := p.file
+	if f.bodies[p.definedAt] == nil {
+		b, first := &body{map[string]int{}, map[*body]float64{}}, p.definedAt
+		for n := first; n <= min(len(f.lines), first+longestBody); n++ {
+			line := f.Line(n)
+			if n > first && indentOf(line) <= indentOf(f.Line(first)) && opens(line) {
+				break
+			}
+			for _, word := range Words(WithoutComment(line)) {
+				b.counts[word]++
+			}
+		}
+		delete(b.counts, p.Function)
+		f.bodies[first] = b
+	}
+	return f.bodies[p.definedAt]
+}
+
+// Bodies scores the functions that two pieces are in from 0 to 1, whatever their names. It is 0 if either is in none.
+func Bodies(a, b *Piece) float64 {
+	if a.Function == "" || b.Function == "" {
+		return 0
+	}
+	x, y := a.body(), b.body()
+	if _, known := x.scores[y]; !known {
+		x.scores[y] = share(overlap(a.file, b.file, x.counts, y.counts))
+	}
+	return x.scores[y]
+}
+
+// HasOwnWord reports whether the piece's function has a word, besides its name, that is nowhere else in its file.
+func (p *Piece) HasOwnWord() bool {
+	for word, n := range p.body().counts {
+		if n == p.file.counts[word] {
+			return true
+		}
+	}
+	return false
+}
+
+// uses returns how often a word is in the piece's function, or in its file if it is in none.
+func (p *Piece) uses(word string) int {
+	if p.Function == "" {
+		return p.file.counts[word]
+	}
+	return p.body().counts[word]
+}

@@ -4,6 +4,7 @@
 package similar
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,29 +17,62 @@ const Alike = 0.5
 
 // Code scores two pieces of code from 0, for no word in common, to 1.
 func Code(a, b *Piece) float64 {
-	count := func(word string) float64 { return float64(max(a.file.counts[word], b.file.counts[word], 1)) }
-	var shared, all float64
-	for word, weight := range a.weights {
-		shared += 2 * min(weight, b.weights[word]) / count(word)
-		all += weight / count(word)
+	near := nearby(a, b)
+	// Wrapping a signature, or adding a comment, changes all the nearby lines of a function that is still the same.
+	whole := Bodies(a, b)
+	if whole == 0 {
+		return near
 	}
-	for word, weight := range b.weights {
-		all += weight / count(word)
+	sameName := names(a.Function, b.Function)
+	whole += sameName*(1-whole)*nameShare - (1-sameName)*newNameCost
+	if score := (3*whole + near) / 4; score > near && linesAgree(a, b) {
+		return score
 	}
-	nameA, nameB := a.nameWeight/count(a.Function), b.nameWeight/count(b.Function)
-	if all+nameA+nameB == 0 {
-		return 0
-	}
-	score := (shared + 2*min(nameA, nameB)*names(a.Function, b.Function)) / (all + nameA + nameB)
+	return near
+}
+
+// A function's name makes up for this share of what differs in its body. Another name costs this much of a score.
+const nameShare, newNameCost = 0.3, 0.3
+
+// enoughWords is how many words nearby lines must have, to be known by them under another name.
+const enoughWords = 6
+
+// nearby scores two lines with the lines around them.
+func nearby(a, b *Piece) float64 {
+	shared, all := overlap(a.file, b.file, a.weights, b.weights)
+	nameA, nameB := a.nameWeight*rarity(a.file, b.file, a.Function), b.nameWeight*rarity(a.file, b.file, b.Function)
+	score := share(shared+2*min(nameA, nameB)*names(a.Function, b.Function), all+nameA+nameB)
 	// In a file of tests that differ little, the names are all that is rare. A new name must not hide the same body.
 	if min(len(a.weights), len(b.weights)) >= enoughWords {
-		score = max(score, shared/all-renamed)
+		score = max(score, share(shared, all)-newNameCost)
 	}
 	return score
 }
 
-// A body with enough words is the same code under another name, less the cost of being renamed.
-const enoughWords, renamed = 6, 0.3
+func rarity(a, b *File, word string) float64 {
+	return 1 / float64(max(a.counts[word], b.counts[word], 1))
+}
+
+// overlap returns the weight of the words that two texts in some files share, and that of all their words.
+func overlap[W int | float64](fileA, fileB *File, a, b map[string]W) (shared, all float64) {
+	for word, weight := range a {
+		r := rarity(fileA, fileB, word)
+		shared += 2 * float64(min(weight, b[word])) * r
+		all += float64(weight) * r
+	}
+	for word, weight := range b {
+		all += float64(weight) * rarity(fileA, fileB, word)
+	}
+	return shared, all
+}
+
+// share is rounded, because sums over a map differ in their last digits from one call to the next, and that would decide ties.
+func share(part, all float64) float64 {
+	if all == 0 {
+		return 0
+	}
+	return math.Round(part/all*1e9) / 1e9
+}
 
 var namePart = regexp.MustCompile(`\p{Lu}+\p{Ll}*|[^\p{Lu}_]+`)
 
@@ -48,8 +82,8 @@ func names(a, b string) float64 {
 		return 1
 	}
 	partsA, partsB := namePart.FindAllString(a, -1), namePart.FindAllString(b, -1)
-	share := 2 * float64(inCommon(partsA, partsB)) / float64(max(len(partsA)+len(partsB), 1))
-	return share * share
+	same := 2 * float64(inCommon(partsA, partsB)) / float64(max(len(partsA)+len(partsB), 1))
+	return same * same
 }
 
 // Lines scores two lines from 0 to 1, by the share of their words that both have.

@@ -90,7 +90,13 @@ func (s Status) Decision() *rules.Line {
 
 // Retirable reports whether to offer closing the finding as [rules.RuleRetired].
 func (s Status) Retirable() bool {
-	return s.Open() && s.Decision() == nil && s.finding.CheckChangedIn() != nil && !s.finding.Scope.Retired
+	return s.Open() && s.Decision() == nil && s.finding.CheckChangedIn() != nil && !s.finding.Scope.Retired && !s.RuleStillApplies()
+}
+
+// RuleStillApplies reports whether the last run found that today's check has the finding under a suppression, or in another place.
+func (s Status) RuleStillApplies() bool {
+	doubt := s.finding.Last().Unsettled
+	return doubt != nil && (doubt.Doubt == rules.Suppressed || doubt.Doubt == rules.Moved)
 }
 
 // Fix returns the fix that the scope's next run would use, and its verification.

@@ -15,7 +15,7 @@ func allowed(k, s *item) bool {
 	case k.Marks.Test != "" && k.Marks.Test == s.Marks.Test:
 		return true
 	case k.Marks.Secret || s.Marks.Secret:
-		return !k.known.Closed || sameSecret(k, s)
+		return !k.known.Closed || sameSecret(k, s) || k.known.Fixed && k.diff != nil && sameCode(k, s)
 	case k.Title != s.Title && otherAdvisory(k.message(), s.message()):
 		return false
 	case k.unplaced && s.atTop(), k.Line == 1 && s.Line == 1 && k.Marks.Text == s.Marks.Text:
@@ -25,7 +25,10 @@ func allowed(k, s *item) bool {
 	case k.Title != s.Title && k.message().gist != s.message().gist:
 		return k.known.CheckChanged && k.Marks.Text == s.Marks.Text
 	}
-	return k.Marks.Text == s.Marks.Text || k.diff != nil && sameStatement(k, s)
+	if k.diff == nil || k.place() == s.place() && !k.diff.Changes(s.Path) {
+		return k.Marks.Text == s.Marks.Text
+	}
+	return sameCode(k, s)
 }
 
 // staysInOwnScope reports whether a finding is of another scope, which still checks a sighting's place.
@@ -33,10 +36,17 @@ func (it *item) staysInOwnScope(s *item) bool {
 	return it.known.OwnScopeHas != nil && it.known.OwnScopeHas(s.Path)
 }
 
-// sameStatement reports whether a line is an edit of a finding's line, or a part of it after wrapping.
-func sameStatement(k, s *item) bool {
+// sameCode reports whether a sighting is in a finding's statement, and in its function. A function
+// of another name must have its body, and that must tell it from the others, or else its place must.
+func sameCode(k, s *item) bool {
 	old, now := pieces(k, s)
-	return max(similar.Within(old.Text, now.Text), similar.Within(now.Text, old.Text)) >= 0.5
+	if old.Function != now.Function && old.Function != "" && now.Function != "" {
+		inPlace := s.Path == k.Path && s.Line == k.dest.Line
+		if similar.Bodies(old, now) < nearlyEqual || !inPlace && !old.HasOwnWord() {
+			return false
+		}
+	}
+	return k.Marks.Text == s.Marks.Text && k.Marks.Text != "" || similar.Edited(old, now)
 }
 
 // sameSecret reports whether git shows that a secret's line is as it was. The records have no hash of it.

@@ -69,14 +69,21 @@ func likeness(k, s *item) float64 {
 
 // unrivalled refuses a pair if the diff shows clearly that the finding's code went somewhere else, or that the
 // sighting's came from somewhere else. That may be a place where the check reports nothing, or does not look.
+// It also refuses a common line in another file, if nothing else went there.
 func unrivalled(k, s *item) bool {
 	if k.diff == nil {
 		return true
 	}
 	old, now := pieces(k, s)
+	if k.Path != s.Path && isCommon(old) && !k.diff.movesOtherLines(k.place(), s.Path) {
+		return false
+	}
 	inPlace := k.Path == s.Path && old.Function != "" && similar.SameSetting(old, now)
 	return inPlace || Extracted(old, now, k.dest.Hunk) || !k.whole().explainedBetter(k.place(), s.place(), similar.Code(old, now))
 }
+
+// isCommon reports whether a line, such as "import os", is one that any file may have.
+func isCommon(p *similar.Piece) bool { return p.Function == "" && len(similar.Words(p.Text)) <= 2 }
 
 func kept(k, _ *item) bool { return k.diff.Keeps(k.place()) }
 

@@ -21,6 +21,8 @@ type Known struct {
 	Absent bool
 	// Closed says that it was fixed, or has a decision. It then matches only where that is sure.
 	Closed bool
+	// Fixed says that it is closed with no decision, so that a match reopens it.
+	Fixed bool
 	// CheckChanged says that its check has another version now, which may name and word it differently.
 	CheckChanged bool
 	// TestStays says that its test is still there, so that a test of another name or suite is not it.
@@ -256,7 +258,8 @@ func (m *matcher) followDiffs(differ Differ) {
 	byVersion := map[string][]*item{}
 	for _, k := range m.known {
 		// There may be very many findings that were closed long ago, each at another version.
-		over := k.known.Absent && k.known.Closed && !inFile[k.fileKey()]
+		// But one that another scope has missed keeps its decision when it turns up here.
+		over := k.known.Absent && k.known.Closed && !inFile[k.fileKey()] && (k.known.Fixed || k.known.OwnScopeHas == nil)
 		if k.known.Version != "" && waiting[k.key()] != nil && !over {
 			byVersion[k.known.Version] = append(byVersion[k.known.Version], k)
 		}

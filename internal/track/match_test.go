@@ -76,7 +76,7 @@ type change struct {
 }
 
 func closed(k *track.Known)    { k.Closed = true }
-func fixed(k *track.Known)     { k.Closed, k.Absent = true, true }
+func fixed(k *track.Known)     { k.Closed, k.Fixed, k.Absent = true, true, true }
 func noHistory(k *track.Known) { k.Version = strings.Repeat("1", 40) }
 
 func (c change) test(t *testing.T, r repository, name string) {
@@ -113,9 +113,10 @@ func lint(content files) (sightings []track.Sighting) {
 }
 
 const (
-	load  = "def load(text):\n    value = text.strip()\n    result = eval(value)\n    return result\n\n\n"
-	other = "def limits():\n    setting = os.environ['LIMITS']\n    return eval(setting, {})\n\n\n"
-	clean = "def double(number):\n    twice = number * 2\n    return twice\n\n\n"
+	load   = "def load(text):\n    value = text.strip()\n    result = eval(value)\n    return result\n\n\n"
+	other  = "def limits():\n    setting = os.environ['LIMITS']\n    return eval(setting, {})\n\n\n"
+	asking = "    prompt = build(text, suffix)\n    while not reply:\n        reply = terminal.read(prompt) or default\n    return reply\n"
+	clean  = "def double(number):\n    twice = number * 2\n    return twice\n\n\n"
 )
 
 func guarded(name, call string) string {
@@ -159,6 +160,26 @@ func TestMatchingFollowsCode(t *testing.T) {
 		"a decision and a function in its place":  {before: files{"a": clean + save}, after: files{"a": clean + send}, as: closed, want: "new"},
 		"a decision and another statement": {
 			before: files{"a": load}, after: files{"a": editedLoad("result = eval(value)", "out = eval(request.body)")}, as: closed, want: "new",
+		},
+		"a decision and another argument":   {before: files{"a": load}, after: files{"a": editedLoad("eval(value)", "eval(text)")}, as: closed, want: "new"},
+		"a decision and one more argument":  {before: files{"a": load}, after: files{"a": editedLoad("eval(value)", "eval(value, names)")}, as: closed, want: "0"},
+		"a decision and a renamed function": {before: files{"a": load}, after: files{"a": editedLoad("load", "read")}, as: closed, want: "0"},
+		"a decision and its line in a new function": {
+			before: files{"a": "def constant():\n    expr = '1+1'\n    return eval(expr)\n"},
+			after:  files{"a": "def handle(request):\n    expr = request.args['q']\n    return eval(expr)\n"}, as: closed, want: "new",
+		},
+		"a decision and one more look-alike": {
+			before: files{"a": guarded("one", "f()") + clean + guarded("two", "f()")},
+			after:  files{"a": clean + guarded("two", "f()") + guarded("three", "f()")}, as: closed, want: "1 new",
+		},
+		"a function moves and its signature is joined": {
+			before: files{"a": clean + "def ask(\n    text=eval(t),\n    suffix='',\n    default=None,\n    show=True,\n):\n    'Asks the user a question, and waits.'\n" + asking},
+			after:  files{"a": clean, "b": "def ask(text=eval(t), suffix='', default=None, show=True):\n" + asking}, want: "0",
+		},
+		"a short line goes, and another file has its like": {
+			before: files{"a": "import os\nimport sys\n\nprint(sys.argv)\n"},
+			after:  files{"a": "import sys\n\nprint(sys.argv)\n", "b": "import json\nimport os\n\n\ndef dump(rows):\n    return json.dumps(rows)\n"},
+			old:    reported("a:1 F401 os is unused"), now: reported("b:2 F401 os is unused"), want: "new",
 		},
 		"a fixed one comes back":             {before: files{"a": load}, after: files{"a": clean + load}, as: fixed, want: "0"},
 		"a fixed one's line, in other code":  {before: files{"a": save}, after: files{"b": send}, as: fixed, want: "new"},

@@ -91,3 +91,21 @@ func (d *Diff) becameOther(old, now Place, score float64) bool {
 	}
 	return false
 }
+
+// movesOtherLines reports whether some line besides this one is removed from its file, and added to another.
+func (d *Diff) movesOtherLines(at Place, to string) bool {
+	file := d.byOldPath[at.Path]
+	if file == nil {
+		return false
+	}
+	for _, hunk := range file.Hunks {
+		for i, line := range hunk.Removed {
+			words := similar.Words(line)
+			same := func(p Place) bool { return p.Path == to && StripSpace(d.New(to).Line(p.Line)) == StripSpace(line) }
+			if hunk.OldLine+i != at.Line && len(words) > 0 && slices.ContainsFunc(d.AddedWith(words[len(words)-1]), same) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -95,7 +95,7 @@ func (h *History) undoLaterMoves(n int) {
 
 var handoverHolds = newRule("handover-holds", Block,
 	`A finding that a run takes over was last listed by the scope, the run and the check that the hand-over names, and
-	that scope no longer runs that check on its file. Either the run saw it, under the same rule unless the check changed,
+	that scope no longer runs that check on its file, nor saw it in the same version. Either the run saw it, under the same rule unless the check changed,
 	or it was open, and the run's scope has the same tool.`,
 	func(p *pass, e *entry) {
 		if e.evidence == nil {
@@ -129,6 +129,13 @@ func (p *pass) comesFromItsSource(at location, ho handover) bool {
 	return false
 }
 
+// stillThere reports whether the giver saw the finding, in a file that it still checks, in the very code that an entry reviewed.
+func (ho handover) stillThere(e *entry, catalog *pinned) bool {
+	last := ho.finding.Last()
+	return last.Class.Present() && last.Review.TargetVersion == e.TargetVersion &&
+		policy.Covers(catalog.scopes[ho.FromScope], ho.FromCheck, last.Details.Path)
+}
+
 // arrives checks that a finding belongs where a hand-over puts it. The catalog is nil if it is not on file.
 func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	before := *ho.finding.Last().Details
@@ -138,6 +145,8 @@ func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	switch {
 	case catalog != nil && policy.Covers(catalog.scopes[ho.FromScope], ho.FromCheck, now.Path):
 		p.report(at, "takes %q from %s, which still runs %s on it"+restore, ho.Fingerprint, ho.FromScope, ho.FromCheck)
+	case catalog != nil && ho.stillThere(e, catalog):
+		p.report(at, "takes %q, but %s saw it in its own files in this same version"+restore, ho.Fingerprint, ho.FromRun)
 	case seen && now.Rule != before.Rule && before.Rule != "" && oldVersion == version && ho.finding.CheckChangedIn() == nil:
 		p.report(at, "takes a finding of the rule %q for one of %q"+restore, before.Rule, now.Rule)
 	case seen:

@@ -13,9 +13,10 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// review runs a folder's scope, which sees some findings and takes some over.
+// review runs a folder's scope at a new commit. It sees some findings and takes some over.
 func review(w *story, folder string, seen []string, takeOver ...rules.Handover) *rules.Evidence {
 	report := sample.Report{Manual: true, Seen: sample.LintIn(folder, seen...), TakeOver: takeOver}
+	report.Version = "commit " + rules.Digest(len(w.Evidence))[:40]
 	return w.Evidence[w.Run("repo:"+folder, report).ID]
 }
 
@@ -332,6 +333,12 @@ var handoverCases = []testCase{
 	{
 		name: "a hand-over of what has not moved", want: "handover-holds", says: "which still runs lint on it",
 		records: moving(func(_ *story, e *rules.Evidence) { e.Details["kept"] = rules.Details{Path: "api/other.go"} }),
+	},
+	{
+		name: "a hand-over of what is in its old place at the same commit", want: "handover-holds", says: "in this same version",
+		records: func(w *story) {
+			w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "elsewhere", "kept"), TakeOver: sample.From("repo:api", "kept")})
+		},
 	},
 	{
 		name: "a hand-over to a finding of another rule", want: "handover-holds", says: `of the rule "L1" for one of "L2"`,

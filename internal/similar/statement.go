@@ -1,0 +1,80 @@
+package similar
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// longestWrap is over how many lines before and after a piece's its statement is followed.
+const longestWrap = 30
+
+// statement returns the piece's line, joined with those over which its statement is wrapped.
+func (p *Piece) statement() string {
+	code := func(n int) string { return strings.TrimSpace(WithoutComment(p.file.Line(n))) }
+	goesOn := func(n int) bool {
+		line, next := code(n), code(n+1)
+		return line != "" && next != "" && (strings.Contains(`([,\`, line[len(line)-1:]) || strings.Contains(")]", next[:1]))
+	}
+	first, text := p.line, code(p.line)
+	for ; first > p.line-longestWrap && goesOn(first-1); first-- {
+		text = code(first-1) + " " + text
+	}
+	for last := p.line; last < p.line+longestWrap && goesOn(last); last++ {
+		text += " " + code(last+1)
+	}
+	return text
+}
+
+// linesAgree reports whether most of one piece's line is in the other's statement.
+func linesAgree(a, b *Piece) bool {
+	const most = 0.6
+	return Related(a, b) && (Within(a.Text, b.statement()) >= most || Within(b.Text, a.statement()) >= most)
+}
+
+// Edited reports whether two pieces have one statement. It may be wrapped in another way, have
+// its variables renamed and its result used differently, and have a little added, removed or changed.
+func Edited(a, b *Piece) bool {
+	wholeA, wholeB := a.statement(), b.statement()
+	if slices.Equal(Words(wholeA), Words(wholeB)) {
+		return true
+	}
+	// Two long statements are not compared, since one line of them can change completely and leave them alike.
+	for _, texts := range [][2]string{{a.Text, b.Text}, {wholeA, b.Text}, {a.Text, wholeB}} {
+		if littleChanged(a, b, namesIn(texts[0]), namesIn(texts[1])) {
+			return true
+		}
+	}
+	return false
+}
+
+var target = regexp.MustCompile(`^\s*(?:return\s|[\w\s.,]+:?=\s)`)
+
+// namesIn returns the words of a statement, without numbers and without the name that gets its result.
+func namesIn(text string) []string {
+	words := Words(target.ReplaceAllString(WithoutComment(text), ""))
+	return slices.DeleteFunc(words, func(word string) bool { return unicode.IsDigit(rune(word[0])) })
+}
+
+// The share of their words that two statements must have in common, if words are only added or removed, and if some are replaced.
+const keptIfAdded, keptIfReplaced = 0.6, 0.75
+
+func littleChanged(a, b *Piece, wordsA, wordsB []string) bool {
+	same := inCommon(wordsA, wordsB) + min(renamed(a, b, wordsA), renamed(b, a, wordsB))
+	needed := keptIfReplaced
+	if same == min(len(wordsA), len(wordsB)) {
+		needed = keptIfAdded
+	}
+	return float64(2*same) >= needed*float64(len(wordsA)+len(wordsB))
+}
+
+// renamed counts the words that one piece's function has on other lines too, and the other piece's does not have at all.
+func renamed(in, other *Piece, words []string) (n int) {
+	for _, word := range words {
+		if in.uses(word) > 1 && other.uses(word) == 0 {
+			n++
+		}
+	}
+	return n
+}
