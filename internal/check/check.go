@@ -54,11 +54,12 @@ type Target struct {
 	LineTimes func(path string) []time.Time
 	Now       time.Time
 
+	MayBeEmpty bool      // having no Files is then no mistake, and gives a complete report
 	Everywhere bool      // a finding outside Files counts too
 	Transcript io.Writer // if not nil, it gets all that the commands print
 }
 
-func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 }
+func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 && !t.MayBeEmpty }
 
 // Path returns where a file is on disk. Its name is from Dir, and may start with "../".
 func (t Target) Path(name string) string {

@@ -99,7 +99,7 @@ func TestAFindingMovesWithItsCodeWhicheverScopeRunsFirst(t *testing.T) {
 			p := newTwoScopes(t)
 			p.remove("a/m.py")
 			p.write("b/one.py", strings.ReplaceAll(parser, "tree", "node"))
-			p.write("b/two.py", loader)
+			p.write("b/two.py", strings.ReplaceAll(loader, "registry", "plugins"))
 			p.commit()
 			p.runAll(first)
 			if first == "repo:a" {
@@ -179,6 +179,63 @@ func TestAFixedFindingIsReopenedUnderASuppression(t *testing.T) {
 	p.expectOnly("repo:a", "a/m.py", rules.Reopened)
 	p.runAll()
 	p.expectOnly("repo:a", "a/m.py", rules.GoneUnexplained)
+}
+
+func TestAFixedFindingIsReopenedUnderASuppressionInAnotherScope(t *testing.T) {
+	p := newTwoScopes(t)
+	p.edit("a/m.py", parser, "")
+	p.commit()
+	p.runAll()
+	p.write("b/back.py", strings.Replace(parser, "eval(source)", "eval(source)  # noqa: S307", 1))
+	p.commit()
+	p.runAll()
+	p.expectOnly("repo:b", "b/back.py", rules.Reopened)
+}
+
+func TestOneOfTwoFindingsOnALineIsFixed(t *testing.T) {
+	p := newTwoScopes(t)
+	p.edit("a/m.py", "eval(source)", "eval(source) + eval(source)")
+	p.commit()
+	p.runAll()
+	p.edit("a/m.py", "eval(source) +", "int(source) +")
+	p.commit()
+	if fixed := p.runAll(); len(fixed) != 1 || len(p.openFindings()) != 1 {
+		t.Errorf("fixed %+v, and left %+v", fixed, p.openFindings())
+	}
+}
+
+func TestCodeThatMovesIntoANotebookIsNotFixed(t *testing.T) {
+	p := newTwoScopes(t)
+	source, _ := json.MarshalIndent(strings.SplitAfter(parser, "\n"), "", " ")
+	cell := fmt.Sprintf(`{"cell_type": "code", "execution_count": null, "metadata": {}, "outputs": [], "source": %s}`, source)
+	p.edit("a/m.py", parser, "")
+	p.write("a/try.ipynb", `{"metadata": {}, "nbformat": 4, "nbformat_minor": 4, "cells": [`+cell+"]}\n")
+	p.commit()
+	p.runAll()
+	p.expectOnly("repo:a", "a/m.py", rules.GoneUnexplained)
+}
+
+func TestTheFindingsOfADeletedScopeSettle(t *testing.T) {
+	p := newTwoScopes(t)
+	p.git("mv", "a", "c")
+	p.commit()
+	if code, _, stderr := p.try("run", "repo:a", "--settle"); code != 2 || !strings.Contains(stderr, "matches no file") {
+		t.Errorf("a renamed folder gave %d: %s", code, stderr)
+	}
+	p.git("rm", "-rq", "c")
+	p.commit()
+	p.expectFixed(p.runAll(), rules.Deleted)
+}
+
+func TestASuppressedFindingCannotBeClosedAsRetired(t *testing.T) {
+	p := newTwoScopes(t)
+	p.edit("a/m.py", "eval(source)", "eval(source)  # noqa")
+	p.write("ruff.toml", "lint.select = ['S307', 'E722']\n")
+	p.commit()
+	p.runAll()
+	if _, _, stderr := p.try("close", p.open, "--reason=rule_retired", "--note=No.", "--role=person"); !strings.Contains(stderr, "still applies") {
+		t.Errorf("got %q", stderr)
+	}
 }
 
 func TestARunOfOlderCodeWarns(t *testing.T) {

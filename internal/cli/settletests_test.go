@@ -32,6 +32,17 @@ func TestATestIsFixedOnlyIfTheOldTestPassesEveryTime(t *testing.T) {
 			p.write("src/code.txt", "sum=6\n")
 			p.edit(test, "= 4", "= 6")
 		}, "test changed"},
+		"it is weakened, and then the code changes": {func(p *project) {
+			p.edit(test, "= 4", "= 6")
+			p.commit()
+			p.write("src/code.txt", "sum=6\n")
+		}, "test changed"},
+		"it is edited to pass, and restored with a fix": {func(p *project) {
+			p.edit(test, "= 4", "= 5")
+			p.commit()
+			p.edit(test, "= 5", "= 4")
+			correct(p)
+		}, "fixed"},
 		"it now fails one time in three": {func(p *project) { p.write("src/code.txt", "sum=$((4 + (n % 3 == 1)))\n") }, "flaky"},
 	} {
 		t.Run(name, func(t *testing.T) {

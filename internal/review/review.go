@@ -16,6 +16,7 @@ import (
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
+	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -98,7 +99,9 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*O
 	if err != nil {
 		return nil, err
 	}
-	o, err := req.Source(ctx, source.ScopeOf(scope.Scope, h.Config()), checks)
+	files := source.ScopeOf(scope.Scope, h.Config())
+	files.Deleted = req.Settle && len(r.Repo.Files(files)) == 0 && r.findingsDeleted(ctx, scope)
+	o, err := req.Source(ctx, files, checks)
 	if err == nil && o.Ran() {
 		o.Newer = r.newerRun(ctx, scope, o)
 		if o.Verdicts == nil { // Saved output may have been settled already.
@@ -109,6 +112,21 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*O
 		return nil, context.Cause(ctx)
 	}
 	return o, err
+}
+
+// findingsDeleted reports whether a scope has open findings, and commits have deleted the files of them all.
+func (r *Reviewer) findingsDeleted(ctx context.Context, scope *audit.Scope) bool {
+	differ, diffs := r.Repo.Differ(ctx, revision.AtCommit(r.Repo.Head)), map[string]*track.Diff{}
+	for _, f := range scope.OpenFindings() {
+		from, path := revision.Version(lastSeen(f).TargetVersion).Key(), f.Last().Details.Path
+		if from != "" && diffs[from] == nil {
+			diffs[from] = differ(from, nil)
+		}
+		if path == "" || diffs[from] == nil || diffs[from].Follow(path, 0).Path != "" {
+			return false
+		}
+	}
+	return len(diffs) > 0
 }
 
 // newerRun returns the scope's last run, if that was of newer code than an observation.

@@ -61,8 +61,8 @@ func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, late
 
 	switch {
 	case h.lost:
-		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it. " +
-			"Fetch the whole history, or if that commit was squashed away, record the fix with rota fix."
+		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it; " +
+			"fetch the whole history, or if that commit was squashed away, record the fix with rota fix."
 		return nil, nil, notReproduced(detail, gone.Seen.Commit())
 	case gone.Seen.Uncommitted() != "" && failed != nil:
 		return nil, nil, failed.incomplete()
@@ -83,20 +83,23 @@ func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, late
 	return seen, oldestFirst(h.commits[:n]), Verdict{}
 }
 
-// squashOf returns the index of the commit that squashed a branch on which a finding came and went, or -1.
-// That is the oldest to have other code in the place of the finding's, if its parent had no such place.
+// squashOf returns the index of the commit that squashed a branch on which a finding came and went, or -1. That is
+// the oldest to have code in the place of the finding's. It must bring more of the branch's lines to that file too.
 func (s *settler) squashOf(ctx context.Context, seen trace, commits []git.Commit) int {
-	hasPlace := func(commit string) bool {
+	compare := func(commit string) (hasPlace bool, missingLines int) {
 		d, err := s.diffOf(ctx, seen.version, revision.AtCommit(commit))
 		if err != nil {
-			return false
+			return false, 0
 		}
 		c := d.follow(seen.Details)
-		return c.dest.Hunk != nil && c.replaced() || c.dest.Line > 0 && !c.leaves()
+		return c.dest.Hunk != nil && c.replaced() || c.dest.Line > 0 && !c.leaves(), d.Removes(seen.Path)
 	}
 	for i, commit := range slices.Backward(commits) {
-		if commit.Parent != "" && s.touches(ctx, commit, "") && hasPlace(commit.ID) {
-			if hasPlace(commit.Parent) {
+		if commit.Parent == "" || !s.touches(ctx, commit, "") {
+			continue
+		}
+		if hasPlace, missing := compare(commit.ID); hasPlace {
+			if hadPlace, missingBefore := compare(commit.Parent); hadPlace || missing >= missingBefore {
 				break
 			}
 			return i

@@ -128,13 +128,12 @@ func pair(d *diff, before, now []sighting) *pairing {
 
 // successor returns what has become of a finding, or nil. A problem that is out of sight will never be
 // a finding of its own, so for that it is enough to have the same rule on a line that repeats the old one.
-// A notebook's lines are not those of its file, so in another kind of file it is enough that the code went there.
 func (p *pairing) successor(at trace, c lineChange, outOfSight func(*sighting) bool) *sighting {
 	if next := p.next[at.identity()]; next != nil {
 		return next
 	}
 	i := slices.IndexFunc(p.added, func(x *sighting) bool {
-		return c.embeddedIn(x.Path) || x.Line > 0 && c.repeatedAt(placeAt(x.Details)) && outOfSight(x)
+		return x.Line > 0 && c.repeatedAt(placeAt(x.Details)) && outOfSight(x)
 	})
 	if i < 0 {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,15 +56,31 @@ func newProject(t *testing.T) *project {
 	}
 	p.Scope = source.ScopeOf(rules.Scope{ID: "repo:src", Kind: rules.RepoPath, Selector: "src"}, config)
 	p.Progress, p.Reviewed = func(string) {}, p.Scope.Holds
-
-	folder := p.open()
-	result := folder.Run(t.Context(), p.Check, p.Scope, p.Now)
-	if !result.Complete() || len(result.Sightings) != 1 {
-		t.Fatalf("the first run gave %+v", result)
-	}
-	p.Known = track.Baseline(p.Scope.ID, result.Sightings, folder.Head)
-	p.Gone = []settle.Gone{{Fingerprint: p.Known[0].Fingerprint, Details: p.Known[0].Details, Seen: revision.AtCommit(folder.Head)}}
+	p.see(app)
 	return p
+}
+
+// see says that a run has just seen the last finding of a file, which is the one to settle.
+func (p *project) see(path string) {
+	p.Helper()
+	folder := p.open()
+	p.Known = track.Baseline(p.Scope.ID, folder.Run(p.Context(), p.Check, p.Scope, p.Now).Sightings, folder.Head)
+	for _, k := range slices.Backward(p.Known) {
+		if k.Path == path {
+			p.Gone = []settle.Gone{{Fingerprint: k.Fingerprint, Details: k.Details, Seen: revision.AtCommit(folder.Head)}}
+			return
+		}
+	}
+	p.Fatal("there is no finding in", path)
+}
+
+// seeOnBranch commits the app with more lines on a branch, has a run see it there, and goes back.
+func (p *project) seeOnBranch(lines string) {
+	p.commit("bob", app, appWith(fixedLine))
+	p.git("checkout", "-qb", "work")
+	p.commit("bob", app, appWith(fixedLine)+lines)
+	p.see(app)
+	p.git("checkout", "-q", "-")
 }
 
 func (p *project) git(args ...string) string {
@@ -175,6 +192,13 @@ func TestARealFixNamesItsCommitAndAuthor(t *testing.T) {
 			p.git("prune")
 			return p.commit("ann", app, appWith(fixedLine))
 		},
+		"on a branch that brought it, and is squashed": func(p *project) string {
+			p.seeOnBranch("more = ask()\nsize = eval(more)\n")
+			return p.commit("ann", app, appWith(fixedLine)+"more = ask()\nsize = int(more)\n")
+		},
+		"with the old code quoted in a document": func(p *project) string {
+			return p.commit("ann", app, appWith(fixedLine), "NEWS.md", "CRASH\n"+appWith(badLine))
+		},
 		"by deleting the line": func(p *project) string { return p.commit("ann", app, appWith("")) },
 		"by deleting the file": func(p *project) string {
 			p.git("rm", "-q", app)
@@ -235,6 +259,17 @@ func TestAFindingThatIsNotFixedStaysOpen(t *testing.T) {
 				p.commit("ann", "lib/app.py", appWith(badLine))
 			},
 			rules.Moved, "now at lib/app.py:2",
+		},
+		"the code is moved into a template that the linter cannot parse": {
+			func(p *project) { p.commit("ann", app, "keep()\n", "lib/app.j2", "CRASH\n"+appWith(badLine)) },
+			rules.Moved, "may now be in lib/app.j2",
+		},
+		"it is on a branch that is not merged": {
+			func(p *project) {
+				p.seeOnBranch("size = eval(value)\n")
+				p.commit("ann", app, appWith(fixedLine)+"size = len(value)\n")
+			},
+			rules.NotReproduced, "is not in this branch",
 		},
 		"the linter is turned off": {
 			func(p *project) { p.commit("ann", "lint.off", "") },

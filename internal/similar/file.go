@@ -106,8 +106,8 @@ func (f *File) At(line int) *Piece {
 	}
 	p.words = Words(WithoutComment(p.Text))
 	for i, n := range nesting {
-		if p.Function = functionOf(f.Line(n), i > 0); p.Function != "" {
-			p.definedAt = n
+		if name := functionOf(f.Line(n), i > 0); name != "" {
+			p.Function, p.definedAt = name, n
 			break
 		}
 	}

@@ -100,6 +100,8 @@ type Scope struct {
 	Glob string // "" for a page or a video that is tied to no files
 	// Also are files that it is to include besides, such as those that it had in the past.
 	Also []string
+	// Deleted says that it has no files because they were deleted, and not because its glob is wrong.
+	Deleted bool
 }
 
 // ScopeOf returns a scope with its glob, which rota.yaml may override.
@@ -147,7 +149,8 @@ func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report [
 func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
 	return check.Target{
 		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Prefix: f.prefix, Now: now,
-		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
+		MayBeEmpty: scope.Deleted,
+		LineTimes:  func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
 

@@ -60,6 +60,16 @@ func (d *Diff) Changes(path string) bool {
 	return file != nil && (file.Binary || len(file.Hunks) > 0 || file.New == "")
 }
 
+// Removes returns how many lines of a file of the old version are removed or changed.
+func (d *Diff) Removes(path string) (lines int) {
+	if file := d.byOldPath[path]; file != nil {
+		for _, hunk := range file.Hunks {
+			lines += len(hunk.Removed)
+		}
+	}
+	return lines
+}
+
 // Adds reports whether a line of the new version was added or changed. For line 0, it is whether any was.
 func (d *Diff) Adds(path string, line int) bool {
 	return d.reversed().Changes(path) && d.reversed().Follow(path, line).Line == 0
