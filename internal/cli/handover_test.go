@@ -215,6 +215,28 @@ func TestCodeThatMovesIntoANotebookIsNotFixed(t *testing.T) {
 	p.expectOnly("repo:a", "a/m.py", rules.GoneUnexplained)
 }
 
+func TestAFunctionWhoseBodyIsExtractedIsNotFixed(t *testing.T) {
+	testenv.Program(t, "ruff")
+	const body = "    if order.urgent:\n        return courier(order)\n    if order.heavy:\n        return freight(order)\n    return post(order)\n"
+	for path, want := range map[string]rules.Class{"b/ways.py": rules.StillOpen, "unscoped/ways.py": rules.GoneUnexplained} {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, map[string]string{
+				".review/catalog.yaml": catalogOf("ruff", "a", "b"), "ruff.toml": "lint.select = ['C901']\nlint.mccabe.max-complexity = 2\n",
+				"a/m.py": "def ship(order):\n" + body, "b/keep.py": "B = 1\n",
+			})
+			p.runAll()
+			id := p.openFindings()[0].ID
+			p.edit("a/m.py", body, "    return choose_way(order)\n")
+			p.write(path, "def choose_way(order):\n"+body)
+			p.commit()
+			if fixed, open := p.runAll(), p.openFindings(); fixed != nil || len(open) != 1 || open[0].ID != id || open[0].Class != want {
+				t.Errorf("want only %s, %s; got %+v, and fixed %+v", id, want, open, fixed)
+			}
+		})
+	}
+}
+
 func TestTheFindingsOfADeletedScopeSettle(t *testing.T) {
 	p := newTwoScopes(t)
 	p.git("mv", "a", "c")

@@ -62,10 +62,9 @@ type lineChange struct {
 
 func (d *diff) follow(finding rules.Details) lineChange {
 	c := lineChange{diff: d, finding: finding, dest: d.Follow(finding.Path, finding.Line), copies: map[string]float64{}}
-	if c.leaves() {
+	if finding.Line > 0 && d.Changes(finding.Path) {
 		for _, next := range d.Successors(placeAt(finding)) {
-			extracted := track.Extracted(c.old(), d.New(next.Path).At(next.Line), c.dest.Hunk)
-			if next.Score >= similar.Alike || c.repeatedAt(next.Place) || extracted {
+			if c.mayBeAt(next) {
 				c.copies[next.Path] = max(c.copies[next.Path], next.Score)
 			}
 		}
@@ -74,6 +73,14 @@ func (d *diff) follow(finding rules.Details) lineChange {
 		c.findManifests()
 	}
 	return c
+}
+
+// mayBeAt reports whether the finding's code may have gone to a new line.
+func (c lineChange) mayBeAt(next track.Successor) bool {
+	if !c.leaves() {
+		return c.LeftBehind(placeAt(c.finding), next.Place)
+	}
+	return next.Score >= similar.Alike || c.repeatedAt(next.Place) || track.Extracted(c.old(), c.New(next.Path).At(next.Line), c.dest.Hunk)
 }
 
 func placeAt(d rules.Details) track.Place { return track.Place{Path: d.Path, Line: d.Line} }

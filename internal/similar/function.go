@@ -42,7 +42,10 @@ func functionOf(line string, hasNested bool) string {
 // Defines reports whether a line defines a function.
 func Defines(line string) bool { return functionOf(line, true) != "" }
 
-// A body is the words of a whole function, without its name. It is the same however its lines are wrapped.
+// IsDefinition reports whether the piece's line is the one that defines its function.
+func (p *Piece) IsDefinition() bool { return p.Function != "" && p.line == p.definedAt }
+
+// A body is the words of a whole function, without its name and comments. It is the same however its lines are wrapped.
 type body struct {
 	counts map[string]int
 	scores map[*body]float64 // the cache of [Bodies]
@@ -57,7 +60,9 @@ func (p *Piece) body() *body {
 		b, first := &body{map[string]int{}, map[*body]float64{}}, p.definedAt
 		for n := first; n <= min(len(f.lines), first+longestBody); n++ {
 			line := f.Line(n)
-			if n > first && indentOf(line) <= indentOf(f.Line(first)) && opens(line) {
+			if isComment(line) {
+				continue
+			} else if n > first && indentOf(line) <= indentOf(f.Line(first)) && opens(line) {
 				break
 			}
 			for _, word := range Words(WithoutComment(line)) {

@@ -25,8 +25,11 @@ func Code(a, b *Piece) float64 {
 	}
 	sameName := names(a.Function, b.Function)
 	whole += sameName*(1-whole)*nameShare - (1-sameName)*newNameCost
-	if score := (3*whole + near) / 4; score > near && linesAgree(a, b) {
-		return score
+	switch {
+	case a.IsDefinition() && b.IsDefinition(): // That line stands for its function, and may have little but its name.
+		return max(whole, near)
+	case linesAgree(a, b):
+		return max((3*whole+near)/4, near)
 	}
 	return near
 }
@@ -134,6 +137,12 @@ func WithoutComment(line string) string {
 		return line[:indent+at[0]]
 	}
 	return line
+}
+
+// isComment reports whether a line is only a comment.
+func isComment(line string) bool {
+	at := commentStart.FindStringIndex(" " + strings.TrimSpace(line))
+	return at != nil && at[0] == 0
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

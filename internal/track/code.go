@@ -17,26 +17,40 @@ const (
 // distinctiveWords is how many words a line has that is seldom written twice by chance.
 const distinctiveWords = 4
 
-// bySimilarCode pairs the findings whose code the diff does not keep with the sightings in code
-// that it brings, in any file, the most alike first.
-func (m *matcher) bySimilarCode() {
+// bySimilarCode pairs some findings with the sightings in code that the diff brings, in any file, the highest scores first.
+func (m *matcher) bySimilarCode(wanted func(k *item) bool, scoreOf func(k, s *item) float64) {
 	added := map[*Diff]*index{}
 	var pairs []scored
 	for _, k := range m.known {
-		if k.diff == nil || k.Line == 0 || k.diff.Keeps(k.place()) {
+		if k.diff == nil || k.Line == 0 || !wanted(k) {
 			continue
 		}
 		if added[k.diff] == nil {
 			added[k.diff] = indexAdded(k.diff, m.seen)
 		}
 		for _, s := range added[k.diff].candidates(k) {
-			if score := likeness(k, s); score > 0 && allowed(k, s) && unrivalled(k, s) {
+			if score := scoreOf(k, s); score > 0 && allowed(k, s) && unrivalled(k, s) {
 				pairs = append(pairs, scored{k, s, score})
 			}
 		}
 	}
 	linkBest(pairs)
 	m.dropPaired()
+}
+
+func lineLeaves(k *item) bool { return !k.diff.Keeps(k.place()) }
+
+// lineStays is for an open finding whose line is kept, in a file that changes.
+func lineStays(k *item) bool {
+	return !k.known.Closed && k.diff.Changes(k.known.Path) && k.diff.Keeps(k.place())
+}
+
+// tookItsCode scores a sighting that has the code which was around a finding's line.
+func tookItsCode(k, s *item) float64 {
+	if !k.diff.LeftBehind(k.place(), s.place()) {
+		return 0
+	}
+	return similar.Code(pieces(k, s))
 }
 
 // likeness returns how surely a sighting is a finding whose code has changed or moved, or 0 if it is too unsure.
@@ -95,7 +109,9 @@ func inChangedSetting(k, s *item) bool {
 
 // Extracted reports whether some old code is now in a function that its replacement calls.
 func Extracted(old, now *similar.Piece, replacement *git.Hunk) bool {
-	if replacement == nil || similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
+	if replacement == nil || now.IsDefinition() || similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
+		return false
+	} else if now.IsDefinition() && similar.Bodies(old, now) < faintlyAlike { // Any two definitions share their keywords.
 		return false
 	}
 	name := now.Function

@@ -60,7 +60,7 @@ func (m *matcher) byPlace(differ Differ) {
 	m.byMessage()
 	m.pair(inOrder.where(kept), byUnchangedLine.and(sameTitle), byUnchangedLine.and(sameGist), byUnchangedLine)
 	m.byHunk(inOrder.where(barelyEdited), byText.and(sameTitle), byText, byReplacement.and(sameTitle))
-	m.bySimilarCode()
+	m.bySimilarCode(lineLeaves, likeness)
 
 	weakly := inOrder.where(unrivalled)
 	m.pair(weakly.where(inChangedSetting), byUnchangedLine.and(sameTitle), byUnchangedLine)
@@ -70,6 +70,7 @@ func (m *matcher) byPlace(differ Differ) {
 	m.pair(closest(rewrittenInFunction), inFileWithLine.and(sameGist))
 	m.pair(closest(nextToEachOther).where(unrivalled), inFileWithLine.and(sameGist))
 	m.byChangedMessage()
+	m.bySimilarCode(lineStays, tookItsCode)
 
 	// Where git cannot tell, the recorded marks are all that there is.
 	m.pair(ifUnique.where(noDiff), byNeighbours)

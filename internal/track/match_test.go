@@ -156,6 +156,24 @@ func TestMatchingFollowsCode(t *testing.T) {
 		"the line is extracted into a function": {
 			before: files{"a": load}, after: files{"a": editedLoad("eval(", "compute("), "b": "def compute(source):\n    return eval(source)\n"}, want: "0",
 		},
+		"a function's body is extracted": {
+			before: files{"a": "def ask(text):\n" + asking}, after: files{"a": "def ask(text):\n    return _read(text)\n\n\ndef _read(text):\n" + asking},
+			old: reported("a:1 C901 ask is too complex"), now: reported("a:5 C901 _read is too complex"), want: "0",
+		},
+		"a function keeps its body, beside a look-alike": {
+			before: files{"a": "def ask(text):\n" + asking}, after: files{"a": "def ask(text):\n    'Asks.'\n" + asking + "\n\ndef query(text):\n" + asking},
+			old: reported("a:1 D103 No docstring"), now: reported("a:9 D103 No docstring"), want: "new",
+		},
+		"a file is split, and both parts have its import": {
+			before: files{"a": "\nimport os\nimport re\nimport json\n" + load + clean},
+			after:  files{"a": "\nimport os\nimport re\nos.sync()\n" + clean, "b": "\nimport os\nimport re\nimport json\n" + load},
+			old:    reported("a:2 F401 os is unused"), now: reported("b:2 F401 os is unused"), want: "0",
+		},
+		"a function is renamed, and gains a comment": {
+			before: files{"a": "def test_requires_encoding():\n    assert quote(' ')\n"},
+			after:  files{"a": "def test_other():\n    pass\n\n\ndef test_with_space():\n    # Form values should always be escaped.\n    assert quote(' ')\n"},
+			old:    reported("a:1 D103 No docstring"), now: reported("a:1 D103 No docstring", "a:5 D103 No docstring"), want: "new 0",
+		},
 		"git lines it up with another function's": {before: files{"a": clean + save, "b": clean}, after: files{"a": clean + send, "b": clean + save}, want: "new 0"},
 		"a decision and a function in its place":  {before: files{"a": clean + save}, after: files{"a": clean + send}, as: closed, want: "new"},
 		"a decision and another statement": {

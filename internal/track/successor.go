@@ -64,6 +64,21 @@ func (d *Diff) AddedWith(word string) []Place {
 	return d.added[word]
 }
 
+// LeftBehind reports whether a line that the diff keeps has lost its code to the place of a new line. So
+// a function's first line stays when its body is extracted, and a file's imports stay when it is split.
+func (d *Diff) LeftBehind(at, now Place) bool {
+	dest := d.Follow(at.Path, at.Line)
+	old, kept, other := d.Old(at.Path).At(at.Line), d.New(dest.Path).At(dest.Line), d.New(now.Path).At(now.Line)
+	switch {
+	case similar.Code(old, other) < similar.Alike:
+		return false
+	case old.Function != "":
+		return similar.Bodies(old, other) > similar.Bodies(old, kept)+margin
+	}
+	return StripSpace(old.Text) == StripSpace(other.Text) && similar.Code(old, other) > similar.Code(old, kept) &&
+		d.movesOtherLines(at, now.Path)
+}
+
 // margin is how much higher a score must be to be clearly better.
 const margin = 0.1
 
