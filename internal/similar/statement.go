@@ -15,7 +15,7 @@ func (p *Piece) statement() string {
 	code := func(n int) string { return strings.TrimSpace(WithoutComment(p.file.Line(n))) }
 	goesOn := func(n int) bool {
 		line, next := code(n), code(n+1)
-		return line != "" && next != "" && (strings.Contains(`([,\`, line[len(line)-1:]) || strings.Contains(")]", next[:1]))
+		return line != "" && next != "" && (strings.ContainsAny(line[len(line)-1:], `([,\`) || strings.ContainsAny(next[:1], ")]"))
 	}
 	first, text := p.line, code(p.line)
 	for ; first > p.line-longestWrap && goesOn(first-1); first-- {

@@ -95,8 +95,8 @@ func (h *History) undoLaterMoves(n int) {
 
 var handoverHolds = newRule("handover-holds", Block,
 	`A finding that a run takes over was last listed by the scope, the run and the check that the hand-over names, and
-	that scope no longer runs that check on its file, nor saw it in the same version. Either the run saw it, under the same rule unless the check changed,
-	or it was open, and the run's scope has the same tool.`,
+	that scope no longer runs that check on its file, nor saw it in the same version. Either the run saw it,
+	under the same rule unless the check changed, or it was open, and the run's scope has the same tool.`,
 	func(p *pass, e *entry) {
 		if e.evidence == nil {
 			p.decide(cannotTell) // diff-recomputes has reported why.
