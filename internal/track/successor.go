@@ -13,6 +13,8 @@ type Successor struct {
 	Score float64 // by [similar.Code]
 }
 
+func (s Successor) alike() bool { return s.Score >= similar.Alike }
+
 // How much of a diff is compared with one line: so many of the added lines that share the rarest
 // words of its code, and the lines within reach of those.
 const mostLines, reach = 200, 4
@@ -29,6 +31,9 @@ func (d *Diff) Successors(at Place) []Successor {
 	tried, left := map[Place]bool{}, mostLines
 	for _, word := range words {
 		lines := d.AddedWith(word)
+		if len(lines) > mostLines && slices.ContainsFunc(found, Successor.alike) {
+			break // The rarer words have led somewhere, and the rest are all over the diff.
+		}
 		lines = lines[:min(len(lines), left)]
 		left -= len(lines)
 		for _, added := range lines {
