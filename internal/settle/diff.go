@@ -80,7 +80,7 @@ func (c lineChange) mayBeAt(next track.Successor) bool {
 	if !c.leaves() {
 		return c.LeftBehind(placeAt(c.finding), next.Place)
 	}
-	return next.Score >= similar.Alike || c.repeatedAt(next.Place) || track.Extracted(c.old(), c.New(next.Path).At(next.Line), c.dest.Hunk)
+	return next.Alike() || c.repeatedAt(next.Place) || track.Extracted(c.old(), c.New(next.Path).At(next.Line), c.dest.Hunk)
 }
 
 func placeAt(d rules.Details) track.Place { return track.Place{Path: d.Path, Line: d.Line} }

@@ -13,7 +13,8 @@ type Successor struct {
 	Score float64 // by [similar.Code]
 }
 
-func (s Successor) alike() bool { return s.Score >= similar.Alike }
+// Alike reports whether it is similar enough to be taken for the same code.
+func (s Successor) Alike() bool { return s.Score >= similar.Alike }
 
 // How much of a diff is compared with one line: so many of the added lines that share the rarest
 // words of its code, and the lines within reach of those.
@@ -31,8 +32,8 @@ func (d *Diff) Successors(at Place) []Successor {
 	tried, left := map[Place]bool{}, mostLines
 	for _, word := range words {
 		lines := d.AddedWith(word)
-		if len(lines) > mostLines && slices.ContainsFunc(found, Successor.alike) {
-			break // The rarer words have led somewhere, and the rest are all over the diff.
+		if len(lines) > mostLines && slices.ContainsFunc(found, Successor.Alike) {
+			break // A rarer word found similar code, and the remaining words are too common to search by.
 		}
 		lines = lines[:min(len(lines), left)]
 		left -= len(lines)
