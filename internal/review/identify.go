@@ -90,7 +90,7 @@ func (id identifier) followVerdicts(own []track.Known, sightings []track.Sightin
 func newNamer(h *audit.History, scopeID string) *track.Namer {
 	var taken []track.Known
 	for _, f := range h.Findings() {
-		if f.Scope.ID == scopeID || f.Steps[0].Review.ScopeID == scopeID {
+		if f.Scope.ID == scopeID || f.First().Review.ScopeID == scopeID {
 			taken = append(taken, track.Known{Fingerprint: f.Fingerprint})
 		}
 	}
@@ -151,10 +151,10 @@ func (id identifier) checkChanged(f *audit.Finding) bool {
 
 // lastMissed reports whether the last run to look for a finding missed it.
 func lastMissed(f *audit.Finding) bool {
-	for _, step := range slices.Backward(f.Steps) {
-		if step.Class != rules.NotChecked {
+	for _, span := range slices.Backward(f.Spans) {
+		if span.Class != rules.NotChecked {
 			// Runs stop listing a decided finding when they no longer see it.
-			return !step.Class.Present() && (step.Class != rules.DecidedSeen || looked(step.Review.Next, step.Check))
+			return !span.Class.Present() && (span.Class != rules.DecidedSeen || looked(span.End().Next, span.Check))
 		}
 	}
 	return false

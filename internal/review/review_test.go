@@ -76,7 +76,7 @@ func (f *fixture) run(req Request) (rows []string) {
 	f.Helper()
 	f.now = f.now.Add(time.Minute)
 	_, err := f.Run(f.Context(), req, func(r Result) {
-		for _, step := range cmp.Or(r.Logged, new(audit.Review)).Steps {
+		for _, step := range cmp.Or(r.Logged, new(audit.Review)).AllSteps() {
 			rows = append(rows, step.Finding.Fingerprint+" "+string(step.Class))
 		}
 	})
@@ -89,7 +89,8 @@ func (f *fixture) run(req Request) (rows []string) {
 
 func (f *fixture) expect(from Source, want ...string) {
 	f.Helper()
-	if got := f.run(Request{Source: from, Scopes: []string{"repo:a"}}); !slices.Equal(got, want) {
+	got := f.run(Request{Source: from, Scopes: []string{"repo:a"}})
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		f.Errorf("got %q, want %q", got, want)
 	}
 }

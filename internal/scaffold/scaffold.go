@@ -201,7 +201,7 @@ func (in *initializer) prepare(records *rules.Records) error {
 	if log := records.Log.Valid(); log != nil && log.AsOf.UTC().After(asOf) {
 		asOf = log.AsOf.UTC()
 	}
-	history, problems, err := audit.Run(records, audit.Options{AsOf: asOf})
+	history, problems, err := audit.Run(records, audit.Options{AsOf: asOf, SpansOnly: true})
 	switch {
 	case err != nil:
 		return err

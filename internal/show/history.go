@@ -37,13 +37,15 @@ type Line struct {
 // FindingHistoryOf returns a finding's history.
 func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
 	view := FindingHistory{Finding: findingOf(h, f), Next: nextFor(h, f)}
-	view.NewlyReported = f.Steps[0].NewlyReported
-	for _, step := range f.Steps {
-		shown := Step{RunID: step.Review.RunID, At: step.Review.ReviewedAt, Class: step.Class, ScopeID: step.Review.ScopeID}
-		if from := step.MovedFrom(); from != nil {
-			shown.MovedFrom, view.MovedFrom = from.ID, from.ID
+	view.NewlyReported = f.First().NewlyReported
+	for _, span := range f.Spans {
+		for _, r := range span.Reviews() {
+			shown := Step{RunID: r.RunID, At: r.ReviewedAt, Class: span.Class, ScopeID: r.ScopeID}
+			if from := span.In(r).MovedFrom(); from != nil {
+				shown.MovedFrom, view.MovedFrom = from.ID, from.ID
+			}
+			view.Runs = append(view.Runs, shown)
 		}
-		view.Runs = append(view.Runs, shown)
 	}
 	if status.Of(h, f).Retirable() {
 		view.Next = append(view.Next, "rota close "+f.ID+" --reason rule_retired --note TEXT")

@@ -45,8 +45,8 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 	if r := review.Run; r != nil {
 		run.FirstRun, run.ChecksRun, run.ChecksNotRun, run.ChecksChanged = r.FirstRun, r.ChecksRun, r.ChecksNotRun, r.ChecksChanged
 	}
-	for i := range review.Steps {
-		run.Findings = append(run.Findings, findingAt(&review.Steps[i]))
+	for _, step := range review.AllSteps() {
+		run.Findings = append(run.Findings, findingAt(step))
 	}
 	sortFindings(run.Findings)
 	return run

@@ -34,6 +34,7 @@ func (q Query) Audit(
 	if provenance != nil {
 		options.Provenance = provenance(records)
 	}
+	options.SpansOnly = true
 	return audit.Run(records, options)
 }
 

@@ -58,7 +58,7 @@ func (s *Store) read() error {
 	if err := checkClockAfterRuns(records, now); err != nil {
 		return err
 	}
-	history, problems, err := audit.Run(records, audit.Options{AsOf: now})
+	history, problems, err := audit.Run(records, audit.Options{AsOf: now, SpansOnly: true})
 	if err != nil {
 		return err
 	} else if history == nil {

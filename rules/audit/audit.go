@@ -27,6 +27,9 @@ type Options struct {
 	// Provenance is what git knows of the scopes that have sign-offs, by scope id.
 	// Sign-offs of a scope that is missing here are unproven.
 	Provenance map[string]rules.Provenance
+	// SpansOnly makes time and memory follow what changed from run to run. [Finding.Steps] and
+	// [Review.Steps] are left nil, and [Review.Run] has no rows but the reopened ones.
+	SpansOnly bool
 }
 
 // Run audits the records. It returns a history only if no problem blocks, so
@@ -53,6 +56,7 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 	}
 	a.History.tallies, a.History.problems = a.tallied(), problems
 	a.History.truncate()
+	a.History.finishSteps()
 	return a.History, problems, nil
 }
 

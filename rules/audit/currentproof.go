@@ -127,12 +127,12 @@ func (h *History) gapsAmong(n int, proof *rules.Proof) (gaps []rules.Gap) {
 	if len(proof.Unrepeatable) == 0 {
 		return gaps
 	}
-	needsGuard := func(s *Step) bool {
+	needsGuard := func(s *Span) bool {
 		return s.Review.index < n && (s.Class == rules.Fixed || s.Class == rules.Reopened) && slices.Contains(proof.Unrepeatable, s.Check)
 	}
 	for _, f := range h.findings {
 		gap := rules.Gap{Kind: rules.FindingUnguarded, Name: f.ID}
-		if slices.ContainsFunc(f.Steps, needsGuard) && !proof.Guards(f.Fingerprint) && !slices.Contains(gaps, gap) {
+		if slices.ContainsFunc(f.Spans, needsGuard) && !proof.Guards(f.Fingerprint) && !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)
 		}
 	}

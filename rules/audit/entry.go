@@ -21,6 +21,9 @@ type entry struct {
 	listed   *rules.Run
 	reported map[string][]string // the cache of [entry.reporters]
 
+	steps []Step // while it is folded
+
+	covered  []*Finding               // those of the scope's last run
 	due      []*Finding               // must be listed: open before, or open again after a lapse
 	rows     map[string]rules.Listing // these three by fingerprint
 	closed   map[string]rules.Closure
@@ -36,11 +39,12 @@ func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 		scope = h.addScope(rules.Scope{ID: logged.ScopeID}, true)
 	}
 	e := &entry{
-		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index},
+		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index, nth: len(scope.Reviews)},
 		turn:   t, file: files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
-		due: scope.OpenFindings(), closed: map[string]rules.Closure{}, verified: map[string]string{},
+		covered: scope.lastListed(), closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
 	e.invalid = files.Run.Present() && e.Run == nil
+	e.due = slices.DeleteFunc(slices.Clone(e.covered), func(f *Finding) bool { return !f.lastSpan().Class.Open() })
 	for _, f := range scope.waived {
 		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
 			e.due = append(e.due, f)
@@ -108,7 +112,7 @@ func (e *entry) mayBeResolved(fingerprint string) bool {
 	case !e.Scope.hasAllRuns():
 		return true
 	}
-	return f != nil && slices.ContainsFunc(f.Steps, func(s *Step) bool { return s.Class == rules.Fixed })
+	return f != nil && slices.ContainsFunc(f.Spans, func(s *Span) bool { return s.Class == rules.Fixed })
 }
 
 // ownStore reports whether the run's fixes and decisions belong in this

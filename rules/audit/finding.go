@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/rota/rota/rules"
 )
@@ -11,8 +12,12 @@ type Finding struct {
 	ID          string
 	Fingerprint string
 	Scope       *Scope  // that has it now
-	Steps       []*Step // oldest first; never empty
+	Spans       []*Span // oldest first; never empty
+	Steps       []*Step // the same, run by run; nil with [Options.SpansOnly]
 
+	index  int                 // in [History.Findings]
+	last   Step                // its latest step, ready to read, unless the audit has passed over it since
+	step   *Step               // in the run that is being folded, or nil
 	checks lastKnown[[]string] // the checks that last reported it
 	dueIn  *Review             // the last run that had to list or close it
 	moved  bool                // a scope has taken it over
@@ -38,36 +43,50 @@ func (s *Step) seen() bool { return s.Class.Present() || s.Class == rules.Decide
 
 // MovedFrom returns the scope from which the step's run took the finding over, or nil.
 func (s *Step) MovedFrom() *Scope {
-	if before := s.inOtherScope(-1); before != nil {
-		return before.Review.Scope
+	if i := s.spanOfMoved(); i > 0 {
+		if before := s.Finding.Spans[i-1]; before.Review.Scope != s.Review.Scope {
+			return before.Review.Scope
+		}
 	}
 	return nil
 }
 
 // MovedBy returns the run of another scope that took the finding over after this step, or nil.
 func (s *Step) MovedBy() *Review {
-	if after := s.inOtherScope(+1); after != nil {
-		return after.Review
+	if i := s.spanOfMoved(); i >= 0 && i+1 < len(s.Finding.Spans) {
+		if own, after := s.Finding.Spans[i], s.Finding.Spans[i+1]; own.End() == s.Review && after.Review.Scope != s.Review.Scope {
+			return after.Review
+		}
 	}
 	return nil
 }
 
-// inOtherScope returns the finding's step before or after this one, if that is of another scope.
-func (s *Step) inOtherScope(offset int) *Step {
+// spanOfMoved returns the index of the step's span, or -1 if no scope ever took the finding over.
+func (s *Step) spanOfMoved() int {
 	if s.Finding == nil || !s.Finding.moved {
-		return nil
+		return -1
 	}
-	steps := s.Finding.Steps
-	i, _ := slices.BinarySearchFunc(steps, s.Review.index, func(other *Step, index int) int { return other.Review.index - index })
-	i += offset
-	if 0 <= i && i < len(steps) && steps[i].Review.Scope != s.Review.Scope {
-		return steps[i]
+	spans := s.Finding.Spans
+	return sort.Search(len(spans), func(i int) bool { return spans[i].Review.index > s.Review.index }) - 1
+}
+
+// First returns the step of the run that first listed the finding.
+func (f *Finding) First() *Step {
+	if f.Steps != nil {
+		return f.Steps[0]
 	}
-	return nil
+	return &f.Spans[0].Step
 }
 
 // Last returns the finding's latest step.
-func (f *Finding) Last() *Step { return f.Steps[len(f.Steps)-1] }
+func (f *Finding) Last() *Step {
+	if f.Steps != nil {
+		return f.Steps[len(f.Steps)-1]
+	}
+	return f.lastSpan().Last()
+}
+
+func (f *Finding) lastSpan() *Span { return f.Spans[len(f.Spans)-1] }
 
 // Open reports whether the scope's last run left the finding open.
 //
@@ -79,16 +98,16 @@ func (f *Finding) Open() bool { return f.Last().Class.Open() && !f.Untraced() }
 func (f *Finding) Untraced() bool { return f.Last().Class.Open() && f.Last().Review != f.Scope.Last() }
 
 // Baseline reports whether the scope's first run found it.
-func (f *Finding) Baseline() bool { return f.Steps[0].Review.Baseline() }
+func (f *Finding) Baseline() bool { return f.First().Review.Baseline() }
 
 // Checks returns the checks that last reported the finding, if evidence says.
 func (f *Finding) Checks() []string { return f.checks.value }
 
 // LastSeen returns the latest step in which a check reported the finding, or nil.
 func (f *Finding) LastSeen() *Step {
-	for _, step := range slices.Backward(f.Steps) {
-		if step.seen() {
-			return step
+	for _, span := range slices.Backward(f.Spans) {
+		if span.seen() {
+			return span.Last()
 		}
 	}
 	return nil

@@ -11,24 +11,35 @@ import (
 // history is never returned.
 func (h *History) fold(e *entry) {
 	review, scope := e.Review, e.Scope
-	if review.Previous != nil {
-		review.Previous.Next = review
-	}
-	h.reviews = append(h.reviews, review)
-	scope.Reviews = append(scope.Reviews, review)
 	if e.evidence != nil {
 		review.PartialChecks, review.CheckNotes = e.evidence.ChecksPartial, e.evidence.CheckNotes
 		review.missedCheck = len(e.evidence.ChecksNotRun) > 0
 	}
-	if e.Run == nil {
-		e.foldVersions()
+	if e.Run != nil {
+		h.foldRows(e)
+	} else {
 		// Anything may have happened in that run, a lapse included.
 		scope.lastMissing, scope.waived = review, nil
-		return
 	}
+	e.foldVersions()
+	h.foldSpans(e)
 
-	// Findings point into Steps, so it must never have to grow.
-	review.Steps = make([]Step, 0, rowCount(e.listed)+len(e.closed))
+	if review.Previous != nil {
+		review.Previous.Next = review
+	}
+	h.reviews, scope.Reviews = append(h.reviews, review), append(scope.Reviews, review)
+	if h.spansOnly && e.Run != nil {
+		header := *e.Run
+		header.Diff, header.DecidedSeen = rules.Diff{Reopened: header.Diff.Reopened}, nil
+		review.Run = &header
+	}
+}
+
+// foldRows works out the entry's steps.
+func (h *History) foldRows(e *entry) {
+	// Findings point into the steps, so the list must not have to grow.
+	h.stepBuffer = slices.Grow(h.stepBuffer[:0], rowCount(e.listed)+len(e.closed))
+	e.steps = h.stepBuffer
 	for row := range e.listed.Rows() {
 		h.step(e, row.Class, row.Row)
 	}
@@ -37,27 +48,30 @@ func (h *History) fold(e *entry) {
 		e.foldLabels()
 	}
 	if e.listed != e.Run {
-		review.counted = new(e.listed.Diff.Counts())
+		e.counted = new(e.listed.Diff.Counts())
 	}
 	e.foldChecks()
 	h.foldChangedChecks(e)
-	e.foldVersions()
 	h.hideSecrets(e)
 	h.foldWaivers(e)
 }
 
 var noDetails = new(rules.Details)
 
+// step gives a finding its step in the entry, unless it has one.
 func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	f := e.Scope.findings[row.Fingerprint]
 	step := Step{Review: e.Review, Class: class, Row: row, Details: noDetails}
 	var last *Step
-	if f == nil {
-		f = &Finding{ID: rules.FindingID(row.Fingerprint), Fingerprint: row.Fingerprint, Scope: e.Scope}
+	switch {
+	case f == nil:
+		f = &Finding{ID: rules.FindingID(row.Fingerprint), Fingerprint: row.Fingerprint, Scope: e.Scope, index: len(h.findings)}
 		e.Scope.findings[row.Fingerprint] = f
 		h.findings = append(h.findings, f)
 		e.Scope.listed = append(e.Scope.listed, f)
-	} else {
+	case f.step != nil:
+		return
+	default:
 		last = f.Last()
 		f.checks = f.reporters()
 		step.Details, step.Check, step.checkChangedIn = last.Details, last.Check, last.checkChangedIn
@@ -72,8 +86,8 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 	}
 	h.invalidateFailedFix(e, class, row, last)
 	step.Finding = f
-	e.Steps = append(e.Steps, step)
-	f.Steps = append(f.Steps, &e.Steps[len(e.Steps)-1])
+	e.steps = append(e.steps, step)
+	f.step = &e.steps[len(e.steps)-1]
 }
 
 // invalidateFailedFix invalidates the verified fix of a finding that is reopened, or
@@ -115,9 +129,7 @@ func (h *History) isInvalidated(line *rules.Line) bool { return h.invalidated[li
 // foldClosures gives a step to each open finding that a decision closed and the run did not see.
 func (h *History) foldClosures(e *entry) {
 	closeUnseen := func(fingerprint string) {
-		closure, closed := e.closed[fingerprint]
-		f := e.Scope.findings[fingerprint]
-		if closed && closure.Reason != rules.Resolved && (f == nil || f.Last().Review != e.Review) {
+		if closure, closed := e.closed[fingerprint]; closed && closure.Reason != rules.Resolved {
 			h.step(e, rules.DecidedUnseen, &rules.Row{Fingerprint: fingerprint, DecisionRef: closure.ClosedRef})
 		}
 	}
@@ -135,8 +147,8 @@ func (h *History) foldClosures(e *entry) {
 // foldLabels copies to the steps what the evidence says of new and of fixed findings.
 func (e *entry) foldLabels() {
 	stepOf := func(fingerprint string) *Step {
-		if f := e.Scope.findings[fingerprint]; f != nil && f.Last().Review == e.Review {
-			return f.Last()
+		if f := e.Scope.findings[fingerprint]; f != nil {
+			return f.step
 		}
 		return nil
 	}
@@ -156,8 +168,8 @@ func (e *entry) foldLabels() {
 // foldWaivers keeps the list of the scope's findings that are open again if a decision lapses.
 func (h *History) foldWaivers(e *entry) {
 	scope := e.Scope
-	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.Last().Review == e.Review || f.dueIn == e.Review })
-	for _, step := range e.Steps {
+	scope.waived = slices.DeleteFunc(scope.waived, func(f *Finding) bool { return f.step != nil || f.dueIn == e.Review })
+	for _, step := range e.steps {
 		if step.Row.DecisionRef != "" && h.canLapse(step.Finding) {
 			scope.waived = append(scope.waived, step.Finding)
 		}
@@ -195,8 +207,8 @@ func (e *entry) foldChecks() {
 			claimed[open.Fingerprint] = open.Check
 		}
 	}
-	for i := range e.Steps {
-		step, f := &e.Steps[i], e.Steps[i].Finding
+	for i := range e.steps {
+		step, f := &e.steps[i], e.steps[i].Finding
 		switch checks := reported[f.Fingerprint]; {
 		case checks != nil:
 			f.checks, step.Check = lastKnown[[]string]{value: checks}, checks[0]

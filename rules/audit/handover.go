@@ -58,6 +58,7 @@ func (h *History) move(f *Finding, e *entry) {
 	if last.Class.Open() || last.Row.DecisionRef != "" && h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
 		e.due = append(e.due, f)
 	}
+	f.stop()
 	delete(f.Scope.findings, f.Fingerprint)
 	f.Scope, f.moved = e.Scope, true
 	e.Scope.findings[f.Fingerprint], e.Scope.listed = f, append(e.Scope.listed, f)
@@ -88,7 +89,7 @@ func (h *History) undoLaterMoves(n int) {
 		}
 	}
 	for _, f := range h.findings {
-		f.Scope = f.Last().Review.Scope
+		f.Scope = f.lastSpan().Review.Scope
 		f.Scope.listed = append(f.Scope.listed, f)
 	}
 }

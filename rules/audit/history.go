@@ -37,6 +37,9 @@ type History struct {
 	reviews   []*Review
 	findings  []*Finding
 	truncated bool // the log has later runs
+	spansOnly bool
+
+	stepBuffer []Step // for each entry in turn
 
 	tallies  []Tally
 	problems []Problem

@@ -18,7 +18,7 @@ func (a *auditor) newHistory() *History {
 	}
 	h := &History{
 		logged: map[string]bool{}, pins: map[string]*pinned{}, invalidated: map[*rules.Line]*Review{},
-		scopeByID: map[string]*Scope{}, provenance: a.Provenance,
+		scopeByID: map[string]*Scope{}, provenance: a.Provenance, spansOnly: a.SpansOnly,
 	}
 	h.load(r, a.AsOf)
 	for _, scope := range h.catalog.Scopes {
@@ -118,8 +118,11 @@ func (h *History) truncate() {
 		return false
 	})
 	h.findings = slices.DeleteFunc(h.findings, func(f *Finding) bool {
-		f.Steps = slices.DeleteFunc(f.Steps, func(s *Step) bool { return s.Review.index >= n })
-		return len(f.Steps) == 0
+		f.Spans = slices.DeleteFunc(f.Spans, func(s *Span) bool { return s.Review.index >= n })
+		if len(f.Spans) > 0 && f.lastSpan().end != nil && f.lastSpan().end.index >= n {
+			f.lastSpan().end = nil
+		}
+		return len(f.Spans) == 0
 	})
 	h.undoLaterMoves(n)
 }
@@ -143,6 +146,9 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 	case rules.Digest(records.Catalog.Valid()) != rules.Digest(h.catalog):
 		return nil, errors.New("cannot extend the history: the catalog has changed; audit the records again")
 	}
+	for _, f := range h.findings {
+		f.Steps = nil // They are made again.
+	}
 	h.load(records, asOf)
 	h.noteLapsingDecisions()
 	h.invalidateAddedLines()
@@ -158,6 +164,7 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 		i++
 	}
 	h.truncate()
+	h.finishSteps()
 	return a.finish(records.Locate), nil
 }
 

@@ -40,7 +40,7 @@ func (h *History) Public() *History {
 		scope := public.scopeByID[r.ScopeID]
 		review := &Review{
 			Entry: r.Entry, Scope: scope, Previous: scope.Last(), Run: publicRun(r.Run), PartialChecks: r.PartialChecks,
-			Problems: publicProblems(r.Problems), index: r.index, missedCheck: r.missedCheck,
+			Problems: publicProblems(r.Problems), index: r.index, nth: r.nth, missedCheck: r.missedCheck,
 			MovedIn: r.MovedIn, NewlyReported: r.NewlyReported, counted: r.counted, departures: r.departures,
 		}
 		if review.Previous != nil {

@@ -28,8 +28,8 @@ func (h *History) foldChangedChecks(e *entry) {
 			otherVersion[ho.finding] = version != ho.from.versions[ho.FromCheck].value
 		}
 	}
-	for i := range e.Steps {
-		switch step := &e.Steps[i]; {
+	for i := range e.steps {
+		switch step := &e.steps[i]; {
 		case step.seen():
 			h.endRetirement(step)
 			step.checkChangedIn = nil

@@ -155,9 +155,9 @@ func (a *auditor) checkSampling() {
 		}
 		verifierTrusted.apply(a, location{}, line)
 	}
-	overturned := func(step *Step) bool { return a.History.overturnedAt(step, endOfTime) != nil }
+	overturned := func(s *Span) bool { return a.History.overturnedAt(&s.Step, endOfTime) != nil }
 	for _, f := range a.History.findings {
-		if slices.ContainsFunc(f.Steps, overturned) && !f.Scope.Retired {
+		if slices.ContainsFunc(f.Spans, overturned) && !f.Scope.Retired {
 			defectReopens.apply(a, location{}, f)
 		}
 	}

@@ -18,6 +18,7 @@ type Scope struct {
 	listed      []*Finding                   // the same, in order
 	waived      []*Finding                   // closed by decisions that can lapse
 	versions    map[string]lastKnown[string] // the last version of each check
+	ongoing     int                          // how many of its spans have not ended
 	lastMissing *Review                      // the last review that has no run file
 }
 
@@ -64,16 +65,20 @@ func (s *Scope) Open() rules.Open {
 
 // OpenFindings lists what [Scope.Open] counts. It lists none if the scope's last run has no file.
 func (s *Scope) OpenFindings() []*Finding {
-	if s.Last() == nil {
-		return nil
-	}
-	var open []*Finding
-	for _, step := range s.Last().Steps {
-		if step.Class.Open() && step.Finding.Scope == s {
-			open = append(open, step.Finding)
+	return slices.DeleteFunc(s.lastListed(), func(f *Finding) bool { return !f.lastSpan().Class.Open() })
+}
+
+// lastListed returns the findings that the scope's last run listed or closed, and that no other scope has taken over since.
+func (s *Scope) lastListed() (listed []*Finding) {
+	if last := s.Last(); last != nil {
+		listed = slices.Grow(listed, len(last.spans))
+		for _, span := range last.spans {
+			if span.reaches(last) && span == span.Finding.lastSpan() && span.Finding.Scope == s {
+				listed = append(listed, span.Finding)
+			}
 		}
 	}
-	return open
+	return listed
 }
 
 // A Review is a logged run.
@@ -81,15 +86,18 @@ type Review struct {
 	*rules.Entry
 	Scope          *Scope
 	Previous, Next *Review           // of the same scope
-	Run            *rules.Run        // nil if the entry has no run file
+	Run            *rules.Run        // nil if the entry has no run file; see also [Options.SpansOnly]
 	PartialChecks  []string          // those whose report was incomplete
 	CheckNotes     map[string]string // why a check was partial or changed, where evidence says
-	Steps          []Step            // the findings that it lists or closes
+	Steps          []Step            // the findings that it lists or closes; nil with [Options.SpansOnly]
 	Problems       []Problem         // its warnings and unproven problems
 
 	MovedIn       int // how many findings it took over from other scopes
 	NewlyReported int // how many of its new findings came with a change of their check
 
+	spans       []*Span // its own, and some that ended before it
+	started     []*Span
+	nth         int           // among its scope's
 	counted     *rules.Counts // nil if they are the entry's
 	departures  []departure
 	index       int  // in the log

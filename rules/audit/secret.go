@@ -5,9 +5,9 @@ import "github.com/rota/rota/internal/secret"
 // hideSecrets takes the titles of secret findings out of the history, so that nothing can show
 // one that was recorded before its check was marked as secret.
 func (h *History) hideSecrets(e *entry) {
-	for i := range e.Steps {
-		step, steps := &e.Steps[i], e.Steps[i].Finding.Steps
-		if n := len(steps); n > 1 && steps[n-2].Details == step.Details && steps[n-2].Check == step.Check {
+	for i := range e.steps {
+		step, f := &e.steps[i], e.steps[i].Finding
+		if len(f.Spans) > 0 && f.lastSpan().Details == step.Details && f.lastSpan().Check == step.Check {
 			continue
 		}
 		if !step.Details.Marks.Secret && !secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
@@ -18,8 +18,8 @@ func (h *History) hideSecrets(e *entry) {
 		if marks.Secret { // The run has kept only what is safe, which may be the name of a test.
 			step.Details.Marks = marks
 		}
-		for j := len(steps) - 2; j >= 0 && !steps[j].Details.Marks.Secret; j-- {
-			steps[j].Details = new(secret.Hide(*steps[j].Details))
+		for j := len(f.Spans) - 1; j >= 0 && !f.Spans[j].Details.Marks.Secret; j-- {
+			f.Spans[j].Details = new(secret.Hide(*f.Spans[j].Details))
 		}
 	}
 }

@@ -31,7 +31,7 @@ func CSV(out *bytes.Buffer, h *audit.History) error {
 		row := []string{
 			f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
 			last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
-			words.Date(f.Steps[0].Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
+			words.Date(f.First().Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
 			f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
 		}
 		for i, cell := range row {

@@ -41,7 +41,7 @@ func origin(f *audit.Finding) tag {
 	switch {
 	case f.Baseline():
 		return baselineTag
-	case f.Steps[0].NewlyReported:
+	case f.First().NewlyReported:
 		return newlyReportedTag
 	}
 	return tag{}
@@ -63,8 +63,8 @@ type diff struct {
 
 func (p *page) diffOf(r *audit.Review) diff {
 	var arrived, takenOver, unsettled, others []*audit.Step
-	for i := range r.Steps {
-		switch step := &r.Steps[i]; {
+	for _, step := range r.AllSteps() {
+		switch {
 		case step.Class == rules.New, step.Class == rules.Reopened:
 			arrived = append(arrived, step)
 		case step.MovedFrom() != nil:

@@ -71,7 +71,7 @@ func (p *page) findingsTable(title, empty string, findings []*audit.Finding) tab
 	})
 }
 
-func firstListed(f *audit.Finding) time.Time { return f.Steps[0].Review.ReviewedAt.UTC() }
+func firstListed(f *audit.Finding) time.Time { return f.First().Review.ReviewedAt.UTC() }
 
 // The values of the "state" filter, besides the three kinds of open finding.
 const (

@@ -34,7 +34,7 @@ func (p *page) addRuns() {
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
 	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
 	for _, r := range p.h.Reviews() {
-		maxRows := max(len(r.Steps), len(r.Problems), len(checksListed(r.Run)))
+		maxRows := max(len(r.AllSteps()), len(r.Problems), len(checksListed(r.Run)))
 		p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(r) })
 	}
 }
@@ -155,8 +155,8 @@ func (s *site) addRun(r *audit.Review) {
 // followUpsOf leaves out the findings that another scope has taken over since.
 func followUpsOf(r *audit.Review) (all []followUp) {
 	moved := map[rules.Class]int{}
-	for i := range r.Steps {
-		if step := &r.Steps[i]; step.MovedBy() != nil {
+	for _, step := range r.AllSteps() {
+		if step.MovedBy() != nil {
 			moved[step.Class]++
 		}
 	}

@@ -75,7 +75,7 @@ func (s *site) doubtOf(u *rules.Unsettled) doubt {
 
 // lastDoubt is what settling last said since the finding was last seen or closed.
 func lastDoubt(f *audit.Finding) *rules.Unsettled {
-	for _, step := range slices.Backward(f.Steps) {
+	for _, step := range slices.Backward(f.Spans) {
 		if !step.Class.Open() || step.Class.Present() {
 			break
 		} else if step.Unsettled != nil {

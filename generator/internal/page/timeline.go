@@ -17,7 +17,7 @@ import (
 // consecutive runs that gave the finding one class.
 type event struct {
 	line   *rules.Line
-	steps  []*audit.Step
+	spans  []*audit.Span
 	shared bool // more than one scope reports the finding
 }
 
@@ -25,7 +25,7 @@ func (e event) at() time.Time {
 	if e.line != nil {
 		return e.line.At.UTC()
 	}
-	return e.steps[0].Review.ReviewedAt.UTC()
+	return e.spans[0].Review.ReviewedAt.UTC()
 }
 
 func (s *site) timeline(occurrences []*audit.Finding) []event {
@@ -35,13 +35,13 @@ func (s *site) timeline(occurrences []*audit.Finding) []event {
 		events = append(events, event{line: line})
 	}
 	for _, f := range occurrences {
-		for steps := f.Steps; len(steps) > 0; {
+		for spans := f.Spans; len(spans) > 0; {
 			n := 1
-			for n < len(steps) && continues(steps[n-1], steps[n]) {
+			for n < len(spans) && continues(spans[n-1], spans[n]) {
 				n++
 			}
-			events = append(events, event{steps: steps[:n], shared: len(occurrences) > 1})
-			steps = steps[n:]
+			events = append(events, event{spans: spans[:n], shared: len(occurrences) > 1})
+			spans = spans[n:]
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at().Compare(b.at()) })
@@ -52,15 +52,15 @@ func (s *site) timeline(occurrences []*audit.Finding) []event {
 func (s *site) maxEvents(occurrences []*audit.Finding) int {
 	n := len(s.h.Ledger(occurrences[0].Fingerprint))
 	for _, f := range occurrences {
-		n += len(f.Steps)
+		n += len(f.Spans)
 	}
 	return n
 }
 
-// continues reports whether a step only repeats that of the scope's run before. A move has a line of its own.
-func continues(before, step *audit.Step) bool {
-	sameDoubt := step.Unsettled == nil || before.Unsettled != nil && *before.Unsettled == *step.Unsettled
-	return step.Class == before.Class && step.Review.Previous == before.Review && sameDoubt && before.MovedFrom() == nil
+// continues reports whether a span only repeats the class of the scope's run before. A move has a line of its own.
+func continues(before, span *audit.Span) bool {
+	sameDoubt := span.Unsettled == nil || before.Unsettled != nil && *before.Unsettled == *span.Unsettled
+	return span.Class == before.Class && span.Review.Previous == before.End() && sameDoubt && before.MovedFrom() == nil
 }
 
 type eventRow struct {
@@ -91,13 +91,16 @@ func (p *page) eventRow(e event) any {
 		}
 		return row
 	}
-	first, last := e.steps[0], e.steps[len(e.steps)-1]
+	first, last, runs := e.spans[0], e.spans[len(e.spans)-1].Last(), 0
+	for _, span := range e.spans {
+		runs += len(span.Reviews())
+	}
 	row.What, row.Note = provenTag(last.Class, last.Review), noteOf(last)
 	row.First = p.runLink(first.Review)
 	row.Doubt = p.doubtOf(first.Unsettled)
-	if len(e.steps) > 1 {
+	if runs > 1 {
 		row.To, row.Last = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review)
-		row.Runs = phrase.Count(len(e.steps), "run")
+		row.Runs = phrase.Count(runs, "run")
 	}
 	switch from := first.MovedFrom(); {
 	case from != nil:
