@@ -3,7 +3,9 @@
 package disk
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -31,11 +33,16 @@ func Do(steps ...func() error) error {
 
 // Write creates or replaces a file, creates the folders above it, and syncs its content.
 func Write(root *os.Root, name string, content []byte) error {
+	return Copy(root, name, bytes.NewReader(content), 0o666)
+}
+
+// Copy is [Write] for content of any size. A new file gets these permissions, less the umask.
+func Copy(root *os.Root, name string, content io.Reader, perm fs.FileMode) error {
 	var f *os.File
 	err := Do(
 		func() error { return root.MkdirAll(path.Dir(name), 0o777) },
-		func() (err error) { f, err = root.Create(name); return err },
-		func() error { _, err := f.Write(content); return err },
+		func() (err error) { f, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm); return err },
+		func() error { _, err := io.Copy(f, content); return err },
 		func() error { return f.Sync() },
 	)
 	if f != nil {

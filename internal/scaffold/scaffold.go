@@ -120,7 +120,9 @@ func (in *initializer) locate(ctx context.Context) error {
 }
 
 func (in *initializer) create(ctx context.Context) error {
-	if err := store.RequireEmpty(in.Dir); err != nil {
+	if err := store.RequireEmpty(in.Dir); errors.Is(err, store.ErrInTheWay) {
+		return fmt.Errorf("%w, and init overwrites nothing; name a new folder with -C DIR", err)
+	} else if err != nil {
 		return err
 	}
 	var files Files
