@@ -54,6 +54,7 @@ type CheckConfig struct {
 	IgnoreSuppressions []string `json:"ignore_suppressions,omitzero"`
 	Secret             bool     `json:"secret,omitzero"`
 	SecretRules        []string `json:"secret_rules,omitzero"`
+	PerFile            *bool    `json:"per_file,omitzero"`
 }
 
 // Selector returns the glob of a scope's files. It is "" for a page or a video

@@ -20,6 +20,10 @@ type Evidence struct {
 	Details       map[string]Details   `json:"details,omitempty"` // these two by fingerprint
 	Unsettled     map[string]Unsettled `json:"unsettled,omitempty"`
 
+	// SuppressionsKnown are the checks for which Unsettled has every open finding that the tool says
+	// is suppressed. Each has a digest of how the tool was asked.
+	SuppressionsKnown map[string]string `json:"suppressions_known,omitempty"`
+
 	Handovers []Handover `json:"handovers,omitempty"`
 	// NewlyReported are the new findings that came with a change of their check, in code that did not change.
 	NewlyReported []string `json:"newly_reported,omitempty"`
@@ -163,8 +167,9 @@ func (d Details) Updated(later Details) Details {
 // Unsettled says why a gone finding is still open after settling, which looks for its fix in git.
 type Unsettled struct {
 	Doubt  Doubt  `json:"outcome"`
-	Detail string `json:"detail"`          // a sentence, which may name the finding's file
-	Commit string `json:"commit,omitzero"` // in which it disappeared, if known
+	Detail string `json:"detail"`            // a sentence, which may name the finding's file
+	Commit string `json:"commit,omitzero"`   // in which it disappeared, if known
+	Basis  Basis  `json:"rests_on,omitzero"` // zero if the next run has to work it out again
 }
 
 // A Doubt is a reason not to call a gone finding fixed.

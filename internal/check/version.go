@@ -64,7 +64,7 @@ func (c *Check) configDigest(t Target) (string, error) {
 		return "", err
 	}
 	e := c.entry
-	e.IgnoreSuppressions, e.Secret, e.SecretRules = nil, false, nil // They do not change what the tool finds.
+	e.IgnoreSuppressions, e.Secret, e.SecretRules, e.PerFile = nil, false, nil, nil // They do not change what the tool finds.
 	sum := sha256.New()
 	must(json.MarshalWrite(sum, e, json.Deterministic(true)))
 	for _, s := range settings {

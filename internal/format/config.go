@@ -31,6 +31,7 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 		optional("ignore_suppressions", textList, "Arguments that make the tool report what comments suppress."),
 		optional("secret", boolean, "Whether its findings are secrets, of which only the rule and the place are recorded."),
 		optional("secret_rules", textList, "Globs of the rules whose findings are secrets."),
+		optional("per_file", boolean, "Whether what the tool reports for a file depends only on that file and its configuration."),
 	)), "By the name that the catalog gives the check."),
 	optional("source_hosts", textList, "The hosts allowed in the URL of a standard's source."),
 	optional("risk", riskRules, "How much review a change to some files needs."),

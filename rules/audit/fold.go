@@ -13,6 +13,7 @@ func (h *History) fold(e *entry) {
 	review, scope := e.Review, e.Scope
 	if e.evidence != nil {
 		review.PartialChecks, review.CheckNotes = e.evidence.ChecksPartial, e.evidence.CheckNotes
+		review.SuppressionsKnown = e.evidence.SuppressionsKnown
 		review.missedCheck = len(e.evidence.ChecksNotRun) > 0
 	}
 	if e.Run != nil {

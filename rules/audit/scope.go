@@ -92,6 +92,8 @@ type Review struct {
 	Steps          []Step            // the findings that it lists or closes; nil with [Options.SpansOnly]
 	Problems       []Problem         // its warnings and unproven problems
 
+	SuppressionsKnown map[string]string // as in [rules.Evidence]
+
 	MovedIn       int // how many findings it took over from other scopes
 	NewlyReported int // how many of its new findings came with a change of their check
 
