@@ -27,6 +27,16 @@ type Evidence struct {
 	Handovers []Handover `json:"handovers,omitempty"`
 	// NewlyReported are the new findings that came with a change of their check, in code that did not change.
 	NewlyReported []string `json:"newly_reported,omitempty"`
+
+	// RecordedBefore are the earlier records of this review, oldest first, if rota repair has recorded it again.
+	RecordedBefore []EarlierRun `json:"recorded_before,omitempty"`
+}
+
+// An EarlierRun is a run that another record of the same review has replaced.
+type EarlierRun struct {
+	RunID      string `json:"run_id"`
+	ReviewedAt Time   `json:"reviewed_at"`
+	SHA256     string `json:"sha256"` // the digest of that run as it was on file
 }
 
 // A Handover says that a run takes over a finding from another scope, or from a check

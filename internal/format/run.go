@@ -114,6 +114,11 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 	), "The findings that this run takes over from another scope, or from a check that the scope no longer has."),
 	optional("newly_reported", list(fingerprint, 0),
 		"The new findings that came with a change of their check, in code that did not change."),
+	optional("recorded_before", list(openObject(
+		field("run_id", recordID, ""),
+		field("reviewed_at", instant, ""),
+		field("sha256", digest, "The digest of that run as it was on file."),
+	), 0), "The earlier records of this review, oldest first, if rota repair has recorded it again."),
 )}
 
 func claims(fields ...Field) Schema {
