@@ -14,7 +14,7 @@ func TestRunsWithNoLogBlockUntilItIsRestored(t *testing.T) {
 	p.rota("run", "repo:a")
 	p.commit()
 	p.git("rm", "-q", ".review/log.json")
-	p.refused(exitViolation, `git checkout HEAD -- "log.*"`, "build")
+	p.refused(exitViolation, "run rota repair", "build")
 	p.refused(exitViolation, "log-present", "run", "repo:b")
 	p.git("-C", ".review", "checkout", "HEAD", "--", "log.*")
 	p.expectValid()

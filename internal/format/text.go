@@ -38,7 +38,7 @@ func RecordText(buffer, content []byte) ([]byte, error) {
 	marker := []byte("<<<<<<< ")
 	if err == nil && bytes.Contains(text, marker) {
 		if line := firstLine(text, func(l []byte) bool { return bytes.HasPrefix(l, marker) }); line > 0 {
-			return nil, &textError{line, "has git's conflict markers; finish the merge"}
+			return nil, &textError{line, "has git's conflict markers; run rota repair if rota wrote this file, or else finish the merge"}
 		}
 	}
 	return text, err

@@ -82,7 +82,8 @@ func notBefore(now time.Time, id string, recorded rules.Time) error {
 	if !recorded.UTC().After(now) {
 		return nil
 	}
-	const why = "the clock says %s, but %s was recorded at %s; correct the clock, or SOURCE_DATE_EPOCH"
+	const why = "the clock says %s, but %s was recorded at %s; correct the clock or SOURCE_DATE_EPOCH, " +
+		"or if the record's date is wrong, run rota repair"
 	return policy.Refuse(rules.ClockBehind, why, rules.At(now), id, rules.At(recorded.UTC()))
 }
 

@@ -15,6 +15,8 @@ type earlierRecord struct {
 	removed  bool
 }
 
+const onlyAdded = "; records may only be added, so restore it from that commit" + orRepair
+
 var appendOnly = newRule("append-only", Block,
 	`Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries,
 	ledger lines, pinned catalogs and all other kinds. Only the files that people edit, such as the catalog, may change.
@@ -22,11 +24,11 @@ var appendOnly = newRule("append-only", Block,
 	func(p *pass, record earlierRecord) {
 		switch {
 		case record.removed:
-			p.report(p.location, "was in %s and has been removed; records may only be added, so restore it from that commit", p.SinceName)
+			p.report(p.location, "was in %s and has been removed"+onlyAdded, p.SinceName)
 		case record.was == "":
 			p.reportAs(Unproven, p.location, "was invalid in %s, so it cannot be compared; use a later commit", p.SinceName)
 		case record.was != record.now:
-			p.report(p.location, "has changed since %s; records may only be added, so restore it from that commit", p.SinceName)
+			p.report(p.location, "has changed since %s"+onlyAdded, p.SinceName)
 		}
 	})
 

@@ -32,10 +32,11 @@ var approvalCovers = newRule("approval-covers", Block,
 		case len(named) == 0:
 			p.report(at, "is %q, which names nothing in approvals/; add the approval that this run had", e.Run.ApprovalRef)
 		case !slices.ContainsFunc(named, covers):
-			p.report(at, "names %s, which %s; a scheduled run needs an approval that covers it",
+			p.report(at, "names %s, which %s; a scheduled run needs an approval that covers it"+orRepair,
 				named[0].ID, whyNot(named[0], e.ScopeID, t))
 		case inForce.Decision == rules.Declined && slices.Contains(named, inForce):
-			p.report(at, "names %s, which declined the schedule; a scheduled run needs an approval that covers it", inForce.ID)
+			p.report(at, "names %s, which declined the schedule; a scheduled run needs an approval that covers it"+orRepair,
+				inForce.ID)
 		case inForce.Decision == rules.Declined:
 			p.reportAs(Warn, at, "ignores %s, which declined the schedule before this run; stop the job, or approve again", inForce.ID)
 		}

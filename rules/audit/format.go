@@ -12,9 +12,16 @@ var schema = newRule("schema", Block,
 	"Each file can be read as its kind of record: it has every required field, no unknown field, and values of the right type.",
 	func(p *pass, faults []rules.Fault) {
 		for _, fault := range faults {
+			if p.logIsUnreadable() && !strings.Contains(fault.Message, "rota repair") {
+				fault.Message += "; rota repair rebuilds a log"
+			}
 			p.report(location{p.file, fault.Line, fault.Field}, "%s", fault.Message)
 		}
 	})
+
+func (p *pass) logIsUnreadable() bool {
+	return p.records != nil && p.file == p.records.Log.Path && p.records.Log.Record == nil
+}
 
 func checkFormat[T any](a *auditor, files ...rules.File[T]) {
 	for _, file := range files {
@@ -41,7 +48,7 @@ var idsUnique = newRule("ids-unique", Block,
 	as the same, and so do a JSON and a YAML file with the same name.`,
 	func(p *pass, firstUse string) {
 		if firstUse != "" {
-			p.report(p.location, "repeats %s; remove one of them, or give it another id", firstUse)
+			p.report(p.location, "repeats %s; remove one of them, or give it another id"+orRepair, firstUse)
 		}
 	})
 

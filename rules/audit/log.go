@@ -9,10 +9,8 @@ import (
 
 var logPresent = newRule("log-present", Block, "A workspace that has runs has a log. A first run that was killed does not count.",
 	func(p *pass, r *rules.Records) {
-		const advice = `; in the workspace, run git checkout HEAD -- "log.*". If the deletion is committed, ` +
-			`git log -1 -- "log.*" shows its COMMIT: write COMMIT~ for HEAD. If git never had a log, move runs/ and evidence/ away`
 		if lost := runsWithNoLog(r); len(lost) > 0 {
-			p.report(location{"log.json", 1, "the log"}, "is missing, but the workspace has %s"+advice, phrase.Count(len(lost), "run"))
+			p.report(location{"log.json", 1, "the log"}, "is missing, but the workspace has %s; run rota repair", phrase.Count(len(lost), "run"))
 		}
 	})
 
@@ -91,7 +89,7 @@ var runLogged = newRule("run-logged", Warn,
 		case r.run != nil && r.run.ID != r.name:
 			p.report(p.at("run_id"), "is %q, but the log finds a run by the name of its file; rename the file, or delete it", r.run.ID)
 		default:
-			p.report(p.location, "is not in the log, so it does not count; restore its entry, or delete it")
+			p.report(p.location, "is not in the log, so it does not count; run rota repair")
 		}
 	})
 

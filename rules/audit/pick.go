@@ -90,7 +90,7 @@ var withinApproval = newRule("within-approval", Block,
 		default:
 			for i, id := range pick.Picked {
 				if !inForce.Covers(id, t) {
-					p.report(p.at("picked[%d]", i), "is not covered by %s, which %s; a pick needs an approval that covers it",
+					p.report(p.at("picked[%d]", i), "is not covered by %s, which %s; a pick needs an approval that covers it"+orRepair,
 						inForce.ID, whyNot(inForce, id, t))
 				}
 			}

@@ -148,8 +148,10 @@ func (l location) row(class rules.Class, index int) location {
 	return l.at("%s[%d]", class, index)
 }
 
-// restore ends the messages about records that nobody should have edited.
-const restore = "; restore the records from git"
+// restore ends the messages about records that nobody should have edited, and that a merge may have mixed.
+const restore = "; restore the records from git" + orRepair
+
+const orRepair = ", or after a merge run rota repair"
 
 // equal reports a value that differs from the recomputed one.
 func equal[T comparable](p *pass, at location, got, want T) {
