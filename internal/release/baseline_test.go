@@ -42,6 +42,16 @@ func TestWriteBaseline(t *testing.T) {
 	dir := testenv.Root(t, "testdata", "release", name)
 	testenv.Write(t, filepath.Join(dir, "api.txt"), txtar.Format(api))
 	testenv.Write(t, filepath.Join(dir, "commands.txt"), listCommands(t, binary))
+	for _, name := range listFormats(t, binary) {
+		testenv.Write(t, filepath.Join(dir, "schemas", name+".json"), run(t, "", binary, "schema", name)+"\n")
+	}
+}
+
+// listFormats returns the names that rota schema offers to complete.
+func listFormats(t *testing.T, binary string) []string {
+	t.Helper()
+	names, _, _ := strings.Cut(run(t, "", binary, "__complete", "schema", ""), "\n:")
+	return strings.Fields(names)
 }
 
 var (
