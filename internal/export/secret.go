@@ -1,0 +1,75 @@
+package export
+
+import (
+	"github.com/rota/rota/internal/secret"
+	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// secrets knows which titles rota does not show. Evidence still has those that were recorded before
+// a check was marked as secret, and a tool of format 1 would show them.
+type secrets struct {
+	checks map[string]rules.CheckConfig
+	until  map[string]int // by fingerprint: the position of the last run in which it is a secret
+}
+
+func secretsOf(h *audit.History, position map[string]int) secrets {
+	s := secrets{h.Config().Checks, map[string]int{}}
+	for _, f := range h.Findings() {
+		for _, span := range f.Spans {
+			if span.Details.Marks.Secret {
+				s.until[f.Fingerprint] = max(s.until[f.Fingerprint], position[span.End().RunID])
+			}
+		}
+	}
+	return s
+}
+
+// hide gives the details of the run at a position the form that they would have if it were made with
+// today's settings. It returns how many titles that hid.
+func (s secrets) hide(position int, e *rules.Evidence) (hidden int) {
+	lines := track.Secrets{}
+	for fingerprint := range s.in(position, e) {
+		found := e.Details[fingerprint]
+		safe := secret.Hide(found)
+		if found.Marks.Secret { // The run has kept only the marks that are safe.
+			safe.Marks = found.Marks
+		}
+		if safe != found {
+			e.Details[fingerprint] = safe
+			lines.Add([]track.Sighting{{Details: safe}})
+			hidden++
+		}
+	}
+	if hidden == 0 {
+		return 0
+	}
+	for fingerprint, found := range e.Details { // Another check may have quoted the same line.
+		other := []track.Sighting{{Details: found}}
+		if lines.Hide(other) {
+			hidden++
+		}
+		e.Details[fingerprint] = other[0].Details
+	}
+	return hidden
+}
+
+// in returns the fingerprints of the secrets that a run has details of.
+func (s secrets) in(position int, e *rules.Evidence) map[string]bool {
+	found := map[string]bool{}
+	for fingerprint, details := range e.Details {
+		if last, known := s.until[fingerprint]; known && position <= last || details.Marks.Secret {
+			found[fingerprint] = true
+		}
+	}
+	// The history has nothing from evidence whose run is lost, or is not in the log.
+	for check, fingerprints := range e.SeenNow {
+		for _, fingerprint := range fingerprints {
+			if details, given := e.Details[fingerprint]; given && secret.Is(check, s.checks[check], details) {
+				found[fingerprint] = true
+			}
+		}
+	}
+	return found
+}
