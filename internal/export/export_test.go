@@ -182,13 +182,13 @@ func TestLeftoversAreLeftOut(t *testing.T) {
 	want := testenv.Files(t, testenv.Dir(t, files))
 	for _, name := range []string{
 		".git/config", "content/.git", ".pending/0", "evidence/RR-1.json.orig", "evidence/.RR-1.json.swp", "runs/._RR-1.json",
-		"site/.rota-files", "site/index.html", store.DraftPrefix + "1/workspace/log.json",
+		"aside/1/evidence/RR-2.json", "site/.rota-files", "site/index.html", store.DraftPrefix + "1/workspace/log.json",
 	} {
 		files[name] = []byte("Left over.")
 	}
 	result, out := exported(t, testenv.Dir(t, files))
 	expectFiles(t, out, want)
-	if len(result.LeftOut) != 8 || result.LeftOut["site"] != show.BuiltSite || result.LeftOut[".git"] != show.Leftover {
+	if len(result.LeftOut) != 9 || result.LeftOut["site"] != show.BuiltSite || result.LeftOut[".git"] != show.Leftover {
 		t.Errorf("it left out %v", result.LeftOut)
 	}
 }

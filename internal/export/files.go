@@ -62,6 +62,8 @@ func (x *exporter) copyFolder(ctx context.Context, dir string, linked bool) erro
 		case isLink && (err != nil || info.IsDir() && (linked || contains(target, name))):
 			x.LeftOut[name], err = show.BadLink, nil
 		case err != nil:
+		case contains(aside, target+"/"):
+			x.LeftOut[name] = show.KeptAside
 		case x.withheld[target]:
 			x.LeftOut[name] = show.OtherName
 		case info.IsDir() && x.isSite(name):
@@ -79,6 +81,9 @@ func (x *exporter) copyFolder(ctx context.Context, dir string, linked bool) erro
 	}
 	return nil
 }
+
+// aside has the runs that rota repair took out of the history, as they were stored and with all their titles.
+const aside = "aside"
 
 func contains(dir, name string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
 

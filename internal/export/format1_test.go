@@ -34,7 +34,8 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 
 		// It keeps these in silence. Evidence may have any other keys, and the audit of format 1 passes without these.
 		"evidence.details.*.marks.message", "evidence.details.*.marks.secret", "evidence.details.*.marks.suite", "evidence.details.*.marks.tool",
-		"evidence.fixes[].code", "evidence.newly_reported", "evidence.suppressions_known", "evidence.unsettled.*.rests_on",
+		"evidence.fixes[].code", "evidence.newly_reported", "evidence.recorded_before",
+		"evidence.suppressions_known", "evidence.unsettled.*.rests_on",
 	}
 	for _, setting := range newSettings {
 		decided = append(decided, "config."+setting)

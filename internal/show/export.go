@@ -38,6 +38,7 @@ type Omission string
 const (
 	BrokenChain Omission = "broken_chain"
 	Leftover    Omission = "leftover"
+	KeptAside   Omission = "aside"
 	BuiltSite   Omission = "built_site"
 	BadLink     Omission = "link"
 	OtherName   Omission = "other_name"
@@ -47,6 +48,7 @@ const (
 var omissionWords = map[Omission]Safe{
 	BrokenChain: "it is stored as its changes from an earlier file, which is missing; restore that one from git",
 	Leftover:    "it belongs to git, an editor or a command that was killed",
+	KeptAside:   "it has what rota repair took out of the history",
 	BuiltSite:   "it is a built site",
 	BadLink:     "it is a link that leads out of the workspace, to nothing, or in a circle",
 	OtherName:   "it is another name for a file that was rewritten or left out",
