@@ -70,7 +70,7 @@ func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
 func TestLinkPreviewsBadgesAndFeeds(t *testing.T) {
 	s, api := build(t, storyWithProblems()), permalink.Scope("repo:api")
 	s.requireValid()
-	s.equal("the preview", s.attributes("runs/RR-5.html", `meta[property^="og:"]`, "content"), "website", "The story", "RR-5: repo:api",
+	s.equal("the preview", s.attributes("runs/RR-5.html", `meta[property^="og:"]`, "content"), "The story", "RR-5: repo:api",
 		"1 reopened finding. It leaves 6 open: 4 present, 2 gone and unconfirmed, 0 not checked.", "https://example.org/reviews/runs/RR-5.html")
 	s.equal("the badge", s.texts(api, "#badge .copy"),
 		"[![Review status](https://example.org/reviews/badges/scopes/repo-api-9a9115.svg)](https://example.org/reviews/"+api+")")

@@ -90,7 +90,19 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	return Result{Files: len(files), Written: result.Written, Removed: result.Removed}, nil
 }
 
+// everyPage lists the scripts that every page needs, in order. They are joined, so that a page has one tag for them.
+var everyPage = []string{"assets/site.js", "assets/tables.js", "assets/search.js"}
+
 func assets() (files []publish.File, err error) {
+	var script []byte
+	for _, path := range everyPage {
+		content, err := static.FS.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		script = append(script, content...)
+	}
+	files = append(files, publish.Static(permalink.Script, script))
 	err = fs.WalkDir(static.FS, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

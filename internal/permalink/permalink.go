@@ -27,6 +27,7 @@ const (
 	CSV      = "findings.csv"
 	SARIF    = "findings.sarif"
 	Built    = "built.js" // what scripts need to know of the build
+	Script   = "assets/rota.js"
 
 	// A badge's path takes the extension .svg or .json.
 	CoverageBadge = "badges/coverage"

@@ -38,11 +38,8 @@ func (b Bars) Figure() *Figure {
 	c.b.Grow(320 * len(b.Rows))
 	c.add(`<svg class="bars" width="100%%" height="%d" role="img" aria-label="%s">`, row*len(b.Rows), b.Title)
 	for i, bar := range b.Rows {
-		y, class := row*i, "plain"
-		if bar.Marked {
-			class = "marked"
-		}
-		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(bar.Label, 40), bar.Total)
+		y := row * i
+		c.label(y+12, phrase.Clip(bar.Label, 40), bar.Total, bar.Marked)
 		x := 0.0
 		for k, part := range bar.Parts {
 			if width := 100 * part / longest; width > 0 {
@@ -52,6 +49,15 @@ func (b Bars) Figure() *Figure {
 		}
 	}
 	return &Figure{ID: b.ID, Title: b.Title, Note: b.Note, Legend: b.Keys, SVG: c.done()}
+}
+
+// label writes a bar's name, and a caption after it.
+func (c *canvas) label(y int, name, caption string, marked bool) {
+	format := `<text y="%d">%s<tspan dx="8">%s</tspan></text>`
+	if marked {
+		format = `<text class="marked" y="%d">%s<tspan dx="8">%s</tspan></text>`
+	}
+	c.add(format, y, name, caption)
 }
 
 // Intervals is a proportion with its interval for each row, from 0 to 100%.
@@ -86,10 +92,7 @@ func (v Intervals) Figure() *Figure {
 	var c canvas
 	c.add(`<svg class="bars" width="100%%" height="%d" role="img" aria-label="%s">`, row*len(drawn)+14, v.Title)
 	for i, r := range drawn {
-		y, class, caption := row*i, "plain", "none judged"
-		if r.Marked {
-			class = "marked"
-		}
+		y, caption := row*i, "none judged"
 		c.add(`<rect class="k-heat-0" y="%d" width="100%%" height="2"/>`, y+24)
 		if r.Trials > 0 {
 			caption = fmt.Sprintf("%d of %d, %s to %s", r.Hits, r.Trials, percent(r.Low), percent(r.High))
@@ -98,7 +101,7 @@ func (v Intervals) Figure() *Figure {
 			c.add(`<rect class="k-heat-4" x="%s" y="%d" width="3" height="14"/>`, percent(share), y+18)
 		}
 		c.add(`<rect class="k-fail" x="%s" y="%d" width="2" height="18"/>`, percent(v.Limit), y+16)
-		c.add(`<text class="%s" y="%d">%s<tspan dx="8">%s</tspan></text>`, class, y+12, phrase.Clip(r.Label, 24), caption)
+		c.label(y+12, phrase.Clip(r.Label, 24), caption, r.Marked)
 	}
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
 		c.add(`<text x="%d%%" y="%d" text-anchor="%s">%d%%</text>`, 25*i, row*len(drawn)+10, anchor, 25*i)

@@ -34,7 +34,7 @@ func (g glossary) term(term string, shown ...string) template.HTML {
 	text := cmp.Or(strings.Join(shown, " "), term)
 	href := template.HTMLEscapeString(g.meaning(term))
 	//nolint:gosec // Both parts are escaped.
-	return template.HTML(`<a class="term" href="` + href + `">` + template.HTMLEscapeString(text) + `</a>`)
+	return template.HTML(`<a class=term href="` + href + `">` + template.HTMLEscapeString(text) + `</a>`)
 }
 
 // termOfWord maps a word in a sentence to the term that defines it.

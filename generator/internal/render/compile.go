@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"reflect"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"text/template/parse"
 )
 
@@ -240,10 +238,6 @@ func (c *compiler) fields(from value, names []string) value {
 	}}
 }
 
-// maxCached limits the results that each call in a template keeps. Nearly all
-// calls get only a few different texts.
-const maxCached = 1024
-
 // function compiles a call with one or two strings, and one result.
 func (c *compiler) function(f reflect.Value, args []value) value {
 	for _, arg := range args {
@@ -251,20 +245,16 @@ func (c *compiler) function(f reflect.Value, args []value) value {
 			return c.unknown()
 		}
 	}
-	var results sync.Map // [2]string → reflect.Value
-	var cached atomic.Int32
+	var results cache[[2]string, reflect.Value]
 	return value{f.Type().Out(0), func(dot, root reflect.Value) reflect.Value {
 		var texts [2]string
 		for i, arg := range args {
 			texts[i] = arg.of(dot, root).String()
 		}
-		if result, ok := results.Load(texts); ok {
-			return result.(reflect.Value)
-		}
-		result := f.Call([]reflect.Value{reflect.ValueOf(texts[0]), reflect.ValueOf(texts[1])}[:len(args)])[0]
-		if cached.Load() < maxCached {
-			cached.Add(1)
-			results.Store(texts, result)
+		result, known := results.get(texts)
+		if !known {
+			result = f.Call([]reflect.Value{reflect.ValueOf(texts[0]), reflect.ValueOf(texts[1])}[:len(args)])[0]
+			results.put(texts, result)
 		}
 		return result
 	}}

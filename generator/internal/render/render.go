@@ -16,7 +16,6 @@ import (
 	"io/fs"
 	"maps"
 	"reflect"
-	"sync"
 )
 
 // A Part of a page writes itself, where a template says {{include .Part}}. What it
@@ -34,7 +33,7 @@ func (p Part) HTML() (template.HTML, error) {
 type Set struct {
 	library  *template.Template
 	funcs    template.FuncMap
-	programs sync.Map // call → program
+	programs map[string]*cache[reflect.Type, program] // by template, and then by the type of its data
 }
 
 type call struct {
@@ -42,22 +41,33 @@ type call struct {
 	data     reflect.Type
 }
 
-// Parse reads the templates of a folder. The funcs must be pure, because their
-// results are cached.
+// Parse reads the templates of a folder, and leaves out the end tags and quotes that HTML
+// does not need. The funcs must be pure, because their results are cached.
 func Parse(folder fs.FS, pattern string, funcs template.FuncMap) (*Set, error) {
 	all := template.FuncMap{"include": Part.HTML}
 	maps.Copy(all, funcs)
-	library, err := template.New("").Funcs(all).ParseFS(folder, pattern)
+	set := &Set{library: template.New("").Funcs(all), funcs: funcs, programs: map[string]*cache[reflect.Type, program]{}}
+	files, err := fs.Glob(folder, pattern)
 	if err != nil {
 		return nil, err
 	}
+	for _, file := range files {
+		text, err := fs.ReadFile(folder, file)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := set.library.New(file).Parse(shorten(string(text))); err != nil {
+			return nil, err
+		}
+	}
 	// html/template adds its escapers to a template only on first running it.
-	for _, t := range library.Templates() {
+	for _, t := range set.library.Templates() {
+		set.programs[t.Name()] = new(cache[reflect.Type, program])
 		if invalid, ok := errors.AsType[*template.Error](t.Execute(closed{}, nil)); ok {
 			return nil, invalid
 		}
 	}
-	return &Set{library: library, funcs: funcs}, nil
+	return set, nil
 }
 
 // closed stops a template at its first write.
@@ -80,8 +90,12 @@ func (s *Set) Execute(out *bytes.Buffer, name string, data any) (err error) {
 }
 
 func (s *Set) program(c call) program {
-	if known, ok := s.programs.Load(c); ok {
-		return known.(program)
+	programs := s.programs[c.template]
+	if programs == nil {
+		panic("there is no such template")
+	}
+	if known, ok := programs.get(c.data); ok {
+		return known
 	}
 	p := s.compile(c)
 	if p == nil {
@@ -93,7 +107,7 @@ func (s *Set) program(c call) program {
 			must(s.library.ExecuteTemplate(out, c.template, data))
 		}
 	}
-	s.programs.Store(c, p)
+	programs.put(c.data, p)
 	return p
 }
 

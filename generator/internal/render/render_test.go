@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"github.com/PuerkitoBio/goquery"
 )
 
 type inner struct{ Text string }
@@ -108,5 +110,26 @@ func TestMistakesAreErrors(t *testing.T) {
 	}
 	if _, err := Parse(fstest.MapFS{"a.html": {Data: []byte(`<a href="{{.}}`)}}, "*.html", nil); err == nil {
 		t.Error("a template that cannot be escaped is no error")
+	}
+}
+
+func TestShortenedTemplatesGiveTheSameElements(t *testing.T) {
+	const page = `<div class="scroll" tabindex="0" role="group" id="a"><table class="two words">
+<thead><tr><th scope="row">a</th><th></th></tr></thead><tbody><tr><td class="n"><p>b</p></td><td class=""></td></tr></tbody></table></div>
+<ul><li><ul><li>c</li></ul></li><li>d</li></ul><dl><div><dt>e</dt><dd>f</dd></div><div><dt>g</dt><dd>h</dd></div></dl>`
+	elements := func(text string) string {
+		doc, err := goquery.NewDocumentFromReader(strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		html, err := doc.Html()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return html
+	}
+	short := shorten(page)
+	if elements(short) != elements(page) || !strings.HasPrefix(short, `<div class=scroll tabindex=0 role=group id="a">`) || strings.Contains(short, "</td>") {
+		t.Error(short)
 	}
 }
