@@ -115,6 +115,13 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	tab.Visit(s.rebuild(generator.Options{Public: true}).onDisk() + "index.html")
 	checkPage("a public site")
 
+	long := newBacklog(60)
+	long.suppress(2)
+	long.nextDay()
+	tab.Visit(build(t, long.Workspace).onDisk() + "runs/RR-2.html#" + rules.FindingID("f0"))
+	tab.Await(count("tr:target"), "1")
+	checkPage("a run with too many rows to list")
+
 	proofs := build(t, proofsWithProblems())
 	tab.SetClock(proofs.history.AsOf())
 	for _, page := range []string{permalink.Standards, permalink.Features, permalink.Checks} {
@@ -340,4 +347,54 @@ func TestSlowARunsRowsAndCommandsByKeyboard(t *testing.T) {
 	tab.Visit(s.onDisk() + "index.html")
 	tab.Visit(s.onDisk() + "runs/RR-4.html#" + kept)
 	tab.Await(`document.querySelector("tr:target").checkVisibility()`, "true")
+}
+
+func TestSlowALinkToARowLeadsToTheFindingAsOfThatRun(t *testing.T) {
+	b := newBacklog(520)
+	b.seen[510].Title, b.seen[510].Line = hostile, 20
+	b.nextDay()
+	b.seen[510].Line = 30
+	b.nextDay()
+	b.seen[510].Line = 40
+	b.nextDay()
+	b.suppress(10)
+	b.nextDay()
+	b.nextDay()
+	s, id := build(t, b.Workspace), "#"+rules.FindingID("f510")
+	tab := s.tab()
+	const target = `(row => [row.dataset.class, row.querySelector(".finding > a").textContent, row.querySelector(".finding code").textContent,
+		row.getBoundingClientRect().top < innerHeight && row.getBoundingClientRect().bottom > 0, document.querySelector("x-y")].join("|"))
+		(document.querySelector("tr:target"))`
+	for _, base := range s.bases() {
+		for page, want := range map[string]string{
+			"RR-1.html":                    "New|The f510 finding|api/main.go:10", // on a numbered page
+			"RR-1~arrived-1.html":          "New|The f510 finding|api/main.go:10", // on another one
+			"RR-2.html":                    "Still open|" + hostile + "|api/main.go:20",
+			"RR-3.html":                    "Still open|" + hostile + "|api/main.go:30",
+			"RR-3~diff-3.html":             "Still open|" + hostile + "|api/main.go:30",
+			"RR-4.html?carried.sort=class": "Still open|" + hostile + "|api/main.go:40",
+			"RR-6.html":                    "Gone, unexplained|" + hostile + "|api/main.go:40",
+		} {
+			tab.Visit(base + "picks.html")
+			browser.Evaluate[bool](tab, fmt.Sprintf(`location.assign(%q), true`, base+"runs/"+page+id))
+			tab.Await(target, want+"|true|")
+		}
+	}
+
+	tab.Visit(s.onDisk() + "runs/RR-6.html")
+	tab.Await(count(`script[src*="/carried/"], tr[id]`), "0")
+	browser.Evaluate[bool](tab, `location.hash = "F-000000000000", true`)
+	tab.Await(textOf(".notice"), "This run does not list the finding F-000000000000.")
+	browser.Evaluate[bool](tab, `location.hash = "`+id+`", true`)
+	tab.Await(textOf("tr:target .note")+`.includes("gained a nolint") + " " + `+count(".notice, tr[id]"), "true 1")
+	tabTo(t, tab, ".more")
+	tab.Press(kb.Enter)
+	tab.Await(count("tr[id]")+` + " " + `+count("#findings .filters select"), "500 1")
+
+	tab.Visit(s.onDisk() + "runs/RR-6.html?diff.class=Gone%2C+unexplained")
+	tab.Await(textOf("#findings [role=status]"), "10 of 520 rows")
+
+	browser.Call(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	tab.Visit(s.onDisk() + "runs/RR-4.html" + id)
+	tab.Await(`document.querySelector("#findings a[href*='scopes/']").getBoundingClientRect().bottom < innerHeight`, "true")
 }

@@ -91,7 +91,7 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 }
 
 // everyPage lists the scripts that every page needs, in order. They are joined, so that a page has one tag for them.
-var everyPage = []string{"assets/site.js", "assets/tables.js", "assets/search.js"}
+var everyPage = []string{"assets/site.js", "assets/carried.js", "assets/tables.js", "assets/search.js"}
 
 func assets() (files []publish.File, err error) {
 	var script []byte

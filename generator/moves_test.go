@@ -17,9 +17,9 @@ func rowOf(fingerprint string) string { return "#" + rules.FindingID(fingerprint
 func TestAMovedFindingKeepsItsPageAndItsHistory(t *testing.T) {
 	s, moved := build(t, sample.Reorganized()), findingPage("moved")
 	s.requireValid()
-	s.equal("its status", s.texts(moved, ".lead"), "Still open Baseline In repo:web.")
+	s.equal("its status", s.texts(moved, ".lead"), "Present Baseline In repo:web.")
 	s.equal("its timeline", s.texts(moved, "#timeline tbody tr"),
-		"2026-03-30 Still open RR-6",
+		"2026-03-16 to now Present RR-4 onwards",
 		"2026-03-16 Still open RR-4 Moved from scope repo:api to repo:web.",
 		"2026-03-09 Gone, unexplained RR-3",
 		"2026-03-02 New RR-1 Part of the scope's baseline")
@@ -80,7 +80,7 @@ func TestNewlyReportedFindingsAreNotCountedAsNew(t *testing.T) {
 	s.has("runs/RR-6.html", "h1, #counts", "1 new finding, 1 newly reported", "New 1", "Newly reported 1")
 	s.equal("its label", s.texts("runs/RR-6.html", rowOf("stricter")+" .finding .term"), "newly reported")
 	s.count("runs/RR-6.html", rowOf("fresh")+" .finding .term", 0)
-	s.has(findingPage("stricter"), ".lead, #why, #timeline", "New Newly reported", "because its check changed", "RR-6 Newly reported:")
+	s.has(findingPage("stricter"), ".lead, #why, #timeline", "Present Newly reported", "because its check changed", "RR-6 Newly reported:")
 	s.has(permalink.Scope("repo:web"), "#history tr", "Still open Newly reported New", "RR-6 1 1 1 0 0 0 1 0")
 }
 

@@ -43,8 +43,8 @@ func TestPagesOfTheStory(t *testing.T) {
 	s.count("runs/RR-4.html", "details[open], details #arrived", 0)
 	s.has("runs/RR-4.html", "#checks", "tests Not run The database did not start.", "lint Fail")
 	s.has("runs/RR-4.html", "#follow-ups", "findings-to-fixes.verify-fix", "findings-to-fixes.reproduce")
-	want := []string{"New", "Still open", "Gone, unverified", "Gone, unexplained", "Not checked", "Fixed", "Fixed", "Decided, still seen"}
-	if diff := cmp.Diff(want, s.texts("runs/RR-4.html", "#arrived tbody .tag, #findings tbody .tag")); diff != "" {
+	want := []string{"New", "Gone, unverified", "Gone, unexplained", "Not checked", "Fixed", "Fixed", "Decided, still seen", "Still open"}
+	if diff := cmp.Diff(want, s.texts("runs/RR-4.html", "#arrived tbody .tag, #changed tbody .tag, #findings tbody .tag")); diff != "" {
 		t.Error(diff)
 	}
 
@@ -74,7 +74,7 @@ func TestADecidedFindingIsStillSeenOnlyIfTheLastRunSawIt(t *testing.T) {
 	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
 	w.Close("f", rules.WontFix, "It is harmless.", 0)
 	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
-	build(t, w).has(findingPage("f"), ".lead, #why", "Decided, still seen", "RR-2 saw it, but a decision had closed it.")
+	build(t, w).has(findingPage("f"), ".lead, #why", "Decided, still seen", "RR-2 saw it, as has any run since, but a decision had closed it.")
 
 	w.Run("repo:a", sample.Report{Manual: true})
 	s := build(t, w)
@@ -106,12 +106,18 @@ func TestTheHomePageSaysWhenTheJobHasStopped(t *testing.T) {
 }
 
 func TestATimelineJoinsRunsOfOneClass(t *testing.T) {
-	s := build(t, sample.Story())
+	w := sample.Story()
+	s := build(t, w)
+	s.equal("while it goes on", s.texts(findingPage("kept"), "#timeline tbody tr"),
+		"2026-03-02 to now Present RR-1 onwards", "2026-03-02 New RR-1 Part of the scope's baseline")
+
+	w.Run("repo:api", sample.Report{Manual: true})
 	want := []string{
+		"2026-03-23 to now Gone, unexplained RR-7 onwards",
 		"2026-03-09 to 2026-03-23 Still open RR-4 to RR-6, 3 runs",
 		"2026-03-02 New RR-1 Part of the scope's baseline",
 	}
-	if diff := cmp.Diff(want, s.texts(findingPage("kept"), "#timeline tbody tr")); diff != "" {
+	if diff := cmp.Diff(want, build(t, w).texts(findingPage("kept"), "#timeline tbody tr")); diff != "" {
 		t.Error(diff)
 	}
 	want = []string{"Gone, unexplained", "Reopened", "Fixed", "Verification", "Fix recorded", "New"}
@@ -140,7 +146,7 @@ func TestOneFingerprintInTwoScopes(t *testing.T) {
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.Lint("vanished")})
 	s := build(t, w)
 	s.requireValid()
-	s.has(findingPage("vanished"), ".lead, #why", "In repo:api", "In repo:web", "RR-6 did not see it", "RR-7 saw it for the first time")
+	s.has(findingPage("vanished"), ".lead, #why", "In repo:api", "In repo:web", "RR-4 did not see it, nor has any run since", "RR-7 saw it for the first time")
 }
 
 func TestTheUnprovenIsNeverShownAsAPass(t *testing.T) {

@@ -155,7 +155,7 @@ func (s *site) requireValid() {
 		}
 	}
 	for file := range links {
-		if !reached[file] {
+		if !reached[file] && !strings.Contains(s.files[file], "assets/forward.js") { // Only old links lead to such a page.
 			s.t.Errorf("no link leads to %s", file)
 		}
 	}

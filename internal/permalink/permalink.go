@@ -87,6 +87,14 @@ func Numbered(page, table string, n int) string {
 // Rows returns the script that holds the rows of a numbered page.
 func Rows(numbered string) string { return strings.TrimSuffix(numbered, ".html") + ".js" }
 
+// CarriedRows returns how the paths start of the scripts with the rows that a scope's runs carried.
+func CarriedRows(scopeID string) string { return "carried/" + slug(scopeID) + "-" }
+
+// CarriedPart returns the nth of those scripts.
+func CarriedPart(scopeID string, n int) string {
+	return fmt.Sprintf("%s%d.js", CarriedRows(scopeID), n)
+}
+
 // Search returns the nth part of the search index of a kind of record.
 func Search(kind string, n int) string { return fmt.Sprintf("search/%s-%d.js", kind, n) }
 

@@ -51,6 +51,16 @@ var rota = (() => {
     if (document.currentScript) received.set(document.currentScript, value);
   }
 
+  /**
+   * @param {string[]} html rows from a data file, which the build escaped as it did the page's
+   * @returns {HTMLTableRowElement[]}
+   */
+  function parseRows(html) {
+    const parsed = make("template", {});
+    parsed.innerHTML = html.join("");
+    return Array.from(parsed.content.querySelectorAll("tr"));
+  }
+
   /** @param {Built} built */
   function warnIfStale({ asOf, windowDays }) {
     const days = (Date.now() - Date.parse(asOf)) / 864e5;
@@ -109,5 +119,5 @@ var rota = (() => {
   addEventListener("hashchange", unfold);
   const built = /** @type {Promise<Built>} */ (load(address("built.js")));
   built.then(warnIfStale);
-  return { make, address, load, receive, addControls, built };
+  return { make, address, load, receive, parseRows, addControls, unfold, built };
 })();

@@ -1,6 +1,7 @@
 // @ts-check
 // Sorts and filters tables, and keeps their state in the page's address. A long
-// table's other rows are loaded when first needed, so that sorting and filters cover all rows.
+// table's other rows are loaded when first needed, so that sorting, filters and
+// links to rows cover all rows.
 "use strict";
 
 (() => {
@@ -46,20 +47,37 @@
 
       this.heads = Array.from(element.querySelectorAll("thead th"));
       this.columns = this.heads.map((head) => head.getAttribute("data-sort") ?? textOf(head).toLowerCase().replace(/\W+/g, "-"));
-      if (this.own.length > 1) this.heads.forEach((head, i) => this.addSorter(head, this.columns[i]));
 
       /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
       this.controls = new Map();
       this.status = make("span", { role: "status" });
       this.clear = make("button", { type: "button", hidden: "" }, "Clear");
       this.more = make("button", { type: "button", class: "more", hidden: "" }, "Show more");
-      this.more.onclick = () => this.show(this.limit + pageRows);
+      this.more.onclick = () => this.show(this.unlisted ? pageRows : this.limit + pageRows);
       this.frame.after(this.more);
-      const asked = ["q", ...facets].some((key) => this.get(key));
+      /** The page came with none of its rows, and they have not been listed yet. */
+      this.unlisted = "rows" in element.dataset;
+      if (this.unlisted) {
+        this.more.hidden = false;
+        this.more.textContent = "List them all here";
+        this.more.after(" ", this.status);
+      } else {
+        this.addTools(this.own);
+      }
+      this.ready = this.isFiltered() || this.get("sort") ? this.show(pageRows) : undefined;
+    }
+
+    /** @returns {boolean} */
+    isFiltered() {
+      return ["q", ...facets].some((key) => this.get(key));
+    }
+
+    /** @param {HTMLTableRowElement[]} rows */
+    addTools(rows) {
+      if (rows.length > 1) this.heads.forEach((head, i) => this.addSorter(head, this.columns[i]));
       // A short table needs no filters.
-      const shortRows = this.own.some((row) => facets.some((facet) => row.dataset[facet])) ? 5 : 20;
-      if (this.own.length > shortRows || asked) this.addFilters();
-      if (asked || this.get("sort")) this.show(pageRows);
+      const shortRows = rows.some((row) => facets.some((facet) => row.dataset[facet])) ? 5 : 20;
+      if (rows.length > shortRows || this.isFiltered()) this.addFilters(rows);
     }
 
     /**
@@ -94,13 +112,14 @@
       head.replaceChildren(button, meaning ? make("a", { class: "meaning", href: meaning, "aria-label": `What “${text}” means` }) : "");
     }
 
-    addFilters() {
+    /** @param {HTMLTableRowElement[]} rows */
+    addFilters(rows) {
       /** @type {Record<string, string[] | undefined>} */
       const choices = JSON.parse(this.element.dataset.choices ?? "{}");
       const bar = make("div", { class: "filters", role: "group", "aria-label": `Filters of ${this.frame.ariaLabel}` });
       this.controls.set("q", make("input", { type: "search", placeholder: "Filter by text", "aria-label": "Filter by text" }));
       for (const facet of facets) {
-        const values = new Set(choices[facet] ?? this.own.map((row) => row.dataset[facet] ?? ""));
+        const values = new Set(choices[facet] ?? rows.map((row) => row.dataset[facet] ?? ""));
         if (values.size < 2 && !this.get(facet)) continue;
         values.add(this.get(facet)).delete("");
         const options = [...values].sort(collator.compare).map((value) => make("option", { value }, labels.get(value) ?? value));
@@ -122,15 +141,39 @@
 
     /** @returns {Promise<HTMLTableRowElement[]>} the page's own rows in their order, then the rest, newest first */
     async loadAll() {
+      if (this.unlisted) return carriedRows(this.element);
       if (!this.pager) return this.own;
       const scripts = Array.from(this.pager.querySelectorAll("a"), (a) => a.href.replace(/\.html$/, ".js"));
-      const parsed = make("template", {});
-      parsed.innerHTML = (await Promise.all(scripts.map(rota.load))).join(""); // The build escaped these rows, as it did the page's.
+      const rows = rota.parseRows(/** @type {string[]} */ (await Promise.all(scripts.map(rota.load))));
       /** @param {HTMLTableRowElement} row */
       const identity = (row) => row.textContent + (row.querySelector(".finding a")?.getAttribute("href") ?? "");
       const places = new Map(this.own.map((row, i) => [identity(row), i]));
-      const placed = Array.from(parsed.content.querySelectorAll("tr"), (row) => ({ row, place: places.get(identity(row)) ?? this.own.length }));
+      const placed = rows.map((row) => ({ row, place: places.get(identity(row)) ?? this.own.length }));
       return placed.reverse().sort((a, b) => a.place - b.place).map(({ row }) => row);
+    }
+
+    /** @returns {Promise<HTMLTableRowElement[]>} loaded once, unless that fails */
+    async allRows() {
+      try {
+        return await (this.all ??= this.loadAll());
+      } catch (error) {
+        this.all = undefined;
+        throw error;
+      }
+    }
+
+    /**
+     * Puts a row that is not on the page at the top of the table.
+     * @param {string} id
+     * @returns {Promise<boolean>} whether the table has such a row
+     */
+    async addRow(id) {
+      const row = (await this.allRows()).find((row) => row.id === id);
+      if (!row) return false;
+      if (!row.isConnected) this.element.tBodies[0].prepend(row);
+      this.frame.hidden = false;
+      rota.addControls(this.element);
+      return true;
     }
 
     /** @param {number} limit of rows */
@@ -139,11 +182,15 @@
       this.status.textContent = "Loading all the rows…";
       let all;
       try {
-        all = await (this.all ??= this.loadAll());
+        all = await this.allRows();
       } catch {
-        this.all = undefined;
         this.status.textContent = "The other rows did not load, so nothing is filtered. Reload the page.";
         return;
+      }
+      if (this.unlisted) {
+        this.unlisted = this.frame.hidden = false;
+        this.more.textContent = "Show more";
+        this.addTools(all);
       }
       const wanted = facets.map((facet) => [facet, this.get(facet)]).filter(([, value]) => value);
       const words = this.get("q").toLowerCase().split(/\s+/).filter(Boolean);
@@ -167,7 +214,46 @@
     }
   }
 
-  for (const element of document.querySelectorAll("table")) {
-    if (element.dataset.name) new Table(element);
+  /** Earlier releases had one table, "diff", for what a run changed and what it carried. Links to its filters now apply to both. */
+  function renameOldKeys() {
+    const url = new URL(location.href);
+    const old = [...url.searchParams].filter(([key]) => key.startsWith("diff."));
+    for (const [key, value] of old) {
+      url.searchParams.delete(key);
+      for (const name of ["changed", "carried"]) url.searchParams.set(key.replace("diff", name), value);
+    }
+    if (old.length > 0) history.replaceState(null, "", url);
   }
+
+  const notice = make("p", { class: "notice", role: "alert" });
+
+  /** Goes to the row of the finding that the address of a run's page names, wherever that row is kept. */
+  async function followRowLink() {
+    notice.remove();
+    const id = location.hash.slice(1);
+    if (!/^F-[0-9a-f]+$/.test(id)) return;
+    const numbered = location.pathname.match(/\/runs\/([^/~]+)~[^/]+$/);
+    if (numbered && !document.getElementById(id)) return location.replace(`${numbered[1]}.html#${id}`);
+    if (!document.querySelector("[data-lists-findings]")) return;
+    try {
+      await Promise.all(tables.map((table) => table.ready));
+      const found = document.getElementById(id) || (await Promise.all(tables.map((table) => table.addRow(id)))).includes(true);
+      if (location.hash !== `#${id}`) return; // The reader has gone on.
+      if (found) {
+        if (!document.querySelector(":target")) location.replace(location.href); // A row that came late is not the target yet.
+        return rota.unfold();
+      }
+      notice.textContent = `This run does not list the finding ${id}.`;
+    } catch {
+      notice.textContent = `The row of ${id} did not load. Reload the page.`;
+    }
+    document.querySelector(".byline")?.after(notice);
+  }
+
+  renameOldKeys();
+  const tables = Array.from(document.querySelectorAll("table"))
+    .filter((element) => element.dataset.name)
+    .map((element) => new Table(element));
+  followRowLink();
+  addEventListener("hashchange", followRowLink);
 })();

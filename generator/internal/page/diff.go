@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
@@ -54,40 +55,58 @@ func (p *page) summaryOf(step *audit.Step) summary {
 	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), where, strings.ToLower(origin(step.Finding).Text)}
 }
 
-// A diff is a run's findings, in the four tables of its page. An empty table is
-// nil. Arrived has the new and the reopened findings, and TakenOver the others that came from another scope.
+// A diff is a run's findings, in the tables of its page. An empty table is nil.
 type diff struct {
-	Arrived, TakenOver, Unsettled, Others table
-	UnsettledCount, OthersCount           int
+	Arrived, TakenOver, Changed, Unsettled table
+
+	Carried      table
+	CarriedCount int
+	Unlisted     *unlisted // in place of Carried, if that is too long
 }
 
-func (p *page) diffOf(r *audit.Review) diff {
-	var arrived, takenOver, unsettled, others []*audit.Step
-	for _, step := range r.AllSteps() {
+// sortedChanges are a run's changes, by the table that lists them. Arrived has the new and the
+// reopened findings, and takenOver the others that came from another scope.
+type sortedChanges struct{ arrived, takenOver, unsettled, others []turn }
+
+func sortChanges(changes []turn) (c sortedChanges) {
+	for _, t := range changes {
 		switch {
-		case step.Class == rules.New, step.Class == rules.Reopened:
-			arrived = append(arrived, step)
-		case step.MovedFrom() != nil:
-			takenOver = append(takenOver, step)
-		case step.Unsettled != nil && step.Class.Open():
-			unsettled = append(unsettled, step)
+		case t.Class == rules.New, t.Class == rules.Reopened:
+			c.arrived = append(c.arrived, t)
+		case t.MovedFrom() != nil:
+			c.takenOver = append(c.takenOver, t)
+		case t.Unsettled != nil && t.Class.Open():
+			c.unsettled = append(c.unsettled, t)
 		default:
-			others = append(others, step)
+			c.others = append(c.others, t)
 		}
 	}
-	plan := func(name, title string, steps []*audit.Step, row func(*audit.Step) any) table {
-		return paginate(p, listing[*audit.Step]{
-			name: name, title: title, items: steps, compare: byClassAndSeverity, row: row, size: fewRows, omitEmpty: true,
-			anchor: func(step *audit.Step) string { return step.Finding.ID }, facets: stepFacets,
+	return c
+}
+
+func (p *page) diffOf(o *outline) diff {
+	plan := func(name, title string, changes []turn, row func(turn) any) table {
+		if changes == nil {
+			return nil
+		}
+		return paginate(p, listing[turn]{
+			name: name, title: title, items: changes, row: row, size: fewRows,
+			compare: func(a, b turn) int { return byClassAndSeverity(&a.Step, &b.Step) },
+			anchor:  func(t turn) string { return t.Finding.ID },
+			facets:  func(t turn) facets { return stepFacets(&t.Step) },
 		})
 	}
-	plainRow := func(step *audit.Step) any { return p.diffRow(step) }
-	return diff{
-		Arrived:   plan("arrived", "New and reopened findings", arrived, p.arrivedRow),
-		TakenOver: plan("taken-over", "Findings taken over from other scopes", takenOver, plainRow),
-		Unsettled: plan("unsettled", "Findings that settling left open", unsettled, p.unsettledRow), UnsettledCount: len(unsettled),
-		Others: plan("diff", "Findings from earlier runs", others, plainRow), OthersCount: len(others),
+	c := sortChanges(o.changes)
+	d := diff{
+		Arrived:   plan("arrived", "New and reopened findings", c.arrived, p.arrivedRow),
+		TakenOver: plan("taken-over", "Findings taken over from other scopes", c.takenOver, func(t turn) any { return p.diffRow(&t.Step) }),
+		Changed:   plan("changed", "Findings that changed", c.others, p.changedRow),
+		Unsettled: plan("unsettled", "Findings that settling left open", c.unsettled, p.unsettledRow),
+
+		CarriedCount: o.carried(),
 	}
+	d.Carried, d.Unlisted = p.carriedBy(o)
+	return d
 }
 
 func stepFacets(step *audit.Step) facets {
@@ -119,7 +138,12 @@ type arrivedRow struct {
 	Show, Fix string
 }
 
-type unsettledRow struct {
+type changedRow struct {
+	diffRow
+	Was string
+}
+
+type doubtedRow struct {
 	diffRow
 	Doubt doubt
 }
@@ -128,18 +152,41 @@ func (p *page) diffRow(step *audit.Step) diffRow {
 	return diffRow{provenTag(step.Class, step.Review), p.summaryOf(step), noteOf(step), p.movesOf(step)}
 }
 
-func (p *page) arrivedRow(step *audit.Step) any {
-	row := arrivedRow{diffRow: p.diffRow(step)}
-	if step.MovedBy() == nil {
-		row.Show, row.Fix = showCommand(step.Finding), fixCommand(step.Finding)
+func (p *page) arrivedRow(t turn) any {
+	row := arrivedRow{diffRow: p.diffRow(&t.Step)}
+	if t.MovedBy() == nil {
+		row.Show, row.Fix = showCommand(t.Finding), fixCommand(t.Finding)
 	}
-	row.Finding.Location = p.source(step)
+	row.Finding.Location = p.source(t.Review, t.Details)
 	return row
 }
 
-func (p *page) unsettledRow(step *audit.Step) any {
-	row := unsettledRow{p.diffRow(step), p.doubtOf(step.Unsettled)}
-	if step.MovedBy() != nil {
+// changedRow says how the finding was before, as far as that differs.
+func (p *page) changedRow(t turn) any {
+	row := changedRow{diffRow: p.diffRow(&t.Step)}
+	if t.before == nil {
+		return row
+	}
+	differing := func(was, is string) string {
+		if was == is {
+			return ""
+		}
+		return phrase.Clip(was, 300)
+	}
+	was, is := t.before.Details, t.Details
+	row.Was = joinDots(
+		differing(string(was.Severity), string(is.Severity)), differing(was.Title, is.Title),
+		differing(was.Rule, is.Rule), differing(was.Path, is.Path),
+	)
+	if carriedClass(t.before.Class) != t.Class {
+		row.Was = joinDots(words.Class(t.before.Class), row.Was)
+	}
+	return row
+}
+
+func (p *page) unsettledRow(t turn) any {
+	row := doubtedRow{p.diffRow(&t.Step), p.doubtOf(t.Unsettled)}
+	if t.MovedBy() != nil {
 		row.Doubt.Advice = ""
 	}
 	return row

@@ -132,6 +132,14 @@ func statusTag(now status.Status) tag {
 	return tag{cmp.Or(statusColours[now.State], string(now.Class)), words.Status(now)}
 }
 
+// lastingTag is a status as pages show it that must not change from run to run. New, reopened and still open are all "Present".
+func lastingTag(now status.Status) tag {
+	if now.State == status.Present {
+		return presentTag
+	}
+	return statusTag(now)
+}
+
 type findingPage struct {
 	ID, Title string
 	Statuses  []findingStatus
@@ -153,11 +161,14 @@ type findingStatus struct {
 }
 
 // addFinding plans the page of a fingerprint. It has one occurrence for each scope that reports it.
+// Nothing on it names the latest run, so it stays the same for as long as the finding does.
 func (s *site) addFinding(occurrences []*audit.Finding) {
-	f := slices.MaxFunc(occurrences, byLastListed)
+	f := mostCurrent(occurrences)
 	latest, details := f.Last(), f.Last().Details
 	p := s.page(permalink.Finding(f.ID), permalink.Findings, words.Title(latest))
-	p.preview = func() string { return joinDots(words.Status(status.Of(s.h, f)), string(details.Severity), f.Scope.ID) }
+	p.preview = func() string {
+		return joinDots(lastingTag(status.Of(s.h, f)).Text, string(details.Severity), f.Scope.ID)
+	}
 	events := s.timeline(occurrences)
 	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, row: p.eventRow, fixed: true})
 
@@ -169,8 +180,11 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 		for _, one := range occurrences {
 			now := status.Of(s.h, one)
 			shown := findingStatus{
-				Tags: []tag{statusTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
+				Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
 				Why: s.why(one, now), Doubt: s.doubtOf(lastDoubt(one)), Tasks: s.tasksFor(one, now), Quarantine: p.quarantineOf(one.Scope),
+			}
+			if now.State == status.Present && firstOfLast(one, turn.staysSo).Class == rules.Reopened {
+				shown.Tags = append(shown.Tags, classTag(rules.Reopened))
 			}
 			if t := origin(one); t.Text != "" {
 				shown.Tags = append(shown.Tags, t)
@@ -181,23 +195,34 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 	})
 }
 
-// classReasons follow the id of the run that gave a finding its class.
+// mostCurrent returns the first occurrence that runs still list, or else the one that was listed last.
+func mostCurrent(occurrences []*audit.Finding) *audit.Finding {
+	for _, f := range occurrences {
+		if ongoing(f.Spans[len(f.Spans)-1]) {
+			return f
+		}
+	}
+	return slices.MaxFunc(occurrences, byLastListed)
+}
+
+// classReasons follow the id of the run that put a finding in its state. They are true whether or not there were runs since.
 var classReasons = map[rules.Class]string{
-	rules.New:             " saw it for the first time, so it is present.",
-	rules.StillOpen:       " saw it again, so it is still present.",
-	rules.Reopened:        " saw it again after a verified fix. That fix no longer counts, and the finding is open.",
-	rules.GoneUnverified:  " did not see it. A fix was recorded, but nobody else had verified it, so it stays open.",
-	rules.GoneUnexplained: " did not see it, and no fix was recorded. It may be hidden, moved or intermittent, so it stays open.",
-	rules.NotChecked:      " could not look for it: its check did not run, or had changed. It stays open.",
-	rules.Fixed:           " did not see it, and someone other than the fixer had verified its fix.",
-	rules.DecidedSeen:     " saw it, but a decision had closed it. It is neither open nor fixed.",
-	rules.DecidedUnseen:   " did not see it, and a decision had closed it. It is neither open nor fixed.",
+	rules.New:            " saw it for the first time, and no run has missed it since, so it is present.",
+	rules.StillOpen:      " saw it again, and no run has missed it since, so it is still present.",
+	rules.Reopened:       " saw it again after a verified fix, and no run has missed it since. That fix no longer counts.",
+	rules.GoneUnverified: " did not see it, nor has any run since. Nobody else had verified its fix, so it stays open.",
+	rules.GoneUnexplained: " did not see it, nor has any run since, and no fix was recorded. It may be hidden, moved or " +
+		"intermittent, so it stays open.",
+	rules.NotChecked:    " could not look for it, nor could any run since: its check did not run, or had changed. It stays open.",
+	rules.Fixed:         " did not see it, and someone other than the fixer had verified its fix.",
+	rules.DecidedSeen:   " saw it, as has any run since, but a decision had closed it. It is neither open nor fixed.",
+	rules.DecidedUnseen: " did not see it, and a decision had closed it. It is neither open nor fixed.",
 }
 
 // why explains a finding's status.
 func (s *site) why(f *audit.Finding, now status.Status) string {
 	const openAgain = " It is open again, and the totals will count it after the scope's next run."
-	run := f.Last().Review.RunID
+	run, first := f.Last().Review.RunID, firstOfLast(f, turn.staysSo)
 	switch {
 	case now.State == status.Untraced:
 		return run + " left it open, and later runs have no record of it. Nothing shows that it was fixed."
@@ -213,8 +238,8 @@ func (s *site) why(f *audit.Finding, now status.Status) string {
 		return codeWords[f.Last().Code] + run + classReasons[now.Class]
 	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
 		return run + " took it over from another scope, and did not see it. It stays open."
-	case f.Last().NewlyReported:
-		return run + " reported it for the first time, because its check changed. Its code did not change. It is present."
+	case first.NewlyReported:
+		return first.Review.RunID + " reported it for the first time, because its check changed. Its code did not change. It is present."
 	}
-	return run + classReasons[now.Class]
+	return first.Review.RunID + classReasons[first.Class]
 }

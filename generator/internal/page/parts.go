@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rota/rota/generator/internal/words"
@@ -30,7 +31,14 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 	return results
 }
 
-func count[T any](items []T, match func(T) bool) int { return len(filter(items, match)) }
+func count[T any](items []T, match func(T) bool) (n int) {
+	for _, item := range items {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
 
 // A link is text that leads somewhere, unless its Href is empty.
 type link struct{ Href, Text string }
@@ -181,23 +189,39 @@ func textFact(name, text string) fact    { return fact{Name: name, link: link{Te
 func codeFact(name, text string) fact    { return fact{Name: name, link: link{Text: text}, Code: true} }
 func linkFact(name string, to link) fact { return fact{Name: name, link: to} }
 
-// source is where a step saw its finding, at the commit that its run reviewed.
+// source is where a run saw a finding, at the commit that it reviewed.
 // The link has no line if the run may have seen other line numbers than that commit has.
-func (s *site) source(step *audit.Step) link {
-	version := revision.Version(step.Review.TargetVersion)
-	line := step.Details.Line
-	if version.Dirty() || !step.Review.Proven() {
+func (s *site) source(r *audit.Review, d *rules.Details) link {
+	line := d.Line
+	if !hasLinesOfCommit(r) {
 		line = 0
 	}
-	return link{s.repo.Source(version.Commit(), step.Details.Path, line), phrase.Location(step.Details.Path, step.Details.Line)}
+	return link{s.repo.Source(revision.Version(r.TargetVersion).Commit(), d.Path, line), phrase.Location(d.Path, d.Line)}
 }
 
-// lastSource is where a finding was last seen. Later commits do not have it.
+// lastSource is where a finding was last seen. If it is still there, the link is to the first
+// commit that had it in that place, so that it stays the same from run to run.
 func (s *site) lastSource(f *audit.Finding) link {
-	if step := f.LastSeen(); step != nil {
-		return s.source(step)
+	seen := f.LastSeen()
+	if seen == nil {
+		return link{Text: phrase.Location(f.Last().Details.Path, f.Last().Details.Line)}
 	}
-	return link{Text: phrase.Location(f.Last().Details.Path, f.Last().Details.Line)}
+	if seen.Review != f.Last().Review || !ongoing(f.Spans[len(f.Spans)-1]) {
+		return s.source(seen.Review, seen.Details)
+	}
+	first := firstOfLast(f, func(t turn) bool {
+		return t.staysSo() && t.before.Details.Path == t.Details.Path && t.before.Details.Line == t.Details.Line
+	})
+	return s.source(cmp.Or(s.outlines[first.Review].linkable, first.Review), seen.Details)
+}
+
+// firstOfLast returns the latest span of a finding that does not go on from the one before it.
+func firstOfLast(f *audit.Finding, goesOn func(turn) bool) *audit.Span {
+	i := len(f.Spans) - 1
+	for i > 0 && goesOn(turn{Span: f.Spans[i], before: f.Spans[i-1]}) {
+		i--
+	}
+	return f.Spans[i]
 }
 
 func (s *site) commitLink(commit string) link {

@@ -34,8 +34,13 @@ func (p *page) addRuns() {
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
 	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
 	for _, r := range p.h.Reviews() {
-		maxRows := max(len(r.AllSteps()), len(r.Problems), len(checksListed(r.Run)))
-		p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(r) })
+		o := p.outlines[r]
+		maxRows := max(len(o.changes), len(r.Problems), len(checksListed(r.Run)))
+		p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(o) })
+		p.addForwardingPages(o)
+	}
+	for _, scope := range p.h.Scopes() {
+		p.addCarriedRows(scope)
 	}
 }
 
@@ -121,11 +126,12 @@ var followUps = map[rules.Class]string{
 	rules.NotChecked:      "Run its check again, unchanged and in full.",
 }
 
-func (s *site) addRun(r *audit.Review) {
+func (s *site) addRun(o *outline) {
+	r := o.Review
 	p := s.page(permalink.Run(r.RunID), permalink.Runs, r.RunID+": "+r.ScopeID)
 	p.preview = func() string { return words.Verdict(r) }
 	problems := p.recordProblems(r.Problems)
-	diff := p.diffOf(r)
+	diff := p.diffOf(o)
 	checks := paginate(p, listing[string]{
 		name: "run-checks", title: "Checks", empty: "There is no run file to say which checks ran.",
 		items: checksListed(r.Run), ordered: true, row: func(check string) any { return outcomeOf(r, check) },
@@ -142,26 +148,23 @@ func (s *site) addRun(r *audit.Review) {
 		}
 		counts, newlyReported := shownCounts(r)
 		for _, class := range rules.Classes() {
-			page.Counts = append(page.Counts, tagCount{provenTag(class, r), counts.Of(class)})
+			if n := counts.Of(class); n > 0 || class == rules.New {
+				page.Counts = append(page.Counts, tagCount{provenTag(class, r), n})
+			}
 		}
 		if newlyReported > 0 {
 			page.Counts = append(page.Counts, tagCount{newlyReportedTag, newlyReported})
 		}
-		page.FollowUps = followUpsOf(r)
+		page.FollowUps = followUpsOf(o)
 		return page
 	})
 }
 
 // followUpsOf leaves out the findings that another scope has taken over since.
-func followUpsOf(r *audit.Review) (all []followUp) {
-	moved := map[rules.Class]int{}
-	for _, step := range r.AllSteps() {
-		if step.MovedBy() != nil {
-			moved[step.Class]++
-		}
-	}
+func followUpsOf(o *outline) (all []followUp) {
 	for _, class := range rules.Classes() {
-		if class.Open() && r.Counted().Of(class) > moved[class] {
+		handedOn := count(o.handedOn, func(c rules.Class) bool { return c == class })
+		if class.Open() && o.Counted().Of(class) > handedOn {
 			all = append(all, followUp{classTag(class), followUps[class], class.FollowUp()})
 		}
 	}

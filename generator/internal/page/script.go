@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
@@ -19,17 +18,18 @@ import (
 
 // addData plans a script that only hands a value to site.js. It is not plain
 // JSON, because a page opened from disk may load scripts but not fetch files.
-func (s *site) addData(path string, value func() (any, error)) {
-	s.files = append(s.files, publish.File{Path: path, Render: func(out *bytes.Buffer) error {
+func (s *site) addData(path string, value func() (any, error), options ...json.Options) {
+	options = append(options, jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
+	s.addFile(path, func(out *bytes.Buffer) error {
 		v, err := value()
 		if err != nil {
 			return err
 		}
 		out.WriteString("rota.receive(")
-		err = json.MarshalWrite(out, v, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
+		err = json.MarshalWrite(out, v, options...)
 		out.WriteString(");\n")
 		return err
-	}})
+	})
 }
 
 // buildInfo is what every page needs and every build changes. It is in a file of
@@ -69,7 +69,7 @@ func (s *site) addSearchIndex() []string {
 			now := status.Of(s.h, f)
 			return searchEntry{
 				Path: permalink.Finding(f.ID), Title: phrase.Clip(words.Title(last), 300), Closed: !now.Open(),
-				Detail: joinDots(words.Status(now), string(d.Severity), d.Rule, phrase.Location(d.Path, d.Line), f.Scope.ID),
+				Detail: joinDots(lastingTag(now).Text, string(d.Severity), d.Rule, phrase.Location(d.Path, d.Line), f.Scope.ID),
 				Also:   joinDots(f.ID, f.Fingerprint, last.Check, s.owner(f.Scope)),
 			}
 		}),
@@ -89,7 +89,7 @@ func index[T any](s *site, kind string, items []T, entry func(T) searchEntry) (p
 	for part := range slices.Chunk(items, perPart) {
 		path := permalink.Search(kind, len(paths)+1)
 		paths = append(paths, path)
-		s.addData(path, func() (any, error) { return mapped(part, entry), nil })
+		s.addData(path, func() (any, error) { return mapped(part, entry), nil }, jsontext.EscapeForHTML(true))
 	}
 	return filter(paths, s.shows)
 }

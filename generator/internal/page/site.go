@@ -68,6 +68,7 @@ type site struct {
 	guide       string                      // the name of the page on how to read the site
 	scopePaths  map[string]string           // by scope id
 	findings    map[string][]*audit.Finding // by id
+	outlines    map[*audit.Review]*outline
 	hasECharts  bool
 	hasSignoffs bool                   // people sign off its scopes
 	layouts     *memo[string, *layout] // by root
@@ -82,7 +83,7 @@ func Append(files []publish.File, h *audit.History, next audit.NextPick, unscope
 		h: h, public: public, files: files, nextRanking: rankedScopes(next, h.Catalog()), nextBlocked: next.Blocked,
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: unscoped,
+		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: unscoped, outlines: outlineRuns(h),
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
 	if s.err != nil {
@@ -113,6 +114,10 @@ func (s *site) layout(root string) *layout {
 	return l
 }
 
+func (s *site) addFile(path string, write func(*bytes.Buffer) error) {
+	s.files = append(s.files, publish.File{Path: path, Render: write})
+}
+
 // planLazily delays planning a record's page until it is written, because all the
 // plans together would take much of a build's memory. That works only if the page
 // is a single file, so a page that may need numbered pages is planned at once.
@@ -121,7 +126,7 @@ func (s *site) planLazily(path string, maxRows int, plan func(*site)) {
 		plan(s)
 		return
 	}
-	s.files = append(s.files, publish.File{Path: path, Render: func(out *bytes.Buffer) error {
+	s.addFile(path, func(out *bytes.Buffer) error {
 		alone := *s
 		alone.files = nil
 		plan(&alone)
@@ -129,7 +134,7 @@ func (s *site) planLazily(path string, maxRows int, plan func(*site)) {
 			return errors.Join(alone.err, fmt.Errorf("the page was planned as %d files instead of one", len(alone.files)))
 		}
 		return alone.files[0].Render(out)
-	}})
+	})
 }
 
 // A page is one HTML file being planned.
@@ -160,7 +165,7 @@ func (p *page) addFilled(name string, data any) {
 func (p *page) add(name string, fill func() any) {
 	frame, err := p.frames.get(frameKey{p.root, p.section, p.charts}, p.newFrame)
 	p.err = errors.Join(p.err, err)
-	p.files = append(p.files, publish.File{Path: p.path, Render: func(out *bytes.Buffer) error {
+	p.addFile(p.path, func(out *bytes.Buffer) error {
 		out.Write(frame.head.Bytes())
 		if err := p.templates.Execute(out, "title", p.pageMeta()); err != nil {
 			return err
@@ -171,5 +176,5 @@ func (p *page) add(name string, fill func() any) {
 		}
 		out.Write(frame.bottom.Bytes())
 		return nil
-	}})
+	})
 }

@@ -78,10 +78,7 @@ func paginate[T any](p *page, l listing[T]) table {
 	if l.facets == nil {
 		l.facets = func(T) facets { return facets{} }
 	}
-	pages := 0
-	if len(l.items) > l.size {
-		pages = (len(l.items) + l.size - 1) / l.size
-	}
+	pages := pagesFor(len(l.items), l.size)
 	numbered := func(n int, text string) link {
 		if n < 1 || n > pages {
 			return link{}
@@ -116,6 +113,14 @@ func paginate[T any](p *page, l listing[T]) table {
 		}
 		return l.write(out, p, l.top(), data)
 	}
+}
+
+// pagesFor returns how many numbered pages a table has. It has none if it fits on its own page.
+func pagesFor(rows, perPage int) int {
+	if rows <= perPage {
+		return 0
+	}
+	return (rows + perPage - 1) / perPage
 }
 
 // top returns the rows that the table's own page shows.

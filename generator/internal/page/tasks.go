@@ -1,7 +1,6 @@
 package page
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -74,15 +73,11 @@ func (s *site) doubtOf(u *rules.Unsettled) doubt {
 }
 
 // lastDoubt is what settling last said since the finding was last seen or closed.
-func lastDoubt(f *audit.Finding) *rules.Unsettled {
-	for _, step := range slices.Backward(f.Spans) {
-		if !step.Class.Open() || step.Class.Present() {
-			break
-		} else if step.Unsettled != nil {
-			return step.Unsettled
-		}
+func lastDoubt(f *audit.Finding) (doubt *rules.Unsettled) {
+	for t := range turnsOf(f) {
+		doubt = t.doubt
 	}
-	return nil
+	return doubt
 }
 
 // tasksFor returns the steps that would close a finding, or nil if it is closed.

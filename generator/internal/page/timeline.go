@@ -16,9 +16,10 @@ import (
 // An event is a line of a finding's timeline: a ledger line, or else
 // consecutive runs that gave the finding one class.
 type event struct {
-	line   *rules.Line
-	spans  []*audit.Span
-	shared bool // more than one scope reports the finding
+	line    *rules.Line
+	spans   []*audit.Span
+	ongoing bool // it has no last run yet
+	shared  bool // more than one scope reports the finding
 }
 
 func (e event) at() time.Time {
@@ -35,16 +36,39 @@ func (s *site) timeline(occurrences []*audit.Finding) []event {
 		events = append(events, event{line: line})
 	}
 	for _, f := range occurrences {
-		for spans := f.Spans; len(spans) > 0; {
-			n := 1
-			for n < len(spans) && continues(spans[n-1], spans[n]) {
-				n++
-			}
-			events = append(events, event{spans: spans[:n], shared: len(occurrences) > 1})
-			spans = spans[n:]
+		for _, e := range runEvents(f) {
+			e.shared = len(occurrences) > 1
+			events = append(events, e)
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at().Compare(b.at()) })
+	return events
+}
+
+// runEvents joins the spans that only repeat a state. The run that starts a state by
+// seeing a finding anew, or by taking it over, has a line of its own.
+func runEvents(f *audit.Finding) (events []event) {
+	var spans []*audit.Span
+	finish := func(isOngoing bool) {
+		rest := spans
+		if first := spans[0]; carriedClass(first.Class) != first.Class || first.MovedFrom() != nil {
+			events = append(events, event{spans: spans[:1]})
+			if !isOngoing { // An ongoing line is there from the first run on, so that the second adds none.
+				rest = spans[1:]
+			}
+		}
+		if len(rest) > 0 {
+			events = append(events, event{spans: rest, ongoing: isOngoing})
+		}
+		spans = nil
+	}
+	for t := range turnsOf(f) {
+		if spans != nil && (!t.staysSo() || t.newDoubt) {
+			finish(false)
+		}
+		spans = append(spans, t.Span)
+	}
+	finish(ongoing(spans[len(spans)-1]))
 	return events
 }
 
@@ -52,15 +76,9 @@ func (s *site) timeline(occurrences []*audit.Finding) []event {
 func (s *site) maxEvents(occurrences []*audit.Finding) int {
 	n := len(s.h.Ledger(occurrences[0].Fingerprint))
 	for _, f := range occurrences {
-		n += len(f.Spans)
+		n += len(f.Spans) + 1
 	}
 	return n
-}
-
-// continues reports whether a span only repeats the class of the scope's run before. A move has a line of its own.
-func continues(before, span *audit.Span) bool {
-	sameDoubt := span.Unsettled == nil || before.Unsettled != nil && *before.Unsettled == *span.Unsettled
-	return span.Class == before.Class && span.Review.Previous == before.End() && sameDoubt && before.MovedFrom() == nil
 }
 
 type eventRow struct {
@@ -68,6 +86,7 @@ type eventRow struct {
 	What               tag
 	First, Last        link // runs
 	Runs               string
+	Ongoing            bool
 	Line               string // its id
 	Note               string
 	Commit             link // of a fix
@@ -91,18 +110,19 @@ func (p *page) eventRow(e event) any {
 		}
 		return row
 	}
-	first, last, runs := e.spans[0], e.spans[len(e.spans)-1].Last(), 0
-	for _, span := range e.spans {
-		runs += len(span.Reviews())
-	}
+	first, last := e.spans[0], e.spans[len(e.spans)-1].Last()
 	row.What, row.Note = provenTag(last.Class, last.Review), noteOf(last)
-	row.First = p.runLink(first.Review)
-	row.Doubt = p.doubtOf(first.Unsettled)
-	if runs > 1 {
+	row.First, row.Doubt, row.Ongoing = p.runLink(first.Review), p.doubtOf(first.Unsettled), e.ongoing
+	if !e.ongoing && last.Review != first.Review {
 		row.To, row.Last = words.Date(last.Review.ReviewedAt.UTC()), p.runLink(last.Review)
-		row.Runs = phrase.Count(runs, "run")
+		row.Runs = phrase.Count(p.outlines[last.Review].nth-p.outlines[first.Review].nth+1, "run")
 	}
 	switch from := first.MovedFrom(); {
+	case e.ongoing:
+		row.To = "now"
+		if last.Class.Present() {
+			row.What, row.Note = presentTag, ""
+		}
 	case from != nil:
 		row.MovedFrom, row.MovedTo = p.scopeLink(from.ID), p.scopeLink(first.Review.ScopeID)
 	case first.Review.Baseline():

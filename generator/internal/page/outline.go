@@ -1,0 +1,150 @@
+package page
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// A turn is a span of a finding, with what came before it.
+type turn struct {
+	*audit.Span
+	before   *audit.Span      // nil for the first
+	doubt    *rules.Unsettled // what settling last said since the finding was last seen or closed
+	newDoubt bool             // it said so first in this span
+}
+
+func turnsOf(f *audit.Finding) iter.Seq[turn] {
+	return func(yield func(turn) bool) {
+		var t turn
+		for _, span := range f.Spans {
+			t = turn{Span: span, before: t.Span, doubt: t.doubt}
+			switch {
+			case !span.Class.Open() || span.Class.Present():
+				t.doubt = nil
+			case span.Unsettled != nil:
+				t.newDoubt = t.doubt == nil || *t.doubt != *span.Unsettled
+				t.doubt = span.Unsettled
+			}
+			if !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// carriedClass is the class that a finding has in its scope's next run, if nothing changes.
+func carriedClass(class rules.Class) rules.Class {
+	if class.Present() {
+		return rules.StillOpen
+	}
+	return class
+}
+
+// staysSo reports whether the scope's very next run left the finding in the same state.
+func (t turn) staysSo() bool {
+	return t.before != nil && t.before.End() == t.Review.Previous && carriedClass(t.before.Class) == t.Class
+}
+
+// changed reports whether a reader would say that the finding changed in the span's first run.
+// Going from new to still open is no change. Nor is another line number, or a doubt that settling only repeats.
+func (t turn) changed() bool {
+	if t.before == nil || t.MovedFrom() != nil || t.newDoubt || carriedClass(t.before.Class) != t.Class {
+		return true
+	}
+	// A run with no file lists nothing, but that does not mean that it missed the finding.
+	missed := t.before.End() != t.Review.Previous && t.Review.Previous.Run != nil
+	was, is := t.before.Details, t.Details
+	return missed || t.before.Row.FixRef != t.Row.FixRef || t.before.Row.DecisionRef != t.Row.DecisionRef ||
+		was.Severity != is.Severity || was.Title != is.Title || was.Rule != is.Rule || was.Path != is.Path
+}
+
+// ongoing reports whether a span reaches its scope's last run, and would go on if nothing changed.
+func ongoing(span *audit.Span) bool {
+	scope, spans := span.Review.Scope, span.Finding.Spans
+	listedAgain := span.Class.Open() || span.Class == rules.DecidedSeen
+	return listedAgain && span == spans[len(spans)-1] && span.End() == scope.Last() && !scope.Retired
+}
+
+// An outline is what a run's page needs to know of its findings. The work of making one
+// follows what the run changed, however many findings it carried.
+type outline struct {
+	*audit.Review
+	nth      int           // among its scope's runs, from 0
+	changes  []turn        // in the order of the history's findings
+	listed   int           // all that it lists or closes
+	doubted  int           // those that settling left open in it
+	known    int           // the findings that its scope had listed before it
+	handedOn []rules.Class // of each finding that another scope has taken over from it
+	linkable *audit.Review // the first run from this one on whose line numbers are those of its commit; may be nil
+}
+
+func (o *outline) carried() int { return o.listed - len(o.changes) }
+
+func outlineRuns(h *audit.History) map[*audit.Review]*outline {
+	all := make([]outline, len(h.Reviews()))
+	outlines := make(map[*audit.Review]*outline, len(all))
+	for i, r := range h.Reviews() {
+		all[i].Review, outlines[r] = r, &all[i]
+	}
+	for _, f := range h.Findings() {
+		for t := range turnsOf(f) {
+			outlineTurn(outlines, t)
+		}
+	}
+	for _, scope := range h.Scopes() {
+		runs := mapped(scope.Reviews, func(r *audit.Review) *outline { return outlines[r] })
+		for i := 1; i < len(runs); i++ {
+			o, previous := runs[i], runs[i-1]
+			o.nth = i
+			o.listed += previous.listed
+			o.doubted += previous.doubted
+			o.known = previous.known + count(previous.changes, turn.firstInScope)
+		}
+		var linkable *audit.Review
+		for _, o := range slices.Backward(runs) {
+			if hasLinesOfCommit(o.Review) {
+				linkable = o.Review
+			}
+			o.linkable = linkable
+		}
+	}
+	return outlines
+}
+
+// outlineTurn counts a span in its first run, and takes it off in the run after its last.
+// The totals of each run are then running sums.
+func outlineTurn(outlines map[*audit.Review]*outline, t turn) {
+	first, doubted := outlines[t.Review], 0
+	if t.Unsettled != nil && t.Class.Open() {
+		doubted = 1
+	}
+	first.listed++
+	first.doubted += doubted
+	if after := outlines[t.End().Next]; after != nil {
+		after.listed--
+		after.doubted -= doubted
+	}
+	if t.changed() {
+		first.changes = append(first.changes, t)
+	}
+	if t.MovedFrom() != nil {
+		from := outlines[t.before.End()]
+		from.handedOn = append(from.handedOn, t.before.Class)
+	}
+}
+
+// firstInScope reports whether the span's scope had never listed the finding.
+func (t turn) firstInScope() bool {
+	inScope := func(span *audit.Span) bool { return span.Review.Scope == t.Review.Scope }
+	return t.Finding.Spans[slices.IndexFunc(t.Finding.Spans, inScope)] == t.Span
+}
+
+// hasLinesOfCommit reports whether the line numbers that a run saw are sure to be those of its commit.
+func hasLinesOfCommit(r *audit.Review) bool {
+	version := revision.Version(r.TargetVersion)
+	return version.Commit() != "" && !version.Dirty() && r.Proven()
+}
