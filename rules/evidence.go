@@ -30,6 +30,9 @@ type Evidence struct {
 
 	// RecordedBefore are the earlier records of this review, oldest first, if rota repair has recorded it again.
 	RecordedBefore []EarlierRun `json:"recorded_before,omitempty"`
+
+	// Changes stand for the fields from PreviousOpen to Unsettled. Only [Records.Stored] gives valid evidence that has them.
+	Changes *EvidenceChanges `json:"changes,omitzero"`
 }
 
 // An EarlierRun is a run that another record of the same review has replaced.

@@ -36,9 +36,11 @@ type Records struct {
 	RunNames []string
 	// Unfinished are those of the RunNames that a killed command was still writing.
 	Unfinished []string
-	// Runs reads the files of each name in turn. They are streamed because
-	// together they are most of a workspace.
+	// Runs reads the files of each name in turn, and gives them whole. They are streamed because
+	// together they are most of a workspace. It is fastest if the names are in the log's order.
 	Runs func(names []string) iter.Seq2[RunFiles, error]
+	// Stored is like Runs, but gives a large run as it is on file: as its changes. It may be nil.
+	Stored func(names []string) iter.Seq2[RunFiles, error]
 	// Locate returns the line of each field in a file. For a missing field it returns
 	// the line of its nearest parent. Locate may be nil.
 	Locate func(path string, fields []string) []int
@@ -60,6 +62,11 @@ type File[T any] struct {
 	Faults []Fault  // where it breaks its format
 	Excess []Fault  // where it exceeds a size limit of the original format
 	Twins  []string // other files with the same name and another extension
+
+	// Base is the run that a run or its evidence rests on, if it was stored as
+	// its changes. If those cannot be applied, Unresolved says why, and Record is nil.
+	Base       string
+	Unresolved *Unresolved
 }
 
 // Present reports whether there is such a file.

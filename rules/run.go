@@ -22,6 +22,9 @@ type Run struct {
 	Carried        int           `json:"carried"`
 	ReviewedBy     string        `json:"reviewed_by"`
 	ReviewedAt     Time          `json:"reviewed_at"`
+
+	// Changes stand for Diff and DecidedSeen. Only [Records.Stored] gives a valid run that has them.
+	Changes *RunChanges `json:"changes,omitzero"`
 }
 
 // Trigger says why a run happened.

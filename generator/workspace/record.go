@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
@@ -73,11 +75,33 @@ func locateIn(content []byte, path string, fields []string) []int {
 	return format.Locate(text, syntaxOf(path), fields)
 }
 
-// ReadRun reads a run file outside a workspace. Its Path is the path as given,
-// and locate is as in [rules.Records].
+// ReadRun reads a run file outside a workspace. Its Path is the path as given, and locate is as
+// in [rules.Records]. A run that is stored as its changes is made whole from the files beside it.
 func ReadRun(path string) (file rules.File[rules.Run], locate func(path string, fields []string) []int, err error) {
 	file, content, err := readStandalone(path, runs)
+	if err == nil && file.Valid() != nil && file.Record.Changes != nil {
+		file, err = makeWhole(filepath.Dir(path), file)
+	}
 	return file, func(_ string, fields []string) []int { return locateIn(content, path, fields) }, err
+}
+
+func makeWhole(dir string, file rules.File[rules.Run]) (rules.File[rules.Run], error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return file, err
+	}
+	defer root.Close()
+	beside := (&reader{dir: dir, root: root}).list(".")
+	load := func(name string) (files rules.RunFiles, err error) {
+		files.Run, err = read(beside, name, runs)
+		return files, err
+	}
+	chains := compact.NewReader(func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) })
+	run, err := chains.Add(stem(file.Path), rules.RunFiles{Run: file})
+	if err = errors.Join(beside.err, err); err != nil {
+		return file, err
+	}
+	return run.Whole().Run, nil
 }
 
 // ReadChurn reads a JSON or YAML file that maps scope ids to numbers.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/rules"
 )
@@ -23,7 +24,8 @@ func (r *reader) listRuns(records *rules.Records) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(inRuns.files)), maps.Keys(inEvidence.files))
 	slices.SortFunc(names, rules.CompareIDs)
 	records.RunNames, records.Unfinished = slices.Compact(names), r.unfinished(inRuns, inEvidence)
-	records.Runs = func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) }
+	records.Stored = func(names []string) iter.Seq2[rules.RunFiles, error] { return inOrder(names, load) }
+	records.Runs = compact.Whole(records.Stored)
 }
 
 // inOrder loads the names on all cores and yields the results in the order of
@@ -37,6 +39,10 @@ func inOrder[T any](names []string, load func(name string) (T, error)) iter.Seq2
 		done   chan struct{}
 	}
 	return func(yield func(T, error) bool) {
+		if len(names) == 1 {
+			yield(load(names[0]))
+			return
+		}
 		var workers sync.WaitGroup
 		ahead, stop := make(chan *batch, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
 		defer workers.Wait()

@@ -9,12 +9,13 @@ import (
 // A binding ties a schema to the Go type that holds its values.
 type binding struct {
 	*Schema
-	kinds    string // from jsonTypes
-	items    *binding
-	fields   []boundField
-	byName   map[string]int // into fields
-	required fieldSet
-	empty    reflect.Value // of a list
+	kinds     string // from jsonTypes
+	items     *binding
+	fields    []boundField
+	byName    map[string]int // into fields
+	required  fieldSet
+	replacing fieldSet      // the fields that others name in Unless
+	empty     reflect.Value // of a list
 }
 
 // field returns the index of a field. Most records have them in order, so it tries a guess first.
@@ -52,6 +53,11 @@ func bind(s *Schema, t reflect.Type) *binding {
 		b.byName[f.Name] = i
 		if !f.Optional {
 			b.required |= 1 << i
+		}
+	}
+	for _, f := range s.Fields {
+		if f.Unless != "" {
+			b.replacing |= 1 << b.byName[f.Unless]
 		}
 	}
 	return b

@@ -133,6 +133,12 @@ func (d *document) describeFields(s Schema) {
 				clause.Then = &document{Required: []string{f.Name}}
 			}
 			d.AllOf = append(d.AllOf, clause)
+		case f.Unless != "":
+			clause := document{If: &document{Required: []string{f.Unless}}, Then: &document{Properties: properties{{f.Name, nothing}}}}
+			if !f.Optional {
+				clause.Else = &document{Required: []string{f.Name}}
+			}
+			d.AllOf = append(d.AllOf, clause)
 		case !f.Optional:
 			d.Required = append(d.Required, f.Name)
 		}

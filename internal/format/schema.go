@@ -51,6 +51,7 @@ type Field struct {
 	Schema
 	Optional bool
 	Variant  string // if set, the field belongs only to objects with this tag
+	Unless   string // if set, the field belongs only to objects that do not have the field of this name
 }
 
 // A Pattern constrains a string.

@@ -59,9 +59,11 @@ func (w *walker) fault(offset int, format string, args ...any) {
 	w.faults = append(w.faults, w.faultAt(offset, format, args...))
 }
 
+const tooMany = "%s %s, but the original format allows only %s"
+
 func (w *walker) checkPackLimit(offset int, b *binding, n float64, verb string) {
 	if b.PackMax > 0 && n > b.PackMax {
-		w.excess = append(w.excess, w.faultAt(offset, "%s %s, but the original format allows only %s", verb, number(n), number(b.PackMax)))
+		w.excess = append(w.excess, w.faultAt(offset, tooMany, verb, number(n), number(b.PackMax)))
 	}
 }
 
@@ -208,7 +210,7 @@ func (w *walker) unknown(b *binding) error {
 
 // complete reports the fields that are missing from an object, and those of another variant.
 func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int) {
-	if b.Tag == "" && given&b.required == b.required {
+	if b.Tag == "" && given&(b.required|b.replacing) == b.required {
 		return
 	}
 	variant, known := "", false // An unknown variant is reported at its tag.
@@ -221,6 +223,10 @@ func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int
 		belongs := f.Variant == "" || f.Variant == variant
 		w.enter(f.Name, -1)
 		switch {
+		case f.Unless != "" && given.has(b.byName[f.Unless]):
+			if given.has(i) {
+				w.fault(start, "cannot be given together with %s", f.Unless)
+			}
 		case belongs && !f.Optional && !given.has(i):
 			w.fault(start, "is missing; add it")
 		case !belongs && given.has(i) && known:

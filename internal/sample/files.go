@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/rules"
 )
 
@@ -31,11 +32,13 @@ func (w *Workspace) Files() map[string][]byte {
 	for _, pick := range w.Picks {
 		add("picks/"+pick.ID, pick)
 	}
-	for name, run := range w.Runs {
-		add("runs/"+name, run)
-	}
-	for name, evidence := range w.Evidence {
-		add("evidence/"+name, evidence)
+	for name, stored := range w.stored() {
+		if stored.Run.Present() {
+			add("runs/"+name, compact.OnFile(stored.Run.Record))
+		}
+		if stored.Evidence.Present() {
+			add("evidence/"+name, compact.OnFile(stored.Evidence.Record))
+		}
 	}
 	for _, review := range w.SelfReviews {
 		add("self-reviews/"+review.ID, review)

@@ -15,6 +15,8 @@ import (
 // may then edit any of them to make it invalid.
 type Workspace struct {
 	Now time.Time
+	// AllAsChanges stores even small runs as their changes. Otherwise only large ones are, and only if Config says format 2.
+	AllAsChanges bool
 
 	Catalog         rules.Catalog
 	Schedule        *rules.Schedule

@@ -106,9 +106,7 @@ func (tx *Tx) AddRun(run *rules.Run, evidence *rules.Evidence) {
 	end.Entries = log.Entries[len(log.Entries)-1:]
 	tx.validate(format.KindOf(&end), file{logPath, tx.encode(end)}, 0)
 
-	runFile, readRun := tx.stage(run.ID, run)
-	evidenceFile, readEvidence := tx.stage(run.ID, evidence)
-	tx.runs = append(tx.runs, rules.RunFiles{Run: format.As[rules.Run](readRun), Evidence: format.As[rules.Evidence](readEvidence)})
+	runFile, evidenceFile := tx.stageRun(run, evidence)
 	tx.groups = append(tx.groups, []file{evidenceFile, runFile, {logPath, tx.encode(log, indented)}})
 }
 

@@ -25,8 +25,9 @@ type Store struct {
 	History *audit.History
 	Records *rules.Records
 
-	clock func() time.Time
-	state string // of the files as they were last read or written; see stateOf
+	clock   func() time.Time
+	state   string                    // of the files as they were last read or written; see stateOf
+	written map[string]rules.RunFiles // the runs that Records cannot read, being newer, by name
 }
 
 // An AuditError holds the problems of a workspace that fails the audit. Nothing is
@@ -64,7 +65,7 @@ func (s *Store) read() error {
 	} else if history == nil {
 		return &AuditError{problems}
 	}
-	s.History, s.Records, s.state = history, records, state
+	s.History, s.Records, s.state, s.written = history, records, state, nil
 	return nil
 }
 
@@ -91,7 +92,7 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) (err error) 
 		}
 	}
 
-	tx := &Tx{History: s.History, Actor: s.Actor, Now: s.Now(), records: *s.Records}
+	tx := &Tx{History: s.History, Actor: s.Actor, Now: s.Now(), records: *s.Records, written: s.written}
 	if err := change(tx); err != nil {
 		return err
 	}
@@ -99,6 +100,6 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) (err error) 
 	if err := tx.commit(root); err != nil {
 		return fmt.Errorf("cannot write to %s: %w", s.Dir, err)
 	}
-	s.Records, s.state = &tx.records, stateOf(s.Dir)
+	s.Records, s.state, s.written = &tx.records, stateOf(s.Dir), tx.written
 	return nil
 }

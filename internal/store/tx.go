@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/internal/format"
 	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/rules"
@@ -25,8 +26,9 @@ type Tx struct {
 	Actor   policy.Actor
 	Now     time.Time
 
-	records rules.Records // with the new records
-	runs    []rules.RunFiles
+	records rules.Records             // with the new records
+	runs    []rules.RunFiles          // whole
+	written map[string]rules.RunFiles // see [Store.written]
 	// Each group is written whole or not at all, and in this order. The groups
 	// before any one are a valid workspace without it.
 	groups [][]file
@@ -65,7 +67,7 @@ func (tx *Tx) validate(kind *format.Kind, f file, line int) rules.File[any] {
 // stage returns a record as the file FOLDER/NAME.json, and as it reads back.
 func (tx *Tx) stage(name string, record any) (file, rules.File[any]) {
 	kind := format.KindOf(record)
-	f := file{path.Join(kind.Path, name+".json"), tx.encode(record, indented)}
+	f := file{path.Join(kind.Path, name+".json"), tx.encode(compact.OnFile(record), indented)}
 	return f, tx.validate(kind, f, 0)
 }
 

@@ -38,7 +38,7 @@ func (a *auditor) digestEarlierRuns() error {
 	}
 	a.earlierRuns, a.earlierEvidence = map[string]earlierRecord{}, map[string]earlierRecord{}
 	i := 0
-	for files, err := range a.Since.Runs(a.Since.RunNames) {
+	for files, err := range a.runsOf(a.Since)(a.Since.RunNames) {
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/rules"
 )
 
@@ -64,7 +65,12 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 // the run. Of the options it reads StrictPack. locate is as in [rules.Records].
 func RunFile(file rules.File[rules.Run], locate func(path string, fields []string) []int, options Options) []Problem {
 	a := &auditor{Options: options, collector: newCollector()}
-	a.checkRunFile(file)
+	whole := view{RunFiles: rules.RunFiles{Run: file}}
+	if file.Record != nil {
+		whole.counts = file.Record.Diff.Counts()
+	}
+	a.checkRunFile(whole)
+	checkBase(a, file)
 	return a.finish(locate)
 }
 
@@ -131,54 +137,79 @@ func (a *auditor) checkRuns() error {
 		}
 	}
 
-	turns := a.turns()
-	ids, read := idSet{}, map[string]bool{}
+	turns, source := a.turns(), a.runsOf(a.records)
+	ids, read, chains := idSet{}, map[string]bool{}, compact.NewReader(source)
 	i := 0
-	for files, err := range a.records.Runs(names) {
+	for run, err := range chains.Read(names) {
 		if err != nil {
 			return err
 		}
-		if !read[names[i]] { // An invalid log may name a run twice.
-			read[names[i]] = true
-			a.checkRunFile(files.Run)
-			checkFormat(a, files.Evidence)
-			if run := files.Run.Record; run != nil && run.ID != "" {
-				ids.claim(a, strings.ToLower(run.ID), locationOf(files.Run).at("run_id"))
+		var files view
+		if i < len(entries) {
+			files = a.narrow(i, run)
+		} else {
+			files = wholeView(run)
+			checkBase(a, files.Run)
+			checkBase(a, files.Evidence)
+		}
+		if !read[run.Name] { // An invalid log may name a run twice.
+			read[run.Name] = true
+			a.checkRunFile(files)
+			if record := files.Run.Record; record != nil && record.ID != "" {
+				ids.claim(a, strings.ToLower(record.ID), locationOf(files.Run).at("run_id"))
 			}
-			compareWithEarlier(a, a.earlierRuns, names[i], files.Run)
-			compareWithEarlier(a, a.earlierEvidence, names[i], files.Evidence)
+			compareWithEarlier(a, a.earlierRuns, run.Name, run.Stored.Run)
+			compareWithEarlier(a, a.earlierEvidence, run.Name, run.Stored.Evidence)
 		}
 		if i < len(entries) {
 			a.checkEntry(a.History.newEntry(i, files, turns[i]))
 		}
 		if a.History != nil && files.Run.Present() {
-			runLogged.apply(a, locationOf(files.Run), namedRun{files.Run.Record, names[i]})
+			runLogged.apply(a, locationOf(files.Run), namedRun{run.Stored.Run.Record, run.Name})
+		}
+		if a.counts[outcome{previousRunMatches.Rule, blocked}] > 0 { // Each run might need the whole chain read again.
+			chains.KeepToOrder()
 		}
 		i++
 	}
 	return nil
 }
 
-func (a *auditor) checkRunFile(file rules.File[rules.Run]) {
+// runsOf returns the way to read the runs of the workspace, or of its earlier state. Both must be read alike.
+func (a *auditor) runsOf(records *rules.Records) compact.Source {
+	if a.SpansOnly && a.records.Stored != nil && (a.Since == nil || a.Since.Stored != nil) {
+		return records.Stored
+	}
+	return records.Runs
+}
+
+// checkRunFile applies the rules that need only a run's own files.
+func (a *auditor) checkRunFile(files view) {
+	file := files.Run
 	checkFormat(a, file)
 	if file.Record != nil {
 		applyAll(a, loopChecks, locationOf(file), file)
 	}
 	if file.Valid() != nil {
-		applyAll(a, runFileRules, locationOf(file), file.Record)
+		applyAll(a, runFileRules, locationOf(file), files)
 	}
+	checkFormat(a, files.Evidence)
 }
 
 // checkEntry checks an entry against the history before it, then adds it.
 func (a *auditor) checkEntry(e *entry) {
 	defer a.attachTo(&e.Problems)()
 	applyAll(a, entryRules, locationOf(e.file), e)
+	checkBase(a, e.file)
+	checkBase(a, e.evidenceFile)
 	if e.Run != nil {
+		before := len(a.notes)
 		applyAll(a, runRules, locationOf(e.file), e)
+		e.Scope.repetition.clean = e.Scope.repetition.clean && len(a.notes) == before
 	} else {
-		// run-file-present or schema has already reported why.
+		// run-file-present, base-holds or schema has already reported why.
 		skipped := describeAll(runRules)
-		if !e.file.Present() {
+		if !e.invalid {
 			skipped = slices.Concat(skipped, describeAll(loopChecks), describeAll(runFileRules))
 		}
 		for _, r := range skipped {

@@ -107,6 +107,7 @@ records, and [How figures are computed](figures.md) the coverage, rotation and d
 		heading := map[bool]string{i == 0: "Loop checks\n\nEach checks a single run, even if that run breaks its schema."}[true]
 		heading += map[string]string{
 			"schema":           "Rules across records",
+			"base-holds":       "Large runs\n\nIt applies to a run that is [stored as its changes](formats.md#large-runs).",
 			"missing-catalog":  "Standards\n\nThey apply where there is a [standards folder](standards.md), and are reported in place of `schema`.",
 			"feature-provable": "Features and proofs\n\nThey apply where there are [features or saved proofs](features.md).",
 			"act-id-holds":     "Changes, sign-offs, sampling and incidents\n\nThey apply where there are [changes](changes.md), [sign-offs or waivers](signoffs.md), [samples](sampling.md) or [incidents](incidents.md).",

@@ -14,6 +14,7 @@ type entry struct {
 	file         runFile
 	evidenceFile rules.File[rules.Evidence]
 	evidence     *rules.Evidence // nil if absent or invalid
+	counts       rules.Counts    // of the whole run, of which [auditor.narrow] may have left findings out
 
 	handovers []handover
 	// listed is what the run means for each finding. It is the run itself, except that a first run cannot
@@ -23,7 +24,7 @@ type entry struct {
 
 	steps []Step // while it is folded
 
-	covered  []*Finding               // those of the scope's last run
+	covered  []*Finding               // those of the scope's last run, unless they are left out
 	due      []*Finding               // must be listed: open before, or open again after a lapse
 	rows     map[string]rules.Listing // these three by fingerprint
 	closed   map[string]rules.Closure
@@ -32,7 +33,7 @@ type entry struct {
 
 // newEntry prepares the log's entry at an index. Of all that a rule reads, it changes only
 // the scope of the findings that the entry takes over.
-func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
+func (h *History) newEntry(index int, files view, t turn) *entry {
 	logged := &h.log.Entries[index]
 	scope := h.scopeByID[logged.ScopeID]
 	if scope == nil {
@@ -41,15 +42,10 @@ func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 	e := &entry{
 		Review: &Review{Entry: logged, Scope: scope, Previous: scope.Last(), Run: files.Run.Valid(), index: index, nth: len(scope.Reviews)},
 		turn:   t, file: files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
-		covered: scope.lastListed(), closed: map[string]rules.Closure{}, verified: map[string]string{},
+		counts: files.counts, closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
-	e.invalid = files.Run.Present() && e.Run == nil
-	e.due = slices.DeleteFunc(slices.Clone(e.covered), func(f *Finding) bool { return !f.lastSpan().Class.Open() })
-	for _, f := range scope.waived {
-		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
-			e.due = append(e.due, f)
-		}
-	}
+	e.invalid = files.Run.Present() && e.Run == nil && (files.Run.Unresolved == nil || !files.Run.Unresolved.Missing)
+	h.cover(e, files.only)
 	if e.evidence != nil && e.Run != nil { // With no run to list them, the findings would leave every count.
 		h.takeOver(e)
 	}
@@ -73,6 +69,28 @@ func (h *History) newEntry(index int, files rules.RunFiles, t turn) *entry {
 		}
 	}
 	return e
+}
+
+// cover finds the findings that an entry has to account for. If only is not nil it looks no further than those, of which none has lapsed.
+func (h *History) cover(e *entry, only []string) {
+	scope := e.Scope
+	if only == nil {
+		e.covered = scope.lastListed()
+	}
+	for _, fingerprint := range only {
+		if f := scope.findings[fingerprint]; f != nil && f.lastSpan().end == nil {
+			e.covered = append(e.covered, f)
+		}
+	}
+	e.due = slices.DeleteFunc(slices.Clone(e.covered), func(f *Finding) bool { return !f.lastSpan().Class.Open() })
+	if only != nil {
+		return
+	}
+	for _, f := range scope.waived {
+		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
+			e.due = append(e.due, f)
+		}
+	}
 }
 
 func rowCount(run *rules.Run) int {

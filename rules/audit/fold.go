@@ -118,9 +118,7 @@ func (h *History) invalidateFailedFix(e *entry, class rules.Class, row *rules.Ro
 	}
 	for _, fix := range failed {
 		for _, line := range lines.InvalidatedWith(fix) {
-			if !h.isInvalidated(line) {
-				h.invalidated[line] = e.Review
-			}
+			h.invalidate(line, e.Review)
 		}
 	}
 }

@@ -45,6 +45,7 @@ func (h *History) takeOver(e *entry) {
 		e.handovers = append(e.handovers, ho)
 	}
 	for giver := range givers {
+		giver.repetition.clean = false
 		left := func(f *Finding) bool { return f.Scope != giver }
 		giver.listed, giver.waived = slices.DeleteFunc(slices.Clone(giver.listed), left), slices.DeleteFunc(giver.waived, left)
 	}

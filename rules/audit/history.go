@@ -39,7 +39,8 @@ type History struct {
 	truncated bool // the log has later runs
 	spansOnly bool
 
-	stepBuffer []Step // for each entry in turn
+	ledgerChanges, invalidations []ledgerChange // in order; the first are listed when first needed
+	stepBuffer                   []Step         // for each entry in turn
 
 	tallies  []Tally
 	problems []Problem

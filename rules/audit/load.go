@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/rules"
 )
 
@@ -154,13 +155,12 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 	h.invalidateAddedLines()
 	a := &auditor{collector: newCollector(), records: records, History: h}
 	turns, i := a.turns(), first
-	for files, err := range records.Runs(mapped(log.Entries[first:], func(e rules.Entry) string { return e.RunID })) {
+	for run, err := range compact.NewReader(records.Runs).Read(mapped(log.Entries[first:], func(e rules.Entry) string { return e.RunID })) {
 		if err != nil {
 			return nil, err
 		}
-		a.checkRunFile(files.Run)
-		checkFormat(a, files.Evidence)
-		a.checkEntry(h.newEntry(i, files, turns[i]))
+		a.checkRunFile(wholeView(run))
+		a.checkEntry(h.newEntry(i, wholeView(run), turns[i]))
 		i++
 	}
 	h.truncate()

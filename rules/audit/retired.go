@@ -47,8 +47,8 @@ func (h *History) endRetirement(step *Step) {
 		t = t.Add(-1) // No such decision could be made yet, so one with the run's own time came after it.
 	}
 	for _, line := range h.ledger[step.Finding.Fingerprint].By(t) {
-		if line.Reason == rules.RuleRetired && !h.isInvalidated(line) {
-			h.invalidated[line] = step.Review
+		if line.Reason == rules.RuleRetired {
+			h.invalidate(line, step.Review)
 		}
 	}
 }

@@ -37,6 +37,7 @@ var commonRules = append(describeAll(loopChecks),
 
 // optionalRules are tallied only where they had something to check.
 var optionalRules = slices.Concat(
+	[]*Rule{baseHolds.Rule},
 	[]*Rule{missingCatalog.Rule, missingRuleCase.Rule, duplicateRule.Rule, missingSource.Rule},
 	describeAll(sourceRules), describeAll(rowRules), describeAll(caseRules),
 	[]*Rule{featureProvable.Rule}, describeAll(proofRules),
@@ -53,7 +54,7 @@ func describeAll[T any](all []rule[T]) []*Rule {
 
 // The rules, by what they are applied to.
 var (
-	runFileRules = []rule[*rules.Run]{carriedRecomputes, oneClassEach}
+	runFileRules = []rule[view]{carriedRecomputes, oneClassEach}
 	entryRules   = []rule[*entry]{logInOrder, scopeKnown, runFilePresent, approvalCovers, runWasPicked}
 	runRules     = []rule[*entry]{
 		countsMatch, previousRunMatches, checksAccounted, diffRecomputes, handoverHolds, nothingDropped, ledgerAgrees, ledgerUsed,

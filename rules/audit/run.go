@@ -7,14 +7,15 @@ import (
 )
 
 var carriedRecomputes = newRule("carried-recomputes", Block, "A run's carried equals the number of its rows that are not new.",
-	func(p *pass, run *rules.Run) {
-		if want := run.Diff.Counts().Carried(); run.Carried != want {
-			p.report(p.at("carried"), "is %d, but %d rows are not new"+restore, run.Carried, want)
+	func(p *pass, files view) {
+		if got, want := files.Run.Record.Carried, files.counts.Carried(); got != want {
+			p.report(p.at("carried"), "is %d, but %d rows are not new"+restore, got, want)
 		}
 	})
 
 var oneClassEach = newRule("one-class-each", Block, "No finding has two rows in one run.",
-	func(p *pass, run *rules.Run) {
+	func(p *pass, files view) {
+		run := files.Run.Record
 		classes := make(map[string]rules.Class, rowCount(run))
 		for row := range run.Rows() {
 			if first, listed := classes[row.Fingerprint]; listed {
@@ -24,10 +25,31 @@ var oneClassEach = newRule("one-class-each", Block, "No finding has two rows in 
 		}
 	})
 
+var baseHolds = newRule("base-holds", Block,
+	`A run or evidence that is stored as its changes names the scope's previous run, has the digest of that run's
+	file, and changes only what that has. Unproven if any file that it rests on is missing.`,
+	func(p *pass, unresolved *rules.Unresolved) {
+		switch {
+		case unresolved == nil:
+		case unresolved.Missing:
+			p.reportAs(Unproven, p.at("%s", unresolved.Field), "%s", unresolved.Message)
+		default:
+			p.report(p.at("%s", unresolved.Field), "%s", unresolved.Message)
+		}
+	})
+
+// checkBase reports a file whose changes could not be applied.
+func checkBase[T any](a *auditor, file rules.File[T]) {
+	if file.Unresolved != nil || file.Base != "" {
+		baseHolds.apply(a, locationOf(file), file.Unresolved)
+	}
+}
+
 var countsMatch = newRule("counts-match", Block,
 	"Each log entry matches its run: the same id, scope, time, version, trigger and counts.",
 	func(p *pass, e *entry) {
 		got, want := *e.Entry, e.Run.Entry()
+		want.Counts = e.counts
 		if got == want {
 			return
 		}

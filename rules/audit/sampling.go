@@ -215,8 +215,8 @@ func (p *pass) verifiedAgain(e *entry, fixed *Step, row *rules.Row) bool {
 // no later run can use them. Their fix still counts, and can be verified again.
 func (h *History) invalidateOverturned(e *entry, fingerprint string, judgement *rules.SampleJudgement) {
 	for _, id := range judgement.Spends {
-		if line := h.ledger[fingerprint].Named(rules.Verification, id); line != nil && !h.isInvalidated(line) {
-			h.invalidated[line] = e.Review
+		if line := h.ledger[fingerprint].Named(rules.Verification, id); line != nil {
+			h.invalidate(line, e.Review)
 		}
 	}
 }

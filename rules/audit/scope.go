@@ -18,8 +18,9 @@ type Scope struct {
 	listed      []*Finding                   // the same, in order
 	waived      []*Finding                   // closed by decisions that can lapse
 	versions    map[string]lastKnown[string] // the last version of each check
-	ongoing     int                          // how many of its spans have not ended
-	lastMissing *Review                      // the last review that has no run file
+	repetition  repetition
+	ongoing     int     // how many of its spans have not ended
+	lastMissing *Review // the last review that has no run file
 }
 
 // Last returns the scope's last review, or nil.
