@@ -73,7 +73,9 @@ func siteOf(t *testing.T, dir string) map[string]string {
 	if _, err := generator.Build(historyOf(t, dir), out, generator.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	return testenv.Files(t, out)
+	site := testenv.Files(t, out)
+	delete(site, "audit.html") // It lists the rule base-holds only where a run is stored as its changes.
+	return site
 }
 
 // refusedByFormat1 returns the settings, runs, evidence and ledger files that break the first release's schemas.

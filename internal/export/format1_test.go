@@ -28,6 +28,7 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 	decided := []string{
 		// The export rewrites these.
 		"config.format: maximum",
+		"run.changes", "run: allOf", "run: required", "evidence.changes", "evidence: allOf", "evidence: required",
 
 		// It keeps these, and counts them, because figures depend on them.
 		"evidence.handovers", "ledger.reason: rule_retired",

@@ -28,6 +28,7 @@ func TestSlowTheFirstReleasePassesTheExport(t *testing.T) {
 	}
 	for name, dir := range map[string]string{
 		"settings and doubts": testenv.Dir(t, withEverythingThatIsRewritten().Files()),
+		"changes":             testenv.Dir(t, busy(2).Files()),
 		"secrets":             testenv.Dir(t, leaky().Files()),
 	} {
 		if _, err := run(binary, "check", "--as-of=log", "-C", dir); err == nil {

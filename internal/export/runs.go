@@ -65,14 +65,12 @@ func (x *exporter) writeRun(name string, files rules.RunFiles) error {
 func writeWhole[T any](x *exporter, file rules.File[T], edited bool) error {
 	switch {
 	case !file.Present():
-	case file.Record == nil: // Any other cause would have blocked.
+	case file.Unresolved != nil:
 		x.leaveOut(file.Path, show.BrokenChain)
-	case edited || isCompact(file):
+	case edited || file.Base != "":
 		x.withhold(file.Path)
 		x.Files++
 		return x.draft.WriteRecord(strings.TrimSuffix(file.Path, path.Ext(file.Path))+".json", file.Record)
 	}
 	return nil
 }
-
-func isCompact[T any](rules.File[T]) bool { return false }

@@ -1,9 +1,10 @@
 package export
 
 import (
-	"maps"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
@@ -36,7 +37,9 @@ func withChecks(checks map[string]rules.CheckConfig) *sample.Workspace {
 // leaky has a check that was marked as secret after its runs. The last no longer sees the finding.
 func leaky() *sample.Workspace {
 	seen := append(sample.Lint("plain"), quoting("leaks", "key", "K1", 3))
-	return runs(withChecks(map[string]rules.CheckConfig{"leaks": {Secret: true}}), seen, seen, sample.Lint("plain"))
+	w := withChecks(map[string]rules.CheckConfig{"leaks": {Secret: true}})
+	w.AllAsChanges = true
+	return runs(w, seen, seen, sample.Lint("plain"))
 }
 
 func expectNoSecret(t *testing.T, dir string) {
@@ -71,8 +74,8 @@ func TestTheExportHidesWhatTheSiteHides(t *testing.T) {
 			if result.HiddenTitles != c.hidden {
 				t.Errorf("it hid %d titles, want %d", result.HiddenTitles, c.hidden)
 			}
-			if !maps.Equal(siteOf(t, dir), siteOf(t, out)) {
-				t.Error("the export has another site than the workspace")
+			if diff := cmp.Diff(siteOf(t, dir), siteOf(t, out)); diff != "" {
+				t.Errorf("the site (-workspace +export):\n%s", diff)
 			}
 		})
 	}
@@ -94,6 +97,7 @@ func TestTheNeighboursOfASecretDoNotGiveItAway(t *testing.T) {
 func TestEvidenceThatTheHistoryLacksIsHiddenToo(t *testing.T) {
 	t.Parallel()
 	w := leaky()
+	w.AllAsChanges = false
 	w.Evidence["RR-9"] = w.Evidence["RR-1"]
 	clear(w.Runs)
 	_, out := exported(t, testenv.Dir(t, w.Files()))
