@@ -4,9 +4,12 @@
 package chart
 
 import (
-	"fmt"
+	"bytes"
 	"html/template"
+	"strconv"
 	"strings"
+
+	"github.com/rota/rota/generator/internal/render"
 )
 
 // MaxScopes is the most scopes that a chart shows.
@@ -42,17 +45,35 @@ type NumberRow struct {
 
 // A canvas builds SVG. Every string that it is given to format is escaped, so
 // text from the records stays text.
-type canvas struct{ b strings.Builder }
+type canvas struct{ b bytes.Buffer }
 
+// add is like fmt.Fprintf with only %s, %d, %% and %.Nf for one digit N.
+// It is faster, and a large site has a million such values.
 func (c *canvas) add(format string, args ...any) {
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			if escaped := template.HTMLEscapeString(text); escaped != text {
-				args[i] = escaped
-			}
+	for {
+		text, rest, found := strings.Cut(format, "%")
+		c.b.WriteString(text)
+		if !found {
+			return
 		}
+		verb := rest[0]
+		format = rest[1:]
+		switch verb {
+		case '%':
+			c.b.WriteByte('%')
+			continue
+		case 's':
+			render.WriteText(&c.b, args[0].(string))
+		case 'd':
+			c.b.Write(strconv.AppendInt(c.b.AvailableBuffer(), int64(args[0].(int)), 10))
+		case '.':
+			c.b.Write(strconv.AppendFloat(c.b.AvailableBuffer(), args[0].(float64), 'f', int(format[0]-'0'), 64))
+			format = format[len("Nf"):]
+		default:
+			panic("chart: unsupported verb %" + string(verb))
+		}
+		args = args[1:]
 	}
-	fmt.Fprintf(&c.b, format, args...)
 }
 
 func (c *canvas) done() template.HTML {

@@ -51,15 +51,20 @@ var termOfWord = map[string]string{
 // explain links the first mention of each term in a sentence.
 func (g glossary) explain(sentence string) template.HTML {
 	var html strings.Builder
-	var linked []string
+	html.Grow(4 * len(sentence))
+	linked := make([]string, 0, 8)
+	written, at := 0, 0
 	for token := range strings.SplitAfterSeq(sentence, " ") {
-		word := strings.TrimRight(token, " .,:;")
+		word := strings.TrimRightFunc(token, endsWord)
 		if term := termOfWord[strings.ToLower(word)]; term != "" && !slices.Contains(linked, term) {
+			html.WriteString(template.HTMLEscapeString(sentence[written:at]))
 			html.WriteString(string(g.term(term, word)))
-			linked = append(linked, term)
-			token = token[len(word):]
+			linked, written = append(linked, term), at+len(word)
 		}
-		html.WriteString(template.HTMLEscapeString(token))
+		at += len(token)
 	}
+	html.WriteString(template.HTMLEscapeString(sentence[written:]))
 	return template.HTML(html.String()) //nolint:gosec // It is escaped.
 }
+
+func endsWord(r rune) bool { return r == ' ' || r == '.' || r == ',' || r == ':' || r == ';' }

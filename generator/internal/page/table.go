@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"html/template"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/rota/rota/generator/internal/render"
@@ -133,13 +133,17 @@ func (l listing[T]) top() []T {
 		slices.Reverse(newest)
 		return newest
 	}
-	// Sorting indexes moves less, and lets the older row win a tie.
-	order := make([]int, len(l.items))
-	for i := range order {
-		order[i] = i
+	// Only the best rows so far are kept, in order, so most rows of a long table take one comparison. The older row wins a tie.
+	best := make([]T, 0, min(len(l.items), l.size+1))
+	for _, item := range l.items {
+		if len(best) == l.size && l.compare(item, best[l.size-1]) >= 0 {
+			continue
+		}
+		i := sort.Search(len(best), func(i int) bool { return l.compare(item, best[i]) < 0 })
+		best = slices.Insert(best, i, item)
+		best = best[:min(len(best), l.size)]
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(l.compare(l.items[i], l.items[j]), i-j) })
-	return mapped(order[:min(len(order), l.size)], func(i int) T { return l.items[i] })
+	return best
 }
 
 func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData) error {
@@ -183,9 +187,11 @@ func (f facets) named() [6][2]string {
 func openRow(b *bytes.Buffer, anchor string, f facets) {
 	attribute := func(prefix, name, value string) {
 		if value != "" {
-			for _, text := range [...]string{prefix, name, `="`, template.HTMLEscapeString(value), `"`} {
-				b.WriteString(text)
-			}
+			b.WriteString(prefix)
+			b.WriteString(name)
+			b.WriteString(`="`)
+			render.WriteText(b, value)
+			b.WriteByte('"')
 		}
 	}
 	b.WriteString("<tr")
@@ -193,15 +199,19 @@ func openRow(b *bytes.Buffer, anchor string, f facets) {
 	for _, facet := range f.named() {
 		attribute(" data-", facet[0], facet[1])
 	}
-	b.WriteString(">")
+	b.WriteByte('>')
 }
 
 // choices returns as JSON the values that each facet takes, for the filters of a
 // table whose page does not have all its rows.
 func choices[T any](items []T, of func(T) facets) string {
-	seen := map[[2]string]bool{}
+	distinct := map[facets]bool{}
 	for _, item := range items {
-		for _, facet := range of(item).named() {
+		distinct[of(item)] = true
+	}
+	seen := map[[2]string]bool{}
+	for f := range distinct {
+		for _, facet := range f.named() {
 			seen[facet] = true
 		}
 	}

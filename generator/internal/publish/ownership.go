@@ -2,10 +2,10 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -40,6 +40,8 @@ type output struct {
 	listed   map[string]bool        // those folders
 	stale    []string               // ours, and no longer wanted
 	folders  map[string]*os.Root    // those that hold a wanted file, once made
+
+	wantedFolders []string
 }
 
 // inspect reads the folder, and fails if someone else's file is at a wanted path.
@@ -49,35 +51,54 @@ func inspect(root *os.Root, wanted []string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	isWanted := make(map[string]bool, len(wanted))
+	isWanted, isFolder := make(map[string]bool, len(wanted)), map[string]bool{}
 	for _, file := range wanted {
 		if isWanted[file] {
 			return nil, fmt.Errorf("two sources would both be published as %s; rename one", file)
 		}
 		isWanted[file] = true
-		if err := o.list(path.Dir(file)); err != nil {
-			return nil, err
+		if dir, _ := split(file); !isFolder[dir] {
+			isFolder[dir], o.wantedFolders = true, append(o.wantedFolders, dir)
+			if err := o.inspectFolder(dir); err != nil {
+				return nil, err
+			}
 		}
 		if mode, exists := o.existing[file]; exists && (!ours[file] || !mode.IsRegular()) {
 			return nil, inTheWay(file)
 		}
-		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-			if mode, exists := o.existing[dir]; exists && !mode.IsDir() {
-				return nil, inTheWay(dir)
-			}
-		}
 	}
 	for file := range ours {
-		if err := o.list(path.Dir(file)); err != nil {
+		dir, _ := split(file)
+		if err := o.list(dir); err != nil {
 			return nil, err
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(o.existing)) {
-		if o.existing[file].IsRegular() && !isWanted[file] && ours[strings.TrimSuffix(file, manifest.TempSuffix)] {
+	for file, mode := range o.existing {
+		if mode.IsRegular() && !isWanted[file] && ours[strings.TrimSuffix(file, manifest.TempSuffix)] {
 			o.stale = append(o.stale, file)
 		}
 	}
+	slices.Sort(o.stale)
 	return o, nil
+}
+
+// inspectFolder lists a folder, and fails if something else is where it or a folder above it must be.
+func (o *output) inspectFolder(dir string) error {
+	if err := o.list(dir); err != nil {
+		return err
+	}
+	for ; dir != "."; dir = path.Dir(dir) {
+		if mode, exists := o.existing[dir]; exists && !mode.IsDir() {
+			return inTheWay(dir)
+		}
+	}
+	return nil
+}
+
+// split is path.Dir and path.Base for a path that is clean already.
+func split(file string) (dir, name string) {
+	dir, name = path.Split(file)
+	return cmp.Or(strings.TrimSuffix(dir, "/"), "."), name
 }
 
 func inTheWay(file string) error {
@@ -101,9 +122,6 @@ func (o *output) list(dir string) error {
 }
 
 func (o *output) makeFolder(dir string) (err error) {
-	if o.folders[dir] != nil {
-		return nil
-	}
 	if err := o.root.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}

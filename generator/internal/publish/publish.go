@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,6 +71,9 @@ func Write(dir string, files []File) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if len(out.stale) == 0 {
+		return Result{Written: written}, nil
+	}
 	if err := out.removeStale(); err != nil {
 		return Result{}, err
 	}
@@ -76,8 +81,8 @@ func Write(dir string, files []File) (Result, error) {
 }
 
 func (o *output) writeAll(files []File) (int, error) {
-	for _, file := range files {
-		if err := o.makeFolder(path.Dir(file.Path)); err != nil {
+	for _, dir := range o.wantedFolders {
+		if err := o.makeFolder(dir); err != nil {
 			return 0, err
 		}
 	}
@@ -90,14 +95,14 @@ func (o *output) writeAll(files []File) (int, error) {
 	for range lanes {
 		workers.Go(func() error {
 			defer next.Store(int64(lanes * length)) // A worker that fails stops the rest.
-			var content bytes.Buffer
+			var content, old bytes.Buffer
 			for turn := int(next.Add(1) - 1); turn < lanes*length; turn = int(next.Add(1) - 1) {
 				i := turn%lanes*length + turn/lanes
 				if i >= len(files) {
 					continue
 				}
 				content.Reset()
-				changed, err := o.write(files[i], &content)
+				changed, err := o.write(files[i], &content, &old)
 				if err != nil {
 					return fmt.Errorf("%s: %w", files[i].Path, err)
 				}
@@ -112,19 +117,33 @@ func (o *output) writeAll(files []File) (int, error) {
 	return int(written.Load()), err
 }
 
-func (o *output) write(file File, content *bytes.Buffer) (changed bool, err error) {
+func (o *output) write(file File, content, old *bytes.Buffer) (changed bool, err error) {
 	if err := file.Render(content); err != nil {
 		return false, err
 	}
-	folder := o.folders[path.Dir(file.Path)]
-	name := path.Base(file.Path)
+	dir, name := split(file.Path)
+	folder := o.folders[dir]
 	if _, exists := o.existing[file.Path]; !exists {
 		return true, disk.Create(folder, name, content.Bytes())
 	}
-	if old, err := folder.ReadFile(name); err == nil && bytes.Equal(old, content.Bytes()) {
+	if holds(folder, name, content.Bytes(), old) {
 		return false, nil
 	}
 	return true, replace(folder, name, content.Bytes())
+}
+
+// holds reports whether a file has this content. It reads into a buffer that can be used again.
+func holds(folder *os.Root, name string, content []byte, buffer *bytes.Buffer) bool {
+	// O_NONBLOCK has no effect on a regular file, and saves package os four system calls.
+	file, err := folder.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	buffer.Reset()
+	buffer.Grow(len(content) + bytes.MinRead)
+	_, err = buffer.ReadFrom(io.LimitReader(file, int64(len(content))+1))
+	return err == nil && bytes.Equal(buffer.Bytes(), content)
 }
 
 // replace never writes into the old file, which a reader may have open or

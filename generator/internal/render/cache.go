@@ -10,7 +10,7 @@ import (
 type cache[K comparable, V any] struct{ entries atomic.Pointer[map[K]V] }
 
 // maxCached is the most entries of a cache. Nearly all calls in a template get only a few different texts.
-const maxCached = 256
+const maxCached = 128
 
 func (c *cache[K, V]) all() map[K]V {
 	if entries := c.entries.Load(); entries != nil {

@@ -21,6 +21,12 @@ type compiler struct {
 // interpretOnly leaves every template to html/template. Only tests set it, to compare the two.
 var interpretOnly bool
 
+// A piece of a program writes text that never varies, and then runs what does. Either may be nil.
+type piece struct {
+	text []byte
+	then program
+}
+
 // compile returns nil for a template that it does not support.
 func (s *Set) compile(c call) program {
 	t := s.library.Lookup(c.template)
@@ -34,38 +40,47 @@ func (s *Set) compile(c call) program {
 	return nil
 }
 
+// list joins all text that follows other text, so that it takes one write.
 func (c *compiler) list(list *parse.ListNode, dot reflect.Type) program {
-	var steps []program
+	var pieces []piece
 	for i := 0; list != nil && i < len(list.Nodes) && !c.unsupported; i++ {
-		steps = append(steps, c.node(list.Nodes[i], dot))
+		next := c.node(list.Nodes[i], dot)
+		if last := len(pieces) - 1; last >= 0 && pieces[last].then == nil {
+			pieces[last] = piece{slices.Concat(pieces[last].text, next.text), next.then}
+		} else {
+			pieces = append(pieces, next)
+		}
 	}
-	if len(steps) == 1 {
-		return steps[0]
+	if len(pieces) == 1 && pieces[0].text == nil && pieces[0].then != nil {
+		return pieces[0].then
 	}
 	return func(out *bytes.Buffer, dot, root reflect.Value) {
-		for _, step := range steps {
-			step(out, dot, root)
+		for i := range pieces {
+			out.Write(pieces[i].text)
+			if then := pieces[i].then; then != nil {
+				then(out, dot, root)
+			}
 		}
 	}
 }
 
-func (c *compiler) node(node parse.Node, dot reflect.Type) program {
+func (c *compiler) node(node parse.Node, dot reflect.Type) piece {
 	switch node := node.(type) {
 	case *parse.TextNode:
-		return func(out *bytes.Buffer, _, _ reflect.Value) { out.Write(node.Text) }
+		return piece{text: node.Text}
 	case *parse.ActionNode:
 		return c.action(node.Pipe, dot)
 	case *parse.IfNode:
-		return c.branch(&node.BranchNode, dot, false)
+		return piece{then: c.branch(&node.BranchNode, dot, false)}
 	case *parse.WithNode:
-		return c.branch(&node.BranchNode, dot, true)
+		return piece{then: c.branch(&node.BranchNode, dot, true)}
 	case *parse.RangeNode:
-		return c.loop(node, dot)
+		return piece{then: c.loop(node, dot)}
 	case *parse.TemplateNode:
 		return c.template(node, dot)
 	}
 	c.unsupported = true
-	return nil
+	return piece{}
 }
 
 func (c *compiler) branch(node *parse.BranchNode, dot reflect.Type, with bool) program {
@@ -118,7 +133,7 @@ func (c *compiler) loop(node *parse.RangeNode, dot reflect.Type) program {
 	}
 }
 
-func (c *compiler) template(node *parse.TemplateNode, dot reflect.Type) program {
+func (c *compiler) template(node *parse.TemplateNode, dot reflect.Type) piece {
 	data := constant(struct{}{})
 	if node.Pipe != nil {
 		data = c.pipe(node.Pipe, dot)
@@ -126,40 +141,52 @@ func (c *compiler) template(node *parse.TemplateNode, dot reflect.Type) program 
 	// For a call inside a tag or a script, html/template makes a copy that Lookup does not find.
 	if c.unsupported || c.library.Lookup(node.Name) == nil {
 		c.unsupported = true
-		return nil
+		return piece{}
 	}
 	called := c.program(call{node.Name, data.Type})
-	return func(out *bytes.Buffer, dot, root reflect.Value) {
+	return c.pieceFor(data, func(out *bytes.Buffer, dot, root reflect.Value) {
 		v := data.of(dot, root)
 		called(out, v, v)
-	}
+	})
 }
 
 // action compiles "VALUE | ESCAPER...", as html/template has left it.
-func (c *compiler) action(pipe *parse.PipeNode, dot reflect.Type) program {
+func (c *compiler) action(pipe *parse.PipeNode, dot reflect.Type) piece {
 	i := slices.IndexFunc(contexts, func(c *context) bool { return slices.Equal(c.escapers, escapersOf(pipe)) })
 	if i < 0 || pipe.Decl != nil {
 		c.unsupported = true
-		return nil
+		return piece{}
 	}
 	if args := pipe.Cmds[0].Args; len(args) == 2 && args[0].String() == "include" && contexts[i] == betweenTags {
 		part := c.operand(args[1], dot)
 		c.unsupported = c.unsupported || part.Type != reflect.TypeFor[Part]()
-		return func(out *bytes.Buffer, dot, root reflect.Value) { must(part.of(dot, root).Interface().(Part)(out)) }
+		return piece{then: func(out *bytes.Buffer, dot, root reflect.Value) { must(part.of(dot, root).Interface().(Part)(out)) }}
 	}
-	return contexts[i].print(c.command(pipe.Cmds[0], dot))
+	v := c.command(pipe.Cmds[0], dot)
+	return c.pieceFor(v, contexts[i].print(v))
+}
+
+// pieceFor runs a program at once if the one value that it depends on is constant.
+func (c *compiler) pieceFor(v value, p program) piece {
+	if !v.constant || c.unsupported {
+		return piece{then: p}
+	}
+	var text bytes.Buffer
+	p(&text, reflect.Value{}, reflect.Value{})
+	return piece{text: text.Bytes()}
 }
 
 // A value is the dot, a field, a quoted string, "not VALUE", or a function of
 // strings. Its type is known when compiling.
 type value struct {
 	reflect.Type
-	of func(dot, root reflect.Value) reflect.Value
+	of       func(dot, root reflect.Value) reflect.Value
+	constant bool // it needs neither
 }
 
 func constant(data any) value {
 	v := reflect.ValueOf(data)
-	return value{v.Type(), func(_, _ reflect.Value) reflect.Value { return v }}
+	return value{v.Type(), func(_, _ reflect.Value) reflect.Value { return v }, true}
 }
 
 func (c *compiler) unknown() value {
@@ -185,7 +212,7 @@ func (c *compiler) command(command *parse.CommandNode, dot reflect.Type) value {
 	switch name := command.Args[0].String(); {
 	case name == "not" && len(args) == 1:
 		isTrue := c.truth(args[0])
-		return value{reflect.TypeFor[bool](), func(dot, root reflect.Value) reflect.Value {
+		return value{Type: reflect.TypeFor[bool](), of: func(dot, root reflect.Value) reflect.Value {
 			return reflect.ValueOf(!isTrue(args[0].of(dot, root)))
 		}}
 	case c.funcs[name] != nil:
@@ -195,24 +222,25 @@ func (c *compiler) command(command *parse.CommandNode, dot reflect.Type) value {
 }
 
 func (c *compiler) operand(node parse.Node, dot reflect.Type) value {
-	itself := value{dot, func(dot, _ reflect.Value) reflect.Value { return dot }}
 	switch node := node.(type) {
 	case *parse.StringNode:
 		return constant(node.Text)
 	case *parse.DotNode:
-		return c.fields(itself, nil)
+		return c.fields(dot, nil)
 	case *parse.FieldNode:
-		return c.fields(itself, node.Ident)
+		return c.fields(dot, node.Ident)
 	case *parse.VariableNode:
 		if node.Ident[0] == "$" {
-			return c.fields(value{c.root, func(_, root reflect.Value) reflect.Value { return root }}, node.Ident[1:])
+			v := c.fields(c.root, node.Ident[1:])
+			return value{Type: v.Type, of: func(_, root reflect.Value) reflect.Value { return v.of(root, root) }}
 		}
 	}
 	return c.unknown()
 }
 
-func (c *compiler) fields(from value, names []string) value {
-	t, path := from.Type, []int(nil)
+// fields compiles a path of fields from the dot, whose type is t.
+func (c *compiler) fields(t reflect.Type, names []string) value {
+	var path []int
 	for _, name := range names {
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
@@ -229,8 +257,7 @@ func (c *compiler) fields(from value, names []string) value {
 	if t.Kind() == reflect.Interface {
 		return c.unknown()
 	}
-	return value{t, func(dot, root reflect.Value) reflect.Value {
-		v := from.of(dot, root)
+	return value{Type: t, of: func(v, _ reflect.Value) reflect.Value {
 		for _, i := range path {
 			v = reflect.Indirect(v).Field(i)
 		}
@@ -246,7 +273,8 @@ func (c *compiler) function(f reflect.Value, args []value) value {
 		}
 	}
 	var results cache[[2]string, reflect.Value]
-	return value{f.Type().Out(0), func(dot, root reflect.Value) reflect.Value {
+	isConstant := !slices.ContainsFunc(args, func(arg value) bool { return !arg.constant })
+	return value{Type: f.Type().Out(0), constant: isConstant, of: func(dot, root reflect.Value) reflect.Value {
 		var texts [2]string
 		for i, arg := range args {
 			texts[i] = arg.of(dot, root).String()

@@ -79,6 +79,15 @@ var (
 
 func isPlainText(text string) bool { return inPlainText.hasAll(text) }
 
+// WriteText writes a text escaped for use between tags, or in a quoted attribute that is not an address.
+func WriteText(out *bytes.Buffer, text string) {
+	if isPlainText(text) {
+		out.WriteString(text)
+	} else {
+		template.HTMLEscape(out, []byte(text))
+	}
+}
+
 // isPlainAddress allows no colon, and so no scheme, except in a leading "https://".
 func isPlainAddress(text string) bool {
 	return inPlainAddress.hasAll(strings.TrimPrefix(text, "https://"))

@@ -10,12 +10,13 @@ package render
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"html/template"
+	"io"
 	"io/fs"
 	"maps"
 	"reflect"
+	"strings"
 )
 
 // A Part of a page writes itself, where a template says {{include .Part}}. What it
@@ -60,20 +61,21 @@ func Parse(folder fs.FS, pattern string, funcs template.FuncMap) (*Set, error) {
 			return nil, err
 		}
 	}
-	// html/template adds its escapers to a template only on first running it.
+	// html/template adds its escapers to a template only on first running it. Each such run costs
+	// time for every template of the set, so one template calls them all.
+	var calls strings.Builder
 	for _, t := range set.library.Templates() {
-		set.programs[t.Name()] = new(cache[reflect.Type, program])
-		if invalid, ok := errors.AsType[*template.Error](t.Execute(closed{}, nil)); ok {
-			return nil, invalid
+		if t.Tree != nil {
+			set.programs[t.Name()] = new(cache[reflect.Type, program])
+			fmt.Fprintf(&calls, "{{if .}}{{template %q}}{{end}}", t.Name())
 		}
 	}
-	return set, nil
+	caller, err := set.library.New("all templates").Parse(calls.String())
+	if err == nil {
+		err = caller.Execute(io.Discard, false)
+	}
+	return set, err
 }
-
-// closed stops a template at its first write.
-type closed struct{}
-
-func (closed) Write([]byte) (int, error) { return 0, fs.ErrClosed }
 
 // Execute writes the template of this name, given some data.
 func (s *Set) Execute(out *bytes.Buffer, name string, data any) (err error) {
