@@ -20,7 +20,7 @@ type Figure struct {
 	ID, Title string
 	Note      string // what it shows, and what it leaves out
 	Legend    []Key
-	SVG       template.HTML
+	SVG       render.Part
 	Options   template.JS // for ECharts, as JSON; only for a time series
 	Numbers   *Numbers    // nil where the page has its own table beside it
 }
@@ -45,11 +45,20 @@ type NumberRow struct {
 
 // A canvas builds SVG. Every string that it is given to format is escaped, so
 // text from the records stays text.
-type canvas struct{ b bytes.Buffer }
+type canvas struct{ b *bytes.Buffer }
+
+// drawing returns an SVG element that is drawn straight into its page. Draw writes all but the end tag.
+func drawing(draw func(canvas)) render.Part {
+	return func(out *bytes.Buffer) error {
+		draw(canvas{out})
+		out.WriteString("</svg>")
+		return nil
+	}
+}
 
 // add is like fmt.Fprintf with only %s, %d, %% and %.Nf for one digit N.
 // It is faster, and a large site has a million such values.
-func (c *canvas) add(format string, args ...any) {
+func (c canvas) add(format string, args ...any) {
 	for {
 		text, rest, found := strings.Cut(format, "%")
 		c.b.WriteString(text)
@@ -63,7 +72,7 @@ func (c *canvas) add(format string, args ...any) {
 			c.b.WriteByte('%')
 			continue
 		case 's':
-			render.WriteText(&c.b, args[0].(string))
+			render.WriteText(c.b, args[0].(string))
 		case 'd':
 			c.b.Write(strconv.AppendInt(c.b.AvailableBuffer(), int64(args[0].(int)), 10))
 		case '.':
@@ -74,9 +83,4 @@ func (c *canvas) add(format string, args ...any) {
 		}
 		args = args[1:]
 	}
-}
-
-func (c *canvas) done() template.HTML {
-	c.b.WriteString("</svg>")
-	return template.HTML(c.b.String()) //nolint:gosec // add escaped all text.
 }

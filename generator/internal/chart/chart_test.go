@@ -20,7 +20,11 @@ func TestGoldenDrawings(t *testing.T) {
 		"heat":   chart.HeatMap{Title: "Heat", Unit: "open", Weeks: []string{"w1", "w2", "w3"}, Rows: []chart.HeatRow{{Label: "a<b", Counts: map[int]int{0: 0, 2: 10}}}}.Figure(),
 		"bars":   chart.Bars{Title: "Bars", Keys: keys, Rows: []chart.Bar{{Label: "a", Total: "2", Marked: true, Parts: []float64{1.5, 0.5}}, {Label: "b", Total: "none"}}}.Figure(),
 	} {
-		testenv.Golden(t, "testdata/"+name+".svg", []byte(strings.ReplaceAll(string(figure.SVG), "><", ">\n<")+"\n"))
+		svg, err := figure.SVG.HTML()
+		if err != nil {
+			t.Fatal(err)
+		}
+		testenv.Golden(t, "testdata/"+name+".svg", []byte(strings.ReplaceAll(string(svg), "><", ">\n<")+"\n"))
 	}
 }
 

@@ -42,30 +42,36 @@ func (m HeatMap) Figure() *Figure {
 		}
 		f.Legend = append(f.Legend, Key{"heat-" + strconv.Itoa(i), name})
 	}
-
-	var c canvas
-	c.add(`<svg class="heat" width="100%%" height="%d" role="img" aria-label="%s">`, head+row*len(m.Rows), m.Title)
-	// A row has room for at least twelve weeks, or a few blocks would be very wide.
-	slots := max(len(m.Weeks), 12)
-	for week := 0; week == 0 || week < len(m.Weeks) && 4*(slots-week) >= slots; week += (slots + 3) / 4 {
-		c.add(`<text x="%.1f%%" y="11">%s</text>`, 100*float64(week)/float64(slots), m.Weeks[week])
-	}
-	for i, scope := range m.Rows {
-		y := head + row*i
-		c.add(`<text class="label" y="%d">%s</text>`, y+12, phrase.Clip(scope.Label, 40))
-		c.add(`<svg y="%d" width="100%%" height="12" viewBox="0 0 %d 14" preserveAspectRatio="none">`, y+17, cell*slots)
-		c.add(`<line class="weeks" x2="%d" y1="7" y2="7"/>`, cell*len(m.Weeks))
+	for _, scope := range m.Rows {
 		numbers := NumberRow{Label: scope.Label, Cells: make([]string, len(m.Weeks))}
 		for week := range m.Weeks {
 			if count, ran := scope.Counts[week]; ran {
 				numbers.Cells[week] = strconv.Itoa(count)
-				c.add(`<rect class="k-heat-%d" x="%d" width="14" height="14"><title>%s</title></rect>`,
-					shadeOf(count), cell*week, fmt.Sprintf("%s: %d %s", m.Weeks[week], count, m.Unit))
 			}
 		}
-		c.add(`</svg>`)
 		f.Numbers.Rows = append(f.Numbers.Rows, numbers)
 	}
-	f.SVG = c.done()
+
+	f.SVG = drawing(func(c canvas) {
+		c.add(`<svg class="heat" width="100%%" height="%d" role="img" aria-label="%s">`, head+row*len(m.Rows), m.Title)
+		// A row has room for at least twelve weeks, or a few blocks would be very wide.
+		slots := max(len(m.Weeks), 12)
+		for week := 0; week == 0 || week < len(m.Weeks) && 4*(slots-week) >= slots; week += (slots + 3) / 4 {
+			c.add(`<text x="%.1f%%" y="11">%s</text>`, 100*float64(week)/float64(slots), m.Weeks[week])
+		}
+		for i, scope := range m.Rows {
+			y := head + row*i
+			c.add(`<text class="label" y="%d">%s</text>`, y+12, phrase.Clip(scope.Label, 40))
+			c.add(`<svg y="%d" width="100%%" height="12" viewBox="0 0 %d 14" preserveAspectRatio="none">`, y+17, cell*slots)
+			c.add(`<line class="weeks" x2="%d" y1="7" y2="7"/>`, cell*len(m.Weeks))
+			for week := range m.Weeks {
+				if count, ran := scope.Counts[week]; ran {
+					c.add(`<rect class="k-heat-%d" x="%d" width="14" height="14"><title>%s</title></rect>`,
+						shadeOf(count), cell*week, fmt.Sprintf("%s: %d %s", m.Weeks[week], count, m.Unit))
+				}
+			}
+			c.add(`</svg>`)
+		}
+	})
 	return f
 }

@@ -34,34 +34,47 @@ func (r Readings) Figure() *Figure {
 	low, high = ticks[0], ticks[len(ticks)-1]
 	y := func(v float64) float64 { return top + (high/2-v/2)/(high/2-low/2)*plot } // Halves cannot overflow.
 
-	var c canvas
-	c.add(`<svg class="columns" width="100%%" height="%d" role="img" aria-label="%s">`, height, r.Title)
-	for _, tick := range ticks {
-		c.add(`<line class="grid" x1="0" x2="100%%" y1="%.1f" y2="%.1f"/>`, y(tick), y(tick))
-		c.add(`<text x="-6" y="%.1f" text-anchor="end">%s</text>`, y(tick)+4, short(tick))
-	}
-	numbers := &Numbers{Head: []string{"Proof", "Measured", r.Bound.Name, "Result"}}
-	slot := 100 / float64(len(r.Points))
-	for i, p := range r.Points {
-		key, left := r.Missed, slot*float64(i)
-		if p.Met {
-			key = r.Met
+	svg := drawing(func(c canvas) {
+		c.add(`<svg class="columns" width="100%%" height="%d" role="img" aria-label="%s">`, height, r.Title)
+		for _, tick := range ticks {
+			c.add(`<line class="grid" x1="0" x2="100%%" y1="%.1f" y2="%.1f"/>`, y(tick), y(tick))
+			c.add(`<text x="-6" y="%.1f" text-anchor="end">%s</text>`, y(tick)+4, short(tick))
 		}
+		slot := 100 / float64(len(r.Points))
+		for i, p := range r.Points {
+			key, left := r.result(p), slot*float64(i)
+			c.add(`<g><title>%s</title>`, p.Label+"\n"+key.Name+": "+exact(p.Value))
+			for _, bound := range p.Bounds {
+				c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="2"/>`, r.Bound.Class, left, y(bound)-1, slot)
+			}
+			c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="8" height="8" rx="4" transform="translate(-4 -4)"/></g>`,
+				key.Class, left+slot/2, y(p.Value))
+		}
+		c.add(`<text y="%d">%s</text>`, height-6, r.Points[0].Label)
+		if n := len(r.Points); n > 1 {
+			c.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, height-6, "to "+r.Points[n-1].Label)
+		}
+	})
+	return &Figure{ID: r.ID, Title: r.Title, Note: r.Note, Legend: []Key{r.Met, r.Missed, r.Bound}, SVG: svg, Numbers: r.numbers()}
+}
+
+func (r Readings) result(p Reading) Key {
+	if p.Met {
+		return r.Met
+	}
+	return r.Missed
+}
+
+func (r Readings) numbers() *Numbers {
+	numbers := &Numbers{Head: []string{"Proof", "Measured", r.Bound.Name, "Result"}}
+	for _, p := range r.Points {
 		var bounds []string
-		c.add(`<g><title>%s</title>`, p.Label+"\n"+key.Name+": "+exact(p.Value))
 		for _, bound := range p.Bounds {
-			c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="2"/>`, r.Bound.Class, left, y(bound)-1, slot)
 			bounds = append(bounds, exact(bound))
 		}
-		c.add(`<rect class="k-%s" x="%.2f%%" y="%.1f" width="8" height="8" rx="4" transform="translate(-4 -4)"/></g>`,
-			key.Class, left+slot/2, y(p.Value))
-		numbers.Rows = append(numbers.Rows, NumberRow{p.Label, []string{exact(p.Value), strings.Join(bounds, " to "), key.Name}})
+		numbers.Rows = append(numbers.Rows, NumberRow{p.Label, []string{exact(p.Value), strings.Join(bounds, " to "), r.result(p).Name}})
 	}
-	c.add(`<text y="%d">%s</text>`, height-6, r.Points[0].Label)
-	if n := len(r.Points); n > 1 {
-		c.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, height-6, "to "+r.Points[n-1].Label)
-	}
-	return &Figure{ID: r.ID, Title: r.Title, Note: r.Note, Legend: []Key{r.Met, r.Missed, r.Bound}, SVG: c.done(), Numbers: numbers}
+	return numbers
 }
 
 // ticksAround returns at least two round numbers that reach from low to high.

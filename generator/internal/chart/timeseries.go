@@ -51,12 +51,12 @@ func (t TimeSeries) Figure() *Figure {
 		}
 		numbers.Rows = append(numbers.Rows, row)
 	}
-	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: t.Keys, SVG: t.draw(), Options: t.options(), Numbers: numbers}
+	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: t.Keys, SVG: drawing(t.draw), Options: t.options(), Numbers: numbers}
 }
 
 // draw has no viewBox around its text: the plot stretches to any width, and
 // the labels keep their size.
-func (t TimeSeries) draw() template.HTML {
+func (t TimeSeries) draw(c canvas) {
 	const top, plot, height = 8, 180, 212
 	most := 1
 	for _, point := range t.Points {
@@ -65,7 +65,6 @@ func (t TimeSeries) draw() template.HTML {
 	step := tickStep(most)
 	ceiling := (most + step - 1) / step * step
 
-	var c canvas
 	c.add(`<svg class="columns" width="100%%" height="%d" role="img" aria-label="%s">`, height, t.Title)
 	for tick := 0; tick <= ceiling; tick += step {
 		y := top + plot - plot*tick/ceiling
@@ -89,7 +88,6 @@ func (t TimeSeries) draw() template.HTML {
 	if n := len(t.Points); n > 1 {
 		c.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, height-6, "to "+t.Points[n-1].Label)
 	}
-	return c.done()
 }
 
 func (t TimeSeries) describe(point Point) string {

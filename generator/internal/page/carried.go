@@ -29,7 +29,7 @@ type unlisted struct {
 func (p *page) carriedListing(steps []*audit.Step) listing[*audit.Step] {
 	return listing[*audit.Step]{
 		name: "carried", title: "Findings carried unchanged", items: steps, compare: byClassAndSeverity, omitEmpty: true,
-		row: func(step *audit.Step) any { return p.carriedRow(step) }, anchor: findingID, facets: stepFacets,
+		newRow: inPlace(p.carriedRow), anchor: findingID, facets: stepFacets,
 	}
 }
 

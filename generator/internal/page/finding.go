@@ -170,7 +170,7 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 		return joinDots(lastingTag(status.Of(s.h, f)).Text, string(details.Severity), f.Scope.ID)
 	}
 	events := s.timeline(occurrences)
-	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, row: p.eventRow, fixed: true})
+	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, newRow: inPlace(p.eventRow), fixed: true})
 
 	p.add("finding", func() any {
 		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Show: showCommand(f), Facts: facts(

@@ -25,7 +25,7 @@ type rankedScope struct {
 // rankedScopes returns a pick's candidates in the order of their ranks. The
 // catalog is nil if the version that the pick used is not on file.
 func rankedScopes(pick audit.NextPick, catalog *rules.Catalog) []rankedScope {
-	scopes, picked := map[string]*rules.Scope{}, map[string]bool{}
+	scopes, picked := make(map[string]*rules.Scope, len(pick.Candidates)), make(map[string]bool, len(pick.Picked))
 	if catalog != nil {
 		for i, scope := range catalog.Scopes {
 			scopes[scope.ID] = &catalog.Scopes[i]
@@ -104,7 +104,7 @@ type scorePart struct{ Value, From string }
 
 const notMeasured = "not measured"
 
-func (p *page) candidateRow(e rankedScope) any {
+func (p *page) candidateRow(e rankedScope) candidateRow {
 	row := candidateRow{Rank: e.Rank, Score: e.score(), Scope: p.scopeLink(e.ScopeID), Picked: e.picked}
 	if e.Urgent {
 		row.State = valueTag(rules.Urgent)
@@ -135,7 +135,9 @@ type rankingFigure struct {
 }
 
 func (p *page) rankingFigure(ranked []rankedScope) render.Part {
-	rows := paginate(p, listing[rankedScope]{name: "ranking", title: "Ranking", items: ranked, ordered: true, row: p.candidateRow})
+	rows := paginate(p, listing[rankedScope]{
+		name: "ranking", title: "Ranking", items: ranked, ordered: true, newRow: inPlace(p.candidateRow),
+	})
 	return func(out *bytes.Buffer) error {
 		bars := chart.Bars{
 			ID: "terms", Title: "The parts of each score",
@@ -145,13 +147,13 @@ func (p *page) rankingFigure(ranked []rankedScope) render.Part {
 		if len(ranked) > chart.MaxScopes {
 			bars.Note += fmt.Sprintf(" It shows the first %d of %d scopes.", chart.MaxScopes, len(ranked))
 		}
-		for _, e := range ranked[:min(len(ranked), chart.MaxScopes)] {
+		bars.Rows = mapped(ranked[:min(len(ranked), chart.MaxScopes)], func(e rankedScope) chart.Bar {
 			bar := chart.Bar{Label: e.ScopeID, Total: e.score(), Marked: e.picked}
 			if terms, ok := e.terms(); ok {
 				bar.Parts = []float64{terms.Age, terms.Churn, terms.Findings}
 			}
-			bars.Rows = append(bars.Rows, bar)
-		}
+			return bar
+		})
 		return p.templates.Execute(out, "ranking", rankingFigure{bars.Figure(), rows})
 	}
 }

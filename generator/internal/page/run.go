@@ -33,25 +33,27 @@ type runRow struct {
 func (p *page) addRuns() {
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
 	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
-	for _, r := range p.h.Reviews() {
-		o := p.outlines[r]
-		maxRows := max(len(o.changes), len(r.Problems), len(checksListed(r.Run)))
-		p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(o) })
-		p.addForwardingPages(o)
-	}
+	// A scope's runs show much the same findings, so they are written one after another.
 	for _, scope := range p.h.Scopes() {
+		for _, r := range scope.Reviews {
+			o := p.outlines[r]
+			maxRows := max(len(o.changes), len(r.Problems), countChecks(r.Run))
+			p.planLazily(permalink.Run(r.RunID), maxRows, func(s *site) { s.addRun(o) })
+			p.addForwardingPages(o)
+		}
 		p.addCarriedRows(scope)
 	}
 }
 
 func (p *page) runListing(title string, reviews []*audit.Review) listing[*audit.Review] {
 	return listing[*audit.Review]{
-		name: "runs", title: title, empty: "There has been no run. Start with rota run --next.", items: reviews, row: p.runRow,
+		name: "runs", title: title, empty: "There has been no run. Start with rota run --next.", items: reviews,
+		newRow: inPlace(p.runRow),
 		facets: func(r *audit.Review) facets { return p.scopeFacets(r.Scope) },
 	}
 }
 
-func (p *page) runRow(r *audit.Review) any {
+func (p *page) runRow(r *audit.Review) runRow {
 	counts, _ := shownCounts(r)
 	open := r.Counted().Open()
 	return runRow{
@@ -199,8 +201,7 @@ func checksSummary(r *audit.Review) string {
 	if r.Run == nil {
 		return "unknown"
 	}
-	ran := len(r.Run.ChecksRun)
-	return fmt.Sprintf("%d of %d ran", ran, ran+len(r.Run.ChecksNotRun))
+	return fmt.Sprintf("%d of %d ran", len(r.Run.ChecksRun), countChecks(r.Run))
 }
 
 func (p *page) runFacts(r *audit.Review) []fact {
@@ -218,6 +219,13 @@ func (p *page) runFacts(r *audit.Review) []fact {
 		textFact("Trigger", words.Name(r.Trigger)), linkFact("Approval", approval), textFact("Requested by", run.RequestedBy),
 		linkFact("Previous run", previous),
 	)
+}
+
+func countChecks(run *rules.Run) int {
+	if run == nil {
+		return 0
+	}
+	return len(run.ChecksRun) + len(run.ChecksNotRun)
 }
 
 func checksListed(run *rules.Run) []string {

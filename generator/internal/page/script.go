@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
@@ -29,6 +30,23 @@ func (s *site) addData(path string, value func() (any, error), options ...json.O
 		err = json.MarshalWrite(out, v, options...)
 		out.WriteString(");\n")
 		return err
+	})
+}
+
+// addMarkup plans a script that hands HTML to site.js, as one string.
+func (s *site) addMarkup(path string, part render.Part) {
+	s.addFile(path, func(out *bytes.Buffer) error {
+		// The HTML goes into the buffer first, and its quoted form then takes its place.
+		start := out.Len()
+		if err := part(out); err != nil {
+			return err
+		}
+		out.Grow(2 * (out.Len() - start))
+		quoted, _ := jsontext.AppendQuote(append(out.AvailableBuffer(), "rota.receive("...), out.Bytes()[start:]) // It replaces invalid UTF-8.
+		out.Truncate(start)
+		out.Write(quoted)
+		out.WriteString(");\n")
+		return nil
 	})
 }
 

@@ -33,12 +33,25 @@ type listing[T any] struct {
 	compare func(a, b T) int
 	ordered bool // the items are already in the right order
 
-	row       func(T) any    // the data for NAME-row; by default the item itself
-	size      int            // by default pageRows
-	anchor    func(T) string // a row's id; optional
-	facets    func(T) facets // optional
-	fixed     bool           // no sorting and no filters: it is an excerpt, or its order matters
-	omitEmpty bool           // the table is nil if it has no rows
+	row       func(T) any        // the data for NAME-row; by default the item itself
+	newRow    func() func(T) any // in place of row; see [inPlace]
+	size      int                // by default pageRows
+	anchor    func(T) string     // a row's id; optional
+	facets    func(T) facets     // optional
+	fixed     bool               // no sorting and no filters: it is an excerpt, or its order matters
+	omitEmpty bool               // the table is nil if it has no rows
+}
+
+// inPlace makes all rows of a table take turns in one struct. It is for the tables
+// that a site has thousands of, whose rows would be much of what a build allocates.
+func inPlace[T, Row any](fill func(T) Row) func() func(T) any {
+	return func() func(T) any {
+		row := new(Row)
+		return func(item T) any {
+			*row = fill(item)
+			return row
+		}
+	}
 }
 
 // plainTable plans a table whose items are ready for the template, and in order.
@@ -96,7 +109,7 @@ func paginate[T any](p *page, l listing[T]) table {
 			}
 			return numberedPage{heading, p.link(p.path, p.title), numbered(n-1, "Previous page"), numbered(n+1, "Next page"), rows}
 		})
-		p.addData(permalink.Rows(path), func() (any, error) { return l.rows(p, items).HTML() })
+		p.addMarkup(permalink.Rows(path), l.rows(p, items))
 	}
 
 	return func(out *bytes.Buffer) error {
@@ -155,15 +168,18 @@ func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData)
 }
 
 func (l listing[T]) rows(p *page, items []T) render.Part {
-	row := l.name + "-row"
 	return func(out *bytes.Buffer) error {
+		cells, row := p.templates.Template(l.name+"-row"), l.row
+		if l.newRow != nil {
+			row = l.newRow()
+		}
 		for _, item := range items {
 			anchor := ""
 			if l.anchor != nil {
 				anchor = l.anchor(item)
 			}
 			openRow(out, anchor, l.facets(item))
-			if err := p.templates.Execute(out, row, l.row(item)); err != nil {
+			if err := cells.Execute(out, row(item)); err != nil {
 				return err
 			}
 			out.WriteString("</tr>\n")

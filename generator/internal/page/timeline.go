@@ -30,7 +30,7 @@ func (e event) at() time.Time {
 }
 
 func (s *site) timeline(occurrences []*audit.Finding) []event {
-	var events []event
+	events := make([]event, 0, s.maxEvents(occurrences))
 	// Ledger lines go first, so that at equal times they come before the run that uses them.
 	for _, line := range s.h.Ledger(occurrences[0].Fingerprint) {
 		events = append(events, event{line: line})
@@ -97,7 +97,7 @@ type eventRow struct {
 	Overturned         string
 }
 
-func (p *page) eventRow(e event) any {
+func (p *page) eventRow(e event) eventRow {
 	row := eventRow{From: words.Date(e.at())}
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)

@@ -88,26 +88,21 @@ func (o *output) writeAll(files []File) (int, error) {
 	}
 	var next, written atomic.Int64
 	var workers errgroup.Group
-	lanes := runtime.GOMAXPROCS(0)
-	// Files that are next to each other in the plan share a folder, and a folder accepts one
-	// new file at a time. So the plan is cut into lanes, and workers take from each lane in turn.
-	length := (len(files) + lanes - 1) / lanes
-	for range lanes {
+	batches := spread(files, runtime.GOMAXPROCS(0))
+	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() error {
-			defer next.Store(int64(lanes * length)) // A worker that fails stops the rest.
+			defer next.Store(int64(len(batches))) // A worker that fails stops the rest.
 			var content, old bytes.Buffer
-			for turn := int(next.Add(1) - 1); turn < lanes*length; turn = int(next.Add(1) - 1) {
-				i := turn%lanes*length + turn/lanes
-				if i >= len(files) {
-					continue
-				}
-				content.Reset()
-				changed, err := o.write(files[i], &content, &old)
-				if err != nil {
-					return fmt.Errorf("%s: %w", files[i].Path, err)
-				}
-				if changed {
-					written.Add(1)
+			for i := next.Add(1) - 1; i < int64(len(batches)); i = next.Add(1) - 1 {
+				for _, file := range batches[i] {
+					content.Reset()
+					changed, err := o.write(file, &content, &old)
+					if err != nil {
+						return fmt.Errorf("%s: %w", file.Path, err)
+					}
+					if changed {
+						written.Add(1)
+					}
 				}
 			}
 			return nil
@@ -115,6 +110,22 @@ func (o *output) writeAll(files []File) (int, error) {
 	}
 	err := workers.Wait()
 	return int(written.Load()), err
+}
+
+// spread cuts a plan into batches, in the order for workers to take them. Neighbours in the plan
+// read the same records, so they share a batch. But they also share a folder, which accepts
+// one new file at a time. So the plan is cut into lanes, and each lane gives a batch in turn.
+func spread(files []File, lanes int) (batches [][]File) {
+	const mostPerBatch = 64
+	size := min(max(len(files)/(mostPerBatch*lanes), 1), mostPerBatch)
+	inOrder := slices.Collect(slices.Chunk(files, size))
+	length := (len(inOrder) + lanes - 1) / lanes
+	for turn := range length {
+		for i := turn; i < len(inOrder); i += length {
+			batches = append(batches, inOrder[i])
+		}
+	}
+	return batches
 }
 
 func (o *output) write(file File, content, old *bytes.Buffer) (changed bool, err error) {

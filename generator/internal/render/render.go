@@ -78,16 +78,37 @@ func Parse(folder fs.FS, pattern string, funcs template.FuncMap) (*Set, error) {
 }
 
 // Execute writes the template of this name, given some data.
-func (s *Set) Execute(out *bytes.Buffer, name string, data any) (err error) {
+func (s *Set) Execute(out *bytes.Buffer, name string, data any) error {
+	t := s.Template(name)
+	return t.Execute(out, data)
+}
+
+// A Template is one template of a set. It remembers its program, which helps where it runs
+// many times, as for each row of a table. It is not safe for concurrent use.
+type Template struct {
+	set  *Set
+	call call
+	run  program
+}
+
+// Template returns the template of this name.
+func (s *Set) Template(name string) Template { return Template{set: s, call: call{template: name}} }
+
+// Execute writes the template, given some data.
+func (t *Template) Execute(out *bytes.Buffer, data any) (err error) {
 	// A program panics with an error, so that no step has to check for one. reflect
 	// also panics at a nil pointer, where html/template would return an error too.
 	defer func() {
 		if failure := recover(); failure != nil {
-			err = fmt.Errorf("template %s: %v", name, failure)
+			err = fmt.Errorf("template %s: %v", t.call.template, failure)
 		}
 	}()
+	if dataType := reflect.TypeOf(data); t.run == nil || dataType != t.call.data {
+		t.call.data = dataType
+		t.run = t.set.program(t.call)
+	}
 	dot := reflect.ValueOf(data)
-	s.program(call{name, reflect.TypeOf(data)})(out, dot, dot)
+	t.run(out, dot, dot)
 	return nil
 }
 

@@ -42,7 +42,11 @@ func Name[T ~string](value T) string {
 }
 
 // Date writes a UTC date.
-func Date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+func Date(t time.Time) string {
+	// Of all layouts, only this one has a fast path in package time.
+	date, _, _ := strings.Cut(t.UTC().Format(time.RFC3339), "T")
+	return date
+}
 
 // Minute writes a UTC time to the minute.
 func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" }
