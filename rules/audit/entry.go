@@ -44,6 +44,7 @@ func (h *History) newEntry(index int, files view, t turn) *entry {
 		turn:   t, file: files.Run, evidenceFile: files.Evidence, evidence: files.Evidence.Valid(),
 		counts: files.counts, closed: map[string]rules.Closure{}, verified: map[string]string{},
 	}
+	e.StoredAsChanges = files.Run.Base != ""
 	e.invalid = files.Run.Present() && e.Run == nil && (files.Run.Unresolved == nil || !files.Run.Unresolved.Missing)
 	h.cover(e, files.only)
 	if e.evidence != nil && e.Run != nil { // With no run to list them, the findings would leave every count.

@@ -94,6 +94,7 @@ type Review struct {
 	Problems       []Problem         // its warnings and unproven problems
 
 	SuppressionsKnown map[string]string // as in [rules.Evidence]
+	StoredAsChanges   bool              // its file has only what differs from its scope's previous run
 
 	MovedIn       int // how many findings it took over from other scopes
 	NewlyReported int // how many of its new findings came with a change of their check
