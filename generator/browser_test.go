@@ -351,6 +351,7 @@ func TestSlowARunsRowsAndCommandsByKeyboard(t *testing.T) {
 
 func TestSlowALinkToARowLeadsToTheFindingAsOfThatRun(t *testing.T) {
 	b := newBacklog(520)
+	b.Config.Format = 0
 	b.seen[510].Title, b.seen[510].Line = hostile, 20
 	b.nextDay()
 	b.seen[510].Line = 30

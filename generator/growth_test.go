@@ -32,7 +32,7 @@ type backlog struct {
 
 func newBacklog(findings int) *backlog {
 	b := &backlog{Workspace: sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint"))), doubts: map[string]rules.Unsettled{}}
-	b.Config = &rules.Config{RepoURL: "https://github.com/o/r"}
+	b.Config = &rules.Config{Format: 2, RepoURL: "https://github.com/o/r"}
 	for i := range findings {
 		b.seen = append(b.seen, sample.Lint(fmt.Sprint("f", i))...)
 	}
@@ -81,6 +81,9 @@ func TestARunThatChangesNothingAddsLittle(t *testing.T) {
 			t.Errorf("%s added %d bytes, and wrote %v", what, added, written)
 		}
 		for _, file := range written {
+			if strings.HasPrefix(file, "runs/") && strings.Contains(file, "~") {
+				t.Errorf("%s wrote %s, though it is stored as its changes", what, file)
+			}
 			ofFindings := strings.HasPrefix(file, "findings/") || strings.HasPrefix(file, "carried/") || strings.Contains(file, "findings-")
 			if ofFindings && !slices.ContainsFunc(mayChange, func(part string) bool { return strings.Contains(file, part) }) {
 				t.Errorf("%s wrote %s", what, file)
@@ -149,6 +152,7 @@ func TestAFindingsPageChangesOnlyWithTheFinding(t *testing.T) {
 
 func TestTheOldNumberedPagesOfARunLeadToIt(t *testing.T) {
 	b := newBacklog(450)
+	b.Config.Format = 0
 	b.suppress(201)
 	b.nextDay()
 	b.nextDay()

@@ -147,8 +147,9 @@ func (p *page) sameButForLine(a, b audit.Step) bool {
 
 // addForwardingPages keeps the numbered pages on which earlier releases listed all of a run's
 // findings. Each leads to the run's page, and takes the finding of its address along.
+// Those releases cannot read a run that is stored as its changes, so it never had such pages.
 func (s *site) addForwardingPages(o *outline) {
-	if o.listed <= fewRows {
+	if o.listed <= fewRows || o.StoredAsChanges {
 		return
 	}
 	p := s.page(permalink.Run(o.RunID), permalink.Runs, "")
