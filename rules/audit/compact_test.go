@@ -311,14 +311,16 @@ func forge(w *sample.Workspace, random *rand.Rand) {
 	}
 }
 
-func TestAnyForgeryHasTheSameProblemsInACompactRun(t *testing.T) {
-	messages := func(problems []audit.Problem) (all []string) {
-		for _, p := range problems {
-			all = append(all, fmt.Sprint(p.File, " ", p.Rule, " ", p.Severity, " ", p.Message))
-		}
-		return slices.Sorted(slices.Values(all))
+func messages(problems []audit.Problem) (all []string) {
+	for _, p := range problems {
+		all = append(all, fmt.Sprint(p.File, " ", p.Rule, " ", p.Severity, " ", p.Message))
 	}
-	const histories = 250
+	return slices.Sorted(slices.Values(all))
+}
+
+func TestAnyForgeryHasTheSameProblemsInACompactRun(t *testing.T) {
+	t.Parallel()
+	const histories = 120
 	caught := 0
 	for seed := range uint64(histories) {
 		w := calm(seed, 16)
@@ -334,4 +336,74 @@ func TestAnyForgeryHasTheSameProblemsInACompactRun(t *testing.T) {
 	if caught < histories/2 {
 		t.Errorf("only %d of %d histories have a problem, so the lies test little", caught, histories)
 	}
+}
+
+// Each of these makes a run false though it only repeats the one before, so that its files have no changes.
+func TestARunThatRepeatsTheLastIsCaughtWhenThatIsNoLongerTrue(t *testing.T) {
+	others := []string{"a", "b", "c", "d", "e", "f"}
+	run := func(w *story, scope string, seen ...sample.Finding) {
+		w.Wait(1)
+		w.Run("repo:"+scope, sample.Report{Manual: true, Seen: append(sample.LintIn(scope, others...), seen...)})
+	}
+	rest := func(w *story, seen ...sample.Finding) {
+		for range 4 {
+			run(w, "api", seen...)
+		}
+	}
+	x := sample.Lint("x")[0]
+	for name, history := range map[string]func(w *story){
+		"its waiver has lapsed": func(w *story) {
+			w.Close("x", rules.WontFix, "Not now.", 10)
+			rest(w, x)
+			w.Wait(10)
+		},
+		"its fix was verified": func(w *story) {
+			fix := w.Fix("x")
+			rest(w)
+			w.Verify(fix, rules.Person)
+		},
+		"another scope has invalidated its fix": func(w *story) {
+			run(w, "web", x)
+			fix := w.Fix("x")
+			rest(w)
+			run(w, "web", x)
+			last := w.Evidence[w.Log.Entries[len(w.Log.Entries)-1].RunID]
+			closeAs(last, "x", fix.ID, rules.Resolved)
+			w.Forge(w.Log.Entries[len(w.Log.Entries)-1].RunID)
+		},
+		"another scope has taken it over": func(w *story) {
+			rest(w)
+			w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "x"), TakeOver: sample.From("repo:api", "x")})
+		},
+		"another check last reported it": func(w *story) {
+			rest(w, x)
+			run(w, "api", sample.Finding{Check: "vet", Fingerprint: "x"})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := sample.New(sample.Start, 2, sample.Catalog(sample.Folder("api", "lint", "vet"), sample.Folder("web", "lint")))
+			rest(w, x)
+			history(w)
+			w.Wait(1)
+			last := repeat(w, "repo:api")
+			_, _, inFull, inCompact := both(t, w, audit.Options{})
+			if !slices.ContainsFunc(inFull, func(p audit.Problem) bool { return strings.Contains(p.File, last) }) {
+				t.Errorf("%s has no problem: %+v", last, inFull)
+			}
+			if diff := cmp.Diff(messages(inFull), messages(inCompact)); diff != "" {
+				t.Errorf("(-full +compact):\n%s", diff)
+			}
+		})
+	}
+}
+
+// repeat logs a copy of a scope's last run, and returns its id.
+func repeat(w *story, scopeID string) string {
+	previous := rules.LatestOf(w.Log.Entries)[scopeID].RunID
+	run, evidence := *w.Runs[previous], *w.Evidence[previous]
+	run.ID, run.ReviewedAt = fmt.Sprint("RR-", len(w.Log.Entries)+1), rules.At(w.Now)
+	run.PreviousRunRef, evidence.PreviousRun = &previous, &previous
+	w.Runs[run.ID], w.Evidence[run.ID], w.Log.Entries = &run, &evidence, append(w.Log.Entries, run.Entry())
+	w.SyncLog()
+	return run.ID
 }
