@@ -28,7 +28,7 @@ func (w *Workspace) stored() map[string]rules.RunFiles {
 		name, previous := entry.RunID, last[entry.ScopeID]
 		last[entry.ScopeID] = name
 		run, evidence := w.Runs[name], w.Evidence[name]
-		if run == nil || evidence == nil || previous == "" || !w.AllAsChanges && (w.Config == nil || !compact.Wanted(*w.Config, run)) {
+		if run == nil || evidence == nil || previous == "" || !w.wantsChanges(run) {
 			continue
 		}
 		run, evidence, err := chains.Compact(previous, run, evidence)
@@ -41,6 +41,10 @@ func (w *Workspace) stored() map[string]rules.RunFiles {
 		}
 	}
 	return all
+}
+
+func (w *Workspace) wantsChanges(run *rules.Run) bool {
+	return run.Changes == nil && (w.AllAsChanges || w.Config != nil && compact.Wanted(*w.Config, run))
 }
 
 func filesOf(name string, run *rules.Run, evidence *rules.Evidence) (files rules.RunFiles) {

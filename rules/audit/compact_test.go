@@ -376,8 +376,9 @@ func TestARunThatRepeatsTheLastIsCaughtWhenThatIsNoLongerTrue(t *testing.T) {
 			w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "x"), TakeOver: sample.From("repo:api", "x")})
 		},
 		"another check last reported it": func(w *story) {
-			rest(w, x)
-			run(w, "api", sample.Finding{Check: "vet", Fingerprint: "x"})
+			y := sample.Finding{Check: "vet", Fingerprint: "y"}
+			rest(w, x, y)
+			run(w, "api", y, sample.Finding{Check: "vet", Fingerprint: "x"})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

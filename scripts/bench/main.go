@@ -15,10 +15,11 @@ import (
 	"strings"
 )
 
-var suites = map[string]func(*bench){"hugo": compareWithHugo, "scale": atScale}
+var suites = map[string]func(*bench){"hugo": compareWithHugo, "scale": atScale, "steady": steadyState, "years": overYears}
 
 func main() {
 	log.SetFlags(0)
+	standIn()
 	b := new(bench)
 	flag.StringVar(&b.rota, "rota", "rota", "the `program` to time")
 	flag.StringVar(&b.hugo, "hugo", "hugo", "the `program` to compare it with")
@@ -79,6 +80,13 @@ func compareWithHugo(b *bench) {
 	)
 	fmt.Printf("After that one more run: %s\n", run(rota("build", "--out", built)...).stdout)
 	undo()
+}
+
+func overYears(b *bench) {
+	check := func(shape string) []string {
+		return []string{b.rota, "-C", filepath.Join(b.workspace(shape), ".review"), "check", "--strict", "--as-of", "log"}
+	}
+	b.table("`rota check` of", "÷ the first", job{"10,000 small runs", nil, check(usualShape)}, job{"Two years", nil, check(yearsShape)})
 }
 
 func atScale(b *bench) {

@@ -62,7 +62,7 @@ func (b *bench) table(title, ratioTitle string, jobs ...job) {
 	}
 	fmt.Printf("| %s | Wall | %s (range) | CPU | Peak memory |\n|---|---|---|---|---|\n", title, ratioTitle)
 	for i, s := range all {
-		fmt.Printf("| %s | %.2f s | %.2f (%.2f–%.2f) | %.2f s | %.0f MiB |\n",
+		fmt.Printf("| %s | %.3g s | %.2f (%.2f–%.2f) | %.3g s | %.0f MiB |\n",
 			jobs[i].title, median(s.wall), median(s.ratio), slices.Min(s.ratio), slices.Max(s.ratio), median(s.cpu), median(s.memory))
 	}
 	fmt.Println()

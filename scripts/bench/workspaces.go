@@ -16,24 +16,26 @@ import (
 // A shape is a kind of workspace to time.
 type shape struct {
 	name, title string
-	generate    func() *sample.Rotation
+	generate    func() *sample.Workspace
 }
 
 const (
 	usualShape = "usual"
+	yearsShape = "years"
 	benchScope = "repo:pkg/part0"
 )
 
 var shapes = []shape{
-	{usualShape, "60 scopes, 10,000 runs", func() *sample.Rotation { return sample.Large(1, 60, 10, 10_000) }},
-	{"long", "60 scopes, 100,000 runs", func() *sample.Rotation { return sample.Large(1, 60, 10, 100_000) }},
-	{"wide", "2,000 scopes, 10,000 runs", func() *sample.Rotation { return sample.Large(1, 2000, 200, 10_000) }},
-	{"deep", "one run of 50,000 findings", func() *sample.Rotation {
+	{usualShape, "60 scopes, 10,000 runs", func() *sample.Workspace { return sample.Large(1, 60, 10, 10_000).Workspace }},
+	{"long", "60 scopes, 100,000 runs", func() *sample.Workspace { return sample.Large(1, 60, 10, 100_000).Workspace }},
+	{"wide", "2,000 scopes, 10,000 runs", func() *sample.Workspace { return sample.Large(1, 2000, 200, 10_000).Workspace }},
+	{"deep", "one run of 50,000 findings", func() *sample.Workspace {
 		r := sample.Large(1, 1, 1, 0)
 		r.Typical = 50_000
 		r.Window()
-		return r
+		return r.Workspace
 	}},
+	{yearsShape, "two years of daily runs", func() *sample.Workspace { return sample.Daily(1, 10, 500, 2, 730) }},
 }
 
 // workspace returns the folder that holds a workspace of a shape, making it the first time.
@@ -68,7 +70,7 @@ func generate(name, dir string) error {
 			todos = fmt.Appendf(todos, "// TODO: number %d\n", i)
 		}
 		err = errors.Join(err, write(source, todos), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")))
-		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w.Workspace))
+		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w))
 		git := []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}
 		for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "The records"}} {
 			run(slices.Concat(git, args)...)
