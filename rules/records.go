@@ -67,6 +67,8 @@ type File[T any] struct {
 	// its changes. If those cannot be applied, Unresolved says why, and Record is nil.
 	Base       string
 	Unresolved *Unresolved
+	// Digest is that of a record which is stored as its changes, if the reader has worked it out.
+	Digest string
 }
 
 // Present reports whether there is such a file.

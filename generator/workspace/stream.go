@@ -19,7 +19,7 @@ func (r *reader) listRuns(records *rules.Records) {
 		if files.Run, err = read(inRuns, name, runs); err == nil {
 			files.Evidence, err = read(inEvidence, name, evidence)
 		}
-		return files, err
+		return compact.WithDigests(files), err
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(inRuns.files)), maps.Keys(inEvidence.files))
 	slices.SortFunc(names, rules.CompareIDs)

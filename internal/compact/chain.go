@@ -95,7 +95,7 @@ func (t recordType[T]) follow(name string, file rules.File[T], baseName string, 
 		return unresolved(file, &missing, base.lost), nil
 	case t.header(base.file.Record).scope != own.scope:
 		p.fail("base.run_id", "is %s, which is a run of another scope", own.base.RunID)
-	case Digest(base.file.Record) != own.base.SHA256:
+	case base.digest() != own.base.SHA256:
 		p.fail("base.sha256", "is not the digest of %s, so one of the two was edited", base.file.Path)
 	default:
 		next := link[T]{file: file, lists: t.carried(base)}
@@ -128,11 +128,18 @@ func (t recordType[T]) carried(l *link[T]) lists[T] {
 	return l.lists
 }
 
+func (l *link[T]) digest() string {
+	if l.file.Digest == "" {
+		l.file.Digest = Digest(l.file.Record)
+	}
+	return l.file.Digest
+}
+
 // filled returns the link's file with its lists; see [lists.fill].
 func (l *link[T]) filled(only []string) rules.File[T] {
 	file := l.file
 	if l.lists != nil {
-		file.Record = l.lists.fill(file.Record, only)
+		file.Record, file.Digest = l.lists.fill(file.Record, only), ""
 	}
 	return file
 }
@@ -142,5 +149,5 @@ func (t recordType[T]) successor(name string, base *link[T], whole *T) (stored *
 	if base.lost != "" {
 		return nil, false
 	}
-	return t.carried(base).changesTo(whole, rules.Base{RunID: name, SHA256: Digest(base.file.Record)})
+	return t.carried(base).changesTo(whole, rules.Base{RunID: name, SHA256: base.digest()})
 }

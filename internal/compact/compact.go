@@ -90,5 +90,16 @@ func OnFile(record any) any {
 	return record
 }
 
+// WithDigests works out the digests that the next run of a chain will need, so that a reader can do so on all cores.
+func WithDigests(files rules.RunFiles) rules.RunFiles {
+	if runs.headerOf(files.Run).base != nil {
+		files.Run.Digest = Digest(files.Run.Record)
+	}
+	if evidence.headerOf(files.Evidence).base != nil {
+		files.Evidence.Digest = Digest(files.Evidence.Record)
+	}
+	return files
+}
+
 // Digest returns the digest of a run or its evidence as it is on file.
 func Digest(record any) string { return rules.Digest(OnFile(record)) }

@@ -6,11 +6,8 @@
 package audit
 
 import (
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/rules"
 )
 
@@ -121,102 +118,6 @@ func (a *auditor) checkFiles() {
 			ledgerIDHolds.apply(a, locationOf(line), line.Record)
 		}
 	})
-}
-
-// checkRuns checks each log entry with its files, then the files that the log does not name.
-func (a *auditor) checkRuns() error {
-	var entries []rules.Entry
-	var logged map[string]bool
-	if a.History != nil {
-		entries, logged = a.History.log.Entries, a.History.logged
-	}
-	names := mapped(entries, func(e rules.Entry) string { return e.RunID })
-	for _, name := range a.records.RunNames {
-		if !logged[name] {
-			names = append(names, name)
-		}
-	}
-
-	turns, source := a.turns(), a.runsOf(a.records)
-	ids, read, chains := idSet{}, map[string]bool{}, compact.NewReader(source)
-	i := 0
-	for run, err := range chains.Read(names) {
-		if err != nil {
-			return err
-		}
-		var files view
-		if i < len(entries) {
-			files = a.narrow(i, run)
-		} else {
-			files = wholeView(run)
-			checkBase(a, files.Run)
-			checkBase(a, files.Evidence)
-		}
-		if !read[run.Name] { // An invalid log may name a run twice.
-			read[run.Name] = true
-			a.checkRunFile(files)
-			if record := files.Run.Record; record != nil && record.ID != "" {
-				ids.claim(a, strings.ToLower(record.ID), locationOf(files.Run).at("run_id"))
-			}
-			compareWithEarlier(a, a.earlierRuns, run.Name, run.Stored.Run)
-			compareWithEarlier(a, a.earlierEvidence, run.Name, run.Stored.Evidence)
-		}
-		if i < len(entries) {
-			a.checkEntry(a.History.newEntry(i, files, turns[i]))
-		}
-		if a.History != nil && files.Run.Present() {
-			runLogged.apply(a, locationOf(files.Run), namedRun{run.Stored.Run.Record, run.Name})
-		}
-		if a.counts[outcome{previousRunMatches.Rule, blocked}] > 0 { // Each run might need the whole chain read again.
-			chains.KeepToOrder()
-		}
-		i++
-	}
-	return nil
-}
-
-// runsOf returns the way to read the runs of the workspace, or of its earlier state. Both must be read alike.
-func (a *auditor) runsOf(records *rules.Records) compact.Source {
-	if a.SpansOnly && a.records.Stored != nil && (a.Since == nil || a.Since.Stored != nil) {
-		return records.Stored
-	}
-	return records.Runs
-}
-
-// checkRunFile applies the rules that need only a run's own files.
-func (a *auditor) checkRunFile(files view) {
-	file := files.Run
-	checkFormat(a, file)
-	if file.Record != nil {
-		applyAll(a, loopChecks, locationOf(file), file)
-	}
-	if file.Valid() != nil {
-		applyAll(a, runFileRules, locationOf(file), files)
-	}
-	checkFormat(a, files.Evidence)
-}
-
-// checkEntry checks an entry against the history before it, then adds it.
-func (a *auditor) checkEntry(e *entry) {
-	defer a.attachTo(&e.Problems)()
-	applyAll(a, entryRules, locationOf(e.file), e)
-	checkBase(a, e.file)
-	checkBase(a, e.evidenceFile)
-	if e.Run != nil {
-		before := len(a.notes)
-		applyAll(a, runRules, locationOf(e.file), e)
-		e.Scope.repetition.clean = e.Scope.repetition.clean && len(a.notes) == before
-	} else {
-		// run-file-present, base-holds or schema has already reported why.
-		skipped := describeAll(runRules)
-		if !e.invalid {
-			skipped = slices.Concat(skipped, describeAll(loopChecks), describeAll(runFileRules))
-		}
-		for _, r := range skipped {
-			a.counts[outcome{r, cannotTell}]++
-		}
-	}
-	a.History.fold(e)
 }
 
 // checkAgainstHistory checks the records that depend on the whole log.

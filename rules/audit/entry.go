@@ -14,7 +14,7 @@ type entry struct {
 	file         runFile
 	evidenceFile rules.File[rules.Evidence]
 	evidence     *rules.Evidence // nil if absent or invalid
-	counts       rules.Counts    // of the whole run, of which [auditor.narrow] may have left findings out
+	counts       rules.Counts    // of the whole run, of which [auditor.checkWhatChanged] may have left findings out
 
 	handovers []handover
 	// listed is what the run means for each finding. It is the run itself, except that a first run cannot

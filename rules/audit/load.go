@@ -159,8 +159,7 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 		if err != nil {
 			return nil, err
 		}
-		a.checkRunFile(wholeView(run))
-		a.checkEntry(h.newEntry(i, wholeView(run), turns[i]))
+		a.checkLoggedRun(i, run, turns[i], false)
 		i++
 	}
 	h.truncate()

@@ -56,10 +56,14 @@ func inParallel[T any](a *auditor, subjects []T, check func(*auditor, T)) {
 	}
 	all.Wait()
 	for _, clone := range clones {
-		a.notes = append(a.notes, clone.notes...)
-		for key, n := range clone.counts {
-			a.counts[key] += n
-		}
+		a.add(clone.collector)
+	}
+}
+
+func (c *collector) add(other collector) {
+	c.notes = append(c.notes, other.notes...)
+	for key, n := range other.counts {
+		c.counts[key] += n
 	}
 }
 

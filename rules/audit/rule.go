@@ -137,7 +137,10 @@ func (l location) at(format string, args ...any) location {
 	if l.field != "" {
 		l.field += "."
 	}
-	l.field += fmt.Sprintf(format, args...)
+	if len(args) > 0 {
+		format = fmt.Sprintf(format, args...)
+	}
+	l.field += format
 	return l
 }
 

@@ -18,31 +18,32 @@ type view struct {
 
 func wholeView(run *compact.Run) view { return view{RunFiles: run.Whole(), counts: run.Counts()} }
 
-// narrow returns the least that the rules must see of the log's entry at an index.
+// checkWhatChanged applies the rules on a run to no more of it than they must see. If they
+// report nothing, it returns the log's entry. Otherwise it leaves no trace, and returns nil.
 //
 // What the rules say of one finding depends on the run's checks, on what the run says of that finding, on
 // what earlier runs made of it, and on its ledger lines. If none of those differs from the scope's
-// last run, in which the rules reported nothing, they would report nothing again, and the finding
-// is left out. If they report anything of the rest, they see the whole run, and so say just where.
-func (a *auditor) narrow(index int, run *compact.Run) view {
+// last run, in which the rules reported nothing, they would report nothing again, and the finding is left out.
+func (a *auditor) checkWhatChanged(index int, run *compact.Run, t turn) *entry {
 	h := a.History
 	scope := h.scopeByID[h.log.Entries[index].ScopeID]
 	if scope == nil || !h.spansOnly {
-		return wholeView(run)
+		return nil
 	}
 	only, ok := h.unrepeated(scope, index, run)
 	if !ok {
-		return wholeView(run)
+		return nil
 	}
 	part := view{run.Only(only), run.Counts(), only}
-	trial := *a
-	trial.collector = newCollector()
+	e, trial := h.newEntry(index, part, t), *a
+	trial.collector = collector{counts: make(map[outcome]int, len(commonRules))}
 	trial.checkRunFile(part)
-	applyAll(&trial, runRules, locationOf(part.Run), h.newEntry(index, part, turn{}))
+	applyAll(&trial, runRules, locationOf(e.file), e)
 	if len(trial.notes) > 0 {
-		return wholeView(run)
+		return nil // With the whole run, the problems can say just where they are.
 	}
-	return part
+	a.add(trial.collector)
+	return e
 }
 
 // A repetition is what the audit keeps of a scope's last run, to tell what the next one only repeats.
