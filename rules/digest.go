@@ -49,7 +49,7 @@ func canonical(record any) (jsontext.Value, error) {
 		return nil, err
 	}
 	value := jsontext.Value(text)
-	err = value.Canonicalize()
+	err = value.Canonicalize(jsontext.AllowDuplicateNames(true)) // Marshal has looked for those.
 	return value, err
 }
 
