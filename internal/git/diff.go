@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,23 +37,11 @@ func (h *Hunk) Adds(line int) bool { return h.NewLine <= line && line < h.NewLin
 // only those files matter, and that they are text whatever .gitattributes says.
 // With no paths it covers the whole repository, except the folder that is skipped.
 func (r Repo) Diff(ctx context.Context, from, to, skipped string, paths ...string) ([]FileDiff, error) {
-	const maxHintLength = 16 << 10 // fits any system's command line
-	args := []string{
-		allowPatterns, "diff-tree", "-r", "--patch", "--unified=0", "--find-renames", "-l0", "--ignore-all-space", "--ignore-submodules",
-	}
-	pathspecs := []string{":/"}
-	if len(paths) > 0 && len(strings.Join(paths, ":(literal) ")) <= maxHintLength && !slices.Contains(paths, ".") {
-		args, pathspecs = append(args, "--text"), nil
-		for _, path := range paths {
-			pathspecs = append(pathspecs, ":(literal)"+path)
-		}
-	}
-	prefix, err := r.Prefix(ctx)
-	if err != nil {
+	patch, err := r.patch(ctx, from, to, skipped, paths)
+	if err != nil || patch == "" {
 		return nil, err
 	}
-	args = append(args, "--end-of-options", from, to, "--", ":(exclude,literal)"+skipped)
-	patch, err := r.with("GIT_DIFF_OPTS=").output(ctx, append(args, pathspecs...)...)
+	prefix, err := r.Prefix(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +57,42 @@ func (r Repo) Diff(ctx context.Context, from, to, skipped string, paths ...strin
 		}
 	}
 	return diffs, nil
+}
+
+func (r Repo) patch(ctx context.Context, from, to, skipped string, paths []string) (string, error) {
+	const maxHintLength = 16 << 10 // fits any system's command line
+	args := []string{
+		allowPatterns, "diff-tree", "-r", "--patch", "--unified=0", "--find-renames", "-l0", "--ignore-all-space", "--ignore-submodules",
+	}
+	without := ":(exclude,literal)" + skipped
+	if len(paths) == 0 || len(strings.Join(paths, ":(literal) ")) > maxHintLength || slices.Contains(paths, ".") {
+		return r.diffTrees(ctx, from, to, append(args, "--stdin", "--", without, ":/")...)
+	}
+	// Paths can be given only to a new process, which is not worth starting if none of them differs.
+	edits, err := r.Edits(ctx, from, to)
+	if err != nil || !anyEdited(edits, paths) {
+		return "", err
+	}
+	args = append(args, "--text", "--end-of-options", from, to, "--", without)
+	for _, path := range paths {
+		args = append(args, ":(literal)"+path)
+	}
+	return r.with("GIT_DIFF_OPTS=").output(ctx, args...)
+}
+
+// anyEdited reports whether an edit is of one of the paths, or is below one.
+func anyEdited(edits []Edit, paths []string) bool {
+	wanted := map[string]bool{}
+	for _, file := range paths {
+		wanted[escapeInvalidUTF8(path.Clean(file))] = true
+	}
+	return slices.ContainsFunc(edits, func(e Edit) bool {
+		file := e.Path
+		for !wanted[file] && strings.Contains(file, "/") {
+			file = path.Dir(file)
+		}
+		return wanted[file]
+	})
 }
 
 func hunkOf(fragment *gitdiff.TextFragment) Hunk {
@@ -149,20 +174,24 @@ type Edit struct {
 
 // Edits compares two commits or trees over the whole repository. A rename is two edits.
 func (r Repo) Edits(ctx context.Context, from, to string) ([]Edit, error) {
-	return r.edits(ctx, slices.Concat(rawDiff, []string{"--end-of-options", from, to, "--"})...)
+	out, err := r.diffTrees(ctx, from, to, slices.Concat(rawDiff, []string{"--stdin"})...)
+	if err != nil {
+		return nil, err
+	}
+	return r.editsIn(ctx, out)
 }
 
 // Staged is [Repo.Edits] from a commit to the index.
 func (r Repo) Staged(ctx context.Context, from string) ([]Edit, error) {
-	return r.edits(ctx, slices.Concat([]string{"diff-index", "--cached"}, rawDiff[1:], []string{"--end-of-options", from, "--"})...)
-}
-
-func (r Repo) edits(ctx context.Context, command ...string) (edits []Edit, err error) {
-	prefix, err := r.Prefix(ctx)
+	out, err := r.output(ctx, slices.Concat([]string{"diff-index", "--cached"}, rawDiff[1:], []string{"--end-of-options", from, "--"})...)
 	if err != nil {
 		return nil, err
 	}
-	out, err := r.output(ctx, command...)
+	return r.editsIn(ctx, out)
+}
+
+func (r Repo) editsIn(ctx context.Context, out string) (edits []Edit, err error) {
+	prefix, err := r.Prefix(ctx)
 	for fields := slices.Collect(records(out)); len(fields) >= 2; fields = fields[2:] {
 		edits = append(edits, editOf(prefix, fields[0], fields[1]))
 	}

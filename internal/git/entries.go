@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -44,29 +43,8 @@ func (r Repo) listTree(ctx context.Context, key func(path string) string, args .
 
 // File returns the content of a file in a commit or a tree.
 func (r Repo) File(ctx context.Context, tree, file string) (string, error) {
-	return r.output(ctx, "cat-file", "blob", "--end-of-options", tree+":./"+file)
-}
-
-// Files is like [Repo.File] for many files at once. It leaves out those that the tree does not have.
-func (r Repo) Files(ctx context.Context, tree string, files []string) (map[string]string, error) {
-	var names strings.Builder
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.ContainsAny(file, "\r\n") })
-	for _, file := range files {
-		names.WriteString(tree + ":./" + file + "\n")
-	}
-	out, err := r.outputWithInput(ctx, names.String(), "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	contents := make(map[string]string, len(files))
-	for _, file := range files {
-		var header string // "SIZE", or "NAME missing"
-		header, out, _ = strings.Cut(out, "\n")
-		if size, err := strconv.Atoi(header); err == nil && size < len(out) {
-			contents[file], out = out[:size], out[size+1:]
-		}
-	}
-	return contents, nil
+	_, content, err := r.object(ctx, "blob", tree+":./"+file)
+	return content, err
 }
 
 // Export writes the regular files that the wanted folders had at ref into the

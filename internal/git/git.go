@@ -24,7 +24,8 @@ type Repo struct {
 	dir string
 	env []string // nil to inherit this process's environment
 
-	prefix *atomic.Pointer[string] // the cache of [Repo.Prefix], which copies share; may be nil
+	prefix   *atomic.Pointer[string] // the cache of [Repo.Prefix], which copies share; may be nil
+	sessions *sessions               // nil unless it is to [Repo.KeepOpen]
 }
 
 // In returns the repository as seen from dir.
@@ -68,13 +69,20 @@ func (r Repo) line(ctx context.Context, args ...string) (string, error) {
 func (r Repo) outputWithInput(ctx context.Context, input string, args ...string) (string, error) {
 	out, err := r.command(ctx, input, args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		message := strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "fatal: ")
-		if rest, outside := strings.CutPrefix(message, ErrNoRepository.Error()); outside {
-			return "", fmt.Errorf("git: %w%s", ErrNoRepository, rest)
-		}
-		return "", fmt.Errorf("git: %s", message)
+		return "", failure(err, exit.Stderr)
 	}
 	return string(out), err
+}
+
+// failure returns the error of a command, in git's own words if it printed any.
+func failure(err error, stderr []byte) error {
+	message := strings.TrimPrefix(strings.TrimSpace(string(stderr)), "fatal: ")
+	if rest, outside := strings.CutPrefix(message, ErrNoRepository.Error()); outside {
+		return fmt.Errorf("git: %w%s", ErrNoRepository, rest)
+	} else if message == "" {
+		return fmt.Errorf("git: %w", err)
+	}
+	return fmt.Errorf("git: %s", message)
 }
 
 // records splits the output of a command that was given -z.

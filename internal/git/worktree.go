@@ -93,7 +93,7 @@ func (r Repo) ReplaceFiles(ctx context.Context, base, source string, files map[s
 	if err != nil {
 		return "", err
 	}
-	own, err := r.line(ctx, "rev-parse", base+"^{tree}") // Ids in the input must have their full length.
+	own, err := r.treeID(ctx, base) // Ids in the input must have their full length.
 	if err != nil {
 		return "", err
 	}
@@ -128,7 +128,7 @@ func (r Repo) amend(ctx context.Context, commit, input, inputOption string) (str
 	if err != nil {
 		return "", err
 	}
-	if own, err := r.line(ctx, "rev-parse", commit+"^{tree}"); err != nil || own == tree {
+	if own, err := r.treeID(ctx, commit); err != nil || own == tree {
 		return "", err
 	}
 	return tree, nil

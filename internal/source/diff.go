@@ -1,10 +1,8 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
@@ -38,30 +36,28 @@ func (f *Folder) Changes(ctx context.Context, from, to string, paths ...string) 
 	return f.Git.Diff(ctx, from, to, f.workspace, paths...)
 }
 
-// Diff adds the text of both sides to the changes between two commits or trees. It reads that when first asked.
-func (f *Folder) Diff(ctx context.Context, from, to string, files []git.FileDiff) *track.Diff {
-	var old, now []string
-	for _, file := range files {
-		if len(file.Hunks) > 0 {
-			old, now = append(old, cmp.Or(file.Old, file.New)), append(now, file.Path())
+// Edited returns the paths, in the whole repository but outside the workspace, that differ between two commits or trees.
+func (f *Folder) Edited(ctx context.Context, from, to string) (paths []string, err error) {
+	edits, err := f.Git.Edits(ctx, from, to)
+	for _, edit := range edits {
+		if !f.InWorkspace(edit.Path) {
+			paths = append(paths, edit.Path)
 		}
 	}
-	return track.NewDiff(files, f.reader(ctx, from, old), f.reader(ctx, to, now))
+	return paths, err
 }
 
-// reader returns the files of a tree. It reads the likely ones in one call. A file that git cannot give is empty.
-func (f *Folder) reader(ctx context.Context, tree string, likely []string) func(path string) *similar.File {
-	texts := sync.OnceValue(func() map[string]string {
-		texts, _ := f.Git.Files(ctx, tree, likely)
-		return texts
-	})
+// Diff adds the text of both sides to the changes between two commits or trees. It reads a file when first asked.
+func (f *Folder) Diff(ctx context.Context, from, to string, files []git.FileDiff) *track.Diff {
+	return track.NewDiff(files, f.reader(ctx, from), f.reader(ctx, to))
+}
+
+// reader returns the files of a tree. A file that git cannot give is empty.
+func (f *Folder) reader(ctx context.Context, tree string) func(path string) *similar.File {
 	files := map[string]*similar.File{}
 	return func(path string) *similar.File {
 		if files[path] == nil {
-			text, read := texts()[path]
-			if !read {
-				text, _ = f.Git.File(ctx, tree, path)
-			}
+			text, _ := f.Git.File(ctx, tree, path)
 			files[path] = similar.NewFile(text)
 		}
 		return files[path]
