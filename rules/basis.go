@@ -4,9 +4,11 @@ package rules
 // of the run whose evidence has it. It holds nothing made from the content of the files under review.
 type Basis struct {
 	// Inputs is a digest of the check, the scopes that run it, the version last seen and the verified fix.
+	// It is "report" if the doubt is what the check itself said in the run.
 	Inputs string `json:"inputs"`
 	// Files says where a change may end the doubt: "none", "file" (only at Path), "scope" or "repository".
-	Files string `json:"files"`
+	// If it is empty, the doubt may end without any change.
+	Files string `json:"files,omitzero"`
 	Path  string `json:"path,omitzero"` // where the problem was last found
 
 	// History is "missing" if the clone did not have the version last seen, and "unmerged" if only another branch did.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -48,15 +49,17 @@ type Target struct {
 
 	Prefix   string    // Dir's path from the top of the repository, ending in a slash; "" at the top
 	Redirect *Redirect // for a temporary checkout
+	Versions *Versions // those that tools have given in this command; optional
 
 	// LineTimes returns when each line of a file was written, or zero where that
 	// is unknown. It may be nil.
 	LineTimes func(path string) []time.Time
 	Now       time.Time
 
-	MayBeEmpty bool      // having no Files is then no mistake, and gives a complete report
-	Everywhere bool      // a finding outside Files counts too
-	Transcript io.Writer // if not nil, it gets all that the commands print
+	MayBeEmpty     bool      // having no Files is then no mistake, and gives a complete report
+	SkipSuppressed bool      // the tool is not asked what is suppressed
+	Everywhere     bool      // a finding outside Files counts too
+	Transcript     io.Writer // if not nil, it gets all that the commands print
 }
 
 func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 && !t.MayBeEmpty }
@@ -180,6 +183,22 @@ func (c *Check) Runnable() bool { return len(c.entry.Run) > 0 || c.builtin != ni
 
 // Repeatable reports whether running the check again proves anything.
 func (c *Check) Repeatable() bool { return c.Runnable() && *c.entry.Repeatable }
+
+// PerFile reports whether what the tool reports for a file depends only on that file and
+// its configuration. One call on the files of several scopes then serves them all.
+func (c *Check) PerFile() bool {
+	return c.entry.PerFile != nil && *c.entry.PerFile && slices.Contains(c.entry.Run, filesArg) &&
+		!c.UsesSelector() && !strings.Contains(c.entry.PathsFrom, selectorArg)
+}
+
+// NeedsSetup reports whether a command has to prepare each checkout for the check.
+func (c *Check) NeedsSetup() bool { return len(c.entry.Setup) > 0 }
+
+// Names reports whether an argument of the check's commands is a file, as that of a script is.
+func (c *Check) Names(file string) bool {
+	isIt := func(arg string) bool { return path.Clean(arg) == file }
+	return slices.ContainsFunc(c.entry.Run, isIt) || slices.ContainsFunc(c.entry.Setup, isIt)
+}
 
 // ExitOnly reports whether the check has no report, only an exit code.
 func (c *Check) ExitOnly() bool { return c.format == report.Exit }

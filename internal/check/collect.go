@@ -120,6 +120,9 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	if c.entry.PathsFrom != "" {
 		base = ""
 	}
+	if p.code < 0 { // A signal ended it.
+		col.Fault = MachineFault
+	}
 	col.unseen = slices.DeleteFunc(col.unseen, func(re *regexp.Regexp) bool {
 		return matchingLine(re, p.stderr) != nil || matchingLine(re, p.stdout) != nil
 	})
@@ -240,6 +243,7 @@ func (col *collector) addFinding(f report.Finding) {
 	found, at := col.place(f)
 	switch {
 	case col.check.brokenRule(f.Rule):
+		col.Fault = cmp.Or(col.Fault, CodeFault)
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
 	case col.wants(at):
 		col.fail(at.doubt())
@@ -315,7 +319,7 @@ func (col *collector) reason(text string) string {
 }
 
 func (col *collector) notRun(err error) Outcome {
-	return Outcome{Status: NotRun, Reason: col.reason(err.Error()), ToolMissing: errors.Is(err, ErrNoTool)}
+	return Outcome{Status: NotRun, Reason: col.reason(err.Error()), Fault: col.Fault, ToolMissing: errors.Is(err, ErrNoTool)}
 }
 
 func (col *collector) outcome() Outcome {

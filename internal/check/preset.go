@@ -108,6 +108,9 @@ func (e entry) with(given rules.CheckConfig) entry {
 	if given.Run != nil {
 		e.Globs = e.Globs && slices.Contains(given.Run, e.Run[0])
 		e.IgnoreSuppressions = nil // They may not fit another command.
+		if len(e.Run) == 0 || !slices.Contains(given.Run, e.Run[0]) {
+			e.PerFile = nil
+		}
 	}
 	for key, value := range reflect.ValueOf(given).Fields() {
 		if !value.IsZero() {

@@ -18,11 +18,22 @@ const (
 	NotRun   Status = "not_run"
 )
 
+// A Fault says what kept a report from being complete, and so whether trying again may help.
+type Fault int
+
+// The faults.
+const (
+	UnknownFault Fault = iota
+	CodeFault          // the tool blames the code, as for a syntax error
+	MachineFault       // the tool could not be started, or did not end by itself
+)
+
 // An Outcome is what the tool said about one scope, and whether it really ran. It
 // knows nothing of earlier runs: [Check.ResultOf] turns it into a [Result] for that.
 type Outcome struct {
 	Status Status
 	Reason string // why it is not complete, in one line
+	Fault  Fault
 
 	// Version changes with the tool's version, its configuration or its entry.
 	// It is empty if the check passed without running, or did not run.
@@ -31,6 +42,8 @@ type Outcome struct {
 	Output     string    // the SHA-256 of the reports, in hex; if they may hold a secret, of only the rules and places
 	Findings   []Finding // those in the scope, by path and line
 	Suppressed []Finding // those in the scope that the tool says are there, but suppressed
+
+	AllSuppressed bool // the tool was asked what is suppressed, and its answer was complete
 
 	Tests       map[string]TestResult // by [TestKey], without those of other scopes
 	FormerRules map[string][]string   // by rule, the ids that it once had
@@ -54,6 +67,7 @@ type Result struct {
 	Check     string           `json:"check"`
 	Status    Status           `json:"status"`
 	Reason    string           `json:"reason,omitzero"` // for a status other than complete
+	Fault     Fault            `json:"-"`
 	Version   string           `json:"version,omitzero"`
 	Idle      string           `json:"idle,omitzero"` // the config digest, if it had no file to run on and so has no Version
 	Output    string           `json:"output_sha256,omitzero"`
@@ -61,6 +75,8 @@ type Result struct {
 
 	// Suppressed are the findings that the tool says are there, but suppressed. They are not among the Sightings.
 	Suppressed []track.Sighting `json:"suppressed,omitempty"`
+	// AllSuppressed says that the tool was asked for those, and that its answer was complete.
+	AllSuppressed bool `json:"-"`
 	// Tests are the tests that the report lists, by [TestKey], without those of other scopes.
 	Tests map[string]TestResult `json:"tests,omitempty"`
 }
@@ -80,7 +96,9 @@ const (
 func TestKey(marks rules.Marks) string { return marks.Test + marks.Suite }
 
 // Skipped returns the result of a check that did not run.
-func Skipped(name, reason string) Result { return Result{Check: name, Status: NotRun, Reason: reason} }
+func Skipped(name, reason string) Result {
+	return Result{Check: name, Status: NotRun, Reason: reason, Fault: MachineFault}
+}
 
 // Ran reports whether the check gave a report, complete or partial.
 func (r Result) Ran() bool { return r.Status != NotRun }
@@ -92,7 +110,7 @@ func (r Result) Complete() bool { return r.Status == Complete }
 func (c *Check) ResultOf(target Target, outcome Outcome) Result {
 	result := Result{
 		Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output,
-		Tests: outcome.Tests,
+		Fault: outcome.Fault, AllSuppressed: outcome.AllSuppressed, Tests: outcome.Tests,
 	}
 	if result.Complete() && result.Version == "" {
 		result.Idle, _ = c.configDigest(target) // It stays empty if a config file cannot be read.

@@ -28,7 +28,7 @@ var errNoFiles = errors.New("the scope's selector matches no file; correct it in
 func (c *Check) Run(ctx context.Context, t Target) Outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	unsuppressed := make(chan []Finding, 1)
+	unsuppressed := make(chan Outcome, 1)
 	go func() { unsuppressed <- c.runUnsuppressed(ctx, t) }()
 	outcome := c.runOnce(ctx, t)
 	if outcome.Status == NotRun {
@@ -36,13 +36,16 @@ func (c *Check) Run(ctx context.Context, t Target) Outcome {
 		<-unsuppressed
 		return outcome
 	}
-	outcome.addSuppressed(<-unsuppressed)
+	second := <-unsuppressed
+	outcome.addSuppressed(slices.Concat(second.Findings, second.Suppressed))
+	outcome.AllSuppressed = second.Status == Complete
 	return outcome
 }
 
 func (c *Check) runOnce(ctx context.Context, t Target) Outcome {
 	col := c.newCollector(t)
 	if err := c.run(ctx, t, col); err != nil {
+		col.Fault = MachineFault
 		return col.notRun(err)
 	}
 	return col.outcome()

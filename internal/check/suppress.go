@@ -11,21 +11,21 @@ func (c *Check) TellsSuppressed() bool {
 	return len(c.entry.Run) > 0 && len(c.entry.IgnoreSuppressions) > 0
 }
 
-// runUnsuppressed calls the tool with the arguments of ignore_suppressions. It returns
-// what the tool could report, even if it then failed.
-func (c *Check) runUnsuppressed(ctx context.Context, t Target) []Finding {
-	if !c.TellsSuppressed() {
-		return nil
+// runUnsuppressed calls the tool with the arguments of ignore_suppressions. The outcome
+// has what the tool could report, even if it then failed.
+func (c *Check) runUnsuppressed(ctx context.Context, t Target) Outcome {
+	if !c.TellsSuppressed() || t.SkipSuppressed {
+		return Outcome{Status: NotRun}
 	}
 	if c.suppressionMark != nil && t.Files != nil {
 		t.Files = slices.DeleteFunc(slices.Clone(t.Files), func(file string) bool { return !c.maySuppress(t.Dir, file) })
+		t.MayBeEmpty = true
 	}
 	t.Transcript = nil
 	second := *c
 	second.entry.Run = withOptions(c.entry.Run, c.entry.IgnoreSuppressions)
 	second.entry.Version, second.configs = nil, nil // The first call finds the version.
-	outcome := second.runOnce(ctx, t)
-	return slices.Concat(outcome.Findings, outcome.Suppressed)
+	return second.runOnce(ctx, t)
 }
 
 func (c *Check) maySuppress(dir, file string) bool {

@@ -2,16 +2,19 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/rota/rota/internal/report"
+	"github.com/rota/rota/internal/track"
 )
 
 var (
@@ -19,12 +22,63 @@ var (
 	versionLabel  = regexp.MustCompile(`(?i)^version:? *`)
 )
 
-// toolVersion returns the lines of the version command that hold a version
-// number. The others are banners, and paths that differ between machines.
+// Versions remembers the version that each tool has given, so that it is asked only once.
+// The zero value is ready, and is safe for concurrent use.
+type Versions struct {
+	mu        sync.Mutex
+	byCommand map[string]string
+}
+
+// Version returns the version that the check's result would have, without running the check.
+// If the check has no version command, its report may give another.
+func (c *Check) Version(ctx context.Context, t Target) (string, error) {
+	ctx, cancel := c.withTimeout(ctx)
+	defer cancel()
+	config, err := c.configDigest(t)
+	if err != nil {
+		return "", err
+	}
+	tool, err := c.toolVersion(ctx, t, t.Cache)
+	if err != nil {
+		return "", err
+	}
+	col := c.newCollector(t)
+	col.setVersion(tool, config)
+	return col.Version, nil
+}
+
+// UnversionedKeys returns a digest of the keys that the check's version leaves out.
+func (c *Check) UnversionedKeys() string {
+	e := c.entry
+	return track.Hash(fmt.Sprintf("%q %v %t %q %t", e.IgnoreSuppressions, c.suppressionMark, e.Secret, e.SecretRules, c.PerFile()))
+}
+
+// toolVersion asks the tool, unless it has answered before.
 func (c *Check) toolVersion(ctx context.Context, t Target, temp string) (string, error) {
 	if len(c.entry.Version) == 0 {
 		return "", nil
 	}
+	known := cmp.Or(t.Versions, new(Versions))
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	command := fmt.Sprintf("%q %q %q", c.entry.Version, c.entry.Bin, c.entry.Env)
+	if version, asked := known.byCommand[command]; asked {
+		return version, nil
+	}
+	version, err := c.askVersion(ctx, t, temp)
+	if err != nil {
+		return "", err
+	}
+	if known.byCommand == nil {
+		known.byCommand = map[string]string{}
+	}
+	known.byCommand[command] = version
+	return version, nil
+}
+
+// askVersion returns the lines of the version command that hold a version
+// number. The others are banners, and paths that differ between machines.
+func (c *Check) askVersion(ctx context.Context, t Target, temp string) (string, error) {
 	p, err := c.execute(ctx, c.entry.Version, t, temp)
 	if err != nil {
 		return "", err

@@ -19,10 +19,10 @@ import (
 
 type runFlags struct {
 	writerFlags
-	request   review.Request
-	all, next bool
-	from      []string
-	load      string
+	request             review.Request
+	all, next, resettle bool
+	from                []string
+	load                string
 }
 
 func runCommand(dir *string) *cobra.Command {
@@ -35,7 +35,8 @@ report with the scope's last run, and adds a run to the log. It exits 0 whatever
 they find, and 2 if in some scope no check could run.
 
 A finding that is no longer reported stays open until a fix is verified. With
---settle, rota looks for that fix in git's history and verifies it.`,
+--settle, rota looks for that fix in git's history and verifies it. If the
+finding stays open, the run keeps the reason until what it rests on changes.`,
 		Example: `  rota run --all
   rota run repo:src --settle
   rota run page:/signup --from design-review=report.json
@@ -49,6 +50,7 @@ A finding that is no longer reported stays open until a fix is verified. With
 	flags.BoolVar(&f.next, "next", false, "run the scopes at the top of the ranking, as many as one window takes")
 	flags.BoolVar(&f.request.Due, "due", false, "run what is left of this window's pick, on the approved schedule")
 	flags.BoolVar(&f.request.Settle, "settle", false, "find out why findings are gone, and record the fixes that can be proved")
+	flags.BoolVar(&f.resettle, "resettle", false, "like --settle, but work out again what earlier runs have kept")
 	flags.StringArrayVar(&f.from, "from", nil, "with `CHECK=FILE`, read that report (- for stdin) instead of running the check")
 	flags.StringVar(&f.request.SaveIn, "save", "", "save the checks' outputs in `DIR`, and record nothing")
 	flags.StringVar(&f.load, "load", "", "record the outputs saved in `DIR`, and run no check")
@@ -99,6 +101,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 // before anything is recorded.
 func (f *runFlags) prepare(ctx context.Context, cmd *cobra.Command, r *review.Reviewer, args []string) (err error) {
 	h, req := r.Store.History, &f.request
+	req.Settle, r.Afresh = req.Settle || f.resettle, f.resettle
 	if f.next {
 		args = review.NextPick(ctx, h, *f.dir).Picked
 	} else if len(args) == 0 {

@@ -6,7 +6,7 @@
 #
 # Only "the rest" goes into a check's version. An edit there changes the check in every workspace
 # that uses the preset, and findings that it no longer reports then stay open. The exceptions are
-# ignore_suppressions, suppression_mark, also_config, includes, secret_rules and secret_titles.
+# per_file, ignore_suppressions, suppression_mark, also_config, includes, secret_rules and secret_titles.
 
 todos: {}
 
@@ -21,6 +21,7 @@ ruff:
     lines: [pip install ruff==0.16.9]
   run: [ruff, check, --no-fix, --no-fix-only, --no-cache, --force-exclude, --output-format=sarif, "{files}"]
   files: "**/*.{py,pyi}"
+  per_file: true
   format: sarif
   version: [ruff, --version]
   config: ["**/ruff.toml", "**/.ruff.toml", "**/pyproject.toml#tool.ruff", "**/pyproject.toml#project.requires-python"]
@@ -201,6 +202,7 @@ markdownlint:
   run: [markdownlint, --dot, "{files}"]
   bin: node_modules/.bin
   globs: true
+  per_file: true
   files: "**/*.{md,markdown}"
   format: lines
   stream: stderr

@@ -153,7 +153,7 @@ func (r *Reviewer) runPick(ctx context.Context, req Request, pick *rules.Pick, d
 		} else if budget.Err() != nil {
 			return context.Cause(budget)
 		}
-		o, err := r.observe(budget, req, id)
+		o, err := r.observe(budget, req, id, scopesLeft(r.Store.History, pick))
 		if err != nil {
 			return err
 		} else if o.Version == "" && !slices.Contains(pick.Picked, id) {

@@ -96,18 +96,18 @@ func (b evidenceBuilder) doubt(f *audit.Finding, verification *rules.Line) *rule
 	case b.seen.has(f.Fingerprint):
 		return nil
 	case isSuppressed:
-		return settle.Suppressed(suppressed)
+		return suppressed
 	case verification == nil:
-		return verdict.Unsettled
+		return verdict.ForRecord()
 	case verification.By != settle.Verifier || settled && verdict.Unsettled == nil:
 		return nil
 	case settled && verdict.Unsettled.Doubt != rules.NotReproduced:
-		return verdict.Unsettled
+		return verdict.ForRecord()
 	}
 	last := f.Last()
 	knewIt := !last.Review.ReviewedAt.UTC().Before(verification.At.UTC()) && rules.Names(last.Row.FixRef, verification.Fix)
-	if last.Class == rules.GoneUnverified && knewIt {
-		return last.Unsettled // The last run withdrew it.
+	if last.Class == rules.GoneUnverified && knewIt { // The last run withdrew it. This one cannot say that its basis still holds.
+		return settle.Verdict{Unsettled: last.Unsettled}.ForRecord()
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 type seen struct {
 	byCheck    map[string][]string
 	details    map[string]rules.Details
-	suppressed map[string]track.Sighting // the open findings that are missing because they are suppressed
+	suppressed map[string]*rules.Unsettled // the open findings that are missing because they are suppressed
 	handovers  []handover
 	fresh      map[string]track.Sighting // those that no run has listed before
 }
@@ -49,7 +49,7 @@ func (id identifier) identify(ctx context.Context) seen {
 
 	s := seen{
 		byCheck: map[string][]string{}, details: make(map[string]rules.Details, len(sightings)),
-		suppressed: map[string]track.Sighting{}, fresh: map[string]track.Sighting{},
+		suppressed: map[string]*rules.Unsettled{}, fresh: map[string]track.Sighting{},
 	}
 	s.handovers = id.fromOtherScopes(ctx, sightings, fingerprints)
 	var namer *track.Namer
@@ -64,6 +64,7 @@ func (id identifier) identify(ctx context.Context) seen {
 		}
 		s.add(fingerprint, sighting)
 	}
+	id.stillSuppressed(s)
 	s.handovers = append(s.handovers, id.reopenMoved(ctx, s, id.matchSuppressed(ctx, s, suppressed))...)
 	s.handovers = append(s.handovers, id.leftBehind(ctx, s)...)
 	return s

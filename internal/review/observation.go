@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -23,10 +24,21 @@ type Observation struct {
 	Version  revision.Version `json:"target_version"` // "" if the source has nothing of the scope
 	Results  []check.Result   `json:"checks"`
 	Verdicts Verdicts         `json:"settled,omitzero"` // by fingerprint; nil if it was not settled
+	// Suppressions has the checks for which it is known what is suppressed.
+	Suppressions map[string]Suppressions `json:"suppressions,omitempty"`
 	// Newer is the scope's last run, if that was of newer code. What was fixed in between is then reopened.
 	Newer *audit.Review `json:"-"`
 
-	onDisk bool // it is of the working tree
+	onDisk bool     // it is of the working tree
+	kept   Verdicts // the doubts on record that still hold, if it was not to be settled
+}
+
+// allVerdicts returns those that the run is to record.
+func (o *Observation) allVerdicts() Verdicts {
+	all := Verdicts{}
+	maps.Copy(all, o.kept)
+	maps.Copy(all, o.Verdicts)
+	return all
 }
 
 // Ran reports whether any check gave a report.
@@ -52,21 +64,19 @@ func (o *Observation) result(name string) check.Result {
 // A Source makes observations.
 type Source func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error)
 
-// observation returns an observation made now, with the result that get gives for each check.
-func (r *Reviewer) observation(
-	scope source.Scope, version revision.Version, checks []*check.Check, get func(*check.Check, time.Time) check.Result,
-) *Observation {
+type getResult func(*check.Check, time.Time) check.Result
+
+// observation returns an observation made now, with the result that get gives for each check. The caller must hide its secrets.
+func (r *Reviewer) observation(scope source.Scope, version revision.Version, checks []*check.Check, get getResult) *Observation {
 	o := &Observation{Repo: r.Repo, At: r.Store.Now(), Scope: scope.Scope, Version: version}
 	for _, c := range checks {
 		o.Results = append(o.Results, get(c, o.At))
 	}
-	o.hideSecrets()
 	return o
 }
 
-// hideSecrets keeps one check's findings from giving away a secret that another has found.
-func (o *Observation) hideSecrets() {
-	secrets := track.Secrets{}
+// hideSecrets keeps one check's findings from giving away a secret that another has found, or that is known already.
+func (o *Observation) hideSecrets(secrets track.Secrets) {
 	for _, result := range o.Results {
 		secrets.Add(result.Sightings)
 		secrets.Add(result.Suppressed)
@@ -82,27 +92,47 @@ func (o *Observation) hideSecrets() {
 // WorkingTree runs the checks on the files as they are on disk. For a check that is
 // among the reports, which were made elsewhere, it reads that report instead.
 func (r *Reviewer) WorkingTree(reports map[string][]byte) Source {
-	return r.workingTree(reports, r.Repo.Version)
-}
-
-func (r *Reviewer) workingTree(reports map[string][]byte, versionOf func(context.Context, source.Scope) (revision.Version, error)) Source {
 	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
-		version, err := versionOf(context.WithoutCancel(ctx), scope)
+		version, err := r.Repo.Version(context.WithoutCancel(ctx), scope)
 		if err != nil {
 			return nil, err
 		}
-		o := r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
-			if report, supplied := reports[c.Name]; supplied {
-				return r.Repo.Read(ctx, c, scope, report)
-			}
-			if why := r.Distrust(ctx, c, scope); why != "" {
-				return check.Skipped(c.Name, why)
-			}
-			r.Progress(scope.ID + ": " + c.Name)
-			return r.Repo.Run(ctx, c, scope, at)
+		unasked := r.suppressedAsBefore(ctx, scope, version, checks)
+		unasked = slices.DeleteFunc(unasked, func(name string) bool {
+			_, supplied := reports[name]
+			return supplied
 		})
+		o := r.observation(scope, version, checks, r.onDisk(ctx, scope, reports, unasked))
 		o.onDisk = r.Repo.Head != ""
+		o.hideSecrets(r.noteSuppressions(ctx, o, scope, checks, unasked))
 		return o, nil
+	}
+}
+
+// wholeTree is like [Reviewer.WorkingTree], for a folder that has its version already. It uses nothing that runs have kept.
+func (r *Reviewer) wholeTree(reports map[string][]byte, version revision.Version) Source {
+	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
+		o := r.observation(scope, version, checks, r.onDisk(ctx, scope, reports, nil))
+		o.onDisk = r.Repo.Head != ""
+		o.hideSecrets(track.Secrets{})
+		return o, nil
+	}
+}
+
+// onDisk gets results from the working tree. The checks named in unasked are not asked what is suppressed.
+func (r *Reviewer) onDisk(ctx context.Context, scope source.Scope, reports map[string][]byte, unasked []string) getResult {
+	return func(c *check.Check, at time.Time) check.Result {
+		if report, supplied := reports[c.Name]; supplied {
+			return r.Repo.Read(ctx, c, scope, report)
+		}
+		if why := r.Distrust(ctx, c, scope); why != "" {
+			return check.Skipped(c.Name, why)
+		}
+		r.Progress(scope.ID + ": " + c.Name)
+		if slices.Contains(unasked, c.Name) {
+			return r.Repo.RunPlain(ctx, c, scope, at)
+		}
+		return r.Repo.Run(ctx, c, scope, at)
 	}
 }
 
@@ -110,9 +140,11 @@ func (r *Reviewer) workingTree(reports map[string][]byte, versionOf func(context
 func (r *Reviewer) Commit(id string) Source {
 	version := revision.AtCommit(id)
 	return func(ctx context.Context, scope source.Scope, checks []*check.Check) (*Observation, error) {
-		return r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
+		o := r.observation(scope, version, checks, func(c *check.Check, at time.Time) check.Result {
 			r.Progress(fmt.Sprintf("%s: %s at %.7s", scope.ID, c.Name, id))
 			return r.Repo.RunAt(ctx, version, c, scope, at)
-		}), nil
+		})
+		o.hideSecrets(track.Secrets{})
+		return o, nil
 	}
 }

@@ -58,9 +58,10 @@ func Record(ctx context.Context, s *store.Store, o *Observation, trigger Trigger
 		if len(run.ChecksRun) == 0 {
 			return fmt.Errorf("the checks of %s changed in the catalog while they ran; run it again", scope.ID)
 		}
+		evidence.SuppressionsKnown = id.suppressionsKnown()
 		evidence.NewlyReported = id.newlyReported(ctx, seen, run.ChecksChanged)
 		pending := recordFixes(tx, id.missing(seen), o.Verdicts)
-		evidenceBuilder{tx.History, evidence, seen, o.Verdicts, pending}.addHistory(scope, tx.Now)
+		evidenceBuilder{tx.History, evidence, seen, o.allVerdicts(), pending}.addHistory(scope, tx.Now)
 		run.Diff, run.DecidedSeen = evidence.Sort()
 		run.Carried = run.Diff.Counts().Carried()
 		tx.AddRun(run, evidence)

@@ -30,6 +30,8 @@ type Reviewer struct {
 	// Distrust says why a check cannot be trusted in a scope of the working tree, or
 	// returns "". Such a check is not run.
 	Distrust func(context.Context, *check.Check, source.Scope) string
+	// Afresh has it work out again what earlier runs have kept: their doubts, and what is suppressed.
+	Afresh bool
 }
 
 // Open returns a reviewer of the folder that holds the store's workspace. The caller
@@ -69,9 +71,9 @@ func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pic
 		}
 		return pick.ID, r.runPick(ctx, req, pick, done)
 	}
-	for _, id := range req.Scopes {
+	for i, id := range req.Scopes {
 		var result Result
-		if result.Observation, err = r.observe(ctx, req, id); err != nil {
+		if result.Observation, err = r.observe(ctx, req, id, req.Scopes[i+1:]); err != nil {
 			return "", err
 		}
 		if req.SaveIn != "" {
@@ -88,7 +90,8 @@ func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pic
 }
 
 // observe records nothing. A deadline of ctx is a time-out of the checks, and no error.
-func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*Observation, error) {
+// Next are the scopes that the command will review after this one.
+func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string, next []string) (*Observation, error) {
 	defer r.Progress("")
 	h := r.Store.History
 	scope, err := inCatalog(h, scopeID)
@@ -105,7 +108,10 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string) (*O
 	if err == nil && o.Ran() {
 		o.Newer = r.newerRun(ctx, scope, o)
 		if o.Verdicts == nil { // Saved output may have been settled already.
-			o.Verdicts, err = r.settleMissing(ctx, identifier{o, h, scope}, req.Settle)
+			o.Verdicts, err = r.settleMissing(ctx, identifier{o, h, scope}, req.Settle, next)
+		}
+		if err == nil && !req.Settle {
+			o.kept, err = r.stillDoubted(ctx, identifier{o, h, scope})
 		}
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {

@@ -102,7 +102,7 @@ func (o *Observation) valid() bool {
 		knownCode := slices.Contains([]rules.CodeChange{"", rules.Corrected, rules.Deleted}, v.Code)
 		fix := v.Unsettled == nil && v.Commit != "" && v.Author != "" && knownCode
 		doubt := v.Unsettled != nil && slices.Contains(rules.Doubts(), v.Unsettled.Doubt)
-		if !fix && !doubt {
+		if !fix && !doubt || v.Basis.Line < 0 {
 			return false
 		}
 	}

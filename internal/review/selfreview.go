@@ -95,11 +95,9 @@ func (r *Reviewer) Compare(
 	if err != nil {
 		return nil, err
 	}
-	// The whole folder has its version already, so git need not make one for each scope.
-	whole := func(context.Context, source.Scope) (revision.Version, error) { return s.Version, nil }
 	for _, c := range checks {
 		_, supplied := reports[c.Name]
-		if err := r.compare(ctx, s, c, withCheck(scopes, c), extra[c.Name], r.workingTree(reports, whole), supplied); err != nil {
+		if err := r.compare(ctx, s, c, withCheck(scopes, c), extra[c.Name], r.wholeTree(reports, s.Version), supplied); err != nil {
 			return nil, err
 		}
 	}

@@ -23,8 +23,8 @@ import (
 type Verdicts = map[string]settle.Verdict
 
 // Settle finds out why findings that their last run missed are gone, and unless this
-// is a dry run records the fixes. With no names it takes all that are gone. It returns
-// them, with their verdicts.
+// is a dry run records the fixes. With no names it takes all that are gone, and uses the
+// doubts that runs have kept. It returns the findings, with their verdicts.
 func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*audit.Finding, Verdicts, error) {
 	defer r.Progress("")
 	h := r.Store.History
@@ -36,13 +36,14 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 		return nil, nil, err
 	}
 	verdicts := Verdicts{}
-	for _, scope := range h.CatalogScopes() {
+	r.Afresh = r.Afresh || len(names) > 0
+	for i, scope := range h.CatalogScopes() {
 		own := slices.DeleteFunc(slices.Clone(gone), func(f *audit.Finding) bool { return f.Scope != scope })
 		if len(own) == 0 {
 			continue
 		}
 		last := &Observation{Repo: r.Repo, At: r.Store.Now(), Version: revision.Version(scope.Last().TargetVersion)}
-		found, err := r.settle(ctx, identifier{last, h, scope}, own)
+		found, err := r.settle(ctx, identifier{last, h, scope}, own, scopesWith(gone, h.CatalogScopes()[i+1:]))
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err
 		}
@@ -57,6 +58,16 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 		recordFixes(tx, stillGone, verdicts)
 		return err
 	})
+}
+
+// scopesWith returns the ids of those scopes that have one of the findings.
+func scopesWith(findings []*audit.Finding, scopes []*audit.Scope) (ids []string) {
+	for _, scope := range scopes {
+		if slices.ContainsFunc(findings, func(f *audit.Finding) bool { return f.Scope == scope }) {
+			ids = append(ids, scope.ID)
+		}
+	}
+	return ids
 }
 
 func goneAmong(h *audit.History, names []string) ([]*audit.Finding, error) {
@@ -87,12 +98,12 @@ func (id identifier) missing(seen seen) (gone []*audit.Finding) {
 
 // settleMissing judges all the findings that an observation missed, or else only those whose fixes
 // settling has verified earlier, since they may have been undone. It returns nil if there are none of those.
-func (r *Reviewer) settleMissing(ctx context.Context, id identifier, all bool) (Verdicts, error) {
+func (r *Reviewer) settleMissing(ctx context.Context, id identifier, all bool, next []string) (Verdicts, error) {
 	unproved := func(f *audit.Finding) bool { return !all && provedFix(id.history, f) == nil }
 	if !all && !slices.ContainsFunc(id.scope.OpenFindings(), func(f *audit.Finding) bool { return !unproved(f) }) {
 		return nil, nil //nolint:nilnil // No verdicts means that the run did not settle.
 	}
-	verdicts, err := r.settle(ctx, id, slices.DeleteFunc(id.missing(id.identify(ctx)), unproved))
+	verdicts, err := r.settle(ctx, id, slices.DeleteFunc(id.missing(id.identify(ctx)), unproved), next)
 	if len(verdicts) == 0 && !all {
 		return nil, err
 	}
@@ -110,7 +121,7 @@ func provedFix(h *audit.History, f *audit.Finding) *settle.Verdict {
 
 // settle judges the findings that an observation missed, except those that someone
 // else has closed or verified.
-func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Finding) (Verdicts, error) {
+func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Finding, next []string) (Verdicts, error) {
 	byCheck := map[string][]*audit.Finding{}
 	for _, f := range gone {
 		current := status.Of(id.history, f)
@@ -121,38 +132,69 @@ func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Find
 	}
 	verdicts := Verdicts{}
 	for _, name := range slices.Sorted(maps.Keys(byCheck)) {
-		req, err := id.requestFor(name, byCheck[name])
+		req, err := r.requestFor(ctx, id, name, byCheck[name])
 		if err != nil {
 			return nil, err
 		}
+		req.Known = id.known(seenSinceFirstOf(byCheck[name], id.scope))
+		for i := range req.Known { // Settling looks at the past, when they were all there.
+			req.Known[i].Absent = false
+		}
+		req.Peers = func() []source.Scope { return r.peers(ctx, id.scope, req.Check, next) }
 		req.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", id.scope.ID, name, commit)) }
 		maps.Copy(verdicts, settle.Settle(ctx, id.Repo, req))
 	}
 	return verdicts, nil
 }
 
-func (id identifier) requestFor(name string, gone []*audit.Finding) (req settle.Request, err error) {
+// peers returns those of the next scopes that are likely to settle findings of a check too, since
+// they have gone findings, or have open ones and files that changed since their last run.
+func (r *Reviewer) peers(ctx context.Context, own *audit.Scope, c *check.Check, next []string) (peers []source.Scope) {
+	h := r.Store.History
+	for _, id := range next {
+		scope := h.Scope(id)
+		if scope == nil || scope == own || !slices.Contains(scope.Checks, c.Name) || scope.Open().Total() == 0 {
+			continue
+		}
+		files := source.ScopeOf(scope.Scope, h.Config())
+		edited, _ := r.Repo.Edited(ctx, revision.Version(scope.Last().TargetVersion).Commit(), r.Repo.Head) // It is only a guess.
+		unsettled := func(f *audit.Finding) bool { return f.Last().Class.Gone() && !settle.SaidByCheck(f.Last().Unsettled) }
+		changes := func(file string) bool { return files.Holds(file) && c.Reads(file) }
+		if slices.ContainsFunc(edited, changes) || slices.ContainsFunc(scope.OpenFindings(), unsettled) {
+			peers = append(peers, files)
+		}
+	}
+	return peers
+}
+
+// requestFor returns all of a request that is needed to tell whether kept doubts still hold.
+func (r *Reviewer) requestFor(ctx context.Context, id identifier, name string, gone []*audit.Finding) (req settle.Request, err error) {
 	h := id.history
-	req = settle.Request{
-		Scope: source.ScopeOf(id.scope.Scope, h.Config()), Missed: id.Version, Now: id.At,
-		Known: id.known(seenSinceFirstOf(gone, id.scope)),
-	}
-	for i := range req.Known { // Settling looks at the past, when they were all there.
-		req.Known[i].Absent = false
-	}
+	req = settle.Request{Scope: source.ScopeOf(id.scope.Scope, h.Config()), Missed: id.Version, Now: id.At, Tests: id.result(name).Tests}
+	suspended := policy.Verifier(h.Sampling(), settle.Verifier, id.At)
 	for _, f := range gone {
 		seen := lastSeen(f)
-		req.Gone = append(req.Gone, settle.Gone{
+		one := settle.Gone{
 			Fingerprint: f.Fingerprint, Details: *f.Last().Details, Proved: provedFix(h, f),
 			Seen: revision.Version(seen.TargetVersion), SeenAt: seen.ReviewedAt.UTC(),
-		})
+		}
+		if !r.Afresh {
+			one.Kept = keptDoubt(h, f, suspended)
+		}
+		req.Gone = append(req.Gone, one)
+	}
+	var reviewed []source.Scope
+	for _, scope := range h.CatalogScopes() {
+		if slices.Contains(scope.Checks, name) {
+			reviewed = append(reviewed, source.ScopeOf(scope.Scope, h.Config()))
+		}
 	}
 	req.Reviewed = func(path string) bool {
-		return slices.ContainsFunc(h.CatalogScopes(), func(s *audit.Scope) bool {
-			return slices.Contains(s.Checks, name) && source.ScopeOf(s.Scope, h.Config()).Holds(path)
-		})
+		return slices.ContainsFunc(reviewed, func(s source.Scope) bool { return s.Holds(path) })
 	}
-	req.Check, err = check.Resolve(name, h.Config())
+	if req.Check, err = check.Resolve(name, h.Config()); err == nil {
+		req.Inputs = id.inputs(ctx, req.Check, req.Scope, reviewed)
+	}
 	return req, err
 }
 
@@ -185,19 +227,27 @@ func applySampling(h *audit.History, now time.Time, gone []*audit.Finding, verdi
 		}
 		current, ref := status.Of(h, f), string(revision.AtCommit(v.Commit))
 		fix, verification := current.Fix()
-		switch defect := current.DefectIn(ref); {
+		switch refused := refusal(current, v.Commit, suspended); {
 		case verification != nil && fix.Ref == ref: // It is on record already.
-		case defect != nil:
-			detail := fmt.Sprintf("%s found a %s defect in that fix", defect.ID, defect.Defect)
-			v.Unsettled = &rules.Unsettled{Doubt: rules.JudgedDefective, Commit: v.Commit, Detail: detail}
-		case suspended != nil:
-			v.Unsettled = &rules.Unsettled{Doubt: rules.Suspended, Commit: v.Commit, Detail: suspended.Error()}
+		case refused != nil:
+			v.Unsettled = refused
 		case verification == nil || verification.By == settle.Verifier:
 			fixed = append(fixed, f)
 		}
 		verdicts[f.Fingerprint] = v
 	}
 	return fixed
+}
+
+// refusal returns why sampling does not let settling verify a finding's fix in a commit, or nil.
+func refusal(current status.Status, commit string, suspended error) *rules.Unsettled {
+	if defect := current.DefectIn(string(revision.AtCommit(commit))); defect != nil {
+		detail := fmt.Sprintf("%s found a %s defect in that fix", defect.ID, defect.Defect)
+		return &rules.Unsettled{Doubt: rules.JudgedDefective, Commit: commit, Detail: detail}
+	} else if suspended != nil {
+		return &rules.Unsettled{Doubt: rules.Suspended, Commit: commit, Detail: suspended.Error()}
+	}
+	return nil
 }
 
 // recordFixes writes a fix and its verification for each finding that a verdict

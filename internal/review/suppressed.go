@@ -33,7 +33,7 @@ func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []t
 		case current.Fixed(), verification != nil && verification.By != settle.Verifier:
 			s.add(fingerprint, suppressed[i])
 		default:
-			s.suppressed[fingerprint] = suppressed[i]
+			s.suppressed[fingerprint] = settle.Suppressed(suppressed[i])
 		}
 	}
 	return others

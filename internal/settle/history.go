@@ -17,6 +17,11 @@ type history struct {
 	lost    bool // the clone does not have that commit, so these are all that there are
 }
 
+// index returns where a commit is among them, or -1.
+func (h *history) index(id string) int {
+	return slices.IndexFunc(h.commits, func(c git.Commit) bool { return c.ID == id })
+}
+
 func (s *settler) historySince(ctx context.Context, base string) *history {
 	return cached(s.histories, base, func() *history {
 		commits, err := s.past.Git.FirstParents(ctx, base, s.past.Head)
@@ -31,39 +36,81 @@ func (s *settler) historySince(ctx context.Context, base string) *history {
 // run. Commits may have any date, so it first tries at least this many.
 const fewestTried = 10
 
-// lastReport walks back from HEAD to the latest version in which the check reports a finding, even in a
-// partial report. It returns that, and the commits after it, oldest first. It cannot bisect, because
-// a finding may disappear and come back any number of times.
-func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, later []git.Commit, doubt Verdict) {
-	h, tried := s.historySince(ctx, gone.Seen.Commit()), 0
+// lastReport finds the latest version in which the check reports a finding, even in a partial report. It returns
+// that, and the commits after it, oldest first. The verdict is a doubt if there is none, and else has only a basis.
+func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, later []git.Commit, verdict Verdict) {
+	h := s.historySince(ctx, gone.Seen.Commit())
 	var seen *result
-	if !h.lost {
-		seen = s.resultAt(ctx, gone.Seen) // Git may have pruned a version that was never committed.
+	if s.hasSeen(ctx, gone) {
+		seen = s.resultAt(ctx, gone.Seen)
 		if seen.Complete() && !seen.has(gone) {
 			return nil, nil, s.notEvenWhereSeen(gone, seen)
 		}
 	}
-	var failed *result
-	for i, commit := range h.commits {
+	last, later, failed := s.walkBack(ctx, gone, h)
+	reported := noCommit
+	if last != nil {
+		reported = last.version.Commit()
+	} else {
+		last, later, verdict = s.beyondFirstParents(ctx, gone, h, seen, failed)
+		if verdict.Unsettled != nil && s.shallow(ctx) {
+			s.troubled = true
+		}
+	}
+	if !s.troubled && (failed == nil || reported != noCommit) {
+		verdict.Basis.Reported = reported
+	}
+	return last, later, verdict
+}
+
+// hasSeen reports whether the clone has the version in which a finding was last seen.
+// Only one clone has a version that was never committed, until git prunes it.
+func (s *settler) hasSeen(ctx context.Context, gone Gone) bool {
+	tree := gone.Seen.Uncommitted()
+	return !s.historySince(ctx, gone.Seen.Commit()).lost && (tree == "" || s.past.Git.Has(ctx, tree))
+}
+
+func (s *settler) shallow(ctx context.Context) bool {
+	if s.isShallow == nil {
+		shallow, _ := s.past.Git.Shallow(ctx) // It is true if git fails.
+		s.isShallow = &shallow
+	}
+	return *s.isShallow
+}
+
+// walkBack goes from HEAD to the last first-parent commit that has a finding. It cannot bisect, because a finding
+// may disappear and come back any number of times. It also returns the oldest result on its way that was not complete.
+func (s *settler) walkBack(ctx context.Context, gone Gone, h *history) (last *result, later []git.Commit, failed *result) {
+	commits, tried := s.notWalkedYet(ctx, gone, h), 0
+	for i, commit := range commits {
 		if commit.Parent == "" || ctx.Err() != nil || h.lost && tried >= fewestTried && commit.Time.Before(gone.SeenAt) {
 			break
 		} else if !s.touches(ctx, commit, "") {
 			continue
 		}
+		s.runAhead(ctx, s.touching(ctx, commits[i:], "", func(c git.Commit) string { return c.Parent }))
 		before := s.resultAt(ctx, revision.AtCommit(commit.Parent))
 		if before.has(gone) {
-			return before, oldestFirst(h.commits[:i+1]), Verdict{}
+			return before, oldestFirst(h.commits[:h.index(commit.ID)+1]), failed
 		} else if !before.Complete() {
 			failed = before
 		}
 		tried++
 	}
+	return nil, nil, failed
+}
 
+// beyondFirstParents is [settler.lastReport] for a finding that no first-parent commit has. Seen and failed may be nil.
+func (s *settler) beyondFirstParents(ctx context.Context, gone Gone, h *history, seen, failed *result) (*result, []git.Commit, Verdict) {
 	switch {
 	case h.lost:
 		const detail = "This clone does not have commit %.12s, where it was last seen, and no commit since has it; " +
 			"fetch the whole history, or if that commit was squashed away, record the fix with rota fix."
-		return nil, nil, notReproduced(detail, gone.Seen.Commit())
+		verdict := notReproduced(detail, gone.Seen.Commit())
+		if failed != nil && failed.Fault != check.CodeFault {
+			verdict = verdict.passing()
+		}
+		return nil, nil, verdict
 	case gone.Seen.Uncommitted() != "" && failed != nil:
 		return nil, nil, failed.incomplete()
 	case gone.Seen.Uncommitted() != "":
@@ -127,5 +174,5 @@ func (s *settler) notEvenWhereSeen(gone Gone, seen *result) Verdict {
 		return s.unsteady(gone, "now passes it at commit %.12s, where it failed", gone.Seen.Commit())
 	}
 	const detail = "With today's version and configuration, %s does not report it even at commit %.12s, where it was last seen."
-	return leaveOpen(rules.Hidden, "", detail, s.Check.Name, gone.Seen.Commit())
+	return leaveOpen(rules.Hidden, "", detail, s.Check.Name, gone.Seen.Commit()).restingOn(noFiles)
 }

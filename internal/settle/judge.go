@@ -21,39 +21,80 @@ type trace struct {
 	home    string // a path at which the check is known to report such a problem
 }
 
+// A pursuit is how far a problem has been followed.
+type pursuit struct {
+	at          trace
+	unclear     []git.Commit // the commits since that trace that gave no answer
+	doubt       Verdict      // why no run reports it, if that is known
+	hiddenSince Verdict      // the doubt of the commit that took it out of sight
+
+	// Once the problem is nowhere to be found:
+	fix    *git.Commit
+	change lineChange
+}
+
 // judge follows a linter's finding from commit to commit, for as long as the problem
 // is anywhere to be found. The commit after which it is not is the fix.
 func (s *settler) judge(ctx context.Context, gone Gone, last trace, later []git.Commit) Verdict {
-	at := last
-	var doubt, hiddenSince Verdict
-	var unclear []git.Commit // the commits since that trace that gave no answer
-	for _, commit := range later {
-		if !s.touches(ctx, commit, at.Path) {
+	p := s.pursue(ctx, pursuit{at: last}, later)
+	if p.fix == nil {
+		return s.notFixed(ctx, p)
+	}
+	return s.confirm(ctx, p, s.asLastSeen(gone, last), p.change.filesToSearch())
+}
+
+func (s *settler) pursue(ctx context.Context, p pursuit, commits []git.Commit) pursuit {
+	for i, commit := range commits {
+		if !s.touches(ctx, commit, p.at.Path) {
 			continue
 		}
-		change, next, verdict := s.lookFor(ctx, at, revision.AtCommit(commit.ID))
+		if p.doubt.Unsettled != nil { // A problem that is out of sight tends to stay, so later commits will be needed too.
+			s.runAhead(ctx, s.touching(ctx, commits[i:], p.at.Path, func(c git.Commit) string { return c.ID }))
+		}
+		change, next, verdict := s.lookFor(ctx, p.at, revision.AtCommit(commit.ID))
 		switch {
 		case next != nil && verdict.Unsettled == nil:
-			at, unclear, hiddenSince, doubt = *next, nil, Verdict{}, Verdict{}
+			p = pursuit{at: *next}
 		case next != nil:
-			hiddenSince = cmp.Or(hiddenSince, verdict)
-			at, unclear, doubt = *next, nil, hiddenSince
+			hiddenSince := cmp.Or(p.hiddenSince, verdict)
+			p = pursuit{at: *next, doubt: hiddenSince, hiddenSince: hiddenSince}
+			s.troubled = false // It is still there, whatever went wrong on the way.
 		case verdict.Unsettled != nil:
-			unclear, doubt = append(unclear, commit), cmp.Or(doubt, verdict)
+			p.unclear, p.doubt = append(p.unclear, commit), cmp.Or(p.doubt, verdict)
 		default:
-			fix := s.firstToChange(ctx, at, append(unclear, commit))
-			proved := Verdict{Commit: fix.ID, Author: fix.Author, Code: change.code()}
-			return cmp.Or(s.onlyUntracked(change), s.stillSomewhere(ctx, gone, last, change, fix.ID), proved)
+			p.fix, p.change = new(s.firstToChange(ctx, p.at, append(p.unclear, commit))), change
+			return p
 		}
 	}
+	return p
+}
+
+// notFixed is the verdict of a pursuit that has come to HEAD. Its basis says where to go on.
+func (s *settler) notFixed(ctx context.Context, p pursuit) Verdict {
+	at := p.at
 	isIt := func(x sighting) bool { return !x.suppressed && x.identity() == at.identity() }
 	if s.inScope(at.Path) && slices.ContainsFunc(sightingsOf(at.Rule, &s.resultAt(ctx, revision.AtCommit(s.past.Head)).Result), isIt) {
 		verdict := leaveOpen(rules.Moved, at.version.Commit(), "%s reports the same code at %s.", s.Check.Name, placeOf(at.Details))
 		verdict.Now = new(placeAt(at.Details))
-		return verdict
+		return verdict.passing()
 	}
 	const detail = "It disappeared in a commit that changed no file that %s reads in this scope."
-	return cmp.Or(doubt, leaveOpen(rules.Hidden, "", detail, s.Check.Name))
+	verdict := cmp.Or(p.doubt, leaveOpen(rules.Hidden, "", detail, s.Check.Name))
+	if p.doubt.Unsettled != nil && len(p.unclear) == 0 { // No commit has changed its file since.
+		verdict = verdict.at(at.Path, s.Check)
+	} else {
+		verdict.Basis.Path, verdict.Basis.Version = at.Path, string(at.version)
+	}
+	verdict.Basis.Line = at.Line
+	if at.home != at.Path {
+		verdict.Basis.Home = at.home
+	}
+	return verdict
+}
+
+// confirm is the verdict of a pursuit that has found a fix. That has searched some files for the problem that the origin has.
+func (s *settler) confirm(ctx context.Context, p pursuit, origin trace, searched []string) Verdict {
+	return cmp.Or(s.onlyUntracked(p.change), s.stillSomewhere(ctx, p, origin, searched), fixedBy(*p.fix, p.change.code()))
 }
 
 // firstToChange returns the first of some commits that changes a problem's line, or else the last of them.
@@ -68,15 +109,14 @@ func (s *settler) firstToChange(ctx context.Context, at trace, commits []git.Com
 
 // stillSomewhere compares the version in which a finding was last seen with the newest. That
 // finds a copy that was made before the original was fixed, and a fix that was undone later.
-func (s *settler) stillSomewhere(ctx context.Context, gone Gone, last trace, fix lineChange, commit string) Verdict {
-	origin := s.asLastSeen(gone, last)
+func (s *settler) stillSomewhere(ctx context.Context, p pursuit, origin trace, searched []string) Verdict {
 	all, err := s.diffOf(ctx, origin.version, s.newest(ctx))
 	if err != nil {
-		return notReproduced("The commits could not be read: %v.", err)
+		return s.unreadable(err)
 	}
 	// What the fix's own commit has shown need not be shown again.
 	shown := func(file string) bool {
-		return slices.Contains(fix.filesToSearch(), file) && slices.Equal(fix.New(file).Lines(), all.New(file).Lines())
+		return slices.Contains(searched, file) && slices.Equal(p.change.New(file).Lines(), all.New(file).Lines())
 	}
 	files := all.follow(origin.Details).filesToSearch()
 	if origin.Path == "" && !s.addsSuppression(all, "") || origin.Path != "" && len(slices.DeleteFunc(files, shown)) == 0 {
@@ -85,11 +125,19 @@ func (s *settler) stillSomewhere(ctx context.Context, gone Gone, last trace, fix
 	_, next, verdict := s.lookFor(ctx, origin, all.to)
 	switch {
 	case verdict.Unsettled != nil:
-		return leaveOpen(verdict.Unsettled.Doubt, commit, "%s", verdict.Unsettled.Detail)
+		verdict.Unsettled.Commit = p.fix.ID
 	case next != nil:
-		return leaveOpen(rules.Moved, commit, "%s reports the same code at %s.", s.Check.Name, placeOf(next.Details))
+		verdict = leaveOpen(rules.Moved, p.fix.ID, "%s reports the same code at %s.", s.Check.Name, placeOf(next.Details))
+	default:
+		return Verdict{}
 	}
-	return Verdict{}
+	switch {
+	case all.to.Dirty() && (next == nil || slices.Contains(s.past.Changed, next.Path)), verdict.Basis.Files == "":
+		return verdict.passing()
+	case next == nil:
+		return verdict.restingOn(allFiles)
+	}
+	return verdict.at(next.Path, s.Check)
 }
 
 // onlyUntracked doubts the deletion of a file that is still on disk, or that matches a line added to a .gitignore.
@@ -106,10 +154,13 @@ func (s *settler) onlyUntracked(c lineChange) Verdict {
 		}
 		return path.Base(file.New) == ".gitignore" && addsLine(&file, matches)
 	}
-	_, err := os.Lstat(filepath.Join(s.past.Dir, deleted))
-	if err == nil && !slices.Contains(s.past.All, deleted) || slices.ContainsFunc(c.Files, ignores) {
-		const detail = "The commit removes %s from git, but the file is only ignored, and not deleted."
-		return leaveOpen(rules.Hidden, c.to.Commit(), detail, deleted)
+	const detail = "The commit removes %s from git, but the file is only ignored, and not deleted."
+	verdict := leaveOpen(rules.Hidden, c.to.Commit(), detail, deleted)
+	if slices.ContainsFunc(c.Files, ignores) {
+		return verdict
+	}
+	if _, err := os.Lstat(filepath.Join(s.past.Dir, deleted)); err == nil && !slices.Contains(s.past.All, deleted) {
+		return verdict.passing()
 	}
 	return Verdict{}
 }

@@ -30,7 +30,7 @@ type search struct {
 func (s *settler) lookFor(ctx context.Context, at trace, in revision.Version) (_ lineChange, next *trace, doubt Verdict) {
 	d, err := s.diffOf(ctx, at.version, in)
 	if err != nil {
-		return lineChange{}, nil, notReproduced("The commits could not be read: %v.", err)
+		return lineChange{}, nil, s.unreadable(err)
 	}
 	search := search{s, d.follow(at.Details), at}
 	for _, look := range []func(context.Context) (*trace, Verdict){search.asItIs, search.withEditsOnly, search.uncovered} {
@@ -63,7 +63,7 @@ func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
 	next := &trace{*found, s.to, found.Path}
 	switch where := placeOf(found.Details); {
 	case found.suppressed:
-		return next, s.doubt(rules.Suppressed, "%s", Suppressed(found.Sighting).Detail)
+		return next, s.doubt(rules.Suppressed, "%s", suppressedAt(found.Sighting))
 	case found.Path == "" || s.inScope(found.Path):
 		return next, Verdict{}
 	case s.Reviewed(found.Path):
@@ -73,9 +73,21 @@ func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
 	}
 }
 
-// Suppressed returns why a finding stays open whose check says that it is there, but suppressed.
+// Suppressed returns why a finding stays open whose check says in a run that it is there, but
+// suppressed. Its basis has the place, from which settling can go on once the check no longer says so.
 func Suppressed(s track.Sighting) *rules.Unsettled {
-	return leaveOpen(rules.Suppressed, "", "%s says that it is still at %s, and suppressed.", s.Check, placeOf(s.Details)).Unsettled
+	basis := rules.Basis{Inputs: ownReport, Path: s.Path, Line: s.Line}
+	return &rules.Unsettled{Doubt: rules.Suppressed, Detail: suppressedAt(s), Basis: basis}
+}
+
+// ownReport is the [rules.Basis.Inputs] of a doubt that is not settling's.
+const ownReport = "report"
+
+// SaidByCheck reports whether a doubt, which may be nil, is one that [Suppressed] gave.
+func SaidByCheck(doubt *rules.Unsettled) bool { return doubt != nil && doubt.Basis.Inputs == ownReport }
+
+func suppressedAt(s track.Sighting) string {
+	return fmt.Sprintf("%s says that it is still at %s, and suppressed.", s.Check, placeOf(s.Details))
 }
 
 func placeOf(d rules.Details) string {
@@ -103,7 +115,7 @@ func (s search) withEditsOnly(ctx context.Context) (*trace, Verdict) {
 	edited := s.editsOnly(ctx)
 	d, err := s.diffOf(ctx, s.from, edited)
 	if err != nil {
-		return nil, notReproduced("The commits could not be read: %v.", err)
+		return nil, s.unreadable(err)
 	}
 	// The code may need those other changes to compile. Then an edit of the line has to do as evidence.
 	found := s.pairReports(ctx, d, nil).successor(s.at, d.follow(s.at.Details), func(*sighting) bool { return false })
@@ -222,8 +234,8 @@ func (s search) outOfSight(ctx context.Context) func(*sighting) bool {
 }
 
 // tryAs runs the check on some text under the path as, and returns the findings under the name of the file that it is from.
-func (s search) tryAs(ctx context.Context, version revision.Version, file, as string, text *plainText) *check.Result {
-	return cached(s.trials, digestOf(version, file, as, text.digest), func() *check.Result {
+func (s *settler) tryAs(ctx context.Context, version revision.Version, file, as string, text *plainText) *check.Result {
+	return s.using(cached(s.trials, digestOf(version, file, as, text.digest), func() *check.Result {
 		r := s.run(ctx, source.Trial{Version: version, Replaced: map[string]string{as: text.content}, Only: []string{as}})
 		for _, list := range [][]track.Sighting{r.Sightings, r.Suppressed} {
 			for i := range list {
@@ -233,11 +245,11 @@ func (s search) tryAs(ctx context.Context, version revision.Version, file, as st
 			}
 		}
 		return &r
-	})
+	}))
 }
 
 func (s *settler) try(ctx context.Context, trial source.Trial) *check.Result {
-	return cached(s.trials, digestOf(trial), func() *check.Result { return new(s.run(ctx, trial)) })
+	return s.using(cached(s.trials, digestOf(trial), func() *check.Result { return new(s.run(ctx, trial)) }))
 }
 
 func digestOf(values ...any) string { return track.Hash(fmt.Sprintf("%q", values)) }

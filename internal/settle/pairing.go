@@ -70,12 +70,12 @@ type pairingKey struct {
 
 // pairReports pairs the findings of the scope, and of some other files.
 func (s search) pairReports(ctx context.Context, d *diff, others []string) *pairing {
+	before, now := []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
+	if len(others) > 0 {
+		before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
+		now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
+	}
 	return cached(s.pairings, pairingKey{diff: d, rule: s.at.Rule, files: strings.Join(others, "\x00")}, func() *pairing {
-		before, now := []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
-		if len(others) > 0 {
-			before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
-			now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
-		}
 		return pair(d, sightingsOf(s.at.Rule, before...), sightingsOf(s.at.Rule, now...))
 	})
 }

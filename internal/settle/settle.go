@@ -4,6 +4,8 @@
 // A fix needs evidence. The check must report the finding before a commit, and then it must
 // fail to report it wherever that code may have gone, with nothing suppressed. A test must fail
 // repeatedly before a commit, and pass repeatedly after it, as it was written before.
+//
+// Each verdict says what it rests on. A doubt that a run has kept is used again until that changes.
 package settle
 
 import (
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
@@ -31,6 +34,12 @@ type Request struct {
 	Missed revision.Version // the version in which a run did not find them
 	Gone   []Gone
 	Now    time.Time
+	// Inputs is a digest of the check and of the scopes that run it. Without it, no verdict is kept or used again.
+	Inputs string
+	// Tests are how the tests ended in the run, or nil.
+	Tests map[string]check.TestResult
+	// Peers returns the scopes that may ask about the same commits next. It may be nil.
+	Peers func() []source.Scope
 	// Reviewed reports whether any scope runs the check on a path.
 	Reviewed func(path string) bool
 	// Progress is called with each commit before the check runs on it.
@@ -44,6 +53,7 @@ type Gone struct {
 	Seen   revision.Version // the last version in which a run found it
 	SeenAt time.Time        // when that run was
 	Proved *Verdict         // the fix that settling has verified, if no run has counted it yet
+	Kept   *Kept            // the latest doubt that a run has recorded with its basis, or nil
 }
 
 // A Verdict is either the commit that fixed a finding, or the reason why it stays open.
@@ -54,10 +64,17 @@ type Verdict struct {
 	Unsettled *rules.Unsettled `json:"unsettled,omitzero"`
 	// Now is where the check still reports it in the scope, if that shows only by following it commit by commit.
 	Now *track.Place `json:"now,omitzero"`
+	// Basis is what it rests on. A fix has one too, because sampling may turn it into a doubt.
+	Basis rules.Basis `json:"rests_on,omitzero"`
 }
 
 func leaveOpen(reason rules.Doubt, commit, format string, args ...any) Verdict {
-	return Verdict{Unsettled: &rules.Unsettled{Doubt: reason, Commit: commit, Detail: fmt.Sprintf(format, args...)}}
+	doubt := &rules.Unsettled{Doubt: reason, Commit: commit, Detail: fmt.Sprintf(format, args...)}
+	return Verdict{Unsettled: doubt, Basis: rules.Basis{Files: scopeFiles}}
+}
+
+func fixedBy(commit git.Commit, code rules.CodeChange) Verdict {
+	return Verdict{Commit: commit.ID, Author: commit.Author, Code: code, Basis: rules.Basis{Files: scopeFiles}}
 }
 
 func notReproduced(format string, args ...any) Verdict {
@@ -72,7 +89,11 @@ func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdic
 	for _, gone := range r.Gone {
 		verdict, stands := s.stillProved(ctx, gone)
 		if !stands {
-			verdict = s.settle(ctx, gone)
+			verdict, stands = s.stillDoubted(ctx, gone)
+		}
+		if !stands {
+			s.troubled = false
+			verdict = s.withBasis(ctx, gone, s.settle(ctx, gone))
 		}
 		if ctx.Err() != nil { // A step that was cut short may have looked like one that found nothing.
 			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx))
@@ -107,40 +128,50 @@ func (s *settler) stillProved(ctx context.Context, gone Gone) (_ Verdict, stands
 func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 	switch {
 	case !s.Check.Repeatable():
-		return notReproduced("rota cannot repeat %s, so one person has to record the fix and another verify it.", s.Check.Name)
+		const detail = "rota cannot repeat %s, so one person has to record the fix and another verify it."
+		return notReproduced(detail, s.Check.Name).restingOn(noFiles)
 	case gone.Marks.Secret && gone.Marks.Test == "" && gone.Rule == report.TestRule:
-		return notReproduced("%s is marked as secret, so its tests have no names by which to tell a pass from a skip.", s.Check.Name)
+		const detail = "%s is marked as secret, so its tests have no names by which to tell a pass from a skip."
+		return notReproduced(detail, s.Check.Name).restingOn(noFiles)
 	case s.past.Head == "" || gone.Seen.Commit() == "":
-		return notReproduced("It was last seen in %q, which is not a commit of this repository.", gone.Seen)
+		return notReproduced("It was last seen in %q, which is not a commit of this repository.", gone.Seen).restingOn(noFiles)
 	}
 	if verdict := s.stillReported(ctx, gone); verdict.Unsettled != nil {
 		return verdict
 	}
+	if verdict, wentOn := s.goOn(ctx, gone); wentOn {
+		return verdict
+	}
 	last, later, verdict := s.lastReport(ctx, gone)
+	reported := verdict.Basis.Reported
 	switch {
 	case verdict.Unsettled != nil:
 		return verdict
 	case gone.Marks.Test != "":
-		return s.judgeTest(ctx, gone, last.traceOf(gone), later)
+		verdict = s.judgeTest(ctx, gone, last.traceOf(gone), later)
+	default:
+		verdict = s.judge(ctx, gone, last.traceOf(gone), later)
 	}
-	return s.judge(ctx, gone, last.traceOf(gone), later)
+	verdict.Basis.Reported = reported
+	return verdict
 }
 
 // stillReported leaves a finding open if the check reports it at HEAD, or at the commit where a run missed it.
+// It names neither, so that its words stay the same as HEAD moves on.
 func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 	head, missed := s.resultAt(ctx, revision.AtCommit(s.past.Head)), s.Missed.Commit()
 	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed, s.reads)
 	switch found := head.found()[gone.Fingerprint]; {
 	case found != nil && found.Path != "" && !s.inScope(found.Path):
-		return leaveOpen(rules.Moved, "", "It is still in %s, which this scope no longer has.", found.Path)
+		return leaveOpen(rules.Moved, "", "It is still in %s, which this scope no longer has.", found.Path).at(found.Path, s.Check)
 	case found != nil && dirty:
-		return leaveOpen(rules.NotCommitted, "", "Commit %.12s still has it; commit the change that removes it.", s.past.Head)
+		return leaveOpen(rules.NotCommitted, "", "The last commit still has it; commit the change that removes it.").passing()
 	case found != nil:
-		return s.unsteady(gone, "reports it again at commit %.12s", s.past.Head)
+		return s.unsteady(gone, "reports it again at the last commit")
 	case !head.Complete():
-		return head.incomplete()
+		return notReproduced("At the last commit, %s.", noReport(&head.Result)).passing()
 	case !dirty && missed != "" && s.resultAt(ctx, s.Missed).has(gone):
-		return s.unsteady(gone, "reports it again at commit %.12s, where a run missed it", missed)
+		return s.unsteady(gone, "reports it again at the commit where a run missed it")
 	}
 	return Verdict{}
 }
@@ -148,8 +179,8 @@ func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 // unsteady is the verdict on a finding that comes and goes with nothing changed.
 func (s *settler) unsteady(gone Gone, what string, args ...any) Verdict {
 	what = fmt.Sprintf(what, args...)
-	if gone.Marks.Test != "" {
-		return leaveOpen(rules.FlakyTest, "", "Its test is flaky: %s %s.", s.Check.Name, what)
+	if gone.Marks.Test != "" { // It may need any file, such as one that was not committed.
+		return leaveOpen(rules.FlakyTest, "", "Its test is flaky: %s %s.", s.Check.Name, what).restingOn(allFiles)
 	}
 	return leaveOpen(rules.Intermittent, "", "%s %s.", s.Check.Name, what)
 }

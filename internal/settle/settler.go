@@ -2,7 +2,9 @@ package settle
 
 import (
 	"context"
+	"iter"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +24,15 @@ type settler struct {
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
 	onDisk  revision.Version
+	// troubled says that work on the present finding has met a trouble that may pass, such as a time-out.
+	troubled  bool
+	isShallow *bool // nil until git is asked
 
 	results    map[revision.Version]*result
 	trials     map[string]*check.Result // by a digest of the trial
 	histories  map[string]*history      // by the commit that they follow
-	changed    map[string][]string      // the paths that each commit changes
+	changed    map[[2]string]edits      // between two commits
+	ancestors  map[string]bool          // whether HEAD contains a commit
 	diffs      map[[2]revision.Version]*diff
 	pairings   map[pairingKey]*pairing
 	plainTexts map[[2]*similar.File]*plainText
@@ -37,8 +43,12 @@ func newSettler(past *source.Past, r Request) *settler {
 	s := &settler{
 		Request: r, past: past,
 		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
-		changed: map[string][]string{}, diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
+		changed: map[[2]string]edits{}, ancestors: map[string]bool{},
+		diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
 		trees: map[string]revision.Version{}, plainTexts: map[[2]*similar.File]*plainText{},
+	}
+	if r.Peers != nil {
+		s.Peers = sync.OnceValue(r.Peers)
 	}
 	for _, gone := range r.Gone {
 		s.isTests = s.isTests || gone.Marks.Test != ""
@@ -75,12 +85,65 @@ func (r *result) traceOf(gone Gone) trace {
 func (r *result) incomplete() Verdict { return incomplete(r.version, &r.Result) }
 
 func incomplete(version revision.Version, r *check.Result) Verdict {
-	return notReproduced("At commit %.12s, %s gave no complete report: %s.", version.Commit(), r.Check, strings.TrimSuffix(r.Reason, "."))
+	verdict := notReproduced("At commit %.12s, %s.", version.Commit(), noReport(r))
+	if r.Fault != check.CodeFault {
+		return verdict.passing()
+	}
+	return verdict
+}
+
+func noReport(r *check.Result) string {
+	return r.Check + " gave no complete report: " + strings.TrimSuffix(r.Reason, ".")
+}
+
+// unreadable is the verdict if git fails.
+func (s *settler) unreadable(err error) Verdict {
+	s.troubled = true
+	return notReproduced("The commits could not be read: %v.", err)
+}
+
+// using notes that the present finding's verdict rests on a result.
+func (s *settler) using(r *check.Result) *check.Result {
+	s.troubled = s.troubled || r.Fault == check.MachineFault
+	return r
 }
 
 func (s *settler) resultAt(ctx context.Context, version revision.Version) *result {
-	return cached(s.results, version, func() *result {
-		r := &result{Result: s.run(ctx, source.Trial{Version: version}), version: version}
+	if s.results[version] == nil {
+		s.runAt(ctx, version)
+	}
+	s.using(&s.results[version].Result)
+	return s.results[version]
+}
+
+// runAhead prepares for a search that needs the first of some versions, and probably the next ones.
+// If that first is not known yet, it checks as many as can be checked at the same time.
+func (s *settler) runAhead(ctx context.Context, versions iter.Seq[revision.Version]) {
+	var batch []revision.Version
+	for version := range versions {
+		if s.results[version] == nil {
+			batch = append(batch, version)
+		}
+		if len(batch) == 0 || len(batch) == source.AtOnce(s.Check) {
+			break
+		}
+	}
+	s.runAt(ctx, batch...)
+}
+
+// runAt fills in the results of some versions.
+func (s *settler) runAt(ctx context.Context, versions ...revision.Version) {
+	if len(versions) == 0 {
+		return
+	}
+	s.Progress(versions[0].Commit())
+	var peers []source.Scope
+	if s.Peers != nil && s.Check.PerFile() {
+		peers = s.Peers()
+	}
+	for i, checked := range s.past.RunAtEach(ctx, versions, s.Check, s.Scope, peers, s.Now) {
+		version := versions[i]
+		r := &result{Result: checked, version: version}
 		r.found = sync.OnceValue(func() map[string]*sighting {
 			found, all := map[string]*sighting{}, numbered(r.Sightings, false)
 			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
@@ -88,8 +151,8 @@ func (s *settler) resultAt(ctx context.Context, version revision.Version) *resul
 			}
 			return found
 		})
-		return r
-	})
+		s.results[version] = r
+	}
 }
 
 func (s *settler) run(ctx context.Context, trial source.Trial) check.Result {
@@ -118,6 +181,7 @@ func (s *settler) withFilesOf(ctx context.Context, base, other revision.Version,
 	if s.trees[key] == "" {
 		tree, err := s.past.Git.ReplaceFiles(ctx, base.Tree(), other.Tree(), files)
 		if err != nil {
+			s.troubled = true
 			return "", err
 		} else if tree == "" {
 			return base, nil
@@ -144,15 +208,32 @@ func (s *settler) reads(path string) bool {
 
 // touches reports whether a commit changes a file that the check reads in the scope, or the one that is named.
 func (s *settler) touches(ctx context.Context, commit git.Commit, file string) bool {
-	paths := cached(s.changed, commit.ID, func() (paths []string) {
-		// If git fails, the commit seems to change nothing, so it cannot count as a fix.
-		changes, _ := s.past.Git.Changes(ctx, commit.Parent, commit.ID)
-		for _, change := range changes {
-			if !s.past.InWorkspace(change.Path) {
-				paths = append(paths, change.Path)
+	// If git fails, the commit seems to change nothing, so it cannot count as a fix.
+	changed := s.editsBetween(ctx, commit.Parent, commit.ID)
+	s.troubled = s.troubled || changed.err != nil && commit.Parent != ""
+	return slices.ContainsFunc(changed.paths, func(path string) bool { return path == file || filepath.IsLocal(path) && s.reads(path) })
+}
+
+// edits are the paths that differ between two commits.
+type edits struct {
+	paths []string
+	err   error
+}
+
+func (s *settler) editsBetween(ctx context.Context, from, to string) edits {
+	return cached(s.changed, [2]string{from, to}, func() edits {
+		paths, err := s.past.Edited(ctx, from, to)
+		return edits{paths, err}
+	})
+}
+
+// touching returns a version for each of some commits that [settler.touches] accepts.
+func (s *settler) touching(ctx context.Context, commits []git.Commit, file string, id func(git.Commit) string) iter.Seq[revision.Version] {
+	return func(yield func(revision.Version) bool) {
+		for _, commit := range commits {
+			if s.touches(ctx, commit, file) && !yield(revision.AtCommit(id(commit))) {
+				return
 			}
 		}
-		return paths
-	})
-	return slices.ContainsFunc(paths, s.reads) || slices.Contains(paths, file)
+	}
 }

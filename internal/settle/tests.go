@@ -58,7 +58,7 @@ func (s *settler) fixOfOldTest(ctx context.Context, test trace, commits []git.Co
 		}
 		fix = commits[sort.Search(len(commits), passesAt)]
 	}
-	return Verdict{Commit: fix.ID, Author: fix.Author, Code: rules.Corrected}
+	return fixedBy(fix, rules.Corrected)
 }
 
 var passes = []check.TestResult{check.TestPassed, check.TestRetried}
@@ -70,7 +70,7 @@ func (s *settler) always(ctx context.Context, key string, version revision.Versi
 		if run > 0 {
 			r = cached(s.trials, digestOf(version, run), func() *check.Result { return new(s.run(ctx, source.Trial{Version: version})) })
 		}
-		switch got := r.Tests[key]; {
+		switch got := s.using(r).Tests[key]; {
 		case got == "" && !r.Complete():
 			return incomplete(version, r)
 		case got != want:
@@ -86,7 +86,7 @@ func (s *settler) oldTestPasses(ctx context.Context, test trace, commit git.Comm
 	fixed := revision.AtCommit(commit.ID)
 	d, err := s.diffOf(ctx, test.version, fixed)
 	if err != nil {
-		return notReproduced("The commits could not be read: %v.", err)
+		return s.unreadable(err)
 	}
 	edited, named := map[string]string{}, ""
 	for i, file := range d.Files {
@@ -104,7 +104,7 @@ func (s *settler) oldTestPasses(ctx context.Context, test trace, commit git.Comm
 	}
 	withOldTest, err := s.withFilesOf(ctx, fixed, test.version, edited)
 	if err != nil {
-		return notReproduced("The commits could not be read: %v.", err)
+		return s.unreadable(err)
 	}
 	if s.always(ctx, check.TestKey(test.Marks), withOldTest, check.TestPassed, commit).Unsettled != nil {
 		const detail = "%s was edited, and the test as it was does not pass on the code of commit %.12s."

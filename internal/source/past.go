@@ -17,7 +17,7 @@ import (
 	"github.com/rota/rota/internal/revision"
 )
 
-// A Past runs checks on other versions of a folder, in one temporary checkout
+// A Past runs checks on other versions of a folder, in a temporary checkout
 // that is made when first needed. The caller must Close it.
 type Past struct {
 	*Folder
@@ -27,17 +27,27 @@ type Past struct {
 	plainCopy   string           // the folder that holds a [Copy] that was made without git
 	redirect    *check.Redirect  // to the checkout or the plain copy
 	written     []string         // the files put into the checkout since its last switch, from its top
+
+	spares []*Past // with checkouts of their own, to check several versions at once
+	shares shares
 }
 
-// Past returns a Past for the folder.
-func (f *Folder) Past() *Past { return &Past{Folder: f, setupErrors: map[string]error{}} }
+// Past returns a Past for the folder. From then on, the folder keeps its git processes open.
+func (f *Folder) Past() *Past {
+	f.Git = f.Git.KeepOpen()
+	return &Past{Folder: f, setupErrors: map[string]error{}}
+}
 
-// Close removes the temporary checkout.
-func (p *Past) Close() error {
-	if p.checkout == nil {
-		return os.RemoveAll(p.plainCopy)
+// Close ends the git processes, and removes the temporary checkouts.
+func (p *Past) Close() (err error) {
+	p.Git.Close()
+	for _, spare := range p.spares {
+		err = errors.Join(err, spare.Close())
 	}
-	return p.checkout.Remove()
+	if p.checkout == nil {
+		return errors.Join(err, os.RemoveAll(p.plainCopy))
+	}
+	return errors.Join(err, p.checkout.Remove())
 }
 
 // RunAt runs a check, configured as it is today, on a scope as it was at a version.
@@ -54,6 +64,11 @@ type Trial struct {
 
 // Try is like [Past.RunAt], but runs the check on a trial.
 func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
+	return p.try(ctx, trial, c, now, scope)
+}
+
+// try runs a check on the files of a scope, and of any others too.
+func (p *Past) try(ctx context.Context, trial Trial, c *check.Check, now time.Time, scope Scope, others ...Scope) check.Result {
 	tree, err := p.checkOut(ctx, trial.Version, c)
 	if err != nil {
 		return check.Skipped(c.Name, err.Error())
@@ -67,7 +82,11 @@ func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope
 	target := files.Target()
 	target.Cache, target.Selector, target.Now = p.checkout.Cache(), scope.Selector, now
 	if trial.Only == nil {
-		target.Files = scope.filter(files.Files())
+		all := files.Files()
+		target.Files = scope.filter(all)
+		for _, other := range others {
+			target.Files = slices.Compact(slices.Sorted(slices.Values(append(target.Files, other.filter(all)...))))
+		}
 	} else {
 		target.Files = slices.DeleteFunc(slices.Clone(trial.Only), func(file string) bool { return !slices.Contains(files.Tree, file) })
 	}
@@ -202,7 +221,7 @@ type Copy struct {
 
 // Target returns the copy as the target of a check, without a scope.
 func (c *Copy) Target() check.Target {
-	target := check.Target{Dir: c.Dir, Tree: c.Tree, Redirect: c.past.redirect}
+	target := check.Target{Dir: c.Dir, Tree: c.Tree, Redirect: c.past.redirect, Versions: &c.past.versions}
 	if c.past.checkout != nil { // A plain copy has nothing above the folder.
 		target.Prefix = c.past.prefix
 	}

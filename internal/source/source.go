@@ -40,6 +40,7 @@ type Folder struct {
 	workspace string   // the name of the workspace folder
 	prefix    string   // Dir's path from the top of the repository
 	tree      []string // All, plus the workspace's files that are not records
+	versions  check.Versions
 }
 
 // Open lists the files of the folder that holds the workspace dir.
@@ -112,6 +113,9 @@ func ScopeOf(scope rules.Scope, config rules.Config) Scope {
 // Holds reports whether a file, by its path from the folder, is in the scope.
 func (s Scope) Holds(path string) bool { return rules.Selects(s.Glob, path) }
 
+// has is like [Scope.Holds], but includes [Scope.Also].
+func (s Scope) has(path string) bool { return s.Holds(path) || slices.Contains(s.Also, path) }
+
 // filter returns those of the files that are in the scope, or nil if it has no glob.
 func (s Scope) filter(files []string) []string {
 	if s.Glob == "" {
@@ -140,6 +144,31 @@ func (f *Folder) Run(ctx context.Context, c *check.Check, scope Scope, now time.
 	return c.ResultOf(target, c.Run(ctx, target))
 }
 
+// RunPlain is like [Folder.Run], but does not ask the tool what is suppressed.
+func (f *Folder) RunPlain(ctx context.Context, c *check.Check, scope Scope, now time.Time) check.Result {
+	target := f.target(ctx, scope, now)
+	target.SkipSuppressed = true
+	return c.ResultOf(target, c.Run(ctx, target))
+}
+
+// CheckVersion returns a check's version, as [check.Check.Version] does.
+func (f *Folder) CheckVersion(ctx context.Context, c *check.Check) (string, error) {
+	return c.Version(ctx, f.target(ctx, Scope{}, time.Time{}))
+}
+
+// BesidesVersion returns a digest of what decides how a check runs on a scope, and is not in the
+// check's version: some keys, the scope's files, and the scripts in the workspace that its commands name.
+func (f *Folder) BesidesVersion(c *check.Check, scope Scope) string {
+	parts := []string{c.UnversionedKeys(), scope.Selector, scope.Glob}
+	for _, file := range f.tree {
+		if f.InWorkspace(file) && c.Names(file) {
+			script, _ := os.ReadFile(filepath.Join(f.Dir, file)) // If it cannot be read, the check does not run.
+			parts = append(parts, file, string(script))
+		}
+	}
+	return track.Hash(parts...)
+}
+
 // Read returns the result of a check from a report that was made outside rota.
 func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report []byte) check.Result {
 	target := f.target(ctx, scope, time.Time{})
@@ -149,8 +178,8 @@ func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report [
 func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
 	return check.Target{
 		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Prefix: f.prefix, Now: now,
-		MayBeEmpty: scope.Deleted,
-		LineTimes:  func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
+		MayBeEmpty: scope.Deleted, Versions: &f.versions,
+		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
 

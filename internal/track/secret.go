@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/secret"
+	"github.com/rota/rota/rules"
 )
 
 // Secrets are the lines on which checks have found secrets, by path.
@@ -15,6 +16,17 @@ func (secrets Secrets) Add(sightings []Sighting) {
 		if s.Marks.Secret && s.Path != "" {
 			secrets[s.Path] = append(secrets[s.Path], s.Line)
 		}
+	}
+}
+
+// AddRecorded notes the secret for which [Secrets.Hide] has taken something from a finding, if there was one.
+func (secrets Secrets) AddRecorded(d rules.Details) {
+	switch {
+	case d.Path == "":
+	case d.Marks.Secret:
+		secrets[d.Path] = append(secrets[d.Path], d.Line)
+	case d.Marks.Text != "" && d.Marks.Around == "" && secrets[d.Path] == nil: // It is on some other line.
+		secrets[d.Path] = []int{}
 	}
 }
 
