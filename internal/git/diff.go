@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +35,7 @@ func (h *Hunk) Adds(line int) bool { return h.NewLine <= line && line < h.NewLin
 // Diff compares two commits or trees, and follows renames. Paths are a hint that
 // only those files matter, and that they are text whatever .gitattributes says.
 // With no paths it covers the whole repository, except the folder that is skipped.
+// Paths need a process of their own.
 func (r Repo) Diff(ctx context.Context, from, to, skipped string, paths ...string) ([]FileDiff, error) {
 	patch, err := r.patch(ctx, from, to, skipped, paths)
 	if err != nil || patch == "" {
@@ -68,31 +68,11 @@ func (r Repo) patch(ctx context.Context, from, to, skipped string, paths []strin
 	if len(paths) == 0 || len(strings.Join(paths, ":(literal) ")) > maxHintLength || slices.Contains(paths, ".") {
 		return r.diffTrees(ctx, from, to, append(args, "--stdin", "--", without, ":/")...)
 	}
-	// Paths can be given only to a new process, which is not worth starting if none of them differs.
-	edits, err := r.Edits(ctx, from, to)
-	if err != nil || !anyEdited(edits, paths) {
-		return "", err
-	}
 	args = append(args, "--text", "--end-of-options", from, to, "--", without)
 	for _, path := range paths {
 		args = append(args, ":(literal)"+path)
 	}
 	return r.with("GIT_DIFF_OPTS=").output(ctx, args...)
-}
-
-// anyEdited reports whether an edit is of one of the paths, or is below one.
-func anyEdited(edits []Edit, paths []string) bool {
-	wanted := map[string]bool{}
-	for _, file := range paths {
-		wanted[escapeInvalidUTF8(path.Clean(file))] = true
-	}
-	return slices.ContainsFunc(edits, func(e Edit) bool {
-		file := e.Path
-		for !wanted[file] && strings.Contains(file, "/") {
-			file = path.Dir(file)
-		}
-		return wanted[file]
-	})
 }
 
 func hunkOf(fragment *gitdiff.TextFragment) Hunk {

@@ -40,7 +40,17 @@ func (r Repo) FirstParents(ctx context.Context, base, tip string) ([]Commit, err
 
 // Contains reports whether a commit is tip or one of its ancestors. It is false if git does not have both.
 func (r Repo) Contains(ctx context.Context, tip, commit string) bool {
+	key := [2]string{tip, commit}
+	byID := r.sessions != nil && strings.Trim(tip+commit, "0123456789abcdef") == "" // A ref may move.
+	if byID {
+		if _, known := r.sessions.ancestors.Load(key); known {
+			return true
+		}
+	}
 	_, err := r.output(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	if byID && err == nil {
+		r.sessions.ancestors.Store(key, true)
+	}
 	return err == nil
 }
 

@@ -20,6 +20,8 @@ import (
 type sessions struct {
 	mu   sync.Mutex
 	open map[string]*session
+
+	ancestors sync.Map // the pairs for which [Repo.Contains], which has no such process, was true
 }
 
 // A session is a git process that reads one question after another, and answers each at once.

@@ -2,7 +2,9 @@ package source
 
 import (
 	"context"
+	"path"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
@@ -33,7 +35,53 @@ func (f *Folder) Differ(ctx context.Context, to revision.Version) track.Differ {
 
 // Changes compares two commits or trees over the whole repository, except the workspace. See [git.Repo.Diff].
 func (f *Folder) Changes(ctx context.Context, from, to string, paths ...string) ([]git.FileDiff, error) {
-	return f.Git.Diff(ctx, from, to, f.workspace, paths...)
+	if len(paths) > 0 {
+		if files, ok := f.partOfChanges(ctx, from, to, paths); ok {
+			return files, nil
+		}
+		return f.Git.Diff(ctx, from, to, f.workspace, paths...)
+	}
+	key := [2]string{from, to}
+	if _, known := f.diffs[key]; !known {
+		files, err := f.Git.Diff(ctx, from, to, f.workspace)
+		if err != nil {
+			return nil, err
+		}
+		f.diffs[key] = files
+	}
+	return slices.Clone(f.diffs[key]), nil
+}
+
+// mostEdits is the size up to which a whole diff is quicker than a process for some of its files.
+const mostEdits = 50
+
+// partOfChanges takes the changes of some files from the whole diff, which needs no new process. That gives the
+// same unless one of the files is binary, or is added or removed, and so may be renamed to one that is not among them.
+func (f *Folder) partOfChanges(ctx context.Context, from, to string, paths []string) (files []git.FileDiff, ok bool) {
+	edits, err := f.Git.Edits(ctx, from, to)
+	if err != nil {
+		return nil, false
+	}
+	edits = slices.DeleteFunc(edits, func(e git.Edit) bool { return f.InWorkspace(e.Path) })
+	wanted, edited := map[string]bool{}, false
+	for _, file := range paths {
+		if file == "." || file != path.Clean(file) || !utf8.ValidString(file) {
+			return nil, false
+		}
+		wanted[file] = true
+	}
+	for _, edit := range edits {
+		if wanted[edit.Path] && (!edit.Old.Regular() || !edit.New.Regular()) {
+			return nil, false
+		}
+		edited = edited || wanted[edit.Path]
+	}
+	if !edited || len(edits) > mostEdits {
+		return nil, !edited
+	}
+	files, err = f.Changes(ctx, from, to)
+	files = slices.DeleteFunc(files, func(file git.FileDiff) bool { return !wanted[file.Path()] })
+	return files, err == nil && !slices.ContainsFunc(files, func(file git.FileDiff) bool { return file.Binary })
 }
 
 // Edited returns the paths, in the whole repository but outside the workspace, that differ between two commits or trees.

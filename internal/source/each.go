@@ -25,33 +25,37 @@ func AtOnce(c *check.Check) int {
 	return min(runtime.GOMAXPROCS(0), mostCheckouts)
 }
 
+// A Job is a version to check for a scope. The same call checks the peers, whose
+// results are kept until they ask. Only a check that is [check.Check.PerFile] may have peers.
+type Job struct {
+	Version revision.Version
+	Peers   []Scope
+}
+
 // RunAtEach is [Past.RunAt] for several versions at the same time, which must be no more than [AtOnce].
-// The same calls check the peers too, and keep their results until they ask. Only a [check.Check.PerFile] may have peers.
-func (p *Past) RunAtEach(
-	ctx context.Context, versions []revision.Version, c *check.Check, scope Scope, peers []Scope, now time.Time,
-) []check.Result {
-	p.shares.keepOnly(c, append(slices.Clip(peers), scope))
-	for len(p.spares) < len(versions)-1 {
+func (p *Past) RunAtEach(ctx context.Context, jobs []Job, c *check.Check, scope Scope, now time.Time) []check.Result {
+	for len(p.spares) < len(jobs)-1 {
 		p.spares = append(p.spares, p.Past())
 	}
-	results, workers := make([]check.Result, len(versions)), append([]*Past{p}, p.spares...)
+	results, workers := make([]check.Result, len(jobs)), append([]*Past{p}, p.spares...)
 	var running sync.WaitGroup
-	for i, version := range versions {
-		running.Go(func() { results[i] = workers[i].runShared(ctx, &p.shares, version, c, scope, peers, now) })
+	for i, job := range jobs {
+		running.Go(func() { results[i] = workers[i].runShared(ctx, &p.shares, job, c, scope, now) })
 	}
 	running.Wait()
 	return results
 }
 
-func (p *Past) runShared(
-	ctx context.Context, kept *shares, version revision.Version, c *check.Check, scope Scope, peers []Scope, now time.Time,
-) check.Result {
-	own, served := kept.get(share{version, c.Name, scope.ID})
-	if own != nil && len(scope.Also) == 0 {
+func (p *Past) runShared(ctx context.Context, kept *shares, job Job, c *check.Check, scope Scope, now time.Time) check.Result {
+	version := job.Version
+	if own, _ := kept.get(share{version, c.Name, scope.ID}); own != nil && len(scope.Also) == 0 {
 		return *own
 	}
-	peers = slices.DeleteFunc(slices.Clone(peers), func(peer Scope) bool { return peer.Glob == "" })
-	if served || scope.Glob == "" || len(peers) == 0 {
+	peers := slices.DeleteFunc(slices.Clone(job.Peers), func(peer Scope) bool {
+		_, served := kept.get(share{version, c.Name, peer.ID})
+		return served || peer.Glob == ""
+	})
+	if scope.Glob == "" || len(peers) == 0 {
 		return p.RunAt(ctx, version, c, scope, now)
 	}
 	all := p.try(ctx, Trial{Version: version}, c, now, scope, peers...)
@@ -111,11 +115,9 @@ func (s *shares) put(key share, result *check.Result) {
 	s.results[key] = result
 }
 
-// keepOnly drops a check's results for the scopes that are done.
-func (s *shares) keepOnly(c *check.Check, scopes []Scope) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	maps.DeleteFunc(s.results, func(key share, _ *check.Result) bool {
-		return key.check == c.Name && !slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.ID == key.scopeID })
-	})
+// DropShared frees the results of a check that were kept for a scope.
+func (p *Past) DropShared(c *check.Check, scope Scope) {
+	p.shares.mu.Lock()
+	defer p.shares.mu.Unlock()
+	maps.DeleteFunc(p.shares.results, func(key share, _ *check.Result) bool { return key.check == c.Name && key.scopeID == scope.ID })
 }

@@ -41,6 +41,7 @@ type Folder struct {
 	prefix    string   // Dir's path from the top of the repository
 	tree      []string // All, plus the workspace's files that are not records
 	versions  check.Versions
+	diffs     map[[2]string][]git.FileDiff // the cache of [Folder.Changes]
 }
 
 // Open lists the files of the folder that holds the workspace dir.
@@ -49,7 +50,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: filepath.Dir(dir), Git: git.Above(dir), workspace: filepath.Base(dir)}
+	f := &Folder{Dir: filepath.Dir(dir), Git: git.Above(dir), workspace: filepath.Base(dir), diffs: map[[2]string][]git.FileDiff{}}
 	w, err := f.Git.Worktree(ctx, f.workspace)
 	if errors.Is(err, git.ErrNoRepository) {
 		w.Files, err = f.walk(".", func(dir string) bool { return dir == f.workspace || path.Base(dir) == ".git" })
