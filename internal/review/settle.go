@@ -150,17 +150,19 @@ func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Find
 // peers returns those of the next scopes that are likely to settle findings of a check too, since
 // they have gone findings, or have open ones and files that changed since their last run.
 func (r *Reviewer) peers(ctx context.Context, own *audit.Scope, c *check.Check, next []string) (peers []source.Scope) {
-	h := r.Store.History
+	h, editedSince := r.Store.History, map[string][]string{}
 	for _, id := range next {
 		scope := h.Scope(id)
 		if scope == nil || scope == own || !slices.Contains(scope.Checks, c.Name) || scope.Open().Total() == 0 {
 			continue
 		}
-		files := source.ScopeOf(scope.Scope, h.Config())
-		edited, _ := r.Repo.Edited(ctx, revision.Version(scope.Last().TargetVersion).Commit(), r.Repo.Head) // It is only a guess.
+		files, then := source.ScopeOf(scope.Scope, h.Config()), revision.Version(scope.Last().TargetVersion).Commit()
+		if _, asked := editedSince[then]; !asked {
+			editedSince[then], _ = r.Repo.Edited(ctx, then, r.Repo.Head) // A scope that is left out makes its own calls.
+		}
 		unsettled := func(f *audit.Finding) bool { return f.Last().Class.Gone() && !settle.SaidByCheck(f.Last().Unsettled) }
 		changes := func(file string) bool { return files.Holds(file) && c.Reads(file) }
-		if slices.ContainsFunc(edited, changes) || slices.ContainsFunc(scope.OpenFindings(), unsettled) {
+		if slices.ContainsFunc(editedSince[then], changes) || slices.ContainsFunc(scope.OpenFindings(), unsettled) {
 			peers = append(peers, files)
 		}
 	}

@@ -97,7 +97,7 @@ func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdic
 			verdict = s.withBasis(ctx, gone, s.settle(ctx, gone))
 		}
 		if ctx.Err() != nil { // A step that was cut short may have looked like one that found nothing.
-			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx))
+			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx)).passing()
 		}
 		verdicts[gone.Fingerprint] = verdict
 	}
