@@ -120,9 +120,9 @@ func (p *loggedProject) change(path string, oldNew ...string) string {
 	return p.commit()
 }
 
-func (p *loggedProject) add(path, content string) string {
+func (p *loggedProject) add(path, content string) {
 	p.write(path, content)
-	return p.commit()
+	p.commit()
 }
 
 // seeAnother has a run see a second finding, which is the one to watch from then on.
@@ -520,7 +520,7 @@ func suppressedInRuff(tb testing.TB, open, suppressed int) (p *project, callsOfR
 	tb.Helper()
 	calls, bin := filepath.Join(tb.TempDir(), "calls"), tb.TempDir()
 	counter := fmt.Sprintf("#!/bin/sh\necho >> '%s'\nexec '%s' \"$@\"\n", calls, testenv.Program(tb, "ruff"))
-	if err := os.WriteFile(filepath.Join(bin, "ruff"), []byte(counter), 0o777); err != nil { //nolint:gosec // It is a program.
+	if err := os.WriteFile(filepath.Join(bin, "ruff"), []byte(counter), 0o777); err != nil {
 		tb.Fatal(err)
 	}
 	const files = 20

@@ -86,9 +86,9 @@ func (s *settler) runAt(ctx context.Context, versions ...revision.Version) {
 	for i, version := range versions {
 		jobs[i] = source.Job{Version: version, Peers: s.peersAt(ctx, version)}
 	}
-	for i, checked := range s.past.RunAtEach(ctx, jobs, s.Check, s.Scope, s.Now) {
-		version := versions[i]
-		r := &result{Result: checked, version: version}
+	checked := s.past.RunAtEach(ctx, jobs, s.Check, s.Scope, s.Now)
+	for i, version := range versions {
+		r := &result{Result: checked[i], version: version}
 		r.found = sync.OnceValue(func() map[string]*sighting {
 			found, all := map[string]*sighting{}, numbered(r.Sightings, false)
 			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {

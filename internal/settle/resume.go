@@ -103,8 +103,9 @@ func (s *settler) traceAt(ctx context.Context, gone Gone, version revision.Versi
 		text := s.past.Diff(ctx, version.Tree(), version.Tree(), nil).Old(file)
 		return s.tryAs(ctx, version, file, home, s.unsuppressed(text, similar.NewFile(""), func(int) bool { return true }))
 	}
+	elsewhere := func(x sighting) bool { return x.Path != file || x.Line != basis.Line }
 	for _, report := range []func() *check.Result{asItIs, uncovered} {
-		there := slices.DeleteFunc(sightingsOf(gone.Rule, report()), func(x sighting) bool { return x.Path != file || x.Line != basis.Line })
+		there := slices.DeleteFunc(sightingsOf(gone.Rule, report()), elsewhere)
 		if len(there) > 1 {
 			there = slices.DeleteFunc(there, func(x sighting) bool { return x.Title != gone.Title })
 		}
