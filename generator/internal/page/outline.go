@@ -26,7 +26,7 @@ func turnsOf(f *audit.Finding) iter.Seq[turn] {
 			case !span.Class.Open() || span.Class.Present():
 				t.doubt = nil
 			case span.Unsettled != nil:
-				t.newDoubt = t.doubt == nil || *t.doubt != *span.Unsettled
+				t.newDoubt = t.doubt == nil || !sameWords(*t.doubt, *span.Unsettled)
 				t.doubt = span.Unsettled
 			}
 			if !yield(t) {
@@ -34,6 +34,12 @@ func turnsOf(f *audit.Finding) iter.Seq[turn] {
 			}
 		}
 	}
+}
+
+// sameWords reports whether two doubts read the same. No page shows what they rest on.
+func sameWords(a, b rules.Unsettled) bool {
+	a.Basis = b.Basis
+	return a == b
 }
 
 // carriedClass is the class that a finding has in its scope's next run, if nothing changes.
