@@ -24,8 +24,8 @@ import (
 // A File is one file of a site. Its content is made only as it is written, so
 // that a site is never whole in memory.
 type File struct {
-	Path   string // slash-separated
-	Render func(*bytes.Buffer) error
+	Path   string                    // slash-separated
+	Render func(*bytes.Buffer) error // appends the content
 }
 
 // Static returns a file whose content is known already.
@@ -92,19 +92,13 @@ func (o *output) writeAll(files []File) (int, error) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() error {
 			defer next.Store(int64(len(batches))) // A worker that fails stops the rest.
-			var content, old bytes.Buffer
+			w := worker{output: o}
 			for i := next.Add(1) - 1; i < int64(len(batches)); i = next.Add(1) - 1 {
-				for _, file := range batches[i] {
-					content.Reset()
-					changed, err := o.write(file, &content, &old)
-					if err != nil {
-						return fmt.Errorf("%s: %w", file.Path, err)
-					}
-					if changed {
-						written.Add(1)
-					}
+				if err := w.writeBatch(batches[i]); err != nil {
+					return err
 				}
 			}
+			written.Add(int64(w.written))
 			return nil
 		})
 	}
@@ -128,19 +122,51 @@ func spread(files []File, lanes int) (batches [][]File) {
 	return batches
 }
 
-func (o *output) write(file File, content, old *bytes.Buffer) (changed bool, err error) {
-	if err := file.Render(content); err != nil {
-		return false, err
+// A worker writes files, one batch at a time.
+type worker struct {
+	*output
+	contents, old bytes.Buffer
+	written       int
+}
+
+// writeBatch renders several files before it writes them, because a system call
+// between one page and the next would leave the processor's caches cold.
+func (w *worker) writeBatch(files []File) error {
+	const mostBytes = 256 << 10
+	for len(files) > 0 {
+		w.contents.Reset()
+		var ends []int
+		for len(ends) < len(files) && w.contents.Len() < mostBytes {
+			file := files[len(ends)]
+			if err := file.Render(&w.contents); err != nil {
+				return fmt.Errorf("%s: %w", file.Path, err)
+			}
+			ends = append(ends, w.contents.Len())
+		}
+		start := 0
+		for i, end := range ends {
+			if err := w.write(files[i].Path, w.contents.Bytes()[start:end]); err != nil {
+				return fmt.Errorf("%s: %w", files[i].Path, err)
+			}
+			start = end
+		}
+		files = files[len(ends):]
 	}
-	dir, name := split(file.Path)
-	folder := o.folders[dir]
-	if _, exists := o.existing[file.Path]; !exists {
-		return true, disk.Create(folder, name, content.Bytes())
+	return nil
+}
+
+func (w *worker) write(file string, content []byte) error {
+	dir, name := split(file)
+	folder := w.folders[dir]
+	_, exists := w.existing[file]
+	if exists && holds(folder, name, content, &w.old) {
+		return nil
 	}
-	if holds(folder, name, content.Bytes(), old) {
-		return false, nil
+	w.written++
+	if exists {
+		return replace(folder, name, content)
 	}
-	return true, replace(folder, name, content.Bytes())
+	return disk.Create(folder, name, content)
 }
 
 // holds reports whether a file has this content. It reads into a buffer that can be used again.

@@ -3,6 +3,7 @@ package publish_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -107,4 +108,20 @@ func TestTheNextBuildCleansUpAfterOneThatStopped(t *testing.T) {
 	want := tree{"index.html": "3", "runs/a.html": "3"}
 	write(t, dir, want)
 	requireFiles(t, dir, want)
+}
+
+func TestEveryFileOfEveryBatchIsWrittenWhole(t *testing.T) {
+	site, dir := tree{"empty": ""}, t.TempDir()
+	for i := range 1001 {
+		site[fmt.Sprint(i%3, "/", i)] = strings.Repeat(fmt.Sprint(i), 1+i%97/96*100_000)
+	}
+	if result := write(t, dir, site); result.Written != len(site) {
+		t.Errorf("%+v", result)
+	}
+	// One is longer than what is on the disk, and one is shorter.
+	site["1/10"], site["2/11"] = "100", "1"
+	if result := write(t, dir, site); result.Written != 2 {
+		t.Errorf("%+v", result)
+	}
+	requireFiles(t, dir, site)
 }
