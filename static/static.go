@@ -1,4 +1,4 @@
-// Package static holds the files that are copied unchanged into every site.
+// Package static holds the files that are copied into every site.
 package static
 
 import "embed"

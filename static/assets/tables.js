@@ -184,7 +184,7 @@
       try {
         all = await this.allRows();
       } catch {
-        this.status.textContent = "The other rows did not load, so nothing is filtered. Reload the page.";
+        this.status.textContent = "Not all the rows loaded, so the table stays as it was. Reload the page.";
         return;
       }
       if (this.unlisted) {
