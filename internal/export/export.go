@@ -24,6 +24,9 @@ func Write(ctx context.Context, dir, out string) (*show.Export, error) {
 		return nil, err
 	}
 	defer store.RLock(dir)()
+	if err := store.CheckNotRewriting(dir); err != nil {
+		return nil, err
+	}
 	records, err := workspace.Open(dir)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,9 @@ import (
 // skew is how far the clock may lag behind the records, as it does between machines.
 const skew = 5 * time.Minute
 
+// InFuture reports whether a record's time is further ahead of the clock than machines differ.
+func InFuture(t, clock time.Time) bool { return t.Sub(clock) > skew }
+
 // Now returns the time for the next record, which is never before the last.
 func (s *Store) Now() time.Time {
 	return slices.MaxFunc([]time.Time{s.History.AsOf(), s.clock()}, time.Time.Compare)
@@ -23,7 +26,7 @@ func (s *Store) Now() time.Time {
 func CatchUp(records *rules.Records, clock time.Time) time.Time {
 	now := clock
 	advanceTo := func(t time.Time) {
-		if t.After(now) && t.Sub(clock) <= skew {
+		if t.After(now) && !InFuture(t, clock) {
 			now = t
 		}
 	}

@@ -1,12 +1,15 @@
 package store
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -23,6 +26,21 @@ func lockOf(dir string) *flock.Flock {
 		return flock.New(filepath.Join(os.TempDir(), "rota-"+rules.Digest(strings.ToLower(dir))[:16]+".lock"))
 	}
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
+}
+
+// exclusively calls do with no other writer, and no reader, in the workspace.
+func exclusively(ctx context.Context, dir string, do func(*os.Root) error) (err error) {
+	lock := lockOf(dir)
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return do(root)
 }
 
 // RLock keeps writers out of a workspace until release is called, so that a

@@ -24,6 +24,9 @@ func (q Query) Audit(
 	options audit.Options, provenance func(*rules.Records) map[string]rules.Provenance,
 ) (*audit.History, []audit.Problem, error) {
 	defer RLock(q.Dir)()
+	if err := CheckNotRewriting(q.Dir); err != nil {
+		return nil, nil, err
+	}
 	records, err := workspace.Open(q.Dir)
 	if err != nil {
 		return nil, nil, err

@@ -80,16 +80,17 @@ func (tx *Tx) AddProof(proof *rules.Proof) {
 	tx.Add(proof.ID, proof)
 }
 
-// AddRun writes a run with its evidence, and appends it to the log.
+// AddRun writes a run with its evidence, and appends it to the log. A run that
+// is recorded again keeps any id and pin that it has.
 func (tx *Tx) AddRun(run *rules.Run, evidence *rules.Evidence) {
 	log, catalog := *tx.log(), tx.History.Catalog()
 	taken := slices.Clone(tx.records.RunNames)
 	for _, entry := range log.Entries {
 		taken = append(taken, entry.RunID)
 	}
-	run.ID, run.Catalog, run.ReviewedAt = nextID("RR-", taken), tx.pinCatalog(), Stamp(tx.Now)
+	log.Catalog, log.AsOf = tx.pinCatalog(), Stamp(tx.Now)
+	run.ID, run.Catalog, run.ReviewedAt = cmp.Or(run.ID, nextID("RR-", taken)), cmp.Or(run.Catalog, log.Catalog), log.AsOf
 
-	log.Catalog, log.AsOf = run.Catalog, run.ReviewedAt
 	logPath := cmp.Or(tx.records.Log.Path, "log.json") // JSON is YAML too.
 	if !tx.records.Log.Present() {
 		// Runs with no log block the audit. With an empty log first, a kill cannot leave any.

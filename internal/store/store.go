@@ -5,7 +5,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -36,9 +35,19 @@ type AuditError struct{ Problems []audit.Problem }
 
 func (*AuditError) Error() string { return "the workspace fails the audit" }
 
+// A RuleError holds the problem that a new record would have. The record is not written.
+type RuleError struct{ audit.Problem }
+
+func (e *RuleError) Error() string {
+	return fmt.Sprintf("%s would break the rule %s: %s", e.File, e.Rule, e.Message)
+}
+
 // Open reads and audits the workspace in dir.
 func Open(dir string, actor policy.Actor, clock func() time.Time) (*Store, error) {
 	defer RLock(dir)()
+	if err := CheckNotRewriting(dir); err != nil {
+		return nil, err
+	}
 	s := &Store{Actor: actor, Dir: dir, clock: clock}
 	if err := s.read(); err != nil {
 		return nil, err
@@ -72,17 +81,14 @@ func (s *Store) read() error {
 // Update calls change with the workspace locked and the history up to date, then
 // writes what it added. If change fails, nothing is written. If the write fails, the
 // history is out of date until the next Update.
-func (s *Store) Update(ctx context.Context, change func(*Tx) error) (err error) {
-	lock := lockOf(s.Dir)
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", s.Dir, err)
-	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	root, err := os.OpenRoot(s.Dir)
-	if err != nil {
+func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
+	return exclusively(ctx, s.Dir, func(root *os.Root) error { return s.update(root, change) })
+}
+
+func (s *Store) update(root *os.Root, change func(*Tx) error) error {
+	if err := CheckNotRewriting(s.Dir); err != nil {
 		return err
 	}
-	defer root.Close()
 	if err := undoPending(root); err != nil {
 		return fmt.Errorf("cannot clean up after an interrupted command in %s: %w", s.Dir, err)
 	}

@@ -125,7 +125,7 @@ func (tx *Tx) extendHistory() error {
 	}
 	problems, err := tx.History.Extend(&records, Stamp(tx.Now).UTC())
 	if i := slices.IndexFunc(problems, func(p audit.Problem) bool { return p.Fails(false) }); i >= 0 {
-		return fmt.Errorf("%s would break the rule %s: %s", problems[i].File, problems[i].Rule, problems[i].Message)
+		return &RuleError{problems[i]}
 	}
 	return err
 }
