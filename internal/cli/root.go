@@ -70,7 +70,7 @@ Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not ru
 	group("Closing findings:", settleCommand, fixCommand, verifyCommand, closeCommand)
 	group("Reviewing on a schedule:", approveCommand, pickCommand, coverageCommand)
 	group("Optional, for stricter review:", proveCommand, changeCommand, signoffCommand, sampleCommand, incidentCommand)
-	root.AddCommand(exportCommand(dir), schemaCommand(), versionCommand())
+	root.AddCommand(repairCommand(dir), exportCommand(dir), schemaCommand(), versionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

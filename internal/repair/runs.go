@@ -1,0 +1,177 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rota/rota/internal/store"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// addRuns records again the runs that are not in the draft: first those of the trunk that were in the future, then the other sides'.
+func (d *draft) addRuns(ctx context.Context) error {
+	if _, _, err := d.audited(); err != nil {
+		return err
+	}
+	last := d.trunk[len(d.trunk)-1]
+	for _, s := range append([]*side{last}, d.sides...) {
+		if err := d.addRunsOf(ctx, s, s == last); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *draft) addRunsOf(ctx context.Context, s *side, keepIDs bool) error {
+	known := map[string]bool{} // the draft's ids of the runs that the side has had so far
+	var waiting []run
+	var names []string
+	for _, run := range s.runs {
+		if i := slices.IndexFunc(run.keys(), func(k key) bool { _, placed := d.placed[k]; return placed }); i >= 0 {
+			id := d.placed[run.keys()[i]]
+			known[id], d.placed[run.key()] = true, id
+		} else if run.file != nil && d.past.edited[run.key()] {
+			return wasEdited(run.file, "the default branch")
+		} else {
+			waiting, names = append(waiting, run), append(names, run.RunID)
+		}
+	}
+	i := 0
+	for whole, err := range s.Records.Runs(names) {
+		if err != nil {
+			return err
+		}
+		again := &rerun{draft: d, side: s, was: waiting[i], run: whole.Run.Valid(), evidence: whole.Evidence.Valid(), known: known}
+		if err := again.record(ctx, keepIDs); err != nil {
+			return err
+		}
+		i++
+	}
+	return nil
+}
+
+// A rerun is a run of a side that is being recorded again.
+type rerun struct {
+	*draft
+	side     *side
+	was      run
+	run      *rules.Run // these two are whole, and are never changed
+	evidence *rules.Evidence
+	known    map[string]bool
+}
+
+// cannotFollow says why a run is kept aside.
+type cannotFollow string
+
+func (why cannotFollow) Error() string { return string(why) }
+
+func (r *rerun) record(ctx context.Context, keepID bool) error {
+	if r.run == nil || r.evidence == nil {
+		return r.keepAside("its run file or its evidence is missing, so nothing says what it saw")
+	}
+	at := r.clock.back(r.was.ReviewedAt).UTC()
+	if log := r.Records.Log.Record; log != nil && len(log.Entries) > 0 {
+		at = slices.MaxFunc([]time.Time{at, log.Entries[len(log.Entries)-1].ReviewedAt.UTC()}, time.Time.Compare)
+	}
+	var run *rules.Run
+	var partial bool
+	err := r.Update(at, func(tx *store.Tx) (err error) {
+		var evidence *rules.Evidence
+		if run, evidence, partial, err = r.restate(ctx, tx.History, at); err != nil {
+			return err
+		}
+		if !keepID {
+			run.ID = ""
+		}
+		r.renewApproval(run, tx.History, at)
+		earlier := rules.EarlierRun{RunID: r.was.RunID, ReviewedAt: r.was.ReviewedAt, SHA256: r.was.file.digest}
+		evidence.RecordedBefore = append(slices.Clip(evidence.RecordedBefore), earlier)
+		tx.AddRun(run, evidence)
+		return nil
+	})
+	if why, ok := errors.AsType[cannotFollow](err); ok {
+		return r.keepAside(string(why))
+	} else if broken, ok := errors.AsType[*store.RuleError](err); ok {
+		return r.keepAside("after the other runs it would break the rule " + broken.Rule)
+	} else if err != nil {
+		return err
+	}
+	return r.recorded(run, partial)
+}
+
+func (r *rerun) recorded(run *rules.Run, partial bool) error {
+	r.place(r.was, run.ID)
+	r.known[run.ID] = true
+	step := Step{Action: RecordedAgain, Record: r.was.RunID, Scope: run.ScopeID, As: run.ID}
+	if !run.ReviewedAt.UTC().Equal(r.was.ReviewedAt.UTC()) {
+		step.At = run.ReviewedAt.String()
+	}
+	if r.clock.ahead(r.was.ReviewedAt.UTC()) {
+		step.Action = MovedBack
+	}
+	if !partial {
+		r.step(step)
+		return nil
+	}
+	step.Why = "it is partial, since it did not review what the other runs did: it adds its findings, and closes none"
+	step.File, r.toRun[run.ScopeID] = asidePath(r.was.key(), ""), true
+	r.step(step)
+	files, err := r.wholeFiles()
+	for file, content := range files {
+		err = errors.Join(err, r.Put(asidePath(r.was.key(), file), content))
+	}
+	return err
+}
+
+func (r *rerun) keepAside(why string) error {
+	files, err := r.wholeFiles()
+	if err != nil {
+		return err
+	}
+	return r.draft.keepAside(r.was.key(), files, Step{Record: r.was.RunID, Scope: r.was.ScopeID, Why: why})
+}
+
+// wholeFiles returns the run's files in a form that rests on no other, or its log entry if it has none.
+func (r *rerun) wholeFiles() (files store.Files, err error) {
+	files = store.Files{}
+	put := func(folder string, record any) {
+		content, failed := store.Encode(record)
+		files[fmt.Sprintf("%s/%s.json", folder, r.was.RunID)], err = content, errors.Join(err, failed)
+	}
+	putRuns(files, r.was)
+	if r.run != nil {
+		put(runKind.Path, r.run)
+	} else {
+		put("entries", r.was.Entry)
+	}
+	if r.evidence != nil {
+		put(evidenceKind.Path, r.evidence)
+	}
+	return files, err
+}
+
+// renewApproval makes a scheduled run name its approval by the id that it has now. If that is aside,
+// or has expired by the run's new time, the run is one that the repair asked for.
+func (r *rerun) renewApproval(run *rules.Run, h *audit.History, at time.Time) {
+	if run.Trigger != rules.Scheduled {
+		return
+	}
+	for _, approval := range r.side.records {
+		if approval.kind != approvalKind || !rules.Names(run.ApprovalRef, approval.id) {
+			continue
+		}
+		id := r.placed[approval.key()]
+		if slices.ContainsFunc(h.ApprovalsNamed(id), func(a *rules.Approval) bool { return a.Covers(run.ScopeID, at) }) {
+			if id != approval.id {
+				run.ApprovalRef = "approval " + id
+			}
+			return
+		}
+	}
+	run.Trigger, run.ApprovalRef, run.RequestedBy = rules.Manual, "", cmp.Or(run.RequestedBy, "rota repair")
+}
