@@ -15,38 +15,36 @@ type evidenceLists struct {
 	added []rules.OpenFinding // to seen, by the last record
 }
 
-const claimSize = len(`{"fingerprint":"","check":""},`)
-
 var (
-	fingerprints = kind[string]{func(f *string) string { return *f }, func(f *string) int { return len(*f) + len(`"",`) }}
+	fingerprints = kind[string]{func(f *string) string { return *f }, func(f *string) int { return length(`"",`, *f) }}
 	openFindings = kind[rules.OpenFinding]{
 		func(o *rules.OpenFinding) string { return o.Fingerprint },
-		func(o *rules.OpenFinding) int { return claimSize + len(o.Fingerprint) + len(o.Check) },
+		func(o *rules.OpenFinding) int { return length(claimText, o.Fingerprint, o.Check) },
 	}
 	closures = kind[rules.Closure]{
 		func(c *rules.Closure) string { return c.Fingerprint },
-		func(c *rules.Closure) int { return claimSize + len(c.Fingerprint) + len(c.ClosedRef) },
+		func(c *rules.Closure) int { return length(claimText, c.Fingerprint, c.ClosedRef) },
 	}
 	fixes = kind[rules.FixClaim]{
 		func(c *rules.FixClaim) string { return c.Fingerprint },
-		func(c *rules.FixClaim) int { return claimSize + len(c.Fingerprint) + len(c.FixRef) },
+		func(c *rules.FixClaim) int { return length(claimText, c.Fingerprint, c.FixRef) },
 	}
 	verifications = kind[rules.VerificationClaim]{
 		func(c *rules.VerificationClaim) string { return c.Fingerprint },
 		func(c *rules.VerificationClaim) int {
-			return claimSize + len(c.Fingerprint) + len(c.VerificationRef) + len(c.VerifiedBy)
+			return length(claimText, c.Fingerprint, c.VerificationRef, string(c.VerifiedBy))
 		},
 	}
 )
 
 func sizeOfDetails(d *rules.Details) int {
 	m := &d.Marks
-	return len(d.Title) + len(d.Rule) + len(d.Path) + len(m.Text) + len(m.Around) + len(m.Test) + len(m.Suite) + len(m.Tool) + len(m.Message)
+	return length(d.Title, d.Rule, d.Path, m.Text, m.Around, m.Test, m.Suite, m.Tool, m.Message)
 }
 
 func sizeOfDoubt(u *rules.Unsettled) int {
 	b := &u.Basis
-	return len(u.Detail) + len(u.Commit) + len(b.Inputs) + len(b.Files) + len(b.Path) + len(b.History) + len(b.Reported) + len(b.Home) + len(b.Version)
+	return length(u.Detail, u.Commit, b.Inputs, b.Files, b.Path, b.History, b.Reported, b.Home, b.Version)
 }
 
 func listsOfEvidence(e *rules.Evidence) lists[rules.Evidence] {

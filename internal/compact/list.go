@@ -28,6 +28,16 @@ type kind[T any] struct {
 	size        func(*T) int
 }
 
+// claimText is the least JSON around the texts of a row or a claim.
+const claimText = `{"fingerprint":"","check":""},`
+
+func length(texts ...string) (n int) {
+	for _, text := range texts {
+		n += len(text)
+	}
+	return n
+}
+
 // newList returns a list of the items. Of two with one fingerprint, the later is kept.
 func newList[T comparable](kind kind[T], items []T) *list[T] {
 	l := &list[T]{kind: kind, nodes: make(map[string]*node[T], len(items))}

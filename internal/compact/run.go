@@ -8,8 +8,7 @@ type runLists map[rules.Class]*list[rules.Row]
 var rows = kind[rules.Row]{
 	func(r *rules.Row) string { return r.Fingerprint },
 	func(r *rules.Row) int {
-		return len(r.Fingerprint) + len(r.FindingRef) + len(r.FixRef) + len(r.VerificationRef) + len(r.VerifiedBy) +
-			len(r.Check) + len(r.ClosedRef) + len(r.DecisionRef) + len(r.ProposedVerb) + len(`{"fingerprint":"","check":""},`)
+		return length(claimText, r.Fingerprint, r.FindingRef, r.FixRef, r.VerificationRef, r.Check, r.ClosedRef, r.DecisionRef, r.ProposedVerb)
 	},
 }
 
