@@ -43,7 +43,8 @@ func (c *Catalog) Rank(latest Latest, pressure map[string]Pressure, t time.Time)
 		Candidate
 		weight float64 // what orders it within its tier
 	}
-	var unreviewed, urgent, rest []weighted
+	var unreviewed, urgent []weighted
+	rest := make([]weighted, 0, len(c.Scopes))
 	for _, scope := range c.Scopes {
 		p, last := pressure[scope.ID], latest[scope.ID]
 		candidate := Candidate{ScopeID: scope.ID, Churn: p.Churn, OpenHigh: p.OpenHigh}

@@ -22,22 +22,29 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 type decoder[T any] = func(text []byte, syntax format.Syntax, firstLine int) (rules.File[T], error)
 
 // read returns the record of a name in the folder, or an absent file if there is none.
-func read[T any](f folder, name string, decode decoder[T]) (file rules.File[T], err error) {
+func read[T any](f folder, name string, decode decoder[T]) (rules.File[T], error) {
+	return readNow(f, name, decode)()
+}
+
+// readNow is [read] in two steps. It reads the file, and returns a function that decodes it once.
+func readNow[T any](f folder, name string, decode decoder[T]) func() (rules.File[T], error) {
 	paths := f.files[name]
 	if paths == nil {
-		return file, nil
+		return func() (absent rules.File[T], _ error) { return absent, nil }
 	}
 	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
 	content, err := f.readInto(buffer, paths[0])
-	if err == nil {
-		file, err = parse(content, paths[0], decode)
+	return func() (file rules.File[T], _ error) {
+		defer buffers.Put(buffer)
+		if err == nil {
+			file, err = parse(content, paths[0], decode)
+		}
+		if err != nil {
+			return file, f.describe(paths[0], err)
+		}
+		file.Path, file.Twins = paths[0], paths[1:]
+		return file, nil
 	}
-	if err != nil {
-		return file, f.describe(paths[0], err)
-	}
-	file.Path, file.Twins = paths[0], paths[1:]
-	return file, nil
 }
 
 func parse[T any](content []byte, path string, decode decoder[T]) (rules.File[T], error) {

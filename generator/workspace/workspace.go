@@ -57,9 +57,12 @@ func Open(dir string) (*rules.Records, error) {
 			if dir := path.Dir(kind.Path); dir != "." {
 				in = r.list(dir)
 			}
-			file, err := read(in, path.Base(kind.Path), kind.Decode)
-			r.fail(err)
-			kind.Add(records, file)
+			decode := readNow(in, path.Base(kind.Path), kind.Decode)
+			readers.Go(func() {
+				file, err := decode()
+				r.fail(err)
+				kind.Add(records, file)
+			})
 		case format.Folder:
 			in := r.list(kind.Path)
 			readers.Go(func() { kind.Add(records, readFolder(in, kind.Decode)...) })
@@ -72,9 +75,9 @@ func Open(dir string) (*rules.Records, error) {
 		}
 	}
 	r.listRuns(records)
-	records.Fixtures = r.fixtures(records.Standards.Valid())
 	records.Checklists, records.Pages = r.checklists(), r.pages()
 	readers.Wait()
+	records.Fixtures = r.fixtures(records.Standards.Valid())
 	if r.err != nil {
 		return nil, r.err
 	}

@@ -95,6 +95,7 @@ func many[T any](k Kind) *Kind {
 	in := fieldOf[[]rules.File[T]]()
 	k.Add = func(r *rules.Records, files ...rules.File[any]) {
 		all := in(r)
+		*all = slices.Grow(*all, len(files))
 		for _, file := range files {
 			*all = append(*all, As[T](file))
 		}

@@ -14,7 +14,12 @@ import (
 type scratch struct {
 	decoder jsontext.Decoder
 	lists   map[*binding]reflect.Value // in which a list grows before it is copied out
-	texts   [1 << 13]string            // recently read, by hash
+	texts   [1 << 10]recentText        // by hash, and few enough to stay in the processor's cache
+}
+
+type recentText struct {
+	hash uint64
+	text string
 }
 
 var (
@@ -30,11 +35,12 @@ func (s *scratch) scanner(text []byte) scanner {
 
 // intern shares strings that repeat, such as fingerprints.
 func (s *scratch) intern(text []byte) string {
-	slot := &s.texts[maphash.Bytes(seed, text)%uint64(len(s.texts))]
-	if *slot != string(text) {
-		*slot = string(text)
+	hash := maphash.Bytes(seed, text)
+	slot := &s.texts[hash%uint64(len(s.texts))]
+	if slot.hash != hash || slot.text != string(text) {
+		*slot = recentText{hash, string(text)}
 	}
-	return *slot
+	return slot.text
 }
 
 // list returns an empty, settable slice of a type. No format is recursive.

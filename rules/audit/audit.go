@@ -40,10 +40,15 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 	}
 	a.checkFiles()
 	a.History = a.newHistory()
+	logPins := make(chan map[int]rules.Pin, 1)
+	if a.History != nil {
+		go func() { logPins <- a.History.logPins() }() // It reads nothing that the runs change.
+	}
 	if err := a.checkRuns(); err != nil {
 		return nil, nil, err
 	}
 	if a.History != nil {
+		a.logPins = <-logPins
 		a.checkAgainstHistory()
 	}
 	a.checkKept()
@@ -128,7 +133,6 @@ func (a *auditor) checkAgainstHistory() {
 	}
 	approvalCurrent.apply(a, location{}, rules.InForce(h.approvals, h.asOf))
 
-	a.logPins = h.logPins()
 	inParallel(a, h.picks, func(a *auditor, pick *Audited[rules.Pick]) {
 		defer a.attachTo(&pick.Problems)()
 		logPinHolds.apply(a, location{file: pick.File}, pick.Record.Log)
