@@ -50,7 +50,7 @@ var omissionWords = map[Omission]Safe{
 	Leftover:    "it belongs to git, an editor or a command that was killed",
 	KeptAside:   "it has what rota repair took out of the history",
 	BuiltSite:   "it is a built site",
-	BadLink:     "it is a link that leads out of the workspace, to nothing, or in a circle",
+	BadLink:     "it is a link that leads out of the workspace or to nothing, or that may loop",
 	OtherName:   "it is another name for a file that was rewritten or left out",
 	SpecialFile: "it is not a regular file",
 }
