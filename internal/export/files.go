@@ -62,7 +62,7 @@ func (x *exporter) copyFolder(ctx context.Context, dir string, linked bool) erro
 		case isLink && (err != nil || info.IsDir() && (linked || contains(target, name))):
 			x.LeftOut[name], err = show.BadLink, nil
 		case err != nil:
-		case contains(aside, target+"/"):
+		case contains(store.Aside, target+"/"): // Its runs are as they were stored, with all their titles.
 			x.LeftOut[name] = show.KeptAside
 		case x.withheld[target]:
 			x.LeftOut[name] = show.OtherName
@@ -81,9 +81,6 @@ func (x *exporter) copyFolder(ctx context.Context, dir string, linked bool) erro
 	}
 	return nil
 }
-
-// aside has the runs that rota repair took out of the history, as they were stored and with all their titles.
-const aside = "aside"
 
 func contains(dir, name string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
 
