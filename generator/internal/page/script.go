@@ -42,7 +42,8 @@ func (s *site) addMarkup(path string, part render.Part) {
 			return err
 		}
 		out.Grow(2 * (out.Len() - start))
-		quoted, _ := jsontext.AppendQuote(append(out.AvailableBuffer(), "rota.receive("...), out.Bytes()[start:]) // It replaces invalid UTF-8.
+		quoted := append(out.AvailableBuffer(), "rota.receive("...)
+		quoted, _ = jsontext.AppendQuote(quoted, out.Bytes()[start:]) // Its only error is invalid UTF-8, which it has replaced.
 		out.Truncate(start)
 		out.Write(quoted)
 		out.WriteString(");\n")

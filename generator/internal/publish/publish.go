@@ -176,11 +176,10 @@ func holds(folder *os.Root, name string, content []byte, buffer *bytes.Buffer) b
 	if err != nil {
 		return false
 	}
-	defer file.Close()
 	buffer.Reset()
 	buffer.Grow(len(content) + bytes.MinRead)
 	_, err = buffer.ReadFrom(io.LimitReader(file, int64(len(content))+1))
-	return err == nil && bytes.Equal(buffer.Bytes(), content)
+	return errors.Join(err, file.Close()) == nil && bytes.Equal(buffer.Bytes(), content)
 }
 
 // replace never writes into the old file, which a reader may have open or
