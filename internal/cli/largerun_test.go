@@ -52,7 +52,9 @@ func TestALargeRunShowsTheSameInBothFormats(t *testing.T) {
 			func() {},
 			func() {},
 			func() { p.write("src/a.go", "package a\n"+todoLines(3, 100)+todoLines(500, 502)) },
-			func() { p.rota("close", "--path", "src/b.go", "--reason", "wont_fix", "--note", "Later.", "--role", "person") },
+			func() {
+				p.rota("close", "--path", "src/b.go", "--reason", "wont_fix", "--note", "Later.", "--role", "person")
+			},
 			func() {},
 		} {
 			change()

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -216,6 +217,7 @@ func TestSlowRepairClaimsNothingFalse(t *testing.T) {
 			f.does("run", "repo:a", "repo:b", "--settle")
 			f.expectOpen(c.after...)
 			f.expectValid()
+			f.git("rm", "-rq", "--ignore-unmatch", ".review/aside")
 			f.expectHealthy()
 		})
 	}
@@ -364,20 +366,22 @@ func TestSlowRepairWithoutGit(t *testing.T) {
 	})
 }
 
-func TestSlowRepairOfPicksApprovalsAndCoverageReviews(t *testing.T) {
+func TestSlowRepairOfPicksApprovalsCoverageReviewsAndProofs(t *testing.T) {
 	t.Parallel()
 	f := newFork(t)
 	schedule := func(expires string) {
 		f.does("approve", "--role=person", "--expires="+expires, "--scope=repo:a", "--scope=repo:b")
 		f.does("run", "--due")
 		f.does("coverage", "--save")
+		f.does("prove", "--save")
 	}
 	schedule("2027-06-30")
 	main := f.git("rev-parse", "HEAD")
 	f.on("work")
 	schedule("2027-07-31")
+	proof := strings.TrimSuffix(filepath.Base(f.git("ls-files", ".review/proofs")), ".json")
 	f.conflicts("merge", "main")
-	f.expectSteps("renumbered AP-1 AP-2", "recorded_again RR-3 RR-5", "recorded_again RR-4 RR-6", "kept_aside CR-1", "renumbered SP-1 SP-2")
+	f.expectSteps("renumbered AP-1 AP-2", "recorded_again RR-3 RR-5", "recorded_again RR-4 RR-6", "kept_aside CR-1", "renumbered SP-1 SP-2", "kept_aside "+proof)
 	f.expectKept(main)
 	f.contains(f.records()["runs/RR-5.json"], `"approval AP-2"`)
 	f.contains(f.records()["approvals/AP-2.json"], "2027-07-31")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -59,7 +60,8 @@ func TestRepairMovesRecordsBackFromTheFuture(t *testing.T) {
 	f.closes("b")
 	f.fixes("a", "a")
 	f.does("run", "--due")
-	f.does("incident", "open", "repo:a", "--level=S3", "--note=It was slow.")
+	incident := f.create("incident", "open", "repo:a", "--level=S3", "--note=It was slow.")
+	f.does("incident", "close", incident, "--cause=No test.", "--role=person")
 	f.does("coverage", "--save")
 	f.now = now
 	f.refused(exitViolation, "rota repair", "run", "repo:a")
@@ -68,7 +70,9 @@ func TestRepairMovesRecordsBackFromTheFuture(t *testing.T) {
 	f.env = append(f.env, "GIT_COMMITTER_DATE=2028-03-01T00:00:00Z")
 	f.commit()
 	f.refused(exitViolation, "--force", "repair")
-	f.repairs("--force")
+	if _, steps := f.repairs("--force"); strings.Count(fmt.Sprint(steps), "kept_aside") != 1 {
+		t.Errorf("more than the coverage review is aside: %q", steps)
+	}
 	for file, content := range f.records() {
 		if !strings.HasPrefix(file, "aside/") && !strings.HasPrefix(file, "evidence/") && strings.Contains(file+content, "2028-") {
 			t.Errorf("%s is still in the future:\n%s", file, content)
@@ -81,6 +85,16 @@ func TestRepairMovesRecordsBackFromTheFuture(t *testing.T) {
 	f.does("incident", "open", "repo:b", "--level=S3", "--note=It was slow too.")
 	f.expectOpen()
 	f.expectHealthy()
+}
+
+func TestSlowASignoffFromTheFutureIsKeptAside(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t)
+	team.now = team.now.AddDate(1, 0, 0)
+	id := team.create(as(ann, "signoff", "repo:auth", "--verdict=approved", team.key(ann))...)
+	team.now = team.now.AddDate(-1, 0, 0)
+	team.refused(exitViolation, "rota repair", "incident", "open", "repo:web", "--level=S3", "--note=It was slow.")
+	fork{team.project}.expectSteps("kept_aside " + id)
 }
 
 func TestSlowRepairOfABranchWithAFastClock(t *testing.T) {

@@ -70,7 +70,7 @@ func (f *Failure) Error() string {
 func Repair(ctx context.Context, options Options) (Result, error) {
 	r := &repairer{Options: options, parsed: map[parseKey][]*record{}}
 	interrupted, err := store.Rewrite(ctx, options.Dir, options.DryRun, func(files store.Files) (store.Files, error) {
-		defer r.close()
+		defer r.closeScratches()
 		return r.repair(ctx, files)
 	})
 	if interrupted {
@@ -125,7 +125,7 @@ func (r *repairer) scratch(files store.Files) (*store.Scratch, error) {
 	return s, err
 }
 
-func (r *repairer) close() {
+func (r *repairer) closeScratches() {
 	for _, s := range r.scratches {
 		s.Close()
 	}
