@@ -180,6 +180,13 @@ func TestADoubtIsKeptUntilItsFixIsProved(t *testing.T) {
 			p.seeAnother()
 			p.remove("src/new.py")
 		}, rules.Hidden, nil},
+		"a commit that may have it does not parse": {perFile, func(p *loggedProject) {
+			p.write("src/new.py", "size = eval(form)\n")
+			p.seeAnother()
+			p.remove("src/new.py")
+			p.add("src/other.py", "SYNTAX\n")
+			p.add("src/other.py", "pass\n")
+		}, rules.NotReproduced, nil},
 		"its commit was squashed away": {perFile, func(p *loggedProject) {
 			p.edit(app, badCall, goodCall)
 			p.git("commit", "-qa", "--amend", "--no-edit")
@@ -266,6 +273,17 @@ func TestAPassingTroubleIsTriedAgain(t *testing.T) {
 			})
 		}
 	}
+	t.Run("a missing tool", func(t *testing.T) {
+		t.Parallel()
+		installer := filepath.Join(t.TempDir(), "install")
+		p := newLoggedProject(t, "setup: ['"+installer+"']")
+		fix := p.change(app, badCall, goodCall)
+		p.settles(rules.NotReproduced)
+		if err := os.Symlink(testenv.Program(t, "true"), installer); err != nil {
+			t.Fatal(err)
+		}
+		p.proves(fix)
+	})
 	t.Run("uncommitted work", func(t *testing.T) {
 		t.Parallel()
 		p := newLoggedProject(t, perFile)
