@@ -116,7 +116,11 @@ func TestAnEditedPredecessorBlocksAndAMissingOneIsUnproven(t *testing.T) {
 		t.Errorf("the strict audit exits %d", code)
 	}
 	for _, asChanges := range []bool{false, true} {
-		run := decoded[show.Runs](p, "run", "repo:src").Runs[0]
+		_, _, stderr := p.try("run", "repo:src")
+		if strings.Contains(stderr, "RR-5 follows RR-4, whose findings are unknown") == asChanges {
+			t.Errorf("the run says %q", stderr)
+		}
+		run := decoded[show.Run](p, "show", map[bool]string{false: "RR-5", true: "RR-6"}[asChanges])
 		if p.storedAsChanges(run.RunID) != asChanges || run.Counts != (rules.Counts{StillOpen: 200}) {
 			t.Errorf("%s has %+v, and is stored as changes: %t", run.RunID, run.Counts, !asChanges)
 		}

@@ -86,6 +86,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 					"this reopens whatever was fixed since, so run it on the newest code"
 				warn(cmd, fmt.Sprintf(text, result.Scope.ID, result.Version, newer.RunID, newer.TargetVersion))
 			}
+			if logged := result.Logged; logged != nil && logged.Previous != nil && logged.Previous.Run == nil {
+				const text = "%s follows %s, whose findings are unknown because a run file is missing; rota check says which. " +
+					"If git has that file, rota repair brings it back"
+				warn(cmd, fmt.Sprintf(text, logged.RunID, logged.Previous.RunID))
+			}
 			if !result.Ran() {
 				all.NotLogged = append(all.NotLogged, show.NotLogged{ScopeID: result.Scope.ID, ChecksNotRun: result.NotRun()})
 			}

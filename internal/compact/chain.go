@@ -76,7 +76,7 @@ func (t recordType[T]) follow(name string, file rules.File[T], baseName string, 
 	own := t.headerOf(file)
 	switch {
 	case !file.Present():
-		return link[T]{lost: fmt.Sprintf("%s/%s.json, which is missing; add it if you have it", t.folder, name)}, nil
+		return link[T]{lost: fmt.Sprintf("%s/%s.json, which is missing; rota repair brings it back if git has it", t.folder, name)}, nil
 	case file.Valid() == nil:
 		return link[T]{file: file, lost: file.Path + ", which is not valid"}, nil
 	case own.base == nil:

@@ -59,7 +59,7 @@ func (run Run) Print(p *Printer) {
 		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Safe(run.Trigger))
 	}
 	if run.FileMissing {
-		p.Line("Its file is missing, so these counts are unproven.")
+		p.Line("Its file is missing, or one that it rests on, so these counts are unproven; rota check says which.")
 	}
 	run.printChecks(p)
 

@@ -12,19 +12,39 @@ const longestWrap = 30
 
 // statement returns the piece's line, joined with those over which its statement is wrapped.
 func (p *Piece) statement() string {
-	code := func(n int) string { return strings.TrimSpace(WithoutComment(p.file.Line(n))) }
-	goesOn := func(n int) bool {
-		line, next := code(n), code(n+1)
-		return line != "" && next != "" && (strings.ContainsAny(line[len(line)-1:], `([,\`) || strings.ContainsAny(next[:1], ")]"))
+	f := p.file
+	first, text := p.line, f.code(p.line)
+	for ; first > p.line-longestWrap && f.goesOn(first-1); first-- {
+		text = f.code(first-1) + " " + text
 	}
-	first, text := p.line, code(p.line)
-	for ; first > p.line-longestWrap && goesOn(first-1); first-- {
-		text = code(first-1) + " " + text
-	}
-	for last := p.line; last < p.line+longestWrap && goesOn(last); last++ {
-		text += " " + code(last+1)
+	for last := p.line; last < p.line+longestWrap && f.goesOn(last); last++ {
+		text += " " + f.code(last+1)
 	}
 	return text
+}
+
+func (f *File) code(n int) string { return strings.TrimSpace(WithoutComment(f.Line(n))) }
+
+// goesOn reports whether a line is wrapped within brackets, after a comma or by a backslash.
+func (f *File) goesOn(n int) bool {
+	line, next := f.code(n), f.code(n+1)
+	return line != "" && next != "" && (strings.ContainsAny(line[len(line)-1:], `([,\`) || strings.ContainsAny(next[:1], ")]"))
+}
+
+var (
+	startsWithOperator = regexp.MustCompile(`^([|&+?.]|[-*/%:<>=!]=?\s|(and|or)\s)`)
+	endsWithOperator   = regexp.MustCompile(`([|&+.]|\s[-*/%?]|\s(and|or))$`)
+)
+
+// Joined reports whether all the lines from one to another are one wrapped statement. It may be wrapped at operators too.
+func (f *File) Joined(a, b int) bool {
+	for n := min(a, b); n < max(a, b); n++ {
+		atOperator := endsWithOperator.MatchString(f.code(n)) || startsWithOperator.MatchString(f.code(n+1))
+		if n-min(a, b) >= longestWrap || !f.goesOn(n) && !atOperator {
+			return false
+		}
+	}
+	return true
 }
 
 // linesAgree reports whether most of one piece's line is in the other's statement.

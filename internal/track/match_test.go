@@ -127,6 +127,12 @@ func parsing(name, part string) string {
 	return "def " + name + "(url=eval(default)):\n    parsed = parse(url)\n    assert parsed." + part + " == expected\n\n\n"
 }
 
+// union returns a type alias with each part on a line of its own, from line 2. Only the word Tree is rare in its file.
+func union(parts ...string) string {
+	common := strings.Repeat("Json: None | bool | int | float | str | list | dict | Sequence | Mapping\n", 20)
+	return "Json = (\n    " + strings.Join(parts, "\n    | ") + "\n)\n\n\n" + common
+}
+
 func editedLoad(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(load) }
 
 func TestMatchingFollowsCode(t *testing.T) {
@@ -136,6 +142,13 @@ func TestMatchingFollowsCode(t *testing.T) {
 	for name, c := range map[string]change{
 		"lines are added above": {before: files{"a": load}, after: files{"a": clean + load}, want: "0"},
 		"the line is wrapped":   {before: files{"a": load}, after: files{"a": editedLoad("(value)", "(\n        value,\n    )")}, as: closed, want: "0"},
+		"the line is split at its operators, and a later part is more like it": {
+			before: files{"a": union("None | bool | int | float | str | list[Tree] | dict[str, Tree]")},
+			after:  files{"a": union("None", "bool", "int", "float", "str", "Sequence[Tree]", "Mapping[str, Tree]")},
+			old:    []track.Sighting{{Check: "lint", Details: rules.Details{Rule: "R", Path: "a", Line: 2}}},
+			now:    []track.Sighting{{Check: "lint", Details: rules.Details{Rule: "R", Path: "a", Line: 2}}},
+			want:   "0",
+		},
 		"the signature is wrapped too": {
 			before: files{"a": load + clean}, after: files{"a": editedLoad("(text)", "(\n    text,\n) -> int", "result = eval(value)", "out = eval(text, {})") + clean}, want: "0",
 		},

@@ -102,7 +102,7 @@ func (d *Diff) becameOther(old, now Place, score float64) bool {
 		if other.Score < max(similar.Alike, score+margin) {
 			break
 		}
-		if other.Path == now.Path && d.New(now.Path).SameStatement(other.Line, now.Line) {
+		if other.Path == now.Path && (d.New(now.Path).SameStatement(other.Line, now.Line) || d.wraps(old, now.Path, other.Line, now.Line)) {
 			continue
 		}
 		// The other line counts only if nothing explains it better in turn.
@@ -111,6 +111,13 @@ func (d *Diff) becameOther(old, now Place, score float64) bool {
 		}
 	}
 	return false
+}
+
+// wraps reports whether a line is split into one statement that has two new lines, however far apart.
+func (d *Diff) wraps(old Place, path string, a, b int) bool {
+	dest := d.Follow(old.Path, old.Line)
+	return dest.Path == path && dest.Hunk != nil && len(dest.Hunk.Added) > len(dest.Hunk.Removed) &&
+		dest.Hunk.Adds(a) && dest.Hunk.Adds(b) && d.New(path).Joined(a, b)
 }
 
 // movesOtherLines reports whether some line besides this one is removed from its file, and added to another.
