@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,12 +26,16 @@ type Pin struct {
 // Digest returns the hex SHA-256 of a record's RFC 8785 form. A value that has
 // no JSON form, such as NaN, gives "", which matches no pin.
 func Digest(record any) string {
-	text, err := canonical(record)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	text, err := canonical(buffer, record)
 	if err != nil {
 		return ""
 	}
 	return hexSum(text)
 }
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // IsDigest reports whether s is 64 lowercase hex digits.
 //
@@ -43,12 +49,14 @@ func hexSum(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func canonical(record any) (jsontext.Value, error) {
-	text, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
+// canonical returns a record's RFC 8785 form, which it keeps in the buffer.
+func canonical(buffer *bytes.Buffer, record any) (jsontext.Value, error) {
+	buffer.Reset()
+	err := json.MarshalWrite(buffer, record, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err
 	}
-	value := jsontext.Value(text)
+	value := jsontext.Value(buffer.Bytes())
 	err = value.Canonicalize(jsontext.AllowDuplicateNames(true)) // Marshal has looked for those.
 	return value, err
 }
@@ -67,8 +75,11 @@ func (p *LogPinner) Add(entry Entry) {
 		p.open = sha256.New().(hash.Cloner)
 		separator = "["
 	}
-	text, _ := canonical(entry) // Strings and integers always have a JSON form.
-	p.open.Write(append([]byte(separator), text...))
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	text, _ := canonical(buffer, entry) // Strings and integers always have a JSON form.
+	p.open.Write([]byte(separator))
+	p.open.Write(text)
 	p.entries++
 }
 

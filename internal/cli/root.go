@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -27,9 +28,14 @@ const (
 // A violation says that the command ran, and found that a rule is broken.
 type violation struct{ error }
 
+const gcPercent = 300
+
 // Main runs the command that the process was started with, and exits.
 func Main() {
-	paceCollector()
+	if os.Getenv("GOGC") == "" {
+		// Most of what an audit allocates is soon garbage. At Go's usual 100, collecting takes a tenth of its time.
+		debug.SetGCPercent(gcPercent)
+	}
 	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -122,7 +122,7 @@ func (t recordType[T]) carried(l *link[T]) lists[T] {
 		l.lists = t.lists(l.file.Record)
 	}
 	if l.carry == nil {
-		l.carry = new(progress)
+		l.carry = &progress{touched: make([]string, 0, len(l.touched))}
 		l.lists.carry(l.carry)
 	}
 	return l.lists

@@ -83,6 +83,9 @@ func (h *History) cover(e *entry, only []string) {
 			e.covered = append(e.covered, f)
 		}
 	}
+	for _, f := range e.covered {
+		f.last.Review = e.Previous
+	}
 	e.due = slices.DeleteFunc(slices.Clone(e.covered), func(f *Finding) bool { return !f.lastSpan().Class.Open() })
 	if only != nil {
 		return

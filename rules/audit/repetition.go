@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -97,7 +98,7 @@ func checksOf(files rules.RunFiles) []string {
 
 // A ledgerChange is a time at which a ledger line begins or ceases to count.
 type ledgerChange struct {
-	at          time.Time
+	at          int64 // in Unix seconds
 	fingerprint string
 }
 
@@ -106,10 +107,10 @@ func (h *History) appendLedgerChanges(changed []string, scope *Scope, t time.Tim
 	if h.ledgerChanges == nil {
 		h.ledgerChanges = h.timedLedgerChanges()
 	}
-	from := scope.Last().ReviewedAt.UTC()
+	from, to := scope.Last().ReviewedAt.UTC().Unix(), t.Unix()
 	for _, all := range [][]ledgerChange{h.ledgerChanges, h.invalidations} {
-		i := sort.Search(len(all), func(i int) bool { return !all[i].at.Before(from) })
-		for ; i < len(all) && !all[i].at.After(t); i++ {
+		i := sort.Search(len(all), func(i int) bool { return all[i].at >= from })
+		for ; i < len(all) && all[i].at <= to; i++ {
 			if scope.findings[all[i].fingerprint] != nil {
 				changed = append(changed, all[i].fingerprint)
 			}
@@ -120,19 +121,19 @@ func (h *History) appendLedgerChanges(changed []string, scope *Scope, t time.Tim
 
 // timedLedgerChanges returns, in order, when each line was written, lapses and was overturned.
 func (h *History) timedLedgerChanges() []ledgerChange {
-	all := []ledgerChange{}
+	all := make([]ledgerChange, 0, 2*len(h.ledger))
 	for fingerprint, lines := range h.ledger {
 		for _, line := range lines {
-			all = append(all, ledgerChange{line.At.UTC(), fingerprint})
+			all = append(all, ledgerChange{line.At.UTC().Unix(), fingerprint})
 			if !line.Until.IsZero() {
-				all = append(all, ledgerChange{line.Until.End(), fingerprint})
+				all = append(all, ledgerChange{line.Until.End().Unix(), fingerprint})
 			}
 			if judgement := h.overturnedBy[line.ID]; judgement != nil {
-				all = append(all, ledgerChange{judgement.At.UTC(), fingerprint})
+				all = append(all, ledgerChange{judgement.At.UTC().Unix(), fingerprint})
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b ledgerChange) int { return a.at.Compare(b.at) })
+	slices.SortFunc(all, func(a, b ledgerChange) int { return cmp.Compare(a.at, b.at) })
 	return all
 }
 
@@ -140,6 +141,6 @@ func (h *History) timedLedgerChanges() []ledgerChange {
 func (h *History) invalidate(line *rules.Line, by *Review) {
 	if !h.isInvalidated(line) {
 		h.invalidated[line] = by
-		h.invalidations = append(h.invalidations, ledgerChange{by.ReviewedAt.UTC(), line.Fingerprint})
+		h.invalidations = append(h.invalidations, ledgerChange{by.ReviewedAt.UTC().Unix(), line.Fingerprint})
 	}
 }

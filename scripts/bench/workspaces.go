@@ -35,7 +35,7 @@ var shapes = []shape{
 		r.Window()
 		return r.Workspace
 	}},
-	{yearsShape, "two years of daily runs", func() *sample.Workspace { return sample.Daily(1, 10, 500, 2, 730) }},
+	{yearsShape, "two years of daily runs", func() *sample.Workspace { return sample.Daily(1, 10, 500, 1, 730) }},
 }
 
 // workspace returns the folder that holds a workspace of a shape, making it the first time.
