@@ -19,6 +19,10 @@ func TestUnscopedFilesAreListedButNotInPublic(t *testing.T) {
 	s.requireValid()
 	s.has(permalink.Home, "#attention", "62 files are in no scope")
 	s.count(permalink.Home, `#attention a[href="unscoped.html"]`, 1)
+	s.count(permalink.Scopes, `#unscoped a[href="unscoped.html"]`, 1)
+	if page := permalink.Run("RR-1"); s.files[page] != build(t, sample.Story()).files[page] {
+		t.Error("a run's page changes when there are files in no scope")
+	}
 	s.has(permalink.Unscoped, "#folders", "<b>/hidden.py", "Not listed: 11 files in 11 more folders.")
 
 	s.rebuild(generator.Options{Unscoped: files, Public: true}).requireValid()

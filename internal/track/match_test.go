@@ -149,6 +149,11 @@ func TestMatchingFollowsCode(t *testing.T) {
 			now:    []track.Sighting{{Check: "lint", Details: rules.Details{Rule: "R", Path: "a", Line: 2}}},
 			want:   "0",
 		},
+		"a TODO has a date in place of its age": {
+			before: files{"a": "# TODO: add\n"}, after: files{"a": "# TODO: add\n"}, as: closed, want: "0",
+			old: []track.Sighting{{Check: "todos", Details: rules.Details{Rule: "todo", Title: "TODO: add (under a day old)", Path: "a", Line: 1}}},
+			now: []track.Sighting{{Check: "todos", Details: rules.Details{Rule: "todo", Title: "TODO: add (since 2026-03-02)", Path: "a", Line: 1}}},
+		},
 		"the signature is wrapped too": {
 			before: files{"a": load + clean}, after: files{"a": editedLoad("(text)", "(\n    text,\n) -> int", "result = eval(value)", "out = eval(text, {})") + clean}, want: "0",
 		},

@@ -50,7 +50,13 @@ type message struct {
 // subjectLength is less than a title's, so that it does not matter where a long title was cut.
 const subjectLength = 200
 
+// todoAge ends the title of a built-in TODO. Older records give an age in place of the date.
+var todoAge = regexp.MustCompile(` \((since [\d-]+|(under a|[\d,]+) days? old)\)$`)
+
 func readMessage(title, rule string) *message {
+	if rule == "todo" {
+		title = todoAge.ReplaceAllString(title, "")
+	}
 	m := &message{subject: phrase.Clip(subjectOf(title), subjectLength), advisories: advisory.FindAllString(title, -1)}
 	if rule != "" {
 		title = strings.ReplaceAll(title, rule, "")

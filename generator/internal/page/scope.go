@@ -10,6 +10,7 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/unscoped"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -19,6 +20,7 @@ type scopesPage struct {
 	Coverage rules.Coverage
 	Scopes   table
 	Weeks    *chart.Figure
+	Unscoped link
 }
 
 type scopeRow struct {
@@ -40,7 +42,14 @@ func (p *page) addScopes() {
 		},
 		compare: func(a, b *audit.Scope) int { return order[p.h.State(a)] - order[p.h.State(b)] },
 	})
-	p.add("scopes", func() any { return scopesPage{words.Minute(p.h.AsOf()), p.h.Coverage(), scopes, p.heatMap()} })
+	p.add("scopes", func() any {
+		page := scopesPage{words.Minute(p.h.AsOf()), p.h.Coverage(), scopes, p.heatMap(), link{}}
+		if len(p.unscoped) > 0 {
+			page.Unscoped = p.link(permalink.Unscoped, unscoped.Sentence(len(p.unscoped)))
+		}
+		return page
+	})
+	p.addUnscoped()
 	for _, scope := range p.h.Scopes() {
 		p.addScope(scope)
 	}

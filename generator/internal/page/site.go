@@ -32,7 +32,6 @@ func (s *site) sections() []section {
 	all := []section{
 		{permalink.Home, "Overview", (*page).addHome, always},
 		{permalink.Scopes, "Scopes", (*page).addScopes, always},
-		{permalink.Unscoped, "Unscoped", (*page).addUnscoped, len(s.unscoped) > 0},
 		{permalink.Runs, "Runs", (*page).addRuns, always},
 		{permalink.Findings, "Findings", (*page).addFindings, always},
 		{permalink.Picks, "Picks", (*page).addPicks, always},

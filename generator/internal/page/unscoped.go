@@ -12,10 +12,12 @@ type unscopedPage struct {
 	Folders          table
 }
 
-func (p *page) addUnscoped() {
-	if p.public {
+// addUnscoped adds a page under Scopes. It is not in the menu, or every page would change when it comes or goes.
+func (s *site) addUnscoped() {
+	if s.public || len(s.unscoped) == 0 {
 		return
 	}
+	p := s.page(permalink.Unscoped, permalink.Scopes, "Unscoped")
 	list := unscoped.ListOf(p.unscoped)
 	p.addFilled("unscoped", unscopedPage{
 		Summary: unscoped.Sentence(len(p.unscoped)), LeftOut: list.LeftOut(),

@@ -65,7 +65,7 @@ func TestTodos(t *testing.T) {
 		if path != "a.go" {
 			return nil
 		}
-		return []time.Time{now.AddDate(0, 0, -40), {}, now}
+		return []time.Time{now.AddDate(0, 0, -40), {}, now.AddDate(1, 0, 0)}
 	}}
 	got := run(t, "todos", in, map[string]string{
 		"a.go":      "\uFEFF// TODO old\r\n// FIXME unknown\r\n// TODO new\r\n// TODO past the end",
@@ -74,7 +74,7 @@ func TestTodos(t *testing.T) {
 		"wide.c":    "\xff\xfe/\x00/\x00T\x00O\x00D\x00O\x00",
 	})
 	want := []string{
-		"a.go:1 P3 todo TODO old (40 days old)", "a.go:2 P2 todo FIXME unknown", "a.go:3 P3 todo TODO new (under a day old)",
+		"a.go:1 P3 todo TODO old (since 2031-01-20)", "a.go:2 P2 todo FIXME unknown", "a.go:3 P3 todo TODO new (since 2031-03-01)",
 		"a.go:4 P3 todo TODO past the end", "b.md:4 P3 todo TODO write", "wide.c:1 P3 todo TODO",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/rules"
 )
@@ -52,7 +51,7 @@ func todos(in Input, file string, text []byte) []report.Finding {
 		written := in.LineTimes(file)
 		for i, f := range findings {
 			if line := f.Places[0].Line; line <= len(written) {
-				findings[i].Title += age(written[line-1], in.Now)
+				findings[i].Title += since(written[line-1], in.Now)
 			}
 		}
 	}
@@ -94,13 +93,12 @@ func commentIn(line string, prose bool) (string, bool) {
 	return line, false
 }
 
-func age(written, now time.Time) string {
+// since says when a line was written. An age would change the finding every day.
+func since(written, now time.Time) string {
 	if written.IsZero() || now.IsZero() {
 		return ""
+	} else if written.After(now) { // Git dates a line that is not committed by the real clock.
+		written = now
 	}
-	days := int(now.Sub(written).Hours() / 24)
-	if days < 1 {
-		return " (under a day old)"
-	}
-	return " (" + phrase.Count(days, "day") + " old)"
+	return " (since " + written.UTC().Format(time.DateOnly) + ")"
 }
