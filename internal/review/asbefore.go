@@ -76,7 +76,7 @@ func (r *Reviewer) noteSuppressions(
 ) track.Secrets {
 	scope, secrets := r.Store.History.Scope(files.ID), track.Secrets{}
 	if len(unasked) > 0 && repeatsLastRun(o, scope, unasked) {
-		for _, details := range seenInLastRun(scope) {
+		for _, details := range seenInLastRun(scope).details {
 			secrets.AddRecorded(details)
 		}
 	} else {
@@ -110,7 +110,7 @@ func repeatsLastRun(o *Observation, scope *audit.Scope, names []string) bool {
 	}
 	placeOf := func(d rules.Details) rules.Details { return rules.Details{Rule: d.Rule, Path: d.Path, Line: d.Line} }
 	then, now := map[rules.Details]bool{}, map[rules.Details]bool{}
-	for _, details := range seenInLastRun(scope) {
+	for _, details := range seenInLastRun(scope).details {
 		then[placeOf(details)] = true
 	}
 	for _, result := range o.Results {
@@ -121,13 +121,44 @@ func repeatsLastRun(o *Observation, scope *audit.Scope, names []string) bool {
 	return maps.Equal(then, now)
 }
 
-func seenInLastRun(scope *audit.Scope) (seen []rules.Details) {
+func seenInLastRun(scope *audit.Scope) seen {
+	s := seen{byCheck: map[string][]string{}, details: map[string]rules.Details{}}
 	for _, f := range scope.Findings() {
 		if step := f.LastSeen(); step != nil && step.Review == scope.Last() {
-			seen = append(seen, *step.Details)
+			s.add(f.Fingerprint, track.Sighting{Check: step.Check, Details: *step.Details})
 		}
 	}
-	return seen
+	return s
+}
+
+// suppressedInLastRun returns the doubts that a scope's last run has from a check's own
+// report, as far as the next run would repeat them without asking. It starts a tool only for its version.
+func (r *Reviewer) suppressedInLastRun(ctx context.Context, scope *audit.Scope, gone []*audit.Finding) Verdicts {
+	said := slices.DeleteFunc(slices.Clone(gone), func(f *audit.Finding) bool { return !settle.SaidByCheck(f.Last().Unsettled) })
+	if len(said) == 0 {
+		return nil
+	}
+	config := r.Store.History.Config()
+	files := source.ScopeOf(scope.Scope, config)
+	checks, checksErr := Checks(scope.Checks, config)
+	now, err := r.Repo.Version(ctx, files)
+	if checksErr != nil || err != nil { // Settling meets the same trouble, and reports it.
+		return nil
+	}
+	checks = slices.DeleteFunc(checks, func(c *check.Check) bool {
+		if !slices.ContainsFunc(said, func(f *audit.Finding) bool { return f.Last().Check == c.Name }) {
+			return true
+		}
+		version, err := r.Repo.CheckVersion(ctx, c)
+		return err != nil || version != scope.CheckVersion(c.Name)
+	})
+	unchanged, verdicts := r.suppressedAsBefore(ctx, files, now, checks), Verdicts{}
+	for _, f := range said {
+		if last := f.Last(); last.Review == scope.Last() && slices.Contains(unchanged, last.Check) {
+			verdicts[f.Fingerprint] = (&settle.Kept{Unsettled: *last.Unsettled}).Verdict()
+		}
+	}
+	return verdicts
 }
 
 // stillSuppressed repeats what the last run says is suppressed, for the checks that were not asked.

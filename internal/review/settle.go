@@ -43,7 +43,10 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 			continue
 		}
 		last := &Observation{Repo: r.Repo, At: r.Store.Now(), Version: revision.Version(scope.Last().TargetVersion)}
-		found, err := r.settle(ctx, identifier{last, h, scope}, own, scopesWith(gone, h.CatalogScopes()[i+1:]))
+		suppressed := r.suppressedInLastRun(ctx, scope, own)
+		maps.Copy(verdicts, suppressed)
+		own = slices.DeleteFunc(own, func(f *audit.Finding) bool { return suppressed[f.Fingerprint].Unsettled != nil })
+		found, err := r.settle(ctx, identifier{last, h, scope}, seenInLastRun(scope), own, scopesWith(gone, h.CatalogScopes()[i+1:]))
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err
 		}
@@ -103,7 +106,8 @@ func (r *Reviewer) settleMissing(ctx context.Context, id identifier, all bool, n
 	if !all && !slices.ContainsFunc(id.scope.OpenFindings(), func(f *audit.Finding) bool { return !unproved(f) }) {
 		return nil, nil //nolint:nilnil // No verdicts means that the run did not settle.
 	}
-	verdicts, err := r.settle(ctx, id, slices.DeleteFunc(id.missing(id.identify(ctx)), unproved), next)
+	seen := id.identify(ctx)
+	verdicts, err := r.settle(ctx, id, seen, slices.DeleteFunc(id.missing(seen), unproved), next)
 	if len(verdicts) == 0 && !all {
 		return nil, err
 	}
@@ -121,7 +125,7 @@ func provedFix(h *audit.History, f *audit.Finding) *settle.Verdict {
 
 // settle judges the findings that an observation missed, except those that someone
 // else has closed or verified.
-func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Finding, next []string) (Verdicts, error) {
+func (r *Reviewer) settle(ctx context.Context, id identifier, seen seen, gone []*audit.Finding, next []string) (Verdicts, error) {
 	byCheck := map[string][]*audit.Finding{}
 	for _, f := range gone {
 		current := status.Of(id.history, f)
@@ -139,6 +143,10 @@ func (r *Reviewer) settle(ctx context.Context, id identifier, gone []*audit.Find
 		req.Known = id.known(seenSinceFirstOf(byCheck[name], id.scope))
 		for i := range req.Known { // Settling looks at the past, when they were all there.
 			req.Known[i].Absent = false
+		}
+		req.Present = map[string]rules.Details{}
+		for _, fingerprint := range seen.byCheck[name] {
+			req.Present[fingerprint] = seen.details[fingerprint]
 		}
 		req.Peers = func() []source.Scope { return r.peers(ctx, id.scope, req.Check, next) }
 		req.Progress = func(commit string) { r.Progress(fmt.Sprintf("%s: settling, %s at %.7s", id.scope.ID, name, commit)) }

@@ -14,7 +14,7 @@ import (
 )
 
 // method is among the inputs of every verdict. Change it when settling would judge old doubts differently.
-const method = "1"
+const method = "2"
 
 // The values of [rules.Basis.Files]. With any other, the doubt is worked out again in each run.
 const (
@@ -40,8 +40,8 @@ type Kept struct {
 	Run revision.Version // of that run
 }
 
-// verdict returns the doubt as settling gave it.
-func (k *Kept) verdict() Verdict {
+// Verdict returns the doubt as settling gave it.
+func (k *Kept) Verdict() Verdict {
 	doubt := k.Unsettled
 	doubt.Basis = rules.Basis{}
 	return Verdict{Unsettled: &doubt, Basis: k.Basis}
@@ -146,12 +146,13 @@ func (s *settler) stillDoubted(ctx context.Context, gone Gone) (_ Verdict, stand
 	var matters func(file string) bool
 	switch basis.Files {
 	case noFiles:
-		return gone.Kept.verdict(), true
+		return gone.Kept.Verdict(), true
 	case oneFile:
 		matters = func(file string) bool { return file == basis.Path }
 	case scopeFiles:
+		places := append(s.suspectsOf(ctx, gone), basis.Path)
 		matters = func(file string) bool {
-			return file == basis.Path || filepath.IsLocal(file) && s.reads(file) || gone.Marks.Test != "" && testCode.MatchString(file)
+			return slices.Contains(places, file) || filepath.IsLocal(file) && s.reads(file) || gone.Marks.Test != "" && testCode.MatchString(file)
 		}
 	case allFiles:
 		matters = func(string) bool { return true }
@@ -161,5 +162,5 @@ func (s *settler) stillDoubted(ctx context.Context, gone Gone) (_ Verdict, stand
 	changed := s.editsBetween(ctx, then, s.past.Head)
 	same := changed.err == nil && !slices.ContainsFunc(changed.paths, matters) && !slices.ContainsFunc(s.past.Changed, matters)
 	// The same files may come from another history, in which the fix can be proved.
-	return gone.Kept.verdict(), same && s.inHead(ctx, then)
+	return gone.Kept.Verdict(), same && s.inHead(ctx, then)
 }

@@ -23,15 +23,27 @@ type trace struct {
 
 // A pursuit is how far a problem has been followed.
 type pursuit struct {
-	at          trace
-	unclear     []git.Commit // the commits since that trace that gave no answer
-	doubt       Verdict      // why no run reports it, if that is known
-	hiddenSince Verdict      // the doubt of the commit that took it out of sight
+	at       trace
+	unclear  []git.Commit // the commits since that trace that gave no answer
+	suspects []string     // the files that may have its code after the last of those
+	doubt    Verdict      // why no run reports it, as the latest search found, if that is known
 
 	// Once the problem is nowhere to be found:
 	fix    *git.Commit
 	change lineChange
 }
+
+// update returns a later doubt, with the commit in which the problem first went out of sight.
+func (p pursuit) update(later Verdict) Verdict {
+	// A commit with no complete report does not show that the problem went there.
+	if earlier := p.doubt.Unsettled; earlier != nil && (earlier.Commit != "" || earlier.Doubt != rules.NotReproduced) {
+		later.Unsettled.Commit = earlier.Commit
+	}
+	return later
+}
+
+// files returns those that have the problem, or may have it.
+func (p pursuit) files() []string { return append([]string{p.at.Path}, p.suspects...) }
 
 // judge follows a linter's finding from commit to commit, for as long as the problem
 // is anywhere to be found. The commit after which it is not is the fix.
@@ -45,7 +57,7 @@ func (s *settler) judge(ctx context.Context, gone Gone, last trace, later []git.
 
 func (s *settler) pursue(ctx context.Context, p pursuit, commits []git.Commit) pursuit {
 	for i, commit := range commits {
-		if !s.touches(ctx, commit, p.at.Path) {
+		if !slices.ContainsFunc(p.files(), func(file string) bool { return s.touches(ctx, commit, file) }) {
 			continue
 		}
 		if p.doubt.Unsettled != nil { // A problem that is out of sight tends to stay, so later commits will be needed too.
@@ -56,11 +68,10 @@ func (s *settler) pursue(ctx context.Context, p pursuit, commits []git.Commit) p
 		case next != nil && verdict.Unsettled == nil:
 			p = pursuit{at: *next}
 		case next != nil:
-			hiddenSince := cmp.Or(p.hiddenSince, verdict)
-			p = pursuit{at: *next, doubt: hiddenSince, hiddenSince: hiddenSince}
+			p = pursuit{at: *next, doubt: p.update(verdict)}
 			s.troubled = false // It is still there, whatever went wrong on the way.
 		case verdict.Unsettled != nil:
-			p.unclear, p.doubt = append(p.unclear, commit), cmp.Or(p.doubt, verdict)
+			p.unclear, p.suspects, p.doubt = append(p.unclear, commit), change.filesToSearch(), p.update(verdict)
 		default:
 			p.fix, p.change = new(s.firstToChange(ctx, p.at, append(p.unclear, commit))), change
 			return p
@@ -74,8 +85,11 @@ func (s *settler) notFixed(ctx context.Context, p pursuit) Verdict {
 	at := p.at
 	isIt := func(x sighting) bool { return !x.suppressed && x.identity() == at.identity() }
 	if s.inScope(at.Path) && slices.ContainsFunc(sightingsOf(at.Rule, &s.resultAt(ctx, revision.AtCommit(s.past.Head)).Result), isIt) {
-		verdict := leaveOpen(rules.Moved, at.version.Commit(), "%s reports the same code at %s.", s.Check.Name, placeOf(at.Details))
+		verdict := s.reportedAt(at, at.version.Commit())
 		verdict.Now = new(placeAt(at.Details))
+		return verdict.passing()
+	}
+	if verdict := s.changedOnDisk(ctx, p); verdict.Unsettled != nil {
 		return verdict.passing()
 	}
 	const detail = "It disappeared in a commit that changed no file that %s reads in this scope."
@@ -90,6 +104,33 @@ func (s *settler) notFixed(ctx context.Context, p pursuit) Verdict {
 		verdict.Basis.Home = at.home
 	}
 	return verdict
+}
+
+func (s *settler) reportedAt(at trace, commit string) Verdict {
+	return leaveOpen(rules.Moved, commit, "%s reports the same code at %s.", s.Check.Name, placeOf(at.Details))
+}
+
+// changedOnDisk takes a pursuit from HEAD to the files on disk. It returns a doubt if they make the pursuit's own untrue.
+func (s *settler) changedOnDisk(ctx context.Context, p pursuit) Verdict {
+	changed := func(file string) bool { return slices.Contains(s.past.Changed, file) }
+	if p.doubt.Unsettled == nil || !slices.ContainsFunc(p.files(), changed) {
+		return Verdict{}
+	}
+	version, err := s.withChangesLike(ctx, p.files()...)
+	if err != nil {
+		return s.unreadable(err)
+	}
+	switch _, next, verdict := s.lookFor(ctx, p.at, version); {
+	case verdict.Unsettled != nil && verdict.Unsettled.Detail == p.doubt.Unsettled.Detail:
+		return Verdict{}
+	case verdict.Unsettled != nil:
+		return p.update(verdict)
+	case next != nil:
+		return p.update(s.reportedAt(*next, ""))
+	case len(p.unclear) > 0:
+		return leaveOpen(rules.NotCommitted, "", "The last commit may still have it; commit the change that removes it.")
+	}
+	return notCommitted()
 }
 
 // confirm is the verdict of a pursuit that has found a fix. That has searched some files for the problem that the origin has.
@@ -110,7 +151,21 @@ func (s *settler) firstToChange(ctx context.Context, at trace, commits []git.Com
 // stillSomewhere compares the version in which a finding was last seen with the newest. That
 // finds a copy that was made before the original was fixed, and a fix that was undone later.
 func (s *settler) stillSomewhere(ctx context.Context, p pursuit, origin trace, searched []string) Verdict {
-	all, err := s.diffOf(ctx, origin.version, s.newest(ctx))
+	newest := s.newest(ctx)
+	verdict := s.stillIn(ctx, newest, p, origin, searched)
+	if verdict.Unsettled != nil || !newest.Dirty() {
+		return verdict
+	}
+	// A fix needs HEAD to be free of it too.
+	verdict = s.stillIn(ctx, revision.AtCommit(s.past.Head), p, origin, searched)
+	if verdict.Unsettled != nil && verdict.Unsettled.Doubt != rules.NotReproduced {
+		return notCommitted()
+	}
+	return verdict.passing()
+}
+
+func (s *settler) stillIn(ctx context.Context, version revision.Version, p pursuit, origin trace, searched []string) Verdict {
+	all, err := s.diffOf(ctx, origin.version, version)
 	if err != nil {
 		return s.unreadable(err)
 	}
@@ -127,11 +182,11 @@ func (s *settler) stillSomewhere(ctx context.Context, p pursuit, origin trace, s
 	case verdict.Unsettled != nil:
 		verdict.Unsettled.Commit = p.fix.ID
 	case next != nil:
-		verdict = leaveOpen(rules.Moved, p.fix.ID, "%s reports the same code at %s.", s.Check.Name, placeOf(next.Details))
+		verdict = s.reportedAt(*next, p.fix.ID)
 	default:
 		return Verdict{}
 	}
-	switch {
+	switch verdict = p.update(verdict); {
 	case all.to.Dirty() && (next == nil || slices.Contains(s.past.Changed, next.Path)), verdict.Basis.Files == "":
 		return verdict.passing()
 	case next == nil:

@@ -66,7 +66,7 @@ func (s *settler) keptPursuit(ctx context.Context, gone Gone) (p pursuit, newer 
 	if n < 0 || !byRun && !s.sameInputs(ctx, gone) {
 		return p, nil, false
 	}
-	p.doubt = kept.verdict()
+	p.doubt = kept.Verdict()
 	p.doubt.Basis = rules.Basis{Files: scopeFiles}
 	version := cmp.Or(revision.Version(kept.Basis.Version), revision.AtCommit(kept.Run.Commit()))
 	if kept.Basis.Version != "" {
@@ -75,15 +75,28 @@ func (s *settler) keptPursuit(ctx context.Context, gone Gone) (p pursuit, newer 
 			return p, nil, false
 		}
 		untouched := func(c git.Commit) bool { return !s.touches(ctx, c, kept.Basis.Path) }
+		p.suspects = s.suspectsOf(ctx, gone)
 		p.unclear = slices.DeleteFunc(oldestFirst(h.commits[n:since+1]), untouched)
 		if len(p.unclear) == 0 { // No commit has shown why it went.
 			p.doubt = Verdict{}
 		}
-	} else if !byRun {
-		p.hiddenSince = p.doubt
 	}
 	p.at, found = s.traceAt(ctx, gone, version)
 	return p, h.commits[:n], found
+}
+
+// suspectsOf returns the files that may have a finding's code, if its kept doubt lost track of it. It runs no check.
+func (s *settler) suspectsOf(ctx context.Context, gone Gone) []string {
+	basis, last := gone.Kept.Basis, gone.Details
+	if basis.Version == "" {
+		return nil
+	}
+	d, err := s.diffOf(ctx, revision.Version(basis.Version), revision.AtCommit(gone.Kept.Run.Commit()))
+	if err != nil {
+		return nil
+	}
+	last.Path, last.Line = basis.Path, basis.Line
+	return d.follow(last).filesToSearch()
 }
 
 // traceAt has the check find a problem at the place in a kept doubt: in the scope, outside it, or else with nothing suppressed.

@@ -38,6 +38,8 @@ type Request struct {
 	Inputs string
 	// Tests are how the tests ended in the run, or nil.
 	Tests map[string]check.TestResult
+	// Present are the findings that the check reported in the run, by fingerprint.
+	Present map[string]rules.Details
 	// Peers returns the scopes that may ask about the same commits next. It may be nil.
 	Peers func() []source.Scope
 	// Reviewed reports whether any scope runs the check on a path.
@@ -79,6 +81,10 @@ func fixedBy(commit git.Commit, code rules.CodeChange) Verdict {
 
 func notReproduced(format string, args ...any) Verdict {
 	return leaveOpen(rules.NotReproduced, "", format, args...)
+}
+
+func notCommitted() Verdict {
+	return leaveOpen(rules.NotCommitted, "", "The last commit still has it; commit the change that removes it.").passing()
 }
 
 // Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
@@ -162,11 +168,17 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 	head, missed := s.resultAt(ctx, revision.AtCommit(s.past.Head)), s.Missed.Commit()
 	dirty := s.Missed.Uncommitted() != "" || missed == s.past.Head && slices.ContainsFunc(s.past.Changed, s.reads)
-	switch found := head.found()[gone.Fingerprint]; {
+	found := head.found()[gone.Fingerprint]
+	if found != nil && gone.Marks.Test == "" {
+		if verdict := s.duplicate(ctx, gone, head, dirty); verdict.Unsettled != nil {
+			return verdict
+		}
+	}
+	switch {
 	case found != nil && found.Path != "" && !s.inScope(found.Path):
 		return leaveOpen(rules.Moved, "", "It is still in %s, which this scope no longer has.", found.Path).at(found.Path, s.Check)
 	case found != nil && dirty:
-		return leaveOpen(rules.NotCommitted, "", "The last commit still has it; commit the change that removes it.").passing()
+		return notCommitted()
 	case found != nil:
 		return s.unsteady(gone, "reports it again at the last commit")
 	case !head.Complete():
@@ -175,6 +187,33 @@ func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 		return s.unsteady(gone, "reports it again at the commit where a run missed it")
 	}
 	return Verdict{}
+}
+
+// duplicate returns a doubt if the run did see a finding that HEAD has, and took it for another one on record.
+func (s *settler) duplicate(ctx context.Context, gone Gone, head *result, dirty bool) Verdict {
+	found, report := head.found()[gone.Fingerprint], head
+	if changed := s.editsBetween(ctx, s.Missed.Tree(), s.past.Head); changed.err != nil || found.Path == "" {
+		return Verdict{}
+	} else if slices.Contains(changed.paths, found.Path) { // The run's line numbers are not those of HEAD.
+		if dirty || !s.resultAt(ctx, s.Missed).has(gone) {
+			return Verdict{}
+		}
+		report = s.resultAt(ctx, s.Missed)
+	}
+	then := report.traceOf(gone).Details
+	elsewhere := func(d rules.Details) bool { return d.Rule != then.Rule || placeAt(d) != placeAt(then) }
+	var twins []string
+	for fingerprint, d := range s.Present {
+		if !elsewhere(d) {
+			twins = append(twins, fingerprint)
+		}
+	}
+	there := slices.DeleteFunc(sightingsOf(then.Rule, &report.Result), func(x sighting) bool { return elsewhere(x.Details) })
+	if len(twins) != 1 || len(there) != 1 { // Of several on one line, the run may have missed one.
+		return Verdict{}
+	}
+	const detail = "%s reports it at %s, where it is on record as %s; close this one with --reason duplicate."
+	return leaveOpen(rules.Moved, "", detail, s.Check.Name, placeOf(found.Details), rules.FindingID(twins[0])).at(found.Path, s.Check)
 }
 
 // unsteady is the verdict on a finding that comes and goes with nothing changed.

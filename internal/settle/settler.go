@@ -21,7 +21,6 @@ type settler struct {
 	Request
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
-	onDisk  revision.Version
 	// troubled says that work on the present finding has met a trouble that may pass, such as a time-out.
 	troubled  bool
 	isShallow *bool // nil until git is asked
@@ -34,7 +33,7 @@ type settler struct {
 	diffs      map[[2]revision.Version]*diff
 	pairings   map[pairingKey]*pairing
 	plainTexts map[[2]*similar.File]*plainText
-	trees      map[string]revision.Version // the cache of [settler.withFilesOf]
+	trees      map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
 }
 
 func newSettler(past *source.Past, r Request) *settler {
@@ -68,13 +67,24 @@ func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 
 // newest returns HEAD, with what is not committed in the kinds of file that have the findings.
 func (s *settler) newest(ctx context.Context) revision.Version {
-	if s.onDisk == "" {
-		s.onDisk = revision.AtCommit(s.past.Head)
-		if version, err := s.past.VersionOf(ctx, s.likeAFindingsFile); err == nil && s.Missed.Commit() == s.past.Head {
-			s.onDisk = version
-		}
+	if version, err := s.withChangesLike(ctx); err == nil && s.Missed.Commit() == s.past.Head {
+		return version
 	}
-	return s.onDisk
+	return revision.AtCommit(s.past.Head)
+}
+
+// withChangesLike returns HEAD, with what is not committed in files of the same kind as these, or as a finding's.
+func (s *settler) withChangesLike(ctx context.Context, files ...string) (_ revision.Version, err error) {
+	var kinds []string
+	for _, file := range files {
+		kinds = append(kinds, path.Ext(file))
+	}
+	key := digestOf(kinds)
+	if s.trees[key] == "" {
+		wanted := func(file string) bool { return slices.Contains(kinds, path.Ext(file)) || s.likeAFindingsFile(file) }
+		s.trees[key], err = s.past.VersionOf(ctx, wanted)
+	}
+	return s.trees[key], err
 }
 
 func (s *settler) likeAFindingsFile(file string) bool {

@@ -44,7 +44,8 @@ var doubtWords = map[rules.Doubt]struct{ why, advice string }{
 	},
 	rules.Moved: {
 		"Its code moved, and the problem may have moved with it.",
-		"Review the scope that has the code now, which takes it over. If no scope has it, fix it there and record that fix.",
+		"Review the scope that has the code now, which takes it over. If no scope has it, fix it there and record that fix. " +
+			"If another finding has it already, close this one as a duplicate.",
 	},
 	rules.JudgedDefective: {
 		"A person judged the commit that removed it, and found a defect in that fix.",
