@@ -23,7 +23,9 @@ func TestAVerdictSaysWhereTheProblemIsNow(t *testing.T) {
 	type step = func(*loggedProject)
 	suppress, moveOut := (*loggedProject).suppress, (*loggedProject).moveOut
 	rename := func(from, to string) step { return func(p *loggedProject) { p.git("mv", from, to) } }
-	shift := func(path string) step { return func(p *loggedProject) { p.edit(path, "request =", "start()\nrequest =") } }
+	shift := func(path string) step {
+		return func(p *loggedProject) { p.edit(path, "request =", "start()\nrequest =") }
+	}
 	fix := func(path string) step { return func(p *loggedProject) { p.edit(path, badCall, goodCall) } }
 	committed := func(change step) step { return func(p *loggedProject) { change(p); p.commit() } }
 	copyAndFix := func(p *loggedProject) { p.copyOut(); p.change(app, badCall, goodCall) }
@@ -99,6 +101,29 @@ func TestSettleRepeatsWhatARunSaysIsSuppressed(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFixNeedsBothTheLastCommitAndTheDisk(t *testing.T) {
+	t.Parallel()
+	t.Run("it is back on disk, after a commit since the run", func(t *testing.T) {
+		t.Parallel()
+		p := newLoggedProject(t, perFile)
+		p.change(app, badCall, goodCall)
+		p.run()
+		p.commit()
+		p.edit(app, goodCall, badCall+"  # noqa")
+		p.contains(p.rota("settle"), "suppressed")
+	})
+	t.Run("it is back in a commit, after the fix was verified", func(t *testing.T) {
+		t.Parallel()
+		p := newLoggedProject(t, perFile)
+		p.change(app, badCall, goodCall)
+		p.run()
+		p.contains(p.rota("settle"), "corrected")
+		p.change(app, goodCall, badCall+"  # noqa")
+		p.edit(app, badCall+"  # noqa", goodCall)
+		p.settles(rules.NotCommitted)
+	})
 }
 
 func TestADuplicateNamesItsTwin(t *testing.T) {

@@ -152,7 +152,8 @@ func (s *settler) stillDoubted(ctx context.Context, gone Gone) (_ Verdict, stand
 	case scopeFiles:
 		places := append(s.suspectsOf(ctx, gone), basis.Path)
 		matters = func(file string) bool {
-			return slices.Contains(places, file) || filepath.IsLocal(file) && s.reads(file) || gone.Marks.Test != "" && testCode.MatchString(file)
+			isTest := gone.Marks.Test != "" && testCode.MatchString(file)
+			return slices.Contains(places, file) || filepath.IsLocal(file) && s.reads(file) || isTest
 		}
 	case allFiles:
 		matters = func(string) bool { return true }

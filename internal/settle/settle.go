@@ -9,6 +9,7 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -118,18 +119,20 @@ func (s *settler) stillProved(ctx context.Context, gone Gone) (_ Verdict, stands
 	fixed := revision.AtCommit(gone.Proved.Commit)
 	fix, err := s.diffOf(ctx, gone.Seen, fixed)
 	untilNow, laterErr := s.diffOf(ctx, gone.Seen, s.newest(ctx))
-	if err != nil || laterErr != nil { // Without the history, nothing shows that the fix was undone.
+	untilHead, headErr := s.diffOf(ctx, gone.Seen, revision.AtCommit(s.past.Head))
+	if cmp.Or(err, laterErr, headErr) != nil { // Without the history, nothing shows that the fix was undone.
 		return *gone.Proved, true
 	}
-	then, now := fix.follow(gone.Details), untilNow.follow(gone.Details)
 	verdict := *gone.Proved
-	verdict.Code = then.code()
+	verdict.Code = fix.follow(gone.Details).code()
 	if gone.Marks.Test != "" {
 		return verdict, true
 	}
-	same := func(path string) bool { return slices.Equal(fix.New(path).Lines(), untilNow.New(path).Lines()) }
-	files := now.filesToSearch()
-	return verdict, gone.Path != "" && !slices.ContainsFunc(files, func(path string) bool { return !same(path) })
+	mayUndo := func(later *diff) bool {
+		differs := func(path string) bool { return !slices.Equal(fix.New(path).Lines(), later.New(path).Lines()) }
+		return slices.ContainsFunc(later.follow(gone.Details).filesToSearch(), differs)
+	}
+	return verdict, gone.Path != "" && !mayUndo(untilNow) && (untilHead == untilNow || !mayUndo(untilHead))
 }
 
 func (s *settler) settle(ctx context.Context, gone Gone) Verdict {

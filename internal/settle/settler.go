@@ -67,7 +67,7 @@ func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 
 // newest returns HEAD, with what is not committed in the kinds of file that have the findings.
 func (s *settler) newest(ctx context.Context) revision.Version {
-	if version, err := s.withChangesLike(ctx); err == nil && s.Missed.Commit() == s.past.Head {
+	if version, err := s.withChangesLike(ctx); err == nil {
 		return version
 	}
 	return revision.AtCommit(s.past.Head)
