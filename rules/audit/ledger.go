@@ -169,7 +169,8 @@ var ledgerUsed = newRule("ledger-used", Warn,
 			switch used := e.verified[open.Fingerprint]; {
 			case used == "" && verification != nil && usesLaterFix(e, p.History.ledger[open.Fingerprint].By(t), open.Fingerprint, fix):
 			case used == "" && verification != nil && e.Scope.missingRunSince(verification.At) == nil:
-				p.report(at.at("verifications"), "leaves out %s, which verified %s of %q; make sure that runs read the whole ledger",
+				p.report(at.at("verifications"), "leaves out %s, which verified %s of %q; "+
+					"make sure that runs read the whole ledger, or if a merge took one side, run rota repair",
 					verification.ID, fix.ID, open.Fingerprint)
 			case fix != nil && verification == nil:
 				if old := lines.Named(rules.Verification, used); old != nil && !p.History.isInvalidated(old) && replaced(lines, old, fix) {

@@ -10,7 +10,8 @@ import (
 var logPresent = newRule("log-present", Block, "A workspace that has runs has a log. A first run that was killed does not count.",
 	func(p *pass, r *rules.Records) {
 		if lost := runsWithNoLog(r); len(lost) > 0 {
-			p.report(location{"log.json", 1, "the log"}, "is missing, but the workspace has %s; run rota repair", phrase.Count(len(lost), "run"))
+			p.report(location{"log.json", 1, "the log"}, "is missing, but the workspace has %s; run rota repair",
+				phrase.Count(len(lost), "run"))
 		}
 	})
 

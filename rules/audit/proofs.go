@@ -74,7 +74,8 @@ var proofRules = []rule[savedProof]{
 			kinds := []rules.GapKind{rules.NoCheck, rules.NoMutant, rules.MutantNotCaught, rules.FindingUnguarded}
 			if p.logPins[s.Log.Version] != s.Log {
 				p.reportAs(Unproven, p.at("log_ref"),
-					"names runs that this log does not start with, so unguarded findings cannot be recounted; after a merge, run rota repair")
+					"names runs that this log does not start with, so unguarded findings cannot be recounted; "+
+						"after a merge, run rota repair")
 				kinds = kinds[:len(kinds)-1]
 			}
 			listed := func(gaps []rules.Gap) []string {
