@@ -57,7 +57,7 @@ The output folder may hold other files. Build overwrites and removes only its ow
 // build writes the site if the audit passes, and prints its problems if not.
 func (f *buildFlags) build(cmd *cobra.Command) (show.Audit, *generator.Result, error) {
 	f.options.Strict = f.strict
-	report, err := site.Build(cmd.Context(), f.query(), f.options)
+	report, err := site.Build(cmd.Context(), f.query(cmd), f.options)
 	audited := show.Audit{Dir: *f.dir, Problems: report.Problems, Strict: f.strict, Building: true}
 	switch {
 	case err != nil:

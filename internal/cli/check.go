@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/repair"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/site"
 	"github.com/rota/rota/rules/audit"
@@ -49,9 +51,9 @@ nothing but the run.`,
 			audited.Dir = ""
 			report, err = site.CheckRunFiles(files, options)
 		case compare:
-			report, err = site.Check(cmd.Context(), f.query(), options, &since)
+			report, err = site.Check(cmd.Context(), f.query(cmd), options, &since)
 		default:
-			report, err = site.Check(cmd.Context(), f.query(), options, nil)
+			report, err = site.Check(cmd.Context(), f.query(cmd), options, nil)
 		}
 		warn(cmd, report.Warnings...)
 		if err != nil {
@@ -61,10 +63,22 @@ nothing but the run.`,
 		if err := auditFormats[format](audited, cmd.OutOrStdout()); err != nil {
 			return err
 		} else if !audited.OK() {
+			adviseSince(cmd, *dir, since, report.Problems)
 			return violation{errors.New(audited.Summary())}
 		}
 		warn(cmd, audited.Summary())
 		return nil
 	}
 	return cmd
+}
+
+// adviseSince names rota repair for records that have changed since a commit, but only if that has something to do.
+func adviseSince(cmd *cobra.Command, dir, since string, problems []audit.Problem) {
+	now, err := clock()
+	if err != nil || !slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.Rule == "append-only" }) {
+		return
+	}
+	if advice := repair.Advice(cmd.Context(), repair.Options{Dir: dir, Now: now()}, since); advice != "" {
+		warn(cmd, advice)
+	}
 }

@@ -15,8 +15,8 @@ import (
 // completing returns a completion from what the workspace holds, or from nothing
 // if it cannot be read.
 func completing(dir *string, sources ...func(*audit.History) []cobra.Completion) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-		if h, err := history(*dir, asOf{}); err == nil {
+	return func(cmd *cobra.Command, args []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+		if h, err := history(cmd, *dir, asOf{}); err == nil {
 			for _, source := range sources {
 				offers = append(offers, source(h)...)
 			}

@@ -39,7 +39,7 @@ proposes what to do about each. It also lists the files that are in no scope tod
 			err = f.print(cmd, show.CoverageOf(s.History, record, true, site.Unscoped(cmd.Context(), s.History, *dir)))
 			return advise(cmd, err, "it is saved as %s; rota build puts it on the site.", record.ID)
 		}
-		h, err := history(*dir, asOf{})
+		h, err := history(cmd, *dir, asOf{})
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ type fork struct{ *project }
 
 func newFork(t *testing.T) fork {
 	t.Helper()
-	_, manual, _ := strings.Cut(catalogOf("eyes", "c"), "scopes:\n")
+	_, manual, _ := strings.Cut(catalogOf("todos, eyes", "c"), "scopes:\n")
 	f := fork{newProject(t, map[string]string{
 		".review/catalog.yaml": catalogOf("todos", "a", "b") + manual, ".review/schedule.yaml": weeklySchedule,
 		".review/rota.yaml": "format: 2\nchecks:\n  eyes: {format: json}\n",
@@ -57,18 +57,25 @@ func (f fork) fixes(folder, title string) {
 	f.does("run", "repo:"+folder, "--settle")
 }
 
-func (f fork) supplies(title string) {
+// supplies runs repo:c with a report of these findings.
+func (f fork) supplies(titles ...string) {
 	f.Helper()
+	for i, title := range titles {
+		titles[i] = fmt.Sprintf(`{"title": %q, "rule": %[1]q}`, title)
+	}
 	report := filepath.Join(f.temp, "eyes.json")
-	testenv.Write(f, report, fmt.Sprintf(`{"findings": [{"title": %q, "rule": %[1]q}]}`, title))
+	testenv.Write(f, report, `{"findings": [`+strings.Join(titles, ", ")+`]}`)
 	f.does("run", "repo:c", "--from=eyes="+report)
+}
+
+func (f fork) idOf(title string) string {
+	open := f.openFindings()
+	return open[slices.IndexFunc(open, func(found show.Finding) bool { return titleOf(found) == title })].ID
 }
 
 func (f fork) closes(title string) {
 	f.Helper()
-	open := f.openFindings()
-	i := slices.IndexFunc(open, func(found show.Finding) bool { return titleOf(found) == title })
-	f.does("close", open[i].ID, "--reason=false_positive", "--note=It is fine.", "--role=person")
+	f.does("close", f.idOf(title), "--reason=false_positive", "--note=It is fine.", "--role=person")
 }
 
 func titleOf(f show.Finding) string {
@@ -111,7 +118,7 @@ func (f fork) repairs(flags ...string) (view show.Repair, steps []string) {
 	f.expectValid()
 	f.expectHealthy()
 	for _, step := range view.Steps {
-		if step.Action != "restored" && step.Action != "rebuilt_log" {
+		if !slices.Contains([]string{"restored", "kept_id", "rebuilt_log"}, step.Action) {
 			steps = append(steps, strings.TrimSpace(step.Action+" "+step.Record+" "+step.As))
 		}
 	}
@@ -135,6 +142,14 @@ func (f fork) expectHealthy() {
 	}
 }
 
+// warns runs a command that must succeed, and print some words on stderr.
+func (f fork) warns(words string, args ...string) {
+	f.Helper()
+	if code, _, stderr := f.try(args...); code != exitDone || !strings.Contains(stderr, words) {
+		f.Errorf("rota %v: exit %d and %q, want %q", args, code, stderr, words)
+	}
+}
+
 // expectOpen takes the titles of the open findings, each with its class unless a check reports it.
 func (f fork) expectOpen(want ...string) {
 	f.Helper()
@@ -155,7 +170,8 @@ func (f fork) expectOpen(want ...string) {
 func (f fork) expectKept(commit string) {
 	f.Helper()
 	f.rota("check", "--strict", "--since", commit)
-	if changed := f.git("diff", "--name-only", "--diff-filter=MD", commit, "--", ".review", ":!.review/log.json"); changed != "" {
+	changed := f.git("diff", "--name-only", "--diff-filter=MD", commit, "--", ".review", ":!.review/log.json", ":!.review/aside")
+	if changed != "" {
 		f.Errorf("these have changed since %s:\n%s", commit, changed)
 	}
 }

@@ -27,7 +27,7 @@ writes nothing.`,
 	cmd.Flags().Var(&at, "as-of", "rank as of `TIME`, or of the log's own time with \"log\" (default SOURCE_DATE_EPOCH, else now)")
 	addFormat(cmd, &format, githubMatrix)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := history(*dir, at)
+		h, err := history(cmd, *dir, at)
 		if err != nil {
 			return err
 		}

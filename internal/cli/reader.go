@@ -26,14 +26,29 @@ func (f *readerFlags) addTo(cmd *cobra.Command, dir *string) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "also fail on what is unproven, and on a run that is not in the log")
 }
 
-func (f *readerFlags) query() store.Query { return store.Query{Dir: *f.dir, AsOf: f.asOf.resolve} }
+func (f *readerFlags) query(cmd *cobra.Command) store.Query {
+	return store.Query{Dir: *f.dir, AsOf: func(records *rules.Records) (time.Time, error) {
+		if f.asOf == (asOf{}) {
+			warnOfFuture(cmd, records)
+		}
+		return f.asOf.resolve(records)
+	}}
+}
+
+// warnOfFuture points out a record that is dated ahead of the clock, which a command would pass over in silence.
+func warnOfFuture(cmd *cobra.Command, records *rules.Records) {
+	if now, err := clock(); err == nil { // The command reports a bad clock.
+		warn(cmd, store.FutureWarnings(records, now())...)
+	}
+}
 
 // history audits the workspace. By default it includes what the previous command has just
 // written, even if that is dated a moment ahead of the clock.
-func history(dir string, at asOf) (*audit.History, error) {
+func history(cmd *cobra.Command, dir string, at asOf) (*audit.History, error) {
 	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
 		t, err := at.resolve(records)
 		if at == (asOf{}) {
+			warnOfFuture(cmd, records)
 			t = store.CatchUp(records, t)
 		}
 		return t, err

@@ -19,7 +19,8 @@ func repairCommand(dir *string) *cobra.Command {
 
 If two branches each ran, the default branch's runs keep their ids, and the others
 are recorded again after them. Run it at the conflict, or after you took one side.
-A lost log is rebuilt, and records that are dated in the future are moved back.
+A lost log is rebuilt, a missing run that later ones rest on is restored from
+git, and records that are dated in the future are moved back.
 
 A record that cannot be placed honestly is kept in aside/. If the result would
 fail the audit, as it does with an edited record, nothing is changed.`,
@@ -51,6 +52,9 @@ fail the audit, as it does with an edited record, nothing is changed.`,
 		err = show.Write(cmd.OutOrStdout(), format, view)
 		if options.DryRun || len(result.Steps) == 0 {
 			return err
+		}
+		if result.OwnCheckout {
+			return advise(cmd, err, "git -C %s add --all, then commit there, or go on with the merge or the rebase.", *dir)
 		}
 		return advise(cmd, err, "git add %s, then commit, or go on with the merge or the rebase.", *dir)
 	}

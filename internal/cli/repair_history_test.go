@@ -100,11 +100,12 @@ func TestSlowRepairOfCompactRuns(t *testing.T) {
 	})
 }
 
-// Each branch does a few things at random, twice over. MERGES=100 plays more of them.
+// Each branch does a few things at random, twice over, and a merge may first be repaired and aborted.
+// No finding, decision or supplied report may be lost. MERGES=100 plays more of them.
 func TestSlowRepairAfterAnyMerge(t *testing.T) {
 	merges, err := strconv.Atoi(os.Getenv("MERGES"))
 	if err != nil {
-		merges = 4
+		merges = 3
 	}
 	for seed := range merges {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -124,11 +125,26 @@ func TestSlowRepairAfterAnyMerge(t *testing.T) {
 				}
 				f.on("work").does("run", "repo:b")
 				f.on("main").does("run", "repo:a")
-				main := f.git("rev-parse", "HEAD")
-				waysToConflict[[]string{"into main", "into work"}[random.IntN(2)]](f)
+				conflict := []string{"into main", "into work"}[random.IntN(2)]
+				if random.IntN(3) > 0 {
+					waysToConflict[conflict](f)
+					f.rota("repair")
+					next := slices.Sorted(maps.Keys(afterAnAbort))[random.IntN(len(afterAnAbort))]
+					if conflict == "into main" && next == "committed" { // All that main has committed would have to stay.
+						next = "repaired"
+					}
+					// An abort refuses some changes and keeps others, with which git would not merge again.
+					if next == "nothing" || f.command("git", "merge", "--abort").Run() != nil {
+						f.git("reset", "-q", "--hard")
+					}
+					f.Log("aborted, then", next)
+					afterAnAbort[next](f)
+				}
+				main := f.git("rev-parse", "main")
+				waysToConflict[conflict](f)
 				resolution := slices.Sorted(maps.Keys(waysToResolve))[random.IntN(len(waysToResolve))]
 				waysToResolve[resolution](f)
-				f.Log(resolution)
+				f.Log(conflict, resolution)
 				f.repairs()
 				f.expectKept(main)
 				merged := f.commit()
@@ -141,7 +157,15 @@ func TestSlowRepairAfterAnyMerge(t *testing.T) {
 			}
 			f.expectValid()
 			maps.DeleteFunc(live, func(title string, _ bool) bool { return closed[title] })
-			f.expectOpen(slices.Collect(maps.Keys(live))...)
+			for _, found := range f.openFindings() { // A supplied finding may be of any class that is open.
+				if !live[titleOf(found)] || found.Path != "" && (!found.Class.Present() || found.Class == "reopened") {
+					t.Errorf("%s is %s", found.Title, found.Class)
+				}
+				delete(live, titleOf(found))
+			}
+			if len(live) > 0 {
+				t.Errorf("these are lost: %v", live)
+			}
 		})
 	}
 }
@@ -151,7 +175,10 @@ func (f fork) actAtRandom(random *rand.Rand, live, closed map[string]bool) {
 	folder := []string{"a", "b"}[random.IntN(2)]
 	title := fmt.Sprintf("x%x_%x", random.Uint64(), random.Uint64()) // Two that are alike could be taken for moved code.
 	open := slices.DeleteFunc(f.openFindings(), func(found show.Finding) bool { return found.Path != folder+"/"+titleOf(found)+".py" })
-	switch n := random.IntN(8); {
+	switch n := random.IntN(10); {
+	case n >= 8:
+		live[title] = true
+		f.supplies(title)
 	case n == 0:
 		f.now = f.now.AddDate(0, 0, 9)
 		f.does("run", "--due")

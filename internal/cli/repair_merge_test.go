@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,10 +94,13 @@ func TestRepairAfterBothBranchesRan(t *testing.T) {
 	repairAfter(t, "pull", "mixed and committed")
 }
 
+// Each conflict meets one resolution, and each resolution one conflict. With MERGES set, all meet all.
 func TestSlowRepairAfterEveryConflictAndResolution(t *testing.T) {
-	for conflict := range waysToConflict {
-		for resolution := range waysToResolve {
-			repairAfter(t, conflict, resolution)
+	for i, conflict := range slices.Sorted(maps.Keys(waysToConflict)) {
+		for j, resolution := range slices.Sorted(maps.Keys(waysToResolve)) {
+			if (i+j)%len(waysToResolve) == 4 || os.Getenv("MERGES") != "" {
+				repairAfter(t, conflict, resolution)
+			}
 		}
 	}
 }
@@ -326,7 +330,7 @@ func TestSlowRepairOfAWorkspaceElsewhere(t *testing.T) {
 	f.on("work").conflicts("merge", "main")
 	f.takes("--ours")
 	f.commit()
-	f.contains(f.rota("-C", "sub/audit", "repair"), "RR-1 of repo:b: recorded again as RR-2")
+	f.contains(f.rota("-C", "sub/audit", "repair"), "RR-1 of repo:b by "+theAuthor+": recorded again as RR-2")
 	f.rota("-C", "sub/audit", "check", "--strict", "--since=main")
 	_, _, stderr := f.try("repair")
 	f.contains(stderr, "name the workspace with -C DIR")

@@ -65,7 +65,9 @@ func TestRepairMovesRecordsBackFromTheFuture(t *testing.T) {
 	f.does("coverage", "--save")
 	f.now = now
 	f.refused(exitViolation, "rota repair", "run", "repo:a")
-	f.contains(f.rota("repair", "--dry-run"), "RR-3 of repo:a: moved back", "SP-1: moved back", "CR-1: kept aside", "check --since will report")
+	f.warns("run rota repair", "check")
+	f.contains(f.rota("repair", "--dry-run"),
+		"RR-3 of repo:a by "+theAuthor+": moved back", "SP-1: moved back", "CR-1: kept aside", "check --since will report")
 
 	f.env = append(f.env, "GIT_COMMITTER_DATE=2028-03-01T00:00:00Z")
 	f.commit()
@@ -85,6 +87,21 @@ func TestRepairMovesRecordsBackFromTheFuture(t *testing.T) {
 	f.does("incident", "open", "repo:b", "--level=S3", "--note=It was slow too.")
 	f.expectOpen()
 	f.expectHealthy()
+}
+
+func TestALedgerLineFromTheFutureIsPointedOut(t *testing.T) {
+	t.Parallel()
+	f := newFork(t)
+	f.now = f.now.AddDate(1, 0, 0)
+	f.closes("a")
+	f.now = f.now.AddDate(-1, 0, 0)
+	for _, args := range [][]string{{"run", "repo:a"}, {"show", f.idOf("a")}, {"check", "--strict"}} {
+		f.warns("run rota repair", args...)
+	}
+	f.rota("repair")
+	if _, _, stderr := f.try("check"); strings.Contains(stderr, "repair") {
+		t.Error(stderr)
+	}
 }
 
 func TestSlowASignoffFromTheFutureIsKeptAside(t *testing.T) {
@@ -174,11 +191,12 @@ func TestSlowRepairLeavesAloneWhatWasRemovedOnPurpose(t *testing.T) {
 }
 
 func TestSlowARepairKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
-	for _, kind := range []string{"kill", "full"} {
+	for kind, stride := range map[string]int{"kill": 1, "full": 4} { // A full disk fails the same few calls for every file.
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			f := newFork(t)
-			f.diverge()
+			f.on("work").finds("b", "w")
+			f.on("main").finds("a", "m")
 			f.conflicts("merge", "work")
 			f.takes("--theirs")
 			f.rota("run", "repo:a") // Only the workspace has this run.
@@ -187,7 +205,8 @@ func TestSlowARepairKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 			want := f.records()
 			f.restore(before)
 			var interrupted map[string]string
-			f.eachFault(kind, []string{"repair"}, func(fault string) {
+			for step := 1; f.withFault(kind, step, "repair"); step += stride {
+				fault := fmt.Sprint(kind, " ", step)
 				if code, _, stderr := f.try("check"); strings.Contains(stderr, "run rota repair to finish") {
 					interrupted = f.records()
 					f.refused(exitViolation, "repair_interrupted", "run", "repo:a")
@@ -198,7 +217,8 @@ func TestSlowARepairKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 				if diff := cmp.Diff(want, f.records()); diff != "" {
 					t.Fatalf("%s:\n%s", fault, diff)
 				}
-			})
+				f.restore(before)
+			}
 
 			// What is left of the plan is not forced on files that have changed since.
 			f.restore(interrupted)

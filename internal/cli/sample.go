@@ -106,7 +106,7 @@ that were drawn, and judged in the last 30 days, with the Wilson 95% interval.`,
 	}
 	f.addTo(cmd, dir, show.Markdown)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := history(*dir, asOf{})
+		h, err := history(cmd, *dir, asOf{})
 		if err != nil {
 			return err
 		}

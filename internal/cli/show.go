@@ -43,7 +43,7 @@ A scope in Markdown is a brief for a person or a model who is to review it.`,
 		if err != nil {
 			return err
 		}
-		h, err := history(*dir, asOf{})
+		h, err := history(cmd, *dir, asOf{})
 		if err != nil {
 			return err
 		}

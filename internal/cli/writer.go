@@ -75,7 +75,11 @@ func (f *writerFlags) open(cmd *cobra.Command) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(*f.dir, a, now)
+	s, err := store.Open(*f.dir, a, now)
+	if err == nil {
+		warnOfFuture(cmd, s.Records)
+	}
+	return s, err
 }
 
 // write opens the workspace and calls do, then prints the view that it gives.

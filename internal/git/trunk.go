@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,6 +50,24 @@ func (r Repo) Trunk(ctx context.Context, name string) (t Trunk) {
 		t.Name = name
 	}
 	return t
+}
+
+// WorkingBranch returns the branch that is checked out or is being rebased, or "".
+func (r Repo) WorkingBranch(ctx context.Context) string {
+	ref, _ := r.line(ctx, "symbolic-ref", "--quiet", "HEAD") // A rebase detaches HEAD.
+	if dir, err := r.line(ctx, "rev-parse", "--absolute-git-dir"); ref == "" && err == nil {
+		for _, state := range []string{"rebase-merge", "rebase-apply"} {
+			name, _ := os.ReadFile(filepath.Join(dir, state, "head-name")) // It is there only during a rebase.
+			ref += strings.TrimSpace(string(name))
+		}
+	}
+	return strings.TrimPrefix(ref, "refs/heads/")
+}
+
+// RemoteBranches returns the names of the branches that the remotes have.
+func (r Repo) RemoteBranches(ctx context.Context) []string {
+	out, _ := r.output(ctx, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes")
+	return slices.DeleteFunc(strings.Fields(out), func(name string) bool { return name == "HEAD" })
 }
 
 // MergeBase returns the last commit of tip that any of some other commits has, or "".

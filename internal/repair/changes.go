@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/rota/rota/internal/format"
@@ -33,14 +34,17 @@ func (r *repairer) readChanges(ctx context.Context, changes []git.FileChange) er
 		}
 		return r.parse(file, p.contents[id])
 	}
+	if err := r.dismissAside(ctx, changes); err != nil {
+		return err
+	}
 	created := keySet{} // the records that a command made in a new file, and not by a change to another
 	for _, c := range changes {
-		for _, k := range r.keysAside(c.Path, p.contents[c.New]) {
-			p.dismissed[k] = true
-		}
 		for _, added := range recordsIn(c.Path, c.New) {
 			p.added = append(p.added, addition{added, c.Commit})
 			created[added.key()] = created[added.key()] || c.Old == ""
+			for _, k := range added.earlierKeys() {
+				p.recordedAgain[k] = true
+			}
 		}
 	}
 	replaced, deliberate := map[string][]key{}, map[string]bool{} // by commit
@@ -51,6 +55,7 @@ func (r *repairer) readChanges(ctx context.Context, changes []git.FileChange) er
 			p.noteRemovals(before, after)
 			deliberate[c.Commit] = deliberate[c.Commit] || before[0].kind == runKind
 		case !counts(after[0]), before[0].digest == after[0].digest, created[after[0].key()]: // The last is a rebase or a squash.
+		case p.recordedAgain[before[0].key()]:
 		default:
 			replaced[c.Commit] = append(replaced[c.Commit], before[0].key())
 			p.edited[after[0].key()] = sameMoment(before[0], after[0])
@@ -61,6 +66,26 @@ func (r *repairer) readChanges(ctx context.Context, changes []git.FileChange) er
 		for _, k := range keys {
 			p.dismissed[k] = p.dismissed[k] || deliberate[commit]
 		}
+	}
+	return nil
+}
+
+// dismissAside dismisses the records that a commit has kept aside, so that the folder may be deleted.
+func (r *repairer) dismissAside(ctx context.Context, changes []git.FileChange) error {
+	read := map[string]bool{}
+	for _, c := range changes {
+		if read[c.Commit] || c.New == "" || r.keysAside(c.Path, nil) == nil {
+			continue
+		}
+		read[c.Commit] = true
+		files, err := r.past.filesAt(ctx, c.Commit)
+		if err != nil {
+			return err
+		}
+		maps.Copy(r.past.dismissed, r.dealtWith(files))
+	}
+	for _, record := range r.present.records { // A later merge may have brought one back, and it is then judged again.
+		delete(r.past.dismissed, record.key())
 	}
 	return nil
 }

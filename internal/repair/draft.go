@@ -18,6 +18,7 @@ type draft struct {
 	trunk trunk
 	clock clock
 	code  code
+	redo  redo
 
 	placed  map[key]string    // the id that each record has in the draft, or "" if it is aside
 	renamed map[string]string // the new ids of records whose digests changed with their times
@@ -25,11 +26,11 @@ type draft struct {
 }
 
 // build returns the repaired files.
-func (r *repairer) build(ctx context.Context) (_ store.Files, err error) {
+func (r *repairer) build(ctx context.Context, redo redo) (_ store.Files, err error) {
 	if len(r.sides) == 0 {
 		return nil, r.present.failure()
 	}
-	d := &draft{repairer: r, trunk: r.trunk(), placed: map[key]string{}, renamed: map[string]string{}, toRun: map[string]bool{}}
+	d := &draft{repairer: r, trunk: r.trunk(), redo: redo, placed: map[key]string{}, renamed: map[string]string{}, toRun: map[string]bool{}}
 	if d.code, err = openCode(ctx, r.Dir); err != nil {
 		return nil, err
 	}
@@ -38,7 +39,8 @@ func (r *repairer) build(ctx context.Context) (_ store.Files, err error) {
 	}
 	// Runs rest on the ledger and the approvals, and the other records rest on the runs.
 	for _, stage := range []func() error{
-		d.start, d.addLedger, d.addApprovals, func() error { return d.addRuns(ctx) }, d.addTheRest, d.keepLeftovers, d.keepLayout, d.check,
+		d.start, d.addLedger, d.addApprovals, func() error { return d.addRuns(ctx) }, d.addTheRest,
+		d.keepLeftovers, d.keepLayout, d.tidyAside, d.check,
 	} {
 		if err := stage(); err != nil {
 			return nil, err
@@ -52,10 +54,17 @@ func (r *repairer) build(ctx context.Context) (_ store.Files, err error) {
 func (d *draft) start() (err error) {
 	files := maps.Clone(d.present.Files)
 	maps.DeleteFunc(files, func(file string, _ []byte) bool { return kindAt(file) != nil })
-	for k := range d.present.aside {
-		d.placed[k] = ""
+	for _, s := range d.sides { // Files that fail the audit may be what is left of a repair that was undone.
+		if s.commit == "" || s.commit == d.past.head || slices.Contains(d.past.incoming, s.commit) {
+			for k := range s.aside {
+				d.placed[k] = ""
+			}
+		}
 	}
 	runs := slices.DeleteFunc(d.trunk.runs(), func(run run) bool { return d.clock.ahead(run.ReviewedAt.UTC()) })
+	if d.redo.needed() {
+		runs = runs[:min(len(runs), d.redo.from)]
+	}
 	putRuns(files, runs...)
 	for _, run := range runs {
 		d.place(run, run.RunID)
@@ -65,7 +74,7 @@ func (d *draft) start() (err error) {
 		switch {
 		case r.kind.Layout == format.Lines, files[r.path] != nil, d.clock.ahead(r.at), s.unsound[r.path]:
 		case pin != nil && pin.Store == rules.OwnStore && pin.Version-1 > len(runs):
-		case inTrunk || pin == nil && serialID(r.value) == nil && !d.present.aside[r.key()]:
+		case inTrunk || pin == nil && serialID(r.value) == nil && !d.isPlaced(r):
 			files[r.path], d.placed[r.key()] = r.text, r.name()
 		}
 	}
@@ -103,21 +112,6 @@ func (d *draft) eachRecord() iter.Seq2[*side, *record] {
 	}
 }
 
-// keepAside takes a record out of the history, with any files that go with it.
-func (d *draft) keepAside(k key, files store.Files, step Step) error {
-	d.placed[k], step.Action, step.File = "", KeptAside, asidePath(k, "")
-	d.step(step)
-	if step.Scope != "" {
-		d.toRun[step.Scope] = true
-	}
-	for file, content := range files {
-		if err := d.Put(asidePath(k, file), content); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // keepLeftovers deals with the present files that no side has, so that none is lost.
 func (d *draft) keepLeftovers() error {
 	inASide := keySet{}
@@ -153,14 +147,30 @@ func (d *draft) keepLeftover(r *record) error {
 	case r.value == nil: // The audit refuses it.
 		return d.Put(r.path, d.present.Files[r.path])
 	case r.kind == runKind:
-		files := store.Files{}
-		putRuns(files, run)
-		step := Step{Record: r.id, Scope: r.value.(*rules.Run).ScopeID, Why: "it follows a run that neither the workspace nor git has"}
-		return d.keepAside(r.key(), files, step)
-	case run.file != nil && d.placed[run.file.key()] == "": // It is the evidence of a run that is kept aside.
+		run.ScopeID = r.value.(*rules.Run).ScopeID
+		return d.keepStray(run)
+	case run.file != nil && d.placed[run.file.key()] == "": // It is the evidence of a stray.
 		return nil
 	case run.file == nil && d.Files[r.path] == nil: // A killed command may have left it.
 		return d.Put(r.path, r.text)
 	}
 	return wasEdited(r, "git")
+}
+
+// keepStray deals with a run that no log has. It drops an uncommitted copy of a run that the draft has dealt with.
+func (d *draft) keepStray(stray run) error {
+	files, earlier := store.Files{}, stray.evidence.earlierKeys()
+	putRuns(files, stray)
+	committed := slices.ContainsFunc(d.past.added, func(a addition) bool { return a.key() == stray.key() })
+	switch {
+	case len(earlier) == 0:
+		return d.keepRunAside(stray, files, "it follows a run that neither the workspace nor git has")
+	case !slices.ContainsFunc(earlier, func(k key) bool { _, placed := d.placed[k]; return placed }):
+		return d.keepRunAside(stray, files, leftByUndoneRepair+". Merging again brings back the run that it was made from, if git has that")
+	case committed:
+		return d.keepAside(stray.key(), files, stray.step(KeptAside, leftByUndoneRepair))
+	case d.Files[stray.file.path] == nil:
+		d.step(stray.step(Removed, leftByUndoneRepair+", and the run that it was made from is not lost"))
+	}
+	return nil
 }

@@ -64,15 +64,24 @@ func (d *draft) restored() (files []string) {
 func (d *draft) report() {
 	var steps []Step
 	for _, file := range d.restored() {
-		steps = append(steps, Step{Action: Restored, Record: file})
+		replaced := d.present.recordAt(runKind.Path+"/"+stem(file)) != nil && belongsToLog(file)
+		if !replaced {
+			steps = append(steps, Step{Action: Restored, Record: file})
+			continue
+		}
+		for _, run := range d.trunk.runs() {
+			if step := run.step(KeptID, ""); run.RunID == stem(file) && !slices.Contains(steps, step) {
+				steps = append(steps, step)
+			}
+		}
 	}
 	d.Steps = append(steps, d.Steps...)
 	was, now := d.present.Records.Log, d.Records.Log
 	if was.Path != now.Path || !bytes.Equal(d.present.Files[was.Path], d.Files[now.Path]) {
 		d.step(Step{Action: RebuiltLog, Record: cmp.Or(now.Path, was.Path)})
 	}
-	d.Run = slices.Sorted(maps.Keys(d.toRun))
-	d.Rewrites = slices.ContainsFunc(d.Steps, func(s Step) bool { return s.Action == MovedBack })
+	d.Run = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(d.Run, maps.Keys(d.toRun)))))
+	d.Rewrites = d.Rewrites || slices.ContainsFunc(d.Steps, func(s Step) bool { return s.Action == MovedBack })
 	for _, s := range d.sides {
 		if s.commit != "" && s.commit == cmp.Or(d.past.published, d.past.local) && !slices.Contains(d.trunk, s) {
 			d.Rewrites = true

@@ -28,6 +28,7 @@ type past struct {
 	logCommits []string   // those that changed the log, the newest first
 	// dismissed are the records that someone deleted or edited on purpose, and edited are the results of those edits.
 	dismissed, edited keySet
+	recordedAgain     keySet // the runs that a repair has replaced
 
 	contents map[string][]byte // by git's id
 }
@@ -46,30 +47,68 @@ func (r *repairer) readPast(ctx context.Context) error {
 		return err
 	}
 	p := &r.past
-	*p = past{repo: repo, head: head, dismissed: keySet{}, edited: keySet{}, contents: map[string][]byte{}}
+	*p = past{repo: repo, head: head, dismissed: keySet{}, edited: keySet{}, recordedAgain: keySet{}, contents: map[string][]byte{}}
 	p.incoming = repo.Incoming(ctx, func(file string) bool { return kindAt(file) != nil && kindAt(file).Layout != format.PerRun })
 	heads := append([]string{head}, p.incoming...)
 
-	p.trunk = repo.DefaultBranch(ctx)
-	if r.Base != "" {
-		p.trunk = repo.Trunk(ctx, r.Base)
-		if p.trunk.Name == "" {
-			return fmt.Errorf("--base is %q, but git has no such branch", r.Base)
-		}
+	prefix, err := repo.Prefix(ctx)
+	if err != nil {
+		return err
 	}
-	p.published, p.local = repo.MergeBase(ctx, p.trunk.Remote, heads), repo.MergeBase(ctx, p.trunk.Local, heads)
-	for _, commit := range []string{p.published, p.local} {
-		files, err := p.filesAt(ctx, commit)
-		if err != nil {
-			return err
-		}
-		p.ofDefault = append(p.ofDefault, r.keysIn(files)...)
+	r.OwnCheckout = prefix == ""
+	if err := r.findDefault(ctx, heads); err != nil {
+		return err
 	}
 	changes, err := repo.FileChanges(ctx, append(heads, repo.BeforeRebases(ctx)...))
 	if err != nil {
 		return err
 	}
 	return r.readChanges(ctx, changes)
+}
+
+// findDefault finds the branch whose records keep their ids. If the repository's
+// default branch does not hold the workspace, that is the records branch which does.
+func (r *repairer) findDefault(ctx context.Context, heads []string) error {
+	repo := r.past.repo
+	if r.Base != "" {
+		base := repo.Trunk(ctx, r.Base)
+		if base.Name == "" {
+			return fmt.Errorf("--base is %q, but git has no such branch", r.Base)
+		}
+		_, err := r.tryDefault(ctx, base, heads)
+		return err
+	}
+	if holds, err := r.tryDefault(ctx, repo.DefaultBranch(ctx), heads); holds || err != nil || !r.OwnCheckout {
+		return err
+	}
+	own := repo.Trunk(ctx, repo.WorkingBranch(ctx))
+	if own.Remote == "" { // It may have been made from the records branch.
+		for _, name := range repo.RemoteBranches(ctx) {
+			if holds, err := r.tryDefault(ctx, repo.Trunk(ctx, name), heads); holds || err != nil {
+				return err
+			}
+		}
+	}
+	_, err := r.tryDefault(ctx, own, heads)
+	return err
+}
+
+// tryDefault takes a branch as the default, and reports whether it holds the workspace.
+func (r *repairer) tryDefault(ctx context.Context, branch git.Trunk, heads []string) (holds bool, err error) {
+	p := &r.past
+	p.trunk, p.ofDefault = branch, nil
+	p.published, p.local = p.repo.MergeBase(ctx, branch.Remote, heads), p.repo.MergeBase(ctx, branch.Local, heads)
+	for _, commit := range []string{p.published, p.local} {
+		files, err := p.filesAt(ctx, commit)
+		if err != nil {
+			return false, err
+		}
+		for file := range files {
+			holds = holds || withoutExtension(file) == "catalog"
+		}
+		p.ofDefault = append(p.ofDefault, r.keysIn(files)...)
+	}
+	return holds, nil
 }
 
 // counts reports whether the loss of a record matters by itself. Evidence goes with its run, and the log is made from those.
@@ -113,6 +152,9 @@ func (r *repairer) keysIn(files store.Files) (keys []key) {
 
 // filesAt returns the workspace as a commit has it, or a stash with its untracked files. The commit may be "".
 func (p *past) filesAt(ctx context.Context, commit string) (store.Files, error) {
+	if commit == "" {
+		return store.Files{}, nil
+	}
 	entries := map[string]git.Entry{}
 	for _, tree := range []string{commit, p.repo.Untracked(ctx, commit)} {
 		if tree != "" {

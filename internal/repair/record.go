@@ -11,7 +11,6 @@ import (
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/compact"
 	"github.com/rota/rota/internal/format"
-	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 )
 
@@ -25,6 +24,7 @@ type record struct {
 	id     string
 	at     time.Time // zero if its kind has no time
 	digest string    // without a serial id, except that of a run
+	base   string    // the digest of the record from which it is stored as changes, or ""
 }
 
 // A key tells one record from another, whatever its file's name and layout.
@@ -36,6 +36,19 @@ type keySet map[key]bool
 func keyOf(digest string) key { return key(digest[:12]) }
 
 func (r *record) key() key { return keyOf(r.digest) }
+
+// earlierKeys returns, for evidence, the keys that its run had before it was recorded again. The record may be nil.
+func (r *record) earlierKeys() (keys []key) {
+	if r == nil {
+		return nil
+	}
+	if evidence, ok := r.value.(*rules.Evidence); ok {
+		for _, earlier := range evidence.RecordedBefore {
+			keys = append(keys, keyOf(earlier.SHA256))
+		}
+	}
+	return keys
+}
 
 // name returns what to call the record in a message.
 func (r *record) name() string {
@@ -139,10 +152,18 @@ func newRecord(kind *format.Kind, file string, text []byte) *record {
 	r.digest = compact.Digest(r.value)
 	switch value := r.value.(type) {
 	case *rules.Run:
-		r.value = &rules.Run{ID: value.ID, ScopeID: value.ScopeID, TargetVersion: value.TargetVersion, Catalog: value.Catalog}
+		r.value = &rules.Run{
+			ID: value.ID, ScopeID: value.ScopeID, TargetVersion: value.TargetVersion, Catalog: value.Catalog, ReviewedBy: value.ReviewedBy,
+		}
+		if value.Changes != nil {
+			r.base = value.Changes.Base.SHA256
+		}
 		r.id, r.at = value.ID, value.ReviewedAt.UTC()
 	case *rules.Evidence:
-		r.value = &rules.Evidence{RecordedBefore: value.RecordedBefore}
+		r.value = &rules.Evidence{ChecksRun: value.ChecksRun, RecordedBefore: value.RecordedBefore}
+		if value.Changes != nil {
+			r.base = value.Changes.Base.SHA256
+		}
 	case *rules.Proof:
 		r.at = value.At.UTC()
 	case *rules.CoverageReview:
@@ -170,19 +191,3 @@ func (r *record) decode() rules.File[any] {
 
 // copyOfValue returns a value that may be changed. The record must be valid.
 func (r *record) copyOfValue() any { return *r.decode().Record }
-
-// asidePath returns where a record is kept aside. The key in it stops a later repair from bringing the record back.
-func asidePath(k key, file string) string { return path.Join(store.Aside, string(k), file) }
-
-// keysAside returns the keys of the records in a file that is kept aside, and nothing for any other file.
-func (r *repairer) keysAside(file string, content []byte) []key {
-	parts := strings.SplitN(file, "/", 3)
-	if len(parts) < 3 || parts[0] != store.Aside {
-		return nil
-	}
-	keys := []key{key(parts[1])}
-	for _, kept := range r.parse(parts[2], content) {
-		keys = append(keys, kept.key())
-	}
-	return keys
-}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules/audit"
 )
@@ -31,7 +32,9 @@ type Result struct {
 	Run   []string // the scopes to run again
 	// Rewrites says that check --since will report a record of the default branch as changed.
 	Rewrites bool
-	Warnings []string
+	// OwnCheckout says that the workspace is the top of a work tree, as that of a records branch is.
+	OwnCheckout bool
+	Warnings    []string
 }
 
 // A Step is one thing that a repair did to a record.
@@ -39,6 +42,7 @@ type Step struct {
 	Action string
 	Record string // its id, or else its file
 	Scope  string // of a run
+	By     string // who reviewed it
 	As     string // its id from now on, if that may be another
 	At     string // its time from now on, if that is another
 	File   string // where it is kept, if it is aside
@@ -50,6 +54,8 @@ const (
 	Finished      = "finished" // a repair that was interrupted
 	RebuiltLog    = "rebuilt_log"
 	Restored      = "restored"
+	KeptID        = "kept_id" // a run that has its id back from another
+	Removed       = "removed" // a copy that an earlier repair made
 	RecordedAgain = "recorded_again"
 	Renumbered    = "renumbered"
 	MovedBack     = "moved_back"
@@ -79,6 +85,20 @@ func Repair(ctx context.Context, options Options) (Result, error) {
 	return r.Result, err
 }
 
+// Advice says what to do about records that are not as the commit since has them, or is "" if a repair would not help.
+func Advice(ctx context.Context, options Options, since string) string {
+	options.DryRun = true
+	if result, err := Repair(ctx, options); err == nil && len(result.Steps) > 0 {
+		return "run rota repair, and then check again"
+	}
+	repo := git.In(options.Dir)
+	commit, err := repo.Commit(ctx, since)
+	if err == nil && !repo.Contains(ctx, "HEAD", commit) && !repo.Contains(ctx, "MERGE_HEAD", commit) {
+		return fmt.Sprintf("%s has commits that HEAD lacks; merge it, and if the records conflict, run rota repair", since)
+	}
+	return ""
+}
+
 // A repairer holds the state of one repair.
 type repairer struct {
 	Options
@@ -99,20 +119,27 @@ func (r *repairer) repair(ctx context.Context, files store.Files) (_ store.Files
 	if err := r.readPast(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.restoreMissing(); err != nil {
+		return nil, err
+	}
+	if err := r.redoBlindRuns(ctx); err != nil {
+		return nil, err
+	}
 	if r.healthy() {
-		return files, nil
+		return r.present.Files, nil
 	}
 	if err := r.findSides(ctx); err != nil {
 		return nil, err
 	}
-	return r.build(ctx)
+	return r.build(ctx, redo{})
 }
 
 // healthy reports whether the workspace passes the audit, has every record that it ever had, and none from the future.
 func (r *repairer) healthy() bool {
 	p := r.present
 	return len(p.blocking) == 0 && len(p.unsound) == 0 && len(r.strayRuns(p.keys())) == 0 &&
-		len(r.past.lost(p.keys())) == 0 && !r.past.defaultHasMore(p.keys()) && len(r.futureTimes(p)) == 0
+		len(r.past.lost(p.keys())) == 0 && !r.past.defaultHasMore(p.keys()) && len(r.futureTimes(p)) == 0 &&
+		len(r.needlessAside(p.Files)) == 0
 }
 
 func (r *repairer) step(s Step) { r.Steps = append(r.Steps, s) }

@@ -27,18 +27,18 @@ type comparison struct {
 
 	seen    map[string][]string // what it may still claim to have seen, by check
 	adds    map[string]bool     // the checks that saw a finding which is not open, and not decided, in the history
-	partial map[string]bool     // the checks whose silence, or some of whose findings, no longer count
+	partial map[string]string   // why a check's silence, or some of its findings, no longer count
 }
 
-// restate returns the run as it follows a history. It is partial if it can no longer say all that it said.
-func (r *rerun) restate(ctx context.Context, h *audit.History, at time.Time) (_ *rules.Run, _ *rules.Evidence, partial bool, err error) {
+// restate returns the run as it follows a history. If it can no longer say all that it said, it is partial, for the reason given.
+func (r *rerun) restate(ctx context.Context, h *audit.History, at time.Time) (_ *rules.Run, _ *rules.Evidence, why string, _ error) {
 	scope := h.Scope(r.run.ScopeID)
 	if scope == nil || scope.Retired {
-		return nil, nil, false, cannotFollow("the catalog no longer has its scope")
+		return nil, nil, "", cannotFollow("the catalog no longer has its scope")
 	}
 	c := &comparison{
 		rerun: r, history: h, scope: scope, files: source.ScopeOf(scope.Scope, h.Config()),
-		seen: map[string][]string{}, adds: map[string]bool{}, partial: map[string]bool{},
+		seen: map[string][]string{}, adds: map[string]bool{}, partial: map[string]string{},
 	}
 	answers := map[*audit.Review]bool{}
 	c.includes = func(other *audit.Review) bool {
@@ -51,10 +51,29 @@ func (r *rerun) restate(ctx context.Context, h *audit.History, at time.Time) (_ 
 	c.compareUnseen()
 	c.compareVersions()
 	if err := c.judge(ctx, at); err != nil {
-		return nil, nil, false, err
+		return nil, nil, "", err
 	}
 	run, evidence := c.records(at)
-	return run, evidence, len(c.partial) > 0, nil
+	return run, evidence, c.whyPartial(), nil
+}
+
+func (c *comparison) whyPartial() string {
+	return strings.Join(slices.Compact(slices.Sorted(maps.Values(c.partial))), ", and ")
+}
+
+// conflictWith says why the run's report of a check cannot overrule another run's.
+func (c *comparison) conflictWith(other *audit.Review, check string) string {
+	switch {
+	case other.Scope != c.scope:
+		return fmt.Sprintf("%s has taken over one of its findings", other.RunID)
+	case c.supplied(check):
+		return fmt.Sprintf("%s has another supplied report of %s, which it cannot overrule", other.RunID, check)
+	}
+	return lacksCodeOf(other)
+}
+
+func lacksCodeOf(other *audit.Review) string {
+	return fmt.Sprintf("%s reviewed changes to the code that it did not have", other.RunID)
 }
 
 func (c *comparison) version() revision.Version { return revision.Version(c.run.TargetVersion) }
@@ -90,7 +109,7 @@ func (c *comparison) compareSeen() {
 			stands := last.Class.Present() || last.Class == rules.DecidedSeen || last.Class == rules.NotChecked && f.CheckChangedIn() == nil
 			moved := f.Scope != c.scope && f.Scope.ID != handed[fingerprint]
 			if (moved && !c.known[last.Review.RunID]) || !stands && !c.overrules(last.Review, check) {
-				c.partial[check] = true
+				c.partial[check] = c.conflictWith(last.Review, check)
 				return true
 			}
 			c.adds[check] = c.adds[check] || last.Class == rules.Fixed
@@ -106,7 +125,7 @@ func (c *comparison) compareUnseen() {
 	for _, f := range c.scope.OpenFindings() {
 		if last := f.LastSeen(); last != nil && !seen[f.Fingerprint] && slices.Contains(c.evidence.ChecksRun, last.Check) {
 			if !c.overrules(last.Review, last.Check) {
-				c.partial[last.Check] = true
+				c.partial[last.Check] = c.conflictWith(last.Review, last.Check)
 			}
 		}
 	}
@@ -116,7 +135,7 @@ func (c *comparison) compareUnseen() {
 func (c *comparison) compareVersions() {
 	for check, version := range c.evidence.CheckVersions {
 		if last := c.scope.CheckVersion(check); last != "" && last != version && !slices.Contains(c.evidence.ChecksChanged, check) {
-			c.partial[check] = true
+			c.partial[check] = "the log's last run had another version of " + check
 		}
 	}
 }
@@ -131,7 +150,8 @@ func setOf(byCheck map[string][]string) map[string]bool {
 	return set
 }
 
-// judge refuses a run that would mislead as its scope's latest, unless its findings would otherwise be lost. It is then partial.
+// judge refuses a run that would mislead as its scope's latest, unless its findings or a supplied report would otherwise be lost.
+// It is then partial, except for a supplied report that no other run contradicts.
 func (c *comparison) judge(ctx context.Context, at time.Time) error {
 	last := c.scope.Last()
 	behind := last != nil && !c.includes(last)
@@ -143,16 +163,21 @@ func (c *comparison) judge(ctx context.Context, at time.Time) error {
 		ran := slices.ContainsFunc(last.Run.ChecksRun, func(r rules.CheckRun) bool { return r.Check == check })
 		return repeatable(check) && ran && !slices.Contains(last.PartialChecks, check)
 	}
-	switch adds := slices.Collect(maps.Keys(c.adds)); {
-	case newer && all(adds, repeated):
+	if behind {
+		for _, check := range slices.DeleteFunc(slices.Clone(c.evidence.ChecksRun), c.supplied) {
+			c.partial[check] = lacksCodeOf(last)
+		}
+	}
+	switch adds, noReport := slices.Collect(maps.Keys(c.adds)), all(c.evidence.ChecksRun, repeatable); {
+	case newer && noReport && all(adds, repeated):
 		return cannotFollow("the log has a review of newer code of its scope")
 	case stale && all(adds, repeatable):
 		return cannotFollow("it is older than its scope's interval, and must not pass for a recent review")
-	case len(adds) == 0 && (behind || len(c.partial) > 0):
-		return cannotFollow("it did not review what the other runs of its scope did, and found nothing that they lack")
-	case behind || stale:
+	case len(adds) == 0 && noReport && len(c.partial) > 0:
+		return cannotFollow("it found nothing that the other runs of its scope lack, and " + c.whyPartial())
+	case stale:
 		for _, check := range c.evidence.ChecksRun {
-			c.partial[check] = true
+			c.partial[check] = "it is older than its scope's interval"
 		}
 	}
 	return nil
@@ -174,6 +199,7 @@ func (c *comparison) records(at time.Time) (*rules.Run, *rules.Evidence) {
 	c.markChecks(&e)
 	review.Restate(c.history, &e, at)
 	c.keepClaims(&e, seen)
+	c.forgetUnknown(&e, seen)
 	run.ChecksChanged = e.ChecksChanged
 	run.Diff, run.DecidedSeen = e.Sort()
 	run.Carried = run.Diff.Counts().Carried()
@@ -184,6 +210,19 @@ func (c *comparison) records(at time.Time) (*rules.Run, *rules.Evidence) {
 	return &run, &e
 }
 
+// forgetUnknown drops the details of findings that the history does not have, such as those that stood for a missing run's.
+func (c *comparison) forgetUnknown(e *rules.Evidence, seen map[string]bool) {
+	open := map[string]bool{}
+	for _, f := range e.PreviousOpen {
+		open[f.Fingerprint] = true
+	}
+	for _, f := range c.evidence.PreviousOpen {
+		if !open[f.Fingerprint] && !seen[f.Fingerprint] {
+			delete(e.Details, f.Fingerprint)
+		}
+	}
+}
+
 // markChecks lists the checks that can close no finding.
 func (c *comparison) markChecks(e *rules.Evidence) {
 	e.ChecksChanged, e.ChecksPartial = slices.Clone(e.ChecksChanged), slices.Clone(e.ChecksPartial)
@@ -191,8 +230,8 @@ func (c *comparison) markChecks(e *rules.Evidence) {
 	maps.Copy(e.CheckNotes, c.evidence.CheckNotes)
 	for _, check := range e.ChecksRun {
 		switch was, now := c.scope.CheckVersion(check), e.CheckVersions[check]; {
-		case c.partial[check]:
-			note := fmt.Sprintf("it ran on another branch at %s, and did not review what this log's other runs did", c.was.ReviewedAt)
+		case c.partial[check] != "":
+			note := fmt.Sprintf("it ran on another branch at %s, and %s", c.was.ReviewedAt, c.partial[check])
 			e.ChecksPartial, e.CheckNotes[check] = review.Distinct(append(e.ChecksPartial, check)), note
 		case was != "" && now != "" && was != now:
 			e.CheckNotes[check] = cmp.Or(e.CheckNotes[check], fmt.Sprintf("it was %s, and is now %s", was, now))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rota/rota/internal/policy"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -31,8 +32,17 @@ func (d *draft) addRunsOf(ctx context.Context, s *side, keepIDs bool) error {
 	known := map[string]bool{} // the draft's ids of the runs that the side has had so far
 	var waiting []run
 	var names []string
-	for _, run := range s.runs {
-		if i := slices.IndexFunc(run.keys(), func(k key) bool { _, placed := d.placed[k]; return placed }); i >= 0 {
+	asIs := map[string]bool{} // the runs that only wait because the log is written in order
+	for place, run := range s.runs {
+		asIs[run.RunID] = d.redo.needed() && !d.redo.covers(place, run)
+		if d.loggedWithoutFile(run) {
+			known[run.RunID] = true
+			if now := d.present.recordAt(withoutExtension(run.file.path)); now != nil && now.digest == run.file.digest {
+				const why = "%s is of a logged run whose file was deleted in git; move it out of the workspace, " +
+					"run rota repair, put it back, and run rota repair again"
+				return policy.Refuse("record_edited", why, run.file.path)
+			}
+		} else if i := slices.IndexFunc(run.keys(), func(k key) bool { _, placed := d.placed[k]; return placed }); i >= 0 {
 			id := d.placed[run.keys()[i]]
 			known[id], d.placed[run.key()] = true, id
 		} else if run.file != nil && d.past.edited[run.key()] {
@@ -47,12 +57,20 @@ func (d *draft) addRunsOf(ctx context.Context, s *side, keepIDs bool) error {
 			return err
 		}
 		again := &rerun{draft: d, side: s, was: waiting[i], run: whole.Run.Valid(), evidence: whole.Evidence.Valid(), known: known}
+		i++
+		if asIs[again.was.RunID] && again.keep() {
+			continue
+		}
 		if err := again.record(ctx, keepIDs); err != nil {
 			return err
 		}
-		i++
 	}
 	return nil
+}
+
+// loggedWithoutFile reports whether a side has the file of a run of which the draft has only the entry.
+func (d *draft) loggedWithoutFile(run run) bool {
+	return run.file != nil && d.placed[entryKey(run.Entry)] == run.RunID && d.Files[run.file.path] == nil
 }
 
 // A rerun is a run of a side that is being recorded again.
@@ -70,6 +88,19 @@ type cannotFollow string
 
 func (why cannotFollow) Error() string { return string(why) }
 
+// keep adds the run just as it was, and reports whether the audit still accepts that.
+func (r *rerun) keep() bool {
+	kept := r.run != nil && r.evidence != nil && r.Update(r.was.ReviewedAt.UTC(), func(tx *store.Tx) error {
+		tx.AddRun(new(*r.run), new(*r.evidence))
+		return nil
+	}) == nil
+	if kept {
+		r.place(r.was, r.was.RunID)
+		r.known[r.was.RunID] = true
+	}
+	return kept
+}
+
 func (r *rerun) record(ctx context.Context, keepID bool) error {
 	if r.run == nil || r.evidence == nil {
 		return r.keepAside("its run file or its evidence is missing, so nothing says what it saw")
@@ -79,7 +110,7 @@ func (r *rerun) record(ctx context.Context, keepID bool) error {
 		at = slices.MaxFunc([]time.Time{at, log.Entries[len(log.Entries)-1].ReviewedAt.UTC()}, time.Time.Compare)
 	}
 	var run *rules.Run
-	var partial bool
+	var partial string
 	err := r.Update(at, func(tx *store.Tx) (err error) {
 		var evidence *rules.Evidence
 		if run, evidence, partial, err = r.restate(ctx, tx.History, at); err != nil {
@@ -104,26 +135,31 @@ func (r *rerun) record(ctx context.Context, keepID bool) error {
 	return r.recorded(run, partial)
 }
 
-func (r *rerun) recorded(run *rules.Run, partial bool) error {
+func (r *rerun) recorded(run *rules.Run, whyPartial string) error {
 	r.place(r.was, run.ID)
 	r.known[run.ID] = true
-	step := Step{Action: RecordedAgain, Record: r.was.RunID, Scope: run.ScopeID, As: run.ID}
+	step := r.was.step(RecordedAgain, "")
+	step.As = run.ID
+	if r.redo.needed() {
+		step.Why = "an earlier run's file was missing when it was written"
+		r.Rewrites = r.Rewrites || slices.Contains(r.past.ofDefault, r.was.key())
+	}
 	if !run.ReviewedAt.UTC().Equal(r.was.ReviewedAt.UTC()) {
 		step.At = run.ReviewedAt.String()
 	}
 	if r.clock.ahead(r.was.ReviewedAt.UTC()) {
 		step.Action = MovedBack
 	}
-	if !partial {
+	if whyPartial == "" {
 		r.step(step)
 		return nil
 	}
-	step.Why = "it is partial, since it did not review what the other runs did: it adds its findings, and closes none"
-	step.File, r.toRun[run.ScopeID] = asidePath(r.was.key(), ""), true
+	step.Why = "it is partial, since " + whyPartial + ". It adds its findings, and a partial check closes none"
+	step.File, r.toRun[run.ScopeID] = asidePath(r.was.key(), original), true
 	r.step(step)
 	files, err := r.wholeFiles()
 	for file, content := range files {
-		err = errors.Join(err, r.Put(asidePath(r.was.key(), file), content))
+		err = errors.Join(err, r.Put(asidePath(r.was.key(), original, file), content))
 	}
 	return err
 }
@@ -133,7 +169,7 @@ func (r *rerun) keepAside(why string) error {
 	if err != nil {
 		return err
 	}
-	return r.draft.keepAside(r.was.key(), files, Step{Record: r.was.RunID, Scope: r.was.ScopeID, Why: why})
+	return r.keepRunAside(r.was, files, why)
 }
 
 // wholeFiles returns the run's files in a form that rests on no other, or its log entry if it has none.

@@ -51,14 +51,15 @@ func (r run) records() []*record {
 }
 
 // keys returns its own key, and those that it had before a repair.
-func (r run) keys() []key {
-	keys := []key{r.key()}
-	if r.evidence != nil && r.evidence.value != nil {
-		for _, earlier := range r.evidence.value.(*rules.Evidence).RecordedBefore {
-			keys = append(keys, keyOf(earlier.SHA256))
-		}
+func (r run) keys() []key { return append([]key{r.key()}, r.evidence.earlierKeys()...) }
+
+// step returns a step that names the run, and says whose it is.
+func (r run) step(action, why string) Step {
+	step := Step{Action: action, Record: r.RunID, Scope: r.ScopeID, Why: why}
+	if r.file != nil && r.file.value != nil {
+		step.By = r.file.value.(*rules.Run).ReviewedBy
 	}
-	return keys
+	return step
 }
 
 // same reports whether two sides have the very same run, as far as they have its files.
@@ -81,12 +82,9 @@ func (r *repairer) open(name string, files store.Files) (*side, error) {
 	}
 	s := &side{
 		name: name, Scratch: scratch, problems: problems, log: scratch.Records.Log.Valid(),
-		byName: map[string][]*record{}, aside: keySet{}, unsound: map[string]bool{},
+		byName: map[string][]*record{}, aside: r.dealtWith(files), unsound: map[string]bool{},
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		for _, k := range r.keysAside(file, files[file]) {
-			s.aside[k] = true
-		}
 		if kindAt(file) != logKind {
 			records := r.parse(file, files[file])
 			s.records, s.byName[withoutExtension(file)] = append(s.records, records...), records

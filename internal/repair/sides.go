@@ -138,7 +138,7 @@ func (r *repairer) madeByRepair(was, now *record) bool {
 	case *rules.Line: // The audit checks its id.
 		return true
 	case *rules.Run, *rules.Evidence:
-		return len(r.present.runOf(rules.Entry{RunID: stem(now.path)}).keys()) > 1
+		return r.isCopy(now)
 	}
 	return r.present.keys()[was.key()]
 }
@@ -206,7 +206,7 @@ func (r *repairer) strayRuns(accounted keySet) (strays []*record) {
 // sideOfStrayRuns makes a log for the run files that no side has.
 func (r *repairer) sideOfStrayRuns() error {
 	strays := r.strayRuns(r.accounted())
-	if len(strays) == 0 && (len(r.sides) > 0 || r.present.Records.Log.Record != nil) {
+	if len(strays) == 0 && (len(r.sides) > 0 || r.present.Records.Log.Record != nil) || r.leftByRepair(strays) {
 		return nil
 	}
 	files, err := r.withLogOf(strays)
@@ -223,10 +223,27 @@ func (r *repairer) sideOfStrayRuns() error {
 	}
 	// The run may be what a merge left of a side that git no longer has. The draft keeps it aside.
 	logged := func(stray *record) bool { return r.present.logs(stem(stray.path)) }
-	if !r.present.passes() || slices.ContainsFunc(strays, logged) || !all(s.blocking, followsAnotherRun) {
+	afterRepair := slices.ContainsFunc(strays, r.isCopy) // A run that came after those copies may break any rule without them.
+	if !r.present.passes() || slices.ContainsFunc(strays, logged) || !afterRepair && !all(s.blocking, followsAnotherRun) {
 		return s.failure()
 	}
 	return nil
+}
+
+// isCopy reports whether a run of the present files is one that a repair recorded again.
+func (r *repairer) isCopy(stray *record) bool {
+	return len(r.present.runOf(rules.Entry{RunID: stem(stray.path)}).keys()) > 1
+}
+
+// leftByRepair reports whether some strays are all copies, which a repair made for a merge that git then undid.
+// Such a copy may be in the place of a run of HEAD, since git merge --abort keeps changes that are not staged.
+func (r *repairer) leftByRepair(strays []*record) bool {
+	accounted := r.accounted()
+	return r.past.head != "" && len(strays) > 0 && all(strays, func(stray *record) bool {
+		earlier := r.present.runOf(rules.Entry{RunID: stem(stray.path)}).evidence.earlierKeys()
+		inASide := slices.ContainsFunc(earlier, func(k key) bool { return accounted[k] })
+		return inASide || len(earlier) > 0 && r.present.passes()
+	})
 }
 
 // followsAnotherRun reports whether a problem may come from judging a sound run after the wrong history.

@@ -21,6 +21,7 @@ type RepairStep struct {
 	Action string `json:"action"`
 	Record string `json:"record"`
 	Scope  string `json:"scope_id,omitzero"`
+	By     string `json:"reviewed_by,omitzero"`
 	As     string `json:"new_id,omitzero"`
 	At     string `json:"new_time,omitzero"`
 	File   string `json:"aside,omitzero"`
@@ -54,6 +55,12 @@ func (r Repair) sentence(step RepairStep) string {
 	text := step.Record
 	if step.Scope != "" {
 		text += " of " + step.Scope
+	}
+	if step.By != "" {
+		text += " by " + step.By
+	}
+	if step.Action == "kept_id" {
+		return text + ": keeps this id."
 	}
 	text += ": " + strings.TrimSuffix(string(Words(step.Action)), " log")
 	if step.As != "" && step.As != step.Record {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -85,9 +86,29 @@ func notBefore(now time.Time, id string, recorded rules.Time) error {
 	if !recorded.UTC().After(now) {
 		return nil
 	}
-	const why = "the clock says %s, but %s was recorded at %s; correct the clock or SOURCE_DATE_EPOCH, " +
-		"or if the record's date is wrong, run rota repair"
-	return policy.Refuse(rules.ClockBehind, why, rules.At(now), id, rules.At(recorded.UTC()))
+	return policy.Refuse(rules.ClockBehind, clockBehind, rules.At(now), id, rules.At(recorded.UTC()))
+}
+
+const clockBehind = "the clock says %s, but %s was recorded at %s; correct the clock or SOURCE_DATE_EPOCH, " +
+	"or if the record's date is wrong, run rota repair"
+
+// FutureWarnings names one record that is dated in the future, if there is any. An approval may be meant to start later.
+func FutureWarnings(records *rules.Records, clock time.Time) []string {
+	warning := func(id string, at time.Time) []string {
+		return []string{fmt.Sprintf(clockBehind, rules.At(clock), id, rules.At(at))}
+	}
+	if last := lastEntry(records); InFuture(last.ReviewedAt.UTC(), clock) {
+		return warning(last.RunID, last.ReviewedAt.UTC())
+	}
+	approvals := format.KindOf(new(rules.Approval))
+	for _, kind := range format.Kinds {
+		for file := range kind.Files(records) {
+			if at := kind.Time(file); kind != approvals && InFuture(at, clock) {
+				return warning(kind.ID(file), at)
+			}
+		}
+	}
+	return nil
 }
 
 // Stamp returns a time as a record has it. Only a time taken from another record has

@@ -15,7 +15,7 @@ type earlierRecord struct {
 	removed  bool
 }
 
-const onlyAdded = "; records may only be added, so restore it from that commit" + orRepair
+const onlyAdded = "; records may only be added, so restore it from that commit"
 
 var appendOnly = newRule("append-only", Block,
 	`Applied only with --since REF. Every record that a command wrote by that commit is still there, unchanged: log entries,
