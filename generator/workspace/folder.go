@@ -143,6 +143,14 @@ func readAndClose(f *os.File, limit int64, buffer *bytes.Buffer) ([]byte, error)
 	}
 	buffer.Reset()
 	buffer.Grow(int(info.Size()) + bytes.MinRead)
+	if info.Mode().IsRegular() && info.Size() > 0 { // One call nearly always reads it all, and shows that there is no more.
+		room := buffer.AvailableBuffer()[:buffer.Available()]
+		n, _ := f.Read(room) // The next call would give any error again.
+		buffer.Write(room[:n])
+		if int64(n) == info.Size() {
+			return buffer.Bytes(), nil
+		}
+	}
 	if _, err := buffer.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
 		return nil, err
 	}

@@ -102,16 +102,12 @@ func (f *writerFlags) print(cmd *cobra.Command, view show.View) error {
 // runTools opens a reviewer and calls do. An interrupt ends the context that do is
 // given instead of the process, so that tools are stopped and nothing is left behind.
 func (f *writerFlags) runTools(cmd *cobra.Command, do func(context.Context, *review.Reviewer) error) error {
-	s, err := f.open(cmd)
+	r, err := review.Open(cmd.Context(), *f.dir, func() (*store.Store, error) { return f.open(cmd) })
 	if err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
-	r, err := review.Open(ctx, s)
-	if err != nil {
-		return err
-	}
 	r.Distrust = prove.Prover{Reviewer: r}.Distrust
 	if isTerminal(cmd.ErrOrStderr()) {
 		r.Progress = spinner(cmd.ErrOrStderr())

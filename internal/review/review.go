@@ -7,10 +7,13 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/revision"
@@ -34,11 +37,17 @@ type Reviewer struct {
 	Afresh bool
 }
 
-// Open returns a reviewer of the folder that holds the store's workspace. The caller
-// must close its Repo.
-func Open(ctx context.Context, s *store.Store) (*Reviewer, error) {
-	folder, err := source.Open(ctx, s.Dir)
-	if err != nil {
+// Open returns a reviewer of the folder that holds the workspace dir. It lists the folder's files
+// while open reads the workspace, since both can take a while. The caller must close its Repo.
+func Open(ctx context.Context, dir string, open func() (*store.Store, error)) (*Reviewer, error) {
+	var folder *source.Folder
+	var lister errgroup.Group
+	lister.Go(func() (err error) {
+		folder, err = source.Open(ctx, dir)
+		return err
+	})
+	s, err := open()
+	if err = cmp.Or(err, lister.Wait()); err != nil {
 		return nil, err
 	}
 	trustAll := func(context.Context, *check.Check, source.Scope) string { return "" }

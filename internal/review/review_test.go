@@ -45,7 +45,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{TB: t, now: w.Now.Add(time.Hour)}
 	s, err := store.Open(filepath.Join(dir, ".review"), policy.Actor{Name: "author", Role: rules.Person}, func() time.Time { return f.now })
 	f.must(err)
-	f.Reviewer, err = Open(t.Context(), s)
+	f.Reviewer, err = Open(t.Context(), s.Dir, func() (*store.Store, error) { return s, nil })
 	f.must(err)
 	return f
 }
@@ -190,7 +190,7 @@ func TestASelfReviewSnapshotsTheFolderOnce(t *testing.T) {
 	}
 	trace := filepath.Join(t.TempDir(), "trace")
 	t.Setenv("GIT_TRACE", trace)
-	r, err := Open(t.Context(), f.Store)
+	r, err := Open(t.Context(), f.Store.Dir, func() (*store.Store, error) { return f.Store, nil })
 	f.must(err)
 
 	s, _, err := r.SelfReview(t.Context(), "HEAD", "")

@@ -144,10 +144,15 @@ func (e *entry) ownStore() bool { return e.Run.Catalog.Store == rules.OwnStore }
 // reporters returns the checks that reported each finding in this run, by fingerprint.
 func (e *entry) reporters() map[string][]string {
 	if e.reported == nil && e.evidence != nil {
-		e.reported = map[string][]string{}
+		e.reported = make(map[string][]string, len(e.rows))
 		for _, check := range e.evidence.ChecksRun {
+			alone := []string{check} // Most findings have one check, and share this list.
 			for _, fingerprint := range e.evidence.SeenNow[check] {
-				e.reported[fingerprint] = append(e.reported[fingerprint], check)
+				if others := e.reported[fingerprint]; others != nil {
+					e.reported[fingerprint] = append(slices.Clip(others), check)
+				} else {
+					e.reported[fingerprint] = alone
+				}
 			}
 		}
 	}

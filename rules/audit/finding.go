@@ -15,12 +15,13 @@ type Finding struct {
 	Spans       []*Span // oldest first; never empty
 	Steps       []*Step // the same, run by run; nil with [Options.SpansOnly]
 
-	index  int                 // in [History.Findings]
-	last   Step                // its latest step, ready to read, unless the audit has passed over it since
-	step   *Step               // in the run that is being folded, or nil
-	checks lastKnown[[]string] // the checks that last reported it
-	dueIn  *Review             // the last run that had to list or close it
-	moved  bool                // a scope has taken it over
+	index    int                 // in [History.Findings]
+	last     Step                // its latest step, ready to read, unless the audit has passed over it since
+	step     *Step               // in the run that is being folded, or nil
+	checks   lastKnown[[]string] // the checks that last reported it
+	dueIn    *Review             // the last run that had to list or close it
+	finished bool                // the audit is over, so last is ready
+	moved    bool                // a scope has taken it over
 }
 
 // A Step is the result of one run for one finding.
@@ -82,6 +83,8 @@ func (f *Finding) First() *Step {
 func (f *Finding) Last() *Step {
 	if f.Steps != nil {
 		return f.Steps[len(f.Steps)-1]
+	} else if f.finished {
+		return &f.last
 	}
 	return f.lastSpan().Last()
 }

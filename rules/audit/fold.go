@@ -203,7 +203,9 @@ func (e *entry) foldChecks() {
 	reported, claimed := e.reporters(), map[string]string{}
 	if e.evidence != nil {
 		for _, open := range e.evidence.PreviousOpen {
-			claimed[open.Fingerprint] = open.Check
+			if reported[open.Fingerprint] == nil {
+				claimed[open.Fingerprint] = open.Check
+			}
 		}
 	}
 	for i := range e.steps {

@@ -90,7 +90,7 @@ func (a *auditor) checkKinds() {
 				lines[id] = *file.Record
 			}
 			if id != "" {
-				ids.claim(a, strings.ToLower(id), locationOf(file).at("%s", kind.IDField))
+				ids.claim(a, strings.ToLower(id), location{file.Path, file.Line, kind.IDField})
 			}
 			if kind.HasHeader {
 				a.checkHeader(file)
@@ -111,7 +111,7 @@ func (a *auditor) checkListedIDs() {
 	if log := r.Log.Valid(); log != nil {
 		ids := make(idSet, len(log.Entries))
 		for i, entry := range log.Entries {
-			ids.claim(a, strings.ToLower(entry.RunID), locationOf(r.Log).at("entries[%d].run_id", i))
+			ids.claim(a, strings.ToLower(entry.RunID), locationOf(r.Log).item("entries", i).at("run_id"))
 		}
 	}
 }

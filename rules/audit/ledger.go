@@ -77,7 +77,7 @@ func (p *pass) evidenceIsInLedger(e *entry) {
 		}
 	}
 	for i, closure := range e.evidence.ClosedBefore {
-		at := at.at("closed_before[%d]", i)
+		at := at.item("closed_before", i)
 		if closure.Reason == rules.Resolved {
 			if !e.mayBeResolved(closure.Fingerprint) {
 				p.report(at.at("reason"), "is resolved, but no run found %q fixed"+restore, closure.Fingerprint)

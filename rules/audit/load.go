@@ -148,7 +148,7 @@ func (h *History) Extend(records *rules.Records, asOf time.Time) ([]Problem, err
 		return nil, errors.New("cannot extend the history: the catalog has changed; audit the records again")
 	}
 	for _, f := range h.findings {
-		f.Steps = nil // They are made again.
+		f.Steps, f.finished = nil, false // They are made again.
 	}
 	h.load(records, asOf)
 	h.noteLapsingDecisions()

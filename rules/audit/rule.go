@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rota/rota/internal/phrase"
@@ -75,14 +76,15 @@ func newRule[T any](id string, severity Severity, doc string, check func(p *pass
 }
 
 func (r rule[T]) apply(a *auditor, at location, subject T) {
-	p := pass{auditor: a, location: at, rule: r.Rule}
-	r.check(&p, subject)
-	a.counts[outcome{r.Rule, p.verdict}]++
+	applyAll(a, []rule[T]{r}, at, subject)
 }
 
 func applyAll[T any](a *auditor, all []rule[T], at location, subject T) {
+	var p pass
 	for _, r := range all {
-		r.apply(a, at, subject)
+		p = pass{auditor: a, location: at, rule: r.Rule}
+		r.check(&p, subject)
+		a.counts[outcome{r.Rule, p.verdict}]++
 	}
 }
 
@@ -149,7 +151,16 @@ func (l location) row(class rules.Class, index int) location {
 	if class != rules.DecidedSeen {
 		l = l.at("diff")
 	}
-	return l.at("%s[%d]", class, index)
+	return l.item(string(class), index)
+}
+
+// item returns the location of an item of a list below l. It is cheaper than [location.at].
+func (l location) item(list string, index int) location {
+	if l.field != "" {
+		list = l.field + "." + list
+	}
+	l.field = list + "[" + strconv.Itoa(index) + "]"
+	return l
 }
 
 // restore ends the messages about records that nobody should have edited, and that a merge may have mixed.

@@ -124,7 +124,7 @@ func (h *History) foldSpans(e *entry) {
 func (h *History) finishSteps() {
 	for _, f := range h.findings {
 		f.last = f.lastSpan().Step
-		f.last.Review = f.lastSpan().End()
+		f.last.Review, f.finished = f.lastSpan().End(), true
 	}
 	if h.spansOnly {
 		return
