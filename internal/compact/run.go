@@ -8,7 +8,8 @@ type runLists map[rules.Class]*list[rules.Row]
 var rows = kind[rules.Row]{
 	func(r *rules.Row) string { return r.Fingerprint },
 	func(r *rules.Row) int {
-		return length(claimText, r.Fingerprint, r.FindingRef, r.FixRef, r.VerificationRef, r.Check, r.ClosedRef, r.DecisionRef, r.ProposedVerb)
+		return length(claimText, r.Fingerprint, r.Check, r.ProposedVerb) +
+			length(r.FindingRef, r.FixRef, r.VerificationRef, r.ClosedRef, r.DecisionRef)
 	},
 }
 

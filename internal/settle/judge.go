@@ -186,7 +186,8 @@ func (s *settler) stillIn(ctx context.Context, version revision.Version, p pursu
 	default:
 		return Verdict{}
 	}
-	switch verdict = p.update(verdict); {
+	verdict = p.update(verdict)
+	switch {
 	case all.to.Dirty() && (next == nil || slices.Contains(s.past.Changed, next.Path)), verdict.Basis.Files == "":
 		return verdict.passing()
 	case next == nil:
