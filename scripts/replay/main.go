@@ -70,7 +70,7 @@ func writeWorkspace(selectors []string) {
 		scope.Churn.Measure, scope.Churn.Cap = "lines", 100
 		catalog.Scopes = append(catalog.Scopes, scope)
 	}
-	config := rules.Config{Checks: map[string]rules.CheckConfig{"ruff": {
+	config := rules.Config{Format: 2, Checks: map[string]rules.CheckConfig{"ruff": {
 		Use: "ruff", Run: slices.Concat(ruff, []string{"--output-format=sarif", "{files}"}), Config: []string{"none"},
 		IgnoreSuppressions: []string{"--ignore-noqa"},
 	}}}
