@@ -109,13 +109,12 @@ func (d *Draft) Write(name string, content []byte) error {
 
 // WriteRecord adds a record as JSON, in the layout that a [Tx] gives it.
 func (d *Draft) WriteRecord(name string, record any) error {
-	var tx Tx
-	content := tx.encode(record, indented)
-	if len(content) > format.MaxJSONBytes {
-		tx.fail(fmt.Errorf("%s %w", name, format.TooLarge(format.MaxJSONBytes)))
+	content, err := Encode(record)
+	if err != nil {
+		return err
 	}
-	if tx.err != nil {
-		return tx.err
+	if len(content) > format.MaxJSONBytes {
+		return fmt.Errorf("%s %w", name, format.TooLarge(format.MaxJSONBytes))
 	}
 	return d.Write(name, content)
 }

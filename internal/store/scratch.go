@@ -103,13 +103,6 @@ func (s *Scratch) Update(at time.Time, change func(*Tx) error) error {
 	return nil
 }
 
-// Encode returns a record's file, as a [Tx] writes it.
-func Encode(record any) ([]byte, error) {
-	var tx Tx
-	content := tx.encode(record, indented)
-	return content, tx.err
-}
-
 // AddLines adds ledger lines, which have their ids, as one new file. It does not audit them.
 func (s *Scratch) AddLines(lines []*rules.Line) error {
 	var tx Tx

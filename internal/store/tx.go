@@ -52,6 +52,13 @@ func (tx *Tx) encode(record any, options ...json.Options) []byte {
 
 var indented = jsontext.WithIndent("  ")
 
+// Encode returns a record's file, as a [Tx] writes it.
+func Encode(record any) ([]byte, error) {
+	var tx Tx
+	content := tx.encode(record, indented)
+	return content, tx.err
+}
+
 // validate reads a record back by its kind's schema. The history gets the result, and
 // so has just what a later command will read.
 func (tx *Tx) validate(kind *format.Kind, f file, line int) rules.File[any] {
