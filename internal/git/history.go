@@ -62,11 +62,8 @@ func (r Repo) Older(ctx context.Context, commit, than string) bool {
 	} else if r.Contains(ctx, than, commit) {
 		return true
 	}
-	var first, second int64
-	times, _ := r.output(ctx, "rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%ct",
-		"--end-of-options", commit, than, "--")
-	_, err := fmt.Sscan(times, &first, &second)
-	return err == nil && first < second
+	committed := r.CommitTime(ctx, commit)
+	return !committed.IsZero() && committed.Before(r.CommitTime(ctx, than))
 }
 
 // Authors returns "Name <address>" for each author and co-author of the commits
