@@ -59,9 +59,6 @@ func (s *Span) goesOnWith(step *Step) bool {
 
 func sameValue[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
 
-// Started returns the spans that begin in the run, in the order of [History.Findings].
-func (r *Review) Started() []*Span { return r.started }
-
 // AllSteps returns a step for each finding that the run lists or closes, in the order of [History.Findings].
 func (r *Review) AllSteps() []*Step {
 	var steps []*Step
