@@ -81,7 +81,7 @@ func (s *site) addCarriedRows(scope *audit.Scope) {
 	}
 	var findings []*audit.Finding // oldest first, so that a run needs only the first parts
 	for _, r := range scope.Reviews {
-		for _, t := range filter(s.outlines[r].changes, turn.firstInScope) {
+		for _, t := range filter(s.outlines[r].changes, transition.firstInScope) {
 			findings = append(findings, t.Finding)
 		}
 	}
@@ -104,7 +104,7 @@ func (s *site) addCarriedRows(scope *audit.Scope) {
 // carriedRowsOf joins the spans whose rows differ only in their line numbers.
 func (p *page) carriedRowsOf(f *audit.Finding, scope *audit.Scope) (rows []carriedRow, err error) {
 	var last *audit.Step // that the last row shows
-	for t := range turnsOf(f) {
+	for t := range transitions(f) {
 		from, until := p.outlines[t.Review].nth, p.outlines[t.End()].nth+1
 		if t.changed() {
 			from++ // The run's own page has that row.

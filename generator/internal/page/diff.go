@@ -66,9 +66,9 @@ type diff struct {
 
 // sortedChanges are a run's changes, by the table that lists them. Arrived has the new and the
 // reopened findings, and takenOver the others that came from another scope.
-type sortedChanges struct{ arrived, takenOver, unsettled, others []turn }
+type sortedChanges struct{ arrived, takenOver, unsettled, others []transition }
 
-func sortChanges(changes []turn) (c sortedChanges) {
+func sortChanges(changes []transition) (c sortedChanges) {
 	for _, t := range changes {
 		switch {
 		case t.Class == rules.New, t.Class == rules.Reopened:
@@ -85,21 +85,21 @@ func sortChanges(changes []turn) (c sortedChanges) {
 }
 
 func (p *page) diffOf(o *outline) diff {
-	plan := func(name, title string, changes []turn, row func(turn) any) table {
+	plan := func(name, title string, changes []transition, row func(transition) any) table {
 		if changes == nil {
 			return nil
 		}
-		return paginate(p, listing[turn]{
+		return paginate(p, listing[transition]{
 			name: name, title: title, items: changes, row: row, size: fewRows,
-			compare: func(a, b turn) int { return byClassAndSeverity(&a.Step, &b.Step) },
-			anchor:  func(t turn) string { return t.Finding.ID },
-			facets:  func(t turn) facets { return stepFacets(&t.Step) },
+			compare: func(a, b transition) int { return byClassAndSeverity(&a.Step, &b.Step) },
+			anchor:  func(t transition) string { return t.Finding.ID },
+			facets:  func(t transition) facets { return stepFacets(&t.Step) },
 		})
 	}
 	c := sortChanges(o.changes)
 	d := diff{
 		Arrived:   plan("arrived", "New and reopened findings", c.arrived, p.arrivedRow),
-		TakenOver: plan("taken-over", "Findings taken over from other scopes", c.takenOver, func(t turn) any { return p.diffRow(&t.Step) }),
+		TakenOver: plan("taken-over", "Findings taken over from other scopes", c.takenOver, p.takenOverRow),
 		Changed:   plan("changed", "Findings that changed", c.others, p.changedRow),
 		Unsettled: plan("unsettled", "Findings that settling left open", c.unsettled, p.unsettledRow),
 
@@ -152,7 +152,7 @@ func (p *page) diffRow(step *audit.Step) diffRow {
 	return diffRow{provenTag(step.Class, step.Review), p.summaryOf(step), noteOf(step), p.movesOf(step)}
 }
 
-func (p *page) arrivedRow(t turn) any {
+func (p *page) arrivedRow(t transition) any {
 	row := arrivedRow{diffRow: p.diffRow(&t.Step)}
 	if t.MovedBy() == nil {
 		row.Show, row.Fix = showCommand(t.Finding), fixCommand(t.Finding)
@@ -161,8 +161,10 @@ func (p *page) arrivedRow(t turn) any {
 	return row
 }
 
+func (p *page) takenOverRow(t transition) any { return p.diffRow(&t.Step) }
+
 // changedRow says how the finding was before, as far as that differs.
-func (p *page) changedRow(t turn) any {
+func (p *page) changedRow(t transition) any {
 	row := changedRow{diffRow: p.diffRow(&t.Step)}
 	if t.before == nil {
 		return row
@@ -184,7 +186,7 @@ func (p *page) changedRow(t turn) any {
 	return row
 }
 
-func (p *page) unsettledRow(t turn) any {
+func (p *page) unsettledRow(t transition) any {
 	row := doubtedRow{p.diffRow(&t.Step), p.doubtOf(t.Unsettled)}
 	if t.MovedBy() != nil {
 		row.Doubt.Advice = ""

@@ -183,7 +183,7 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 				Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
 				Why: s.why(one, now), Doubt: s.doubtOf(lastDoubt(one)), Tasks: s.tasksFor(one, now), Quarantine: p.quarantineOf(one.Scope),
 			}
-			if now.State == status.Present && firstOfLast(one, turn.staysSo).Class == rules.Reopened {
+			if now.State == status.Present && latestChange(one, transition.keepsState).Class == rules.Reopened {
 				shown.Tags = append(shown.Tags, classTag(rules.Reopened))
 			}
 			if t := origin(one); t.Text != "" {
@@ -222,7 +222,7 @@ var classReasons = map[rules.Class]string{
 // why explains a finding's status.
 func (s *site) why(f *audit.Finding, now status.Status) string {
 	const openAgain = " It is open again, and the totals will count it after the scope's next run."
-	run, first := f.Last().Review.RunID, firstOfLast(f, turn.staysSo)
+	run, first := f.Last().Review.RunID, latestChange(f, transition.keepsState)
 	switch {
 	case now.State == status.Untraced:
 		return run + " left it open, and later runs have no record of it. Nothing shows that it was fixed."

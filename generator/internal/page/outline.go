@@ -9,19 +9,19 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-// A turn is a span of a finding, with what came before it.
-type turn struct {
+// A transition is a span of a finding, with what came before it.
+type transition struct {
 	*audit.Span
 	before   *audit.Span      // nil for the first
 	doubt    *rules.Unsettled // what settling last said since the finding was last seen or closed
 	newDoubt bool             // it said so first in this span
 }
 
-func turnsOf(f *audit.Finding) iter.Seq[turn] {
-	return func(yield func(turn) bool) {
-		var t turn
+func transitions(f *audit.Finding) iter.Seq[transition] {
+	return func(yield func(transition) bool) {
+		var t transition
 		for _, span := range f.Spans {
-			t = turn{Span: span, before: t.Span, doubt: t.doubt}
+			t = transition{Span: span, before: t.Span, doubt: t.doubt}
 			switch {
 			case !span.Class.Open() || span.Class.Present():
 				t.doubt = nil
@@ -50,14 +50,14 @@ func carriedClass(class rules.Class) rules.Class {
 	return class
 }
 
-// staysSo reports whether the scope's very next run left the finding in the same state.
-func (t turn) staysSo() bool {
+// keepsState reports whether the scope's very next run left the finding in the same state.
+func (t transition) keepsState() bool {
 	return t.before != nil && t.before.End() == t.Review.Previous && carriedClass(t.before.Class) == t.Class
 }
 
 // changed reports whether a reader would say that the finding changed in the span's first run.
 // Going from new to still open is no change. Nor is another line number, or a doubt that settling only repeats.
-func (t turn) changed() bool {
+func (t transition) changed() bool {
 	if t.before == nil || t.MovedFrom() != nil || t.newDoubt || carriedClass(t.before.Class) != t.Class {
 		return true
 	}
@@ -80,7 +80,7 @@ func ongoing(span *audit.Span) bool {
 type outline struct {
 	*audit.Review
 	nth      int           // among its scope's runs, from 0
-	changes  []turn        // in the order of the history's findings
+	changes  []transition  // in the order of the history's findings
 	listed   int           // all that it lists or closes
 	doubted  int           // those that settling left open in it
 	known    int           // the findings that its scope had listed before it
@@ -97,8 +97,8 @@ func outlineRuns(h *audit.History) map[*audit.Review]*outline {
 		all[i].Review, outlines[r] = r, &all[i]
 	}
 	for _, f := range h.Findings() {
-		for t := range turnsOf(f) {
-			outlineTurn(outlines, t)
+		for t := range transitions(f) {
+			addToOutlines(outlines, t)
 		}
 	}
 	for _, scope := range h.Scopes() {
@@ -108,7 +108,7 @@ func outlineRuns(h *audit.History) map[*audit.Review]*outline {
 			o.nth = i
 			o.listed += previous.listed
 			o.doubted += previous.doubted
-			o.known = previous.known + count(previous.changes, turn.firstInScope)
+			o.known = previous.known + count(previous.changes, transition.firstInScope)
 		}
 		var linkable *audit.Review
 		for _, o := range slices.Backward(runs) {
@@ -121,9 +121,9 @@ func outlineRuns(h *audit.History) map[*audit.Review]*outline {
 	return outlines
 }
 
-// outlineTurn counts a span in its first run, and takes it off in the run after its last.
+// addToOutlines counts a span in its first run, and takes it off in the run after its last.
 // The totals of each run are then running sums.
-func outlineTurn(outlines map[*audit.Review]*outline, t turn) {
+func addToOutlines(outlines map[*audit.Review]*outline, t transition) {
 	first, doubted := outlines[t.Review], 0
 	if t.Unsettled != nil && t.Class.Open() {
 		doubted = 1
@@ -144,7 +144,7 @@ func outlineTurn(outlines map[*audit.Review]*outline, t turn) {
 }
 
 // firstInScope reports whether the span's scope had never listed the finding.
-func (t turn) firstInScope() bool {
+func (t transition) firstInScope() bool {
 	inScope := func(span *audit.Span) bool { return span.Review.Scope == t.Review.Scope }
 	return t.Finding.Spans[slices.IndexFunc(t.Finding.Spans, inScope)] == t.Span
 }

@@ -209,16 +209,16 @@ func (s *site) lastSource(f *audit.Finding) link {
 	if seen.Review != f.Last().Review || !ongoing(f.Spans[len(f.Spans)-1]) {
 		return s.source(seen.Review, seen.Details)
 	}
-	first := firstOfLast(f, func(t turn) bool {
-		return t.staysSo() && t.before.Details.Path == t.Details.Path && t.before.Details.Line == t.Details.Line
+	first := latestChange(f, func(t transition) bool {
+		return t.keepsState() && t.before.Details.Path == t.Details.Path && t.before.Details.Line == t.Details.Line
 	})
 	return s.source(cmp.Or(s.outlines[first.Review].linkable, first.Review), seen.Details)
 }
 
-// firstOfLast returns the latest span of a finding that does not go on from the one before it.
-func firstOfLast(f *audit.Finding, goesOn func(turn) bool) *audit.Span {
+// latestChange returns the latest span of a finding that does not go on from the one before it.
+func latestChange(f *audit.Finding, goesOn func(transition) bool) *audit.Span {
 	i := len(f.Spans) - 1
-	for i > 0 && goesOn(turn{Span: f.Spans[i], before: f.Spans[i-1]}) {
+	for i > 0 && goesOn(transition{Span: f.Spans[i], before: f.Spans[i-1]}) {
 		i--
 	}
 	return f.Spans[i]

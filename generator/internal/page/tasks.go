@@ -75,7 +75,7 @@ func (s *site) doubtOf(u *rules.Unsettled) doubt {
 
 // lastDoubt is what settling last said since the finding was last seen or closed.
 func lastDoubt(f *audit.Finding) (doubt *rules.Unsettled) {
-	for t := range turnsOf(f) {
+	for t := range transitions(f) {
 		doubt = t.doubt
 	}
 	return doubt

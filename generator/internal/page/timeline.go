@@ -62,8 +62,8 @@ func runEvents(f *audit.Finding) (events []event) {
 		}
 		spans = nil
 	}
-	for t := range turnsOf(f) {
-		if spans != nil && (!t.staysSo() || t.newDoubt) {
+	for t := range transitions(f) {
+		if spans != nil && (!t.keepsState() || t.newDoubt) {
 			finish(false)
 		}
 		spans = append(spans, t.Span)
