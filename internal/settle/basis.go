@@ -62,8 +62,8 @@ func (v Verdict) restingOn(files string) Verdict {
 	return v
 }
 
-// passing marks a verdict that comes from something that may pass without any commit.
-func (v Verdict) passing() Verdict { return v.restingOn("") }
+// temporary marks a verdict whose cause may go away without any commit.
+func (v Verdict) temporary() Verdict { return v.restingOn("") }
 
 // at marks a verdict that holds while the problem is in a file. For most tools, other files can take it away too.
 func (v Verdict) at(file string, c *check.Check) Verdict {
@@ -76,7 +76,7 @@ func (v Verdict) at(file string, c *check.Check) Verdict {
 
 // withBasis completes the basis of a verdict that was just worked out.
 func (s *settler) withBasis(ctx context.Context, gone Gone, v Verdict) Verdict {
-	if s.troubled || v.Basis.Files == "" || !utf8.ValidString(v.Basis.Path+v.Basis.Home) {
+	if s.metFault || v.Basis.Files == "" || !utf8.ValidString(v.Basis.Path+v.Basis.Home) {
 		v.Basis = rules.Basis{Reported: v.Basis.Reported}
 	}
 	if v.Basis == (rules.Basis{}) || s.Inputs == "" || s.past.Head == "" || s.Missed.Commit() != s.past.Head {

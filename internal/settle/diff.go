@@ -27,7 +27,7 @@ func (s *settler) diffOf(ctx context.Context, from, to revision.Version) (*diff,
 	if s.diffs[key] == nil {
 		files, err := s.changedFiles(ctx, from.Tree(), to.Tree())
 		if err != nil {
-			s.troubled = true
+			s.metFault = true
 			return nil, err
 		}
 		s.diffs[key] = &diff{Diff: s.past.Diff(ctx, from.Tree(), to.Tree(), files), from: from, to: to}

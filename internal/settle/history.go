@@ -54,10 +54,10 @@ func (s *settler) lastReport(ctx context.Context, gone Gone) (last *result, late
 	} else {
 		last, later, verdict = s.beyondFirstParents(ctx, gone, h, seen, failed)
 		if verdict.Unsettled != nil && s.shallow(ctx) {
-			s.troubled = true
+			s.metFault = true
 		}
 	}
-	if !s.troubled && (failed == nil || reported != noCommit) {
+	if !s.metFault && (failed == nil || reported != noCommit) {
 		verdict.Basis.Reported = reported
 	}
 	return last, later, verdict
@@ -108,7 +108,7 @@ func (s *settler) beyondFirstParents(ctx context.Context, gone Gone, h *history,
 			"fetch the whole history, or if that commit was squashed away, record the fix with rota fix."
 		verdict := notReproduced(detail, gone.Seen.Commit())
 		if failed != nil && failed.Fault != check.CodeFault {
-			verdict = verdict.passing()
+			verdict = verdict.temporary()
 		}
 		return nil, nil, verdict
 	case gone.Seen.Uncommitted() != "" && failed != nil:

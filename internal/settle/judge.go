@@ -69,7 +69,7 @@ func (s *settler) pursue(ctx context.Context, p pursuit, commits []git.Commit) p
 			p = pursuit{at: *next}
 		case next != nil:
 			p = pursuit{at: *next, doubt: p.update(verdict)}
-			s.troubled = false // It is still there, whatever went wrong on the way.
+			s.metFault = false // It is still there, whatever went wrong on the way.
 		case verdict.Unsettled != nil:
 			p.unclear, p.suspects, p.doubt = append(p.unclear, commit), change.filesToSearch(), p.update(verdict)
 		default:
@@ -87,10 +87,10 @@ func (s *settler) notFixed(ctx context.Context, p pursuit) Verdict {
 	if s.inScope(at.Path) && slices.ContainsFunc(sightingsOf(at.Rule, &s.resultAt(ctx, revision.AtCommit(s.past.Head)).Result), isIt) {
 		verdict := s.reportedAt(at, at.version.Commit())
 		verdict.Now = new(placeAt(at.Details))
-		return verdict.passing()
+		return verdict.temporary()
 	}
 	if verdict := s.changedOnDisk(ctx, p); verdict.Unsettled != nil {
-		return verdict.passing()
+		return verdict.temporary()
 	}
 	const detail = "It disappeared in a commit that changed no file that %s reads in this scope."
 	verdict := cmp.Or(p.doubt, leaveOpen(rules.Hidden, "", detail, s.Check.Name))
@@ -161,7 +161,7 @@ func (s *settler) stillSomewhere(ctx context.Context, p pursuit, origin trace, s
 	if verdict.Unsettled != nil && verdict.Unsettled.Doubt != rules.NotReproduced {
 		return notCommitted()
 	}
-	return verdict.passing()
+	return verdict.temporary()
 }
 
 func (s *settler) stillIn(ctx context.Context, version revision.Version, p pursuit, origin trace, searched []string) Verdict {
@@ -189,7 +189,7 @@ func (s *settler) stillIn(ctx context.Context, version revision.Version, p pursu
 	verdict = p.update(verdict)
 	switch {
 	case all.to.Dirty() && (next == nil || slices.Contains(s.past.Changed, next.Path)), verdict.Basis.Files == "":
-		return verdict.passing()
+		return verdict.temporary()
 	case next == nil:
 		return verdict.restingOn(allFiles)
 	}
@@ -216,7 +216,7 @@ func (s *settler) onlyUntracked(c lineChange) Verdict {
 		return verdict
 	}
 	if _, err := os.Lstat(filepath.Join(s.past.Dir, deleted)); err == nil && !slices.Contains(s.past.All, deleted) {
-		return verdict.passing()
+		return verdict.temporary()
 	}
 	return Verdict{}
 }

@@ -32,7 +32,7 @@ func (r *result) incomplete() Verdict { return incomplete(r.version, &r.Result) 
 func incomplete(version revision.Version, r *check.Result) Verdict {
 	verdict := notReproduced("At commit %.12s, %s.", version.Commit(), noReport(r))
 	if r.Fault != check.CodeFault {
-		return verdict.passing()
+		return verdict.temporary()
 	}
 	return verdict
 }
@@ -43,13 +43,13 @@ func noReport(r *check.Result) string {
 
 // unreadable is the verdict if git fails.
 func (s *settler) unreadable(err error) Verdict {
-	s.troubled = true
+	s.metFault = true
 	return notReproduced("The commits could not be read: %v.", err)
 }
 
 // using notes that the present finding's verdict rests on a result.
 func (s *settler) using(r *check.Result) *check.Result {
-	s.troubled = s.troubled || r.Fault == check.MachineFault
+	s.metFault = s.metFault || r.Fault == check.MachineFault
 	return r
 }
 

@@ -17,7 +17,7 @@ import (
 // noCommit is the [rules.Basis.Reported] of a finding that no first-parent commit has.
 const noCommit = "none"
 
-// notWalkedYet returns the commits of a history, without those at which a kept doubt has looked for a finding in vain.
+// notWalkedYet returns the commits of a history, without those that a kept doubt has searched without success.
 func (s *settler) notWalkedYet(ctx context.Context, gone Gone, h *history) []git.Commit {
 	if !s.sameInputs(ctx, gone) || gone.Kept.Basis.Reported == "" {
 		return h.commits
@@ -26,13 +26,13 @@ func (s *settler) notWalkedYet(ctx context.Context, gone Gone, h *history) []git
 	if n < 0 {
 		return h.commits
 	}
-	inVain := func(c git.Commit) bool { return c.Parent != gone.Kept.Basis.Reported }
-	return slices.Concat(h.commits[:n], slices.DeleteFunc(slices.Clone(h.commits[n:]), inVain))
+	searched := func(c git.Commit) bool { return c.Parent != gone.Kept.Basis.Reported }
+	return slices.Concat(h.commits[:n], slices.DeleteFunc(slices.Clone(h.commits[n:]), searched))
 }
 
-// goOn follows a linter's finding from where its kept doubt left it. The record only says where to look: the check
+// resume follows a linter's finding from where its kept doubt left it. The record only says where to look: the check
 // must find the problem there. For a fix, the check must also report it where it was last seen, and not from there to HEAD.
-func (s *settler) goOn(ctx context.Context, gone Gone) (_ Verdict, wentOn bool) {
+func (s *settler) resume(ctx context.Context, gone Gone) (_ Verdict, resumed bool) {
 	if gone.Kept == nil || gone.Kept.Basis.Line == 0 || gone.Marks.Test != "" {
 		return Verdict{}, false
 	}

@@ -85,7 +85,7 @@ func notReproduced(format string, args ...any) Verdict {
 }
 
 func notCommitted() Verdict {
-	return leaveOpen(rules.NotCommitted, "", "The last commit still has it; commit the change that removes it.").passing()
+	return leaveOpen(rules.NotCommitted, "", "The last commit still has it; commit the change that removes it.").temporary()
 }
 
 // Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
@@ -100,11 +100,11 @@ func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdic
 			verdict, stands = s.stillDoubted(ctx, gone)
 		}
 		if !stands {
-			s.troubled = false
+			s.metFault = false
 			verdict = s.withBasis(ctx, gone, s.settle(ctx, gone))
 		}
 		if ctx.Err() != nil { // A step that was cut short may have looked like one that found nothing.
-			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx)).passing()
+			verdict = notReproduced("Settling was stopped early: %v.", context.Cause(ctx)).temporary()
 		}
 		verdicts[gone.Fingerprint] = verdict
 	}
@@ -149,7 +149,7 @@ func (s *settler) settle(ctx context.Context, gone Gone) Verdict {
 	if verdict := s.stillReported(ctx, gone); verdict.Unsettled != nil {
 		return verdict
 	}
-	if verdict, wentOn := s.goOn(ctx, gone); wentOn {
+	if verdict, resumed := s.resume(ctx, gone); resumed {
 		return verdict
 	}
 	last, later, verdict := s.lastReport(ctx, gone)
@@ -185,7 +185,7 @@ func (s *settler) stillReported(ctx context.Context, gone Gone) Verdict {
 	case found != nil:
 		return s.unsteady(gone, "reports it again at the last commit")
 	case !head.Complete():
-		return notReproduced("At the last commit, %s.", noReport(&head.Result)).passing()
+		return notReproduced("At the last commit, %s.", noReport(&head.Result)).temporary()
 	case !dirty && missed != "" && s.resultAt(ctx, s.Missed).has(gone):
 		return s.unsteady(gone, "reports it again at the commit where a run missed it")
 	}

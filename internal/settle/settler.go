@@ -21,8 +21,8 @@ type settler struct {
 	Request
 	past    *source.Past
 	isTests bool // the findings are failed tests, which a change in any scope can fix
-	// troubled says that work on the present finding has met a trouble that may pass, such as a time-out.
-	troubled  bool
+	// metFault says that work on the present finding has met a temporary fault, such as a time-out.
+	metFault  bool
 	isShallow *bool // nil until git is asked
 
 	results    map[revision.Version]*result
@@ -97,7 +97,7 @@ func (s *settler) withFilesOf(ctx context.Context, base, other revision.Version,
 	if s.trees[key] == "" {
 		tree, err := s.past.Git.ReplaceFiles(ctx, base.Tree(), other.Tree(), files)
 		if err != nil {
-			s.troubled = true
+			s.metFault = true
 			return "", err
 		} else if tree == "" {
 			return base, nil
@@ -126,7 +126,7 @@ func (s *settler) reads(path string) bool {
 func (s *settler) touches(ctx context.Context, commit git.Commit, file string) bool {
 	// If git fails, the commit seems to change nothing, so it cannot count as a fix.
 	changed := s.editsBetween(ctx, commit.Parent, commit.ID)
-	s.troubled = s.troubled || changed.err != nil && commit.Parent != ""
+	s.metFault = s.metFault || changed.err != nil && commit.Parent != ""
 	return slices.ContainsFunc(changed.paths, func(path string) bool { return path == file || filepath.IsLocal(path) && s.reads(path) })
 }
 
