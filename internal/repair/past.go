@@ -16,10 +16,10 @@ import (
 
 // past is what git knows of the workspace. It is zero if that is nothing.
 type past struct {
-	repo     git.Repo
-	head     string
-	incoming []string // the commits that are being merged into it
-	trunk    git.Trunk
+	repo          git.Repo
+	head          string
+	incoming      []string // the commits that are being merged into it
+	defaultBranch git.Trunk
 	// The last commit of the default branch that head or incoming has: on the remote, and here. Either may be "".
 	published, local string
 	ofDefault        []key // the records of those two
@@ -96,7 +96,7 @@ func (r *repairer) findDefault(ctx context.Context, heads []string) error {
 // tryDefault takes a branch as the default, and reports whether it holds the workspace.
 func (r *repairer) tryDefault(ctx context.Context, branch git.Trunk, heads []string) (holds bool, err error) {
 	p := &r.past
-	p.trunk, p.ofDefault = branch, nil
+	p.defaultBranch, p.ofDefault = branch, nil
 	p.published, p.local = p.repo.MergeBase(ctx, branch.Remote, heads), p.repo.MergeBase(ctx, branch.Local, heads)
 	for _, commit := range []string{p.published, p.local} {
 		files, err := p.filesAt(ctx, commit)
@@ -192,7 +192,7 @@ func (p *past) ranking(ctx context.Context) ([]string, error) {
 	ranked := []string{p.published}
 	for _, tip := range []string{p.local, p.head} {
 		if tip != "" {
-			line, err := p.repo.MainLine(ctx, tip, p.trunk.Name)
+			line, err := p.repo.MainLine(ctx, tip, p.defaultBranch.Name)
 			if err != nil {
 				return nil, err
 			}

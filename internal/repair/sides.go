@@ -171,7 +171,7 @@ func (r *repairer) sidesInConflicts() error {
 		return nil
 	}
 	var failed []*side
-	for _, files := range splitAll(r.present.Files, r.past.trunk.Name) {
+	for _, files := range splitAll(r.present.Files, r.past.defaultBranch.Name) {
 		half, err := r.open("one side of the conflict", files)
 		if err != nil {
 			return err
@@ -265,7 +265,7 @@ func (r *repairer) withLogOf(strays []*record) (store.Files, error) {
 	}); i >= 0 {
 		runs = runs[:i]
 	}
-	files := splitAll(r.present.Files, r.past.trunk.Name)[0]
+	files := splitAll(r.present.Files, r.past.defaultBranch.Name)[0]
 	maps.DeleteFunc(files, func(file string, _ []byte) bool { return belongsToLog(file) })
 	for _, stray := range strays {
 		putRuns(files, r.present.runOf(rules.Entry{RunID: stem(stray.path)}))
