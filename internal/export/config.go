@@ -90,3 +90,12 @@ func says(text []byte, want *rules.Config) bool {
 	file, err := decodeConfig(text, format.YAML, 1)
 	return err == nil && file.Valid() != nil && rules.Digest(file.Record) == rules.Digest(want)
 }
+
+// newSettings are the keys of rota.yaml that format 1 lacks. They are dropped. A star is any key.
+var newSettings = []string{
+	"checks.*.ignore_suppressions",
+	"checks.*.paths_from",
+	"checks.*.per_file",
+	"checks.*.secret",
+	"checks.*.secret_rules",
+}

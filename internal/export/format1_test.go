@@ -31,13 +31,14 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 		"run.changes", "run: allOf", "run: required", "evidence.changes", "evidence: allOf", "evidence: required",
 
 		// It keeps these, and counts them, because figures depend on them.
-		"evidence.handovers", "ledger.reason: rule_retired",
+		"evidence.handovers",
 
 		// It keeps these in silence. Evidence may have any other keys, and the audit of format 1 passes without these.
 		"evidence.details.*.marks.message", "evidence.details.*.marks.secret", "evidence.details.*.marks.suite", "evidence.details.*.marks.tool",
 		"evidence.fixes[].code", "evidence.newly_reported", "evidence.recorded_before",
 		"evidence.suppressions_known", "evidence.unsettled.*.rests_on",
 	}
+	decided = append(decided, ledgerAdditions...)
 	for _, setting := range newSettings {
 		decided = append(decided, "config."+setting)
 	}
