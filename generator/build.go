@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"path"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/unscoped"
 	"github.com/rota/rota/rules/audit"
-	"github.com/rota/rota/static"
 )
 
 // Options adjust a build.
@@ -36,6 +34,9 @@ type Options struct {
 	// needs both, as slash-separated paths from the top of the repository. By
 	// default they are the top itself, and .review/catalog.yaml in the Folder.
 	Folder, CatalogFile string
+	// Owners gives the owners of a file, whose path is as the records have it. It may be
+	// called concurrently. If it is nil or gives none, a finding has the owner of its scope.
+	Owners func(path string) []string
 }
 
 // A Result says what a build did.
@@ -71,11 +72,12 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	files = append(files, badges(h)...)
 
 	// A public site has two allow-lists: of what is read, and of what is written.
+	input := page.Input{History: h, Next: next, Unscoped: options.Unscoped, Owners: options.Owners, Public: options.Public}
 	if options.Public {
 		h = h.Public()
 	}
 	files = append(files, exports(h, next, options)...)
-	files, err = page.Append(files, h, next, options.Unscoped, options.Public)
+	files, err = page.Append(files, input)
 	if err != nil {
 		return Result{}, err
 	}
@@ -88,30 +90,6 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 		return Result{}, fmt.Errorf("cannot write the site to %s: %w", out, err)
 	}
 	return Result{Files: len(files), Written: result.Written, Removed: result.Removed}, nil
-}
-
-// everyPage lists the scripts that every page needs, in order. They are joined, so that a page has one tag for them.
-var everyPage = []string{"assets/site.js", "assets/carried.js", "assets/tables.js", "assets/search.js"}
-
-func assets() (files []publish.File, err error) {
-	var script []byte
-	for _, path := range everyPage {
-		content, err := static.FS.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		script = append(script, content...)
-	}
-	files = append(files, publish.Static(permalink.Script, script))
-	err = fs.WalkDir(static.FS, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := static.FS.ReadFile(path)
-		files = append(files, publish.Static(path, content))
-		return err
-	})
-	return files, err
 }
 
 func badges(h *audit.History) (files []publish.File) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/generator"
+	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
@@ -44,7 +46,7 @@ func TestTheExampleIsValidAndRepeatable(t *testing.T) {
 	options := audit.Options{Provenance: map[string]rules.Provenance{"repo:forecast": noFiles, "repo:api": noFiles, "repo:importer": noFiles, "repo:docs": noFiles}}
 	s := buildDir(t, dir, options)
 	s.requireValid()
-	s.has("index.html", "nav", "Changes", "Reviewers", "Waivers", "Quality", "Incidents")
+	s.has("more.html", "main", "Changes", "Reviewers", "Waivers", "Quality", "Incidents")
 	if problems := s.history.Problems(); len(problems) > 0 {
 		t.Error(problems)
 	}
@@ -82,15 +84,6 @@ func TestACatalogAloneBuilds(t *testing.T) {
 		if !strings.Contains(s.files["status.json"], want) {
 			t.Errorf("status.json is missing %s", want)
 		}
-	}
-}
-
-func TestGoldenFilesForPrograms(t *testing.T) {
-	w := sample.Story()
-	w.Config.BaseURL = "https://example.org/reviews"
-	s := build(t, w)
-	for _, file := range []string{"status.json", "feed.xml", "badges/coverage.svg", "badges/findings.json", "findings.csv", "findings.sarif"} {
-		testenv.Golden(t, "testdata/"+strings.TrimPrefix(file, "badges/"), []byte(s.files[file]))
 	}
 }
 
@@ -232,5 +225,28 @@ func TestSlowReferenceWorkspaces(t *testing.T) {
 		if problem.Severity != audit.Unproven {
 			t.Error(problem)
 		}
+	}
+}
+
+// The tags of states that no test site shows must be defined too.
+func TestTheGuideDefinesEveryTag(t *testing.T) {
+	defined := build(t, sample.Story().WithProofs().WithGovernance()).texts(permalink.Page(permalink.Guide), "dt")
+	terms := []string{"Urgent", "Approved with changes", "Declined", "Warn", "Decided, not seen", "Decision lapsed", "Untraced"}
+	for _, doubt := range rules.Doubts() {
+		terms = append(terms, words.Name(doubt))
+	}
+	for _, source := range testenv.Files(t, "internal/page") {
+		for _, match := range regexp.MustCompile(`(?:\btag\{+|\}, \{)[\w".()]+, "([A-Z][^"]*)"\}`).FindAllStringSubmatch(source, -1) {
+			terms = append(terms, match[1])
+		}
+	}
+	legend := []string{"Days ÷ interval", "Churn ÷ cap", "Open P0 and P1"}
+	for _, term := range terms {
+		if !slices.Contains(defined, term) && !slices.Contains(legend, term) {
+			t.Errorf("the guide does not define %q", term)
+		}
+	}
+	if len(terms) < 25 {
+		t.Error("found only", terms)
 	}
 }

@@ -129,27 +129,6 @@ func TestARunListsWhatChangedAndAFewCarriedRows(t *testing.T) {
 	s.count("runs/RR-3.html", "#findings tbody tr", 48)
 }
 
-func TestAFindingsPageChangesOnlyWithTheFinding(t *testing.T) {
-	w := sample.Story()
-	w.Config.RepoURL = "https://github.com/o/r"
-	w.Close("late", rules.WontFix, "It is harmless.", 0)
-	day := func() {
-		w.Wait(1)
-		w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "fresh", "patched"), NotRun: map[string]string{"tests": "No."}})
-		w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "kept")})
-	}
-	day()
-	s := build(t, w)
-	s.has(findingPage("patched"), ".lead", "Present Reopened")
-	s.equal("the link", s.attributes(findingPage("kept"), "#about code a", "href"),
-		"https://github.com/o/r/blob/"+strings.TrimPrefix(w.Runs["RR-1"].TargetVersion, "commit ")+"/api/main.go#L10")
-
-	day()
-	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "fresh", "patched"), NotRun: map[string]string{"tests": "No."}})
-	written, _ := s.update(w)
-	s.equal("the findings' pages that changed", slices.DeleteFunc(written, func(file string) bool { return path.Dir(file) != "findings" }), []string{}...)
-}
-
 func TestTheOldNumberedPagesOfARunLeadToIt(t *testing.T) {
 	b := newBacklog(450)
 	b.Config.Format = 0

@@ -7,9 +7,7 @@ import (
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
-	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 func rowOf(fingerprint string) string { return "#" + rules.FindingID(fingerprint) }
@@ -82,35 +80,6 @@ func TestNewlyReportedFindingsAreNotCountedAsNew(t *testing.T) {
 	s.count("runs/RR-6.html", rowOf("fresh")+" .finding .term", 0)
 	s.has(findingPage("stricter"), ".lead, #why, #timeline", "Present Newly reported", "because its check changed", "RR-6 Newly reported:")
 	s.has(permalink.Scope("repo:web"), "#history tr", "Still open Newly reported New", "RR-6 1 1 1 0 0 0 1 0")
-}
-
-func TestAFixSaysWhatBecameOfTheCode(t *testing.T) {
-	s := build(t, sample.Reorganized())
-	for _, code := range []string{"corrected", "deleted"} {
-		s.has("runs/RR-4.html", rowOf(code), "The code was "+code)
-		s.has(findingPage(code), "#why", "The code was "+code)
-		s.has(findingPage(code), "#timeline", "The code was "+code)
-	}
-}
-
-func TestARetiredRuleIsOfferedAndEnds(t *testing.T) {
-	w, dropped := sample.Reorganized(), findingPage("dropped")
-	w.Config = &rules.Config{Waivers: &rules.Waivers{MaxDays: 30}}
-	const offer = `#why .copy:contains("--reason rule_retired")`
-	s := build(t, w)
-	s.equal("the offer", s.texts(dropped, offer), "rota close "+rules.FindingID("dropped")+" --reason rule_retired --note TEXT")
-	s.count(findingPage("missed"), offer, 0)
-
-	w.Close("dropped", rules.RuleRetired, "Version 2 has no L1.", 0)
-	s = buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
-	s.count(dropped, offer, 0)
-	s.has(permalink.Waivers, "tbody tr", "L1 When a run sees it The dropped finding repo:web Rule retired, by project owner")
-
-	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "dropped"), Versions: map[string]string{"lint": "2.0"}})
-	s = build(t, w)
-	s.requireValid()
-	s.has(dropped, ".lead, #timeline", "Still open", "Rule retired, by project owner: Version 2 has no L1. Ended: RR-7 saw the finding again.")
-	s.has(permalink.Waivers, ".lead", "0 findings are closed")
 }
 
 func TestNoFileQuotesASecretThatWasRecordedEarlier(t *testing.T) {

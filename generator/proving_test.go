@@ -73,7 +73,7 @@ func TestACheckThatNeverFailedIsProvenOrNot(t *testing.T) {
 
 func TestOnlyAPrivateSiteWithProofsMentionsThem(t *testing.T) {
 	example := buildDir(t, testenv.Root(t, "testdata", "example"), audit.Options{})
-	example.has(permalink.Home, ".masthead nav", "Standards", "Features")
+	example.has(permalink.More, "main", "Standards", "Features")
 	for what, s := range map[string]*site{"plain": build(t, sample.Story()), "public": example.rebuild(generator.Options{Public: true})} {
 		for file, text := range s.files {
 			for _, word := range []string{"standards.", "features.", "mutant", "Never failed, not proven", "missing-catalog"} {
@@ -108,13 +108,6 @@ func TestTheFeaturesBadgeIsGreenOnlyWhenEverythingIsProven(t *testing.T) {
 			t.Errorf("got %+v, want %s", b, want)
 		}
 	}
-}
-
-func TestAFindingsPageSaysHowFarItsVerifierGot(t *testing.T) {
-	w := sample.Story()
-	w.Record(rules.Line{Type: rules.Verification, Fingerprint: "kept", By: "a tester", Role: rules.Person, Fix: w.Fix("kept").ID, Level: rules.Reproduced})
-	w.Run("repo:web", sample.Report{Manual: true})
-	build(t, w).has(findingPage("kept"), "#timeline", "as a person, who reproduced it in the running product")
 }
 
 // provenWith has one text in every field of the standards and the features.

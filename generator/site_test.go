@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/generator/workspace"
@@ -158,5 +159,33 @@ func (s *site) requireValid() {
 		if !reached[file] && !strings.Contains(s.files[file], "assets/forward.js") { // Only old links lead to such a page.
 			s.t.Errorf("no link leads to %s", file)
 		}
+	}
+}
+
+// storyWithProblems adds RR-7, with uncommitted changes, a partial check and a
+// finding that settling left open. It also deletes the evidence of RR-3.
+func storyWithProblems() *sample.Workspace {
+	w := sample.Story()
+	w.Config.RepoURL, w.Config.BaseURL = "https://github.com/o/r", "https://example.org/reviews/"
+	report := sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "later"), Partial: []string{"tests"}, Version: "commit abcdef1 + 0123456789abcdef"}
+	evidence := w.Evidence[w.Run("repo:api", report).ID]
+	evidence.CheckNotes = map[string]string{"tests": "Two packages did not build."}
+	evidence.Unsettled = map[string]rules.Unsettled{"vanished": {Doubt: rules.Suppressed, Detail: "api/main.go gained a nolint.", Commit: "1234567"}}
+	delete(w.Evidence, "RR-3")
+	return w
+}
+
+func (s *site) attributes(file, selector, name string) (values []string) {
+	s.t.Helper()
+	for _, element := range s.page(file).Find(selector).EachIter() {
+		values = append(values, element.AttrOr(name, ""))
+	}
+	return values
+}
+
+func (s *site) equal(what string, got []string, want ...string) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		s.t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -3,8 +3,8 @@ package static
 
 import "embed"
 
-// FS holds assets/. ECharts is in assets/echarts/ only if make fetched it
-// before the binary was built.
+// FS holds assets/, and styles/, whose files a build adds to assets/site.css.
+// ECharts is in assets/echarts/ only if make fetched it before the binary was built.
 //
-//go:embed assets
+//go:embed assets styles
 var FS embed.FS

@@ -22,12 +22,18 @@ const (
 	Checks   = "checks.html"
 	Audit    = "audit.html"
 	Pages    = "pages.html"
+	Rules    = "rules.html"
+	Files    = "files.html"
+	Owners   = "owners.html"
+	Trends   = "trends.html"
+	More     = "more.html"
 	Feed     = "feed.xml"
 	Status   = "status.json"
 	CSV      = "findings.csv"
 	SARIF    = "findings.sarif"
 	Built    = "built.js" // what scripts need to know of the build
 	Script   = "assets/rota.js"
+	Style    = "assets/site.css"
 
 	// A badge's path takes the extension .svg or .json.
 	CoverageBadge = "badges/coverage"

@@ -43,7 +43,7 @@
       this.limit = pageRows;
       // A page's main table has keys without a prefix: findings.html?owner=web.
       const name = element.dataset.name;
-      this.prefix = document.querySelector(`nav [aria-current][href="${name}.html"]`) ? "" : `${name}.`;
+      this.prefix = document.querySelector(`main[data-page="${name}.html"]`) ? "" : `${name}.`;
 
       this.heads = Array.from(element.querySelectorAll("thead th"));
       this.columns = this.heads.map((head) => head.getAttribute("data-sort") ?? textOf(head).toLowerCase().replace(/\W+/g, "-"));

@@ -51,7 +51,7 @@ func (p *page) concerns() []concern {
 		p.scopeConcern(retiredTag, "removed from the catalog with open findings, which the totals leave out", retiredWithFindings),
 		p.unscopedConcern(),
 		p.findingConcern(status.Lapsed, "open again, because the decision has lapsed"),
-		concernIf(gone > 0, goneTag, goneText, seeAlso(p.filteredFindings(goneTag.Text, "See which"))),
+		concernIf(gone > 0, goneTag, goneText, seeAlso(link{p.findingsWhere(query{"state": {goneTag.Text}}, gone).Href, "See which"})),
 		concernIf(unproven > 0, unprovenTag,
 			"The audit could not prove "+phrase.Count(unproven, "point")+", because records are missing.", toAudit),
 		concernIf(warnings > 0, valueTag(audit.Warn), "The audit gave "+phrase.Count(warnings, "warning")+".", toAudit),

@@ -51,7 +51,9 @@ func (p *page) addContent() {
 			p.err = errors.Join(p.err, err)
 		}
 	}
-	addToGuide(true, permalink.Guide+".md")
+	for _, file := range []string{"how-to-read.md", "scopes.md", "findings.md", "closing.md", "rotation.md"} {
+		addToGuide(true, file)
+	}
 	addToGuide(ShowsProofs(p.h), "proving.md")
 	addToGuide(usesGovernance(p.h), "people.md")
 

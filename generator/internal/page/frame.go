@@ -23,7 +23,7 @@ type frameKey struct {
 
 type frameData struct {
 	Root, Site, RepoURL string
-	Guide               string
+	Guide, Section      string
 	Nav                 []navItem
 	Public, Charts      bool
 }
@@ -52,12 +52,7 @@ func (p *page) pageMeta() pageMeta {
 
 func (p *page) newFrame() (*frame, error) {
 	data := frameData{Root: p.root, Site: p.siteTitle, RepoURL: p.repo.Home(), Guide: string(p.glossary), Public: p.public}
-	data.Charts = p.charts && p.hasECharts
-	for _, section := range p.sections() {
-		if p.shows(section.path) {
-			data.Nav = append(data.Nav, navItem{p.link(section.path, section.title), section.path == p.section})
-		}
-	}
+	data.Charts, data.Nav, data.Section = p.charts && p.hasECharts, p.menu(), p.section
 	f := new(frame)
 	return f, errors.Join(
 		p.templates.Execute(&f.head, "head", data),

@@ -63,11 +63,11 @@ func (p *page) addHome() {
 			AsOf: words.Minute(h.AsOf()), Headline: headline, Because: because, Advice: advice, Start: p.firstTasks(),
 			Coverage: coverage,
 			States: []tagCount{
-				{valueTag(rules.Overdue), len(coverage.Overdue)},
-				{valueTag(rules.NeverReviewed), len(coverage.NeverReviewed)},
-				{partialTag, partial},
+				{valueTag(rules.Overdue), number{N: len(coverage.Overdue)}},
+				{valueTag(rules.NeverReviewed), number{N: len(coverage.NeverReviewed)}},
+				{partialTag, number{N: partial}},
 			},
-			Open:    partsOf(h.Open()),
+			Open:    p.openParts(h.Open(), nil),
 			Recent:  p.recentActivity(),
 			Serious: serious,
 			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
@@ -132,8 +132,8 @@ func (s *site) recentActivity() activity {
 			unproven += counts.Fixed
 		}
 	}
-	figures := []tagCount{{classTag(rules.New), added}, {classTag(rules.Reopened), reopened}, {classTag(rules.Fixed), fixed}}
-	for _, extra := range []tagCount{{unprovenFixTag, unproven}, {baselineTag, baseline}, {newlyReportedTag, newlyReported}} {
+	figures := []tagCount{{classTag(rules.New), number{N: added}}, {classTag(rules.Reopened), number{N: reopened}}, {classTag(rules.Fixed), number{N: fixed}}}
+	for _, extra := range []tagCount{{unprovenFixTag, number{N: unproven}}, {baselineTag, number{N: baseline}}, {newlyReportedTag, number{N: newlyReported}}} {
 		if extra.N > 0 {
 			figures = append(figures, extra)
 		}
@@ -163,7 +163,7 @@ func (p *page) serious() (s serious) {
 	high := filter(rated, func(f *audit.Finding) bool { return f.Last().Details.Severity.High() })
 	slices.SortStableFunc(high, func(a, b *audit.Finding) int { return bySeverity(a.Last(), b.Last()) })
 	if len(high) > limit {
-		s.More = p.filteredFindings(presentTag.Text, "See all "+phrase.Count(len(high), "serious finding"))
+		s.More = link{p.findingsWhere(query{"state": {presentTag.Text}}, len(high)).Href, "See all " + phrase.Count(len(high), "serious finding")}
 	}
 	empty := "None is present."
 	if noSeverity := p.h.Open().Present - len(rated); noSeverity > 0 {

@@ -152,28 +152,6 @@ func (s *site) stateTags(scope *audit.Scope) []tag {
 	return tags
 }
 
-// A tagCount is a number with a coloured label.
-type tagCount struct {
-	tag
-	N int
-}
-
-// The three kinds of open finding, as charts and pages name them.
-var (
-	presentTag    = tag{"present", "Present"}
-	goneTag       = tag{"gone", "Gone, unconfirmed"}
-	notCheckedTag = tag{"not_checked", "Not checked"}
-)
-
-type openParts struct {
-	Total int
-	Parts []tagCount
-}
-
-func partsOf(o rules.Open) openParts {
-	return openParts{o.Total(), []tagCount{{presentTag, o.Present}, {goneTag, o.GoneUnconfirmed}, {notCheckedTag, o.NotChecked}}}
-}
-
 // A fact is a line of a page's description list. One with no text is left out.
 type fact struct {
 	Name string

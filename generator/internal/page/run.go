@@ -151,11 +151,11 @@ func (s *site) addRun(o *outline) {
 		counts, newlyReported := shownCounts(r)
 		for _, class := range rules.Classes() {
 			if n := counts.Of(class); n > 0 || class == rules.New {
-				page.Counts = append(page.Counts, tagCount{provenTag(class, r), n})
+				page.Counts = append(page.Counts, tagCount{provenTag(class, r), number{N: n}})
 			}
 		}
 		if newlyReported > 0 {
-			page.Counts = append(page.Counts, tagCount{newlyReportedTag, newlyReported})
+			page.Counts = append(page.Counts, tagCount{newlyReportedTag, number{N: newlyReported}})
 		}
 		page.FollowUps = followUpsOf(o)
 		return page

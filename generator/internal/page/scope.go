@@ -131,7 +131,8 @@ func (s *site) addScope(scope *audit.Scope) {
 		config := s.h.Config().Scopes[scope.ID]
 		page := scopePage{
 			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
-			Open: partsOf(scope.Open()), Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
+			Open:  p.openParts(scope.Open(), query{"scope": {scope.ID}}),
+			Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
 			Tasks: s.scopeTasks(scope), Markdown: s.badgeMarkdown(scope), Relative: s.h.Config().BaseURL == "", Feed: p.href(p.feed),
 			History: scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
 			Quarantine: p.quarantineOf(scope), Signoffs: signoffs,

@@ -19,40 +19,10 @@ import (
 	"github.com/rota/rota/static"
 )
 
-// A section is an entry in the navigation, with the function that plans its page and the pages of its records.
-type section struct {
-	path, title string
-	plan        func(*page)
-	used        bool // the workspace has such records
-}
-
-// sections lists the whole site. A section is private unless [permalink.Public] lists it.
-func (s *site) sections() []section {
-	const always = true
-	all := []section{
-		{permalink.Home, "Overview", (*page).addHome, always},
-		{permalink.Scopes, "Scopes", (*page).addScopes, always},
-		{permalink.Runs, "Runs", (*page).addRuns, always},
-		{permalink.Findings, "Findings", (*page).addFindings, always},
-		{permalink.Picks, "Picks", (*page).addPicks, always},
-		{permalink.Schedule, "Schedule", (*page).addSchedule, always},
-		{permalink.Checks, "Checks", (*page).addChecks, always},
-		{permalink.Standards, "Standards", (*page).addStandards, s.h.Standards() != nil},
-		{permalink.Features, "Features", (*page).addFeatures, hasFeatures(s.h)},
-		{permalink.Changes, "Changes", (*page).addChanges, len(s.h.Changes()) > 0},
-		{permalink.Reviewers, "Reviewers", (*page).addReviewers, s.hasSignoffs},
-		{permalink.Waivers, "Waivers", (*page).addWaivers, s.h.Config().Waivers != nil},
-		{permalink.Quality, "Quality", (*page).addQuality, hasSamples(s.h)},
-		{permalink.Incidents, "Incidents", (*page).addIncidents, len(s.h.Incidents()) > 0},
-		{permalink.Audit, "Audit", (*page).addAudit, always},
-		{permalink.Pages, "Pages", (*page).addContent, always},
-	}
-	return filter(all, func(s section) bool { return s.used })
-}
-
 // A site is the plan of all pages.
 type site struct {
-	h      *audit.History
+	input  Input
+	h      *audit.History // on a public site, only what it may show
 	public bool
 	files  []publish.File
 	err    error // of planning
@@ -76,13 +46,17 @@ type site struct {
 
 // Append adds every page of the site to its other files. The pages of a public
 // site link only to what [permalink.Public] allows.
-func Append(files []publish.File, h *audit.History, next audit.NextPick, unscoped []string, public bool) ([]publish.File, error) {
+func Append(files []publish.File, in Input) ([]publish.File, error) {
+	h := in.History
+	if in.Public {
+		h = h.Public()
+	}
 	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
-		h: h, public: public, files: files, nextRanking: rankedScopes(next, h.Catalog()), nextBlocked: next.Blocked,
+		input: in, h: h, public: in.Public, files: files, nextRanking: rankedScopes(in.Next, h.Catalog()), nextBlocked: in.Next.Blocked,
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: unscoped, outlines: outlineRuns(h),
+		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped, outlines: outlineRuns(h),
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
 	if s.err != nil {
@@ -106,6 +80,8 @@ func Append(files []publish.File, h *audit.History, next audit.NextPick, unscope
 func (s *site) shows(path string) bool { return !s.public || permalink.Public(path) }
 
 func (s *site) owner(scope *audit.Scope) string { return s.h.Config().Scopes[scope.ID].Owner }
+
+func (s *site) ownersOf(f *audit.Finding) []string { return s.input.Owners.Of(s.h, f) }
 
 func (s *site) layout(root string) *layout {
 	l, err := s.layouts.get(root, func() (*layout, error) { return newLayout(root, permalink.Page(s.guide)) })

@@ -88,3 +88,5 @@ func (p *page) waiverRow(w audit.Waiver) any {
 	}
 	return row
 }
+
+func hasWaivers(h *audit.History) bool { return h.Config().Waivers != nil }

@@ -1,0 +1,229 @@
+package generator_test
+
+import (
+	"maps"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rota/rota/rules/audit"
+
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/sample"
+	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/rules"
+)
+
+func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
+	for repo, routes := range map[string]string{"https://github.com/o/r": "https://github.com/o/r/", "https://gitlab.com/o/r.git": "https://gitlab.com/o/r/-/"} {
+		w := storyWithProblems()
+		w.Config.RepoURL = repo
+		s := build(t, w)
+		commit := func(run string) string { return strings.TrimPrefix(w.Runs[run].TargetVersion, "commit ") }
+		outside := func(file string) []string { return s.attributes(file, `main a[href^="https:"]`, "href") }
+		s.equal("a run", outside("runs/RR-4.html"),
+			routes+"commit/"+commit("RR-4"), routes+"compare/"+commit("RR-1")+"..."+commit("RR-4"), routes+"blob/"+commit("RR-4")+"/api/main.go#L10")
+		s.equal("a site's build", outside("runs/RR-3.html"))
+		s.equal("uncommitted changes", s.attributes("runs/RR-7.html", "#arrived code a", "href"), routes+"blob/abcdef1/api/main.go")
+		s.has("runs/RR-7.html", ".notice", "uncommitted changes")
+		s.equal("a gone finding", s.attributes(findingPage("vanished"), "#about code a", "href"), routes+"blob/"+commit("RR-1")+"/api/main.go#L10")
+	}
+	s := build(t, sample.Story())
+	s.equal("no repo_url", s.attributes("runs/RR-4.html", `a[href^="http"]`, "href"))
+}
+
+func TestSettlingAndChecksSayWhy(t *testing.T) {
+	s := build(t, storyWithProblems())
+	const why = "Suppressed A comment in the code silences its check"
+	s.has("runs/RR-7.html", "#unsettled", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
+	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "How to close it Have a person accept")
+	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "RR-7", why)
+	s.has(findingPage("patched"), "#why", "Why it is called fixed")
+	for _, page := range []string{"runs/RR-7.html", permalink.Scope("repo:api")} {
+		s.has(page, "#checks", "tests Partial", "Two packages did not build.")
+	}
+	s.has("index.html", "#pulse", "1 check: tests")
+}
+
+func TestEachFindingSaysHowToCloseIt(t *testing.T) {
+	w := sample.Story()
+	w.Fix("kept") // and the next run still sees it
+	doubts := map[rules.Doubt]string{
+		rules.NotReproduced: "settle run", rules.NotCommitted: "settle run", rules.Intermittent: "fix run",
+		rules.Hidden: "close run", rules.Suppressed: "close run", rules.Moved: "fix run",
+		rules.JudgedDefective: "fix run", rules.Suspended: "fix run", rules.FlakyTest: "fix run", rules.TestChanged: "fix run",
+	}
+	want, unsettled := map[string]string{}, map[string]rules.Unsettled{}
+	var doubted []string
+	for doubt, commands := range doubts {
+		doubted = append(doubted, string(doubt))
+		want[string(doubt)] = commands
+		unsettled[string(doubt)] = rules.Unsettled{Doubt: doubt, Detail: "Why."}
+	}
+	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.Lint(doubted...)})
+	w.Evidence[w.Run("repo:web", sample.Report{Manual: true}).ID].Unsettled = unsettled
+	w.Run("repo:web", sample.Report{Manual: true}) // which does not settle
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "verified", "closed"), NotRun: map[string]string{"tests": "No."}})
+	w.Fix("late")
+	w.Verify(w.Fix("verified"), rules.Person)
+	w.Close("closed", rules.Duplicate, "Twice.", 0)
+	s := buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
+	s.requireValid()
+
+	maps.Copy(want, map[string]string{
+		"kept": "fix verify run close", "late": "verify run", "verified": "run", "closed": "run", "claimed": "verify run",
+		"vanished": "settle fix run close", "regressed": "settle fix run close", "untested": "run close", "patched": "",
+	})
+	for fingerprint, commands := range want {
+		var verbs []string
+		for _, command := range s.texts(findingPage(fingerprint), "#why .copy") {
+			argv := strings.Fields(command)
+			verbs = append(verbs, argv[1])
+			settles := strings.HasPrefix(argv[2], "repo:") && slices.Contains(argv, "--settle")
+			if argv[2] != rules.FindingID(fingerprint) && !settles || slices.Contains(argv, "''") {
+				t.Errorf("%s offers %s", fingerprint, command)
+			}
+		}
+		if got := strings.Join(verbs, " "); got != commands {
+			t.Errorf("%s offers %q, want %q", fingerprint, got, commands)
+		}
+	}
+}
+
+func TestAShellReadsACopiedScopeAsOneWord(t *testing.T) {
+	sh := testenv.Program(t, "sh")
+	ids := []string{"repo:api", "video:tour 0:00-0:40", "it's  $HOME `x` *", "-x", "~", "a\\b\"#", hostile}
+	catalog := sample.Catalog()
+	for _, id := range append(ids, "line\nbreak") {
+		scope := sample.Folder("x", "lint")
+		scope.ID = id
+		catalog.Scopes = append(catalog.Scopes, scope)
+	}
+	s := build(t, sample.New(sample.Start, 1, catalog))
+	s.count(permalink.Scope("line\nbreak"), "#commands .copy", 0)
+	for _, id := range ids {
+		command := s.page(permalink.Scope(id)).Find("#commands code").First().Text()
+		cmd := exec.CommandContext(t.Context(), sh, "-c", `rota() { printf '[%s]' "$@"; }; `+command) //nolint:gosec // How a shell reads it is the test.
+		cmd.Dir = t.TempDir()
+		want := "[run][" + id + "]"
+		if id == "-x" {
+			want = "[run][--][-x]"
+		}
+		if out, err := cmd.Output(); err != nil || string(out) != want {
+			t.Errorf("%s gives %s, %v", command, out, err)
+		}
+	}
+}
+
+func TestADecidedFindingIsStillSeenOnlyIfTheLastRunSawIt(t *testing.T) {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("a", "lint")))
+	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
+	w.Close("f", rules.WontFix, "It is harmless.", 0)
+	w.Run("repo:a", sample.Report{Manual: true, Seen: sample.Lint("f")})
+	build(t, w).has(findingPage("f"), ".lead, #why", "Decided, still seen", "RR-2 saw it, as has any run since, but a decision had closed it.")
+
+	w.Run("repo:a", sample.Report{Manual: true})
+	s := build(t, w)
+	s.has(findingPage("f"), "#why", "RR-2 saw it while a decision had closed it. Later runs missed it or could not look.")
+	s.has(findingPage("f"), "#timeline", "Decided, still seen RR-2")
+	s.equal("the status", s.texts(findingPage("f"), ".lead .tag"), "Decided, not seen", "Baseline")
+	for _, file := range []string{permalink.Findings, permalink.CSV, permalink.Search("findings", 1)} {
+		if text := s.files[file]; !strings.Contains(text, "Decided, not seen") || strings.Contains(text, "still seen") {
+			t.Errorf("%s has the wrong status", file)
+		}
+	}
+}
+
+func TestATimelineJoinsRunsOfOneClass(t *testing.T) {
+	w := sample.Story()
+	s := build(t, w)
+	s.equal("while it goes on", s.texts(findingPage("kept"), "#timeline tbody tr"),
+		"2026-03-02 to now Present RR-1 onwards", "2026-03-02 New RR-1 Part of the scope's baseline")
+
+	w.Run("repo:api", sample.Report{Manual: true})
+	want := []string{
+		"2026-03-23 to now Gone, unexplained RR-7 onwards",
+		"2026-03-09 to 2026-03-23 Still open RR-4 to RR-6, 3 runs",
+		"2026-03-02 New RR-1 Part of the scope's baseline",
+	}
+	if diff := cmp.Diff(want, build(t, w).texts(findingPage("kept"), "#timeline tbody tr")); diff != "" {
+		t.Error(diff)
+	}
+	want = []string{"Gone, unexplained", "Reopened", "Fixed", "Verification", "Fix recorded", "New"}
+	if diff := cmp.Diff(want, s.texts(findingPage("regressed"), "#timeline tbody .tag")); diff != "" {
+		t.Error(diff)
+	}
+	s.has(findingPage("regressed"), "#timeline", "Invalidated: RR-5 saw the finding again.")
+	s.has(findingPage("waived"), "#timeline", "Won't fix, by project owner, until 2026-03-20: It goes with the old client.")
+	s.has(findingPage("vanished"), ".lead, #why", "Gone, unexplained", "so it stays open")
+	s.count(findingPage("vanished"), ".k-fixed", 0)
+}
+
+func TestOneFingerprintInTwoScopes(t *testing.T) {
+	w := sample.Story()
+	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.Lint("vanished")})
+	s := build(t, w)
+	s.requireValid()
+	s.has(findingPage("vanished"), ".lead, #why", "In repo:api", "In repo:web", "RR-4 did not see it, nor has any run since", "RR-7 saw it for the first time")
+}
+
+func TestAFindingsPageChangesOnlyWithTheFinding(t *testing.T) {
+	w := sample.Story()
+	w.Config.RepoURL = "https://github.com/o/r"
+	w.Close("late", rules.WontFix, "It is harmless.", 0)
+	day := func() {
+		w.Wait(1)
+		w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "fresh", "patched"), NotRun: map[string]string{"tests": "No."}})
+		w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "kept")})
+	}
+	day()
+	s := build(t, w)
+	s.has(findingPage("patched"), ".lead", "Present Reopened")
+	s.equal("the link", s.attributes(findingPage("kept"), "#about code a", "href"),
+		"https://github.com/o/r/blob/"+strings.TrimPrefix(w.Runs["RR-1"].TargetVersion, "commit ")+"/api/main.go#L10")
+
+	day()
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "late", "fresh", "patched"), NotRun: map[string]string{"tests": "No."}})
+	written, _ := s.update(w)
+	s.equal("the findings' pages that changed", slices.DeleteFunc(written, func(file string) bool { return path.Dir(file) != "findings" }), []string{}...)
+}
+
+func TestAFixSaysWhatBecameOfTheCode(t *testing.T) {
+	s := build(t, sample.Reorganized())
+	for _, code := range []string{"corrected", "deleted"} {
+		s.has("runs/RR-4.html", rowOf(code), "The code was "+code)
+		s.has(findingPage(code), "#why", "The code was "+code)
+		s.has(findingPage(code), "#timeline", "The code was "+code)
+	}
+}
+
+func TestARetiredRuleIsOfferedAndEnds(t *testing.T) {
+	w, dropped := sample.Reorganized(), findingPage("dropped")
+	w.Config = &rules.Config{Waivers: &rules.Waivers{MaxDays: 30}}
+	const offer = `#why .copy:contains("--reason rule_retired")`
+	s := build(t, w)
+	s.equal("the offer", s.texts(dropped, offer), "rota close "+rules.FindingID("dropped")+" --reason rule_retired --note TEXT")
+	s.count(findingPage("missed"), offer, 0)
+
+	w.Close("dropped", rules.RuleRetired, "Version 2 has no L1.", 0)
+	s = buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
+	s.count(dropped, offer, 0)
+	s.has(permalink.Waivers, "tbody tr", "L1 When a run sees it The dropped finding repo:web Rule retired, by project owner")
+
+	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "dropped"), Versions: map[string]string{"lint": "2.0"}})
+	s = build(t, w)
+	s.requireValid()
+	s.has(dropped, ".lead, #timeline", "Still open", "Rule retired, by project owner: Version 2 has no L1. Ended: RR-7 saw the finding again.")
+	s.has(permalink.Waivers, ".lead", "0 findings are closed")
+}
+
+func TestAFindingsPageSaysHowFarItsVerifierGot(t *testing.T) {
+	w := sample.Story()
+	w.Record(rules.Line{Type: rules.Verification, Fingerprint: "kept", By: "a tester", Role: rules.Person, Fix: w.Fix("kept").ID, Level: rules.Reproduced})
+	w.Run("repo:web", sample.Report{Manual: true})
+	build(t, w).has(findingPage("kept"), "#timeline", "as a person, who reproduced it in the running product")
+}

@@ -1,0 +1,67 @@
+package page
+
+import (
+	"maps"
+	"net/url"
+
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/rules"
+)
+
+// A number counts rows, and leads to them unless its Href is empty.
+type number struct {
+	N    int
+	Href string
+}
+
+// A tagCount is a number with a coloured label.
+type tagCount struct {
+	tag
+	number
+}
+
+// A query is the filters of a table, as its page's address has them. A row must have one of the values of each key.
+type query url.Values
+
+// and returns the query with one more filter.
+func (q query) and(key string, values ...string) query {
+	narrower := query{}
+	maps.Copy(narrower, q)
+	narrower[key] = values
+	return narrower
+}
+
+// rowsOf leads to the n rows of a page's main table that pass a query. Zero leads nowhere.
+func (p *page) rowsOf(path string, q query, n int) number {
+	if n == 0 || !p.shows(path) {
+		return number{N: n}
+	}
+	if len(q) == 0 {
+		return number{n, p.href(path)}
+	}
+	return number{n, p.href(path) + "?" + url.Values(q).Encode()}
+}
+
+// findingsWhere leads to the n findings that pass a query.
+func (p *page) findingsWhere(q query, n int) number { return p.rowsOf(permalink.Findings, q, n) }
+
+// The three kinds of open finding, as charts and pages name them.
+var (
+	presentTag    = tag{"present", "Present"}
+	goneTag       = tag{"gone", "Gone, unconfirmed"}
+	notCheckedTag = tag{"not_checked", "Not checked"}
+)
+
+type openParts struct {
+	Total number
+	Parts []tagCount
+}
+
+// openParts links the log's counts to the findings that pass a query.
+func (p *page) openParts(o rules.Open, q query) openParts {
+	part := func(t tag, n int) tagCount { return tagCount{t, p.findingsWhere(q.and("state", t.Text), n)} }
+	return openParts{
+		p.findingsWhere(q.and("state", presentTag.Text, goneTag.Text, notCheckedTag.Text), o.Total()),
+		[]tagCount{part(presentTag, o.Present), part(goneTag, o.GoneUnconfirmed), part(notCheckedTag, o.NotChecked)},
+	}
+}

@@ -1,0 +1,20 @@
+// Package owners says who owns a finding. It touches nothing.
+package owners
+
+import "github.com/rota/rota/rules/audit"
+
+// ByFile gives the owners of a file, whose path is as the records have it. A nil ByFile knows of none.
+type ByFile func(path string) []string
+
+// Of returns the owners of a finding's file, or else the owner of its scope, or else nil. The list must not be changed.
+func (byFile ByFile) Of(h *audit.History, f *audit.Finding) []string {
+	if path := f.Last().Details.Path; byFile != nil && path != "" {
+		if names := byFile(path); len(names) > 0 {
+			return names
+		}
+	}
+	if name := h.Config().Scopes[f.Scope.ID].Owner; name != "" {
+		return []string{name}
+	}
+	return nil
+}
