@@ -84,8 +84,7 @@ func (v Intervals) Figure() *Figure {
 	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 	numbers := &Numbers{Head: []string{"Worker", "Judged", "Defects", "Low", "High"}}
 	for _, r := range v.Rows {
-		cells := []string{strconv.Itoa(r.Trials), strconv.Itoa(r.Hits), percent(r.Low), percent(r.High)}
-		numbers.Rows = append(numbers.Rows, NumberRow{r.Label, cells})
+		numbers.Rows = append(numbers.Rows, plainRow(r.Label, strconv.Itoa(r.Trials), strconv.Itoa(r.Hits), percent(r.Low), percent(r.High)))
 	}
 
 	drawn := v.Rows[:min(len(v.Rows), MaxScopes)]

@@ -40,7 +40,20 @@ type Numbers struct {
 // A NumberRow is a label and its figures.
 type NumberRow struct {
 	Label string
-	Cells []string
+	Href  string // where the label leads; optional
+	Cells []Cell
+}
+
+// A Cell is one figure. It has an Href only if it counts the rows at that address.
+type Cell struct{ Text, Href string }
+
+// plainRow is a row that leads nowhere.
+func plainRow(label string, texts ...string) NumberRow {
+	row := NumberRow{Label: label, Cells: make([]Cell, len(texts))}
+	for i, text := range texts {
+		row.Cells[i].Text = text
+	}
+	return row
 }
 
 // A canvas builds SVG. Every string that it is given to format is escaped, so

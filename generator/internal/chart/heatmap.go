@@ -43,10 +43,10 @@ func (m HeatMap) Figure() *Figure {
 		f.Legend = append(f.Legend, Key{"heat-" + strconv.Itoa(i), name})
 	}
 	for _, scope := range m.Rows {
-		numbers := NumberRow{Label: scope.Label, Cells: make([]string, len(m.Weeks))}
+		numbers := NumberRow{Label: scope.Label, Cells: make([]Cell, len(m.Weeks))}
 		for week := range m.Weeks {
 			if count, ran := scope.Counts[week]; ran {
-				numbers.Cells[week] = strconv.Itoa(count)
+				numbers.Cells[week].Text = strconv.Itoa(count)
 			}
 		}
 		f.Numbers.Rows = append(f.Numbers.Rows, numbers)

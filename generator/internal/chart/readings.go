@@ -72,7 +72,7 @@ func (r Readings) numbers() *Numbers {
 		for _, bound := range p.Bounds {
 			bounds = append(bounds, exact(bound))
 		}
-		numbers.Rows = append(numbers.Rows, NumberRow{p.Label, []string{exact(p.Value), strings.Join(bounds, " to "), r.result(p).Name}})
+		numbers.Rows = append(numbers.Rows, plainRow(p.Label, exact(p.Value), strings.Join(bounds, " to "), r.result(p).Name))
 	}
 	return numbers
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,20 +20,32 @@ type TimeSeries struct {
 	ID, Title, Note string
 	Axis            string // the heading of the table's first column
 	Keys            []Key  // from the bottom of a column up
+	Beside          int    // how many of the last keys are not stacked, but stand beside the others
 	Points          []Point
 }
 
-// A Point is one column.
+// A Point is the values at one time.
 type Point struct {
 	Label  string
-	Values []int // one for each key
+	Href   string   // where a click on it leads; optional
+	Values []int    // one for each key
+	Rows   []string // for each key, the address of the rows that its value counts; optional
 }
 
-func (p Point) total() (sum int) {
-	for _, v := range p.Values {
-		sum += v
+// column returns which of a point's columns has a key. The stack is column 0.
+func (t TimeSeries) column(key int) int { return max(key+1-(len(t.Keys)-t.Beside), 0) }
+
+// tallest returns the height of the tallest column, and at least 1.
+func (t TimeSeries) tallest() int {
+	most, heights := 1, make([]int, t.Beside+1)
+	for _, point := range t.Points {
+		clear(heights)
+		for k, v := range point.Values {
+			heights[t.column(k)] += v
+		}
+		most = max(most, slices.Max(heights))
 	}
-	return sum
+	return most
 }
 
 // Figure draws the series, or returns nil if it has no points.
@@ -45,9 +58,12 @@ func (t TimeSeries) Figure() *Figure {
 		numbers.Head = append(numbers.Head, key.Name)
 	}
 	for _, point := range t.Points {
-		row := NumberRow{Label: point.Label}
-		for _, v := range point.Values {
-			row.Cells = append(row.Cells, strconv.Itoa(v))
+		row := NumberRow{point.Label, point.Href, make([]Cell, len(point.Values))}
+		for k, v := range point.Values {
+			row.Cells[k].Text = strconv.Itoa(v)
+		}
+		for k, href := range point.Rows {
+			row.Cells[k].Href = href
 		}
 		numbers.Rows = append(numbers.Rows, row)
 	}
@@ -58,36 +74,52 @@ func (t TimeSeries) Figure() *Figure {
 // the labels keep their size.
 func (t TimeSeries) draw(c canvas) {
 	const top, plot, height = 8, 180, 212
-	most := 1
-	for _, point := range t.Points {
-		most = max(most, point.total())
-	}
+	most := t.tallest()
 	step := tickStep(most)
 	ceiling := (most + step - 1) / step * step
 
-	c.add(`<svg class="columns" width="100%%" height="%d" role="img" aria-label="%s">`, height, t.Title)
+	role := "img"
+	if slices.ContainsFunc(t.Points, func(p Point) bool { return p.Href != "" }) {
+		role = "group" // An image may hold no link.
+	}
+	c.add(`<svg class="columns" width="100%%" height="%d" role="%s" aria-label="%s">`, height, role, t.Title)
 	for tick := 0; tick <= ceiling; tick += step {
 		y := top + plot - plot*tick/ceiling
 		c.add(`<line class="grid" x1="0" x2="100%%" y1="%d" y2="%d"/><text x="-6" y="%d" text-anchor="end">%d</text>`, y, y, y+4, tick)
 	}
 	// The plot has room for at least twelve columns, or a few would be very wide.
-	slots := max(len(t.Points), 12)
-	c.add(`<svg y="%d" width="100%%" height="%d" viewBox="0 0 %d %d" preserveAspectRatio="none">`, top, plot, 10*slots, ceiling)
+	slots, pitch := max(len(t.Points), 12), 10*(t.Beside+1)
+	c.add(`<svg y="%d" width="100%%" height="%d" viewBox="0 0 %d %d" preserveAspectRatio="none">`, top, plot, pitch*slots, ceiling)
 	for i, point := range t.Points {
-		c.add(`<g><title>%s</title>`, t.describe(point))
-		y := ceiling
-		for k, v := range point.Values {
-			y -= v
-			if v > 0 {
-				c.add(`<rect class="k-%s" x="%d" y="%d" width="8" height="%d"/>`, t.Keys[k].Class, 10*i+1, y, v)
-			}
-		}
-		c.add(`</g>`)
+		t.drawPoint(c, point, pitch*i+t.Beside+1, ceiling)
 	}
 	c.add(`</svg><text y="%d">%s</text>`, height-6, t.Points[0].Label)
 	if n := len(t.Points); n > 1 {
 		c.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, height-6, "to "+t.Points[n-1].Label)
 	}
+}
+
+func (t TimeSeries) drawPoint(c canvas, point Point, left, bottom int) {
+	end := `</g>`
+	if point.Href == "" {
+		c.add(`<g>`)
+	} else {
+		// The table has the same link, for the keyboard.
+		c.add(`<a href="%s" tabindex="-1">`, point.Href)
+		end = `</a>`
+	}
+	c.add(`<title>%s</title>`, t.describe(point))
+	y := bottom
+	for k, v := range point.Values {
+		if t.column(k) > 0 {
+			y = bottom
+		}
+		y -= v
+		if v > 0 {
+			c.add(`<rect class="k-%s" x="%d" y="%d" width="8" height="%d"/>`, t.Keys[k].Class, left+8*t.column(k), y, v)
+		}
+	}
+	c.add(end)
 }
 
 func (t TimeSeries) describe(point Point) string {
@@ -133,7 +165,8 @@ func (t TimeSeries) options() template.JS {
 		for i, point := range t.Points {
 			data[i].Value = point.Values[k]
 		}
-		bar.AddSeries(key.Name, data, charts.WithBarChartOpts(opts.BarChart{Stack: "all", BarCategoryGap: "20%"}))
+		layout := opts.BarChart{Stack: "column " + strconv.Itoa(t.column(k)), BarGap: "0%", BarCategoryGap: "20%"}
+		bar.AddSeries(key.Name, data, charts.WithBarChartOpts(layout))
 	}
 	bar.Validate()
 	options, _ := json.Marshal(bar.JSON()) // Strings and whole numbers always marshal.
