@@ -1,7 +1,9 @@
 package page
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
+	"time"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -13,11 +15,16 @@ import (
 var (
 	quarantinedTag = tag{"fail", "Quarantined"}
 	lateTag        = tag{"fail", "Past its deadline"}
+	notClosedTag   = tag{"warn", "Not closed"}
 )
 
+// unguardedClass is the value of the "class" filter for an incident that was closed with no guard.
+const unguardedClass = "No guard"
+
 type incidentsPage struct {
-	Summary   string
-	Incidents table
+	Open, Late, Unguarded             number
+	OpenText, LateText, UnguardedText string
+	Incidents                         table
 }
 
 type incidentRow struct {
@@ -33,32 +40,51 @@ func (s *site) incidentTag(i *audit.Incident) tag {
 	case i.Open() && i.Late(s.h.AsOf()):
 		return lateTag
 	case i.Open():
-		return tag{"warn", "Not closed"}
+		return notClosedTag
 	case i.Late(i.Postmortems[0].At.UTC()):
 		return tag{"partial", "Closed late"}
 	}
 	return tag{"pass", "Closed"}
 }
 
+func unguarded(i *audit.Incident) bool { return !i.Open() && i.Postmortem().NoGuard != "" }
+
 func (p *page) addIncidents() {
-	open := count(p.h.Incidents(), (*audit.Incident).Open)
+	all := p.h.Incidents()
+	open, gaps := count(all, (*audit.Incident).Open), count(all, unguarded)
+	late := count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag })
 	p.addFilled("incidents", incidentsPage{
-		Summary: fmt.Sprintf("%s %s not closed. An S1 must be closed within 7 days, and an S2 within 14.",
-			phrase.Count(open, "incident"), phrase.Either(open, "is", "are")),
+		Open:          p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, open),
+		OpenText:      phrase.Either(open, "incident is", "incidents are") + " not closed",
+		Late:          p.rowsOf(p.path, query{"state": {lateTag.Text}}, late),
+		LateText:      phrase.Either(late, "is past its deadline", "are past their deadlines"),
+		Unguarded:     p.rowsOf(p.path, query{"class": {unguardedClass}}, gaps),
+		UnguardedText: phrase.Either(gaps, "was", "were") + " closed with nothing to catch the same problem again",
 		Incidents: paginate(p, listing[*audit.Incident]{
-			name: "incidents", title: "Incidents", size: fewRows, items: p.h.Incidents(), row: p.incidentRow,
+			name: "incidents", title: "Incidents", size: fewRows, items: all, row: p.incidentRow, compare: byNeed,
 			anchor: func(i *audit.Incident) string { return i.ID },
 			facets: func(i *audit.Incident) facets {
-				return facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
-			},
-			compare: func(a, b *audit.Incident) int {
-				if a.Open() != b.Open() {
-					return len(a.Postmortems) - len(b.Postmortems)
+				own := facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
+				if unguarded(i) {
+					own.class = unguardedClass
 				}
-				return rules.CompareHeaders(&b.Act, &a.Act)
+				return own
 			},
 		}),
 	})
+}
+
+// byNeed puts the open incidents first, by level and then by deadline. The closed ones follow, newest first.
+func byNeed(a, b *audit.Incident) int {
+	switch {
+	case a.Open() && b.Open():
+		return cmp.Or(cmp.Compare(a.Level, b.Level), rules.CompareHeaders(&a.Act, &b.Act))
+	case a.Open():
+		return -1
+	case b.Open():
+		return 1
+	}
+	return rules.CompareHeaders(&b.Act, &a.Act)
 }
 
 func (p *page) incidentRow(i *audit.Incident) any {
@@ -72,10 +98,8 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	}
 	if i.Open() {
 		row.Command = "rota incident close " + i.ID + " --cause ''"
-		if left := rules.Days(p.h.AsOf(), day); due && left < 0 {
-			row.Timing = phrase.Count(-left, "day") + " ago"
-		} else if due {
-			row.Timing = words.In(left)
+		if due {
+			row.Timing = p.fromToday(day)
 		}
 		return row
 	}
@@ -88,6 +112,47 @@ func (p *page) incidentRow(i *audit.Incident) any {
 		row.Guard = "No guard, which is a gap: " + phrase.Clip(last.NoGuard, 300)
 	}
 	return row
+}
+
+// fromToday writes a day as "in 3 days" or "3 days ago".
+func (s *site) fromToday(day time.Time) string {
+	days := rules.Days(s.h.AsOf(), day)
+	if days < 0 {
+		return words.Ago(-days)
+	}
+	return words.In(days)
+}
+
+// incidentConcerns returns a concern for each open incident of a scope, or of all scopes if it is nil.
+// The most serious comes first, and the last sums up the rest if there are many. A public site knows of none.
+func (p *page) incidentConcerns(scope *audit.Scope) []concern {
+	open := filter(p.h.Incidents(), func(i *audit.Incident) bool { return i.Open() && (scope == nil || i.ScopeID == scope.ID) })
+	slices.SortFunc(open, byNeed)
+	shown := min(len(open), linksPerConcern)
+	concerns := mapped(open[:shown], func(i *audit.Incident) concern {
+		text := "An " + string(i.Level) + " incident"
+		if scope == nil {
+			text += " in " + i.ScopeID
+		}
+		switch day, due := i.Deadline(); {
+		case !due:
+			text += " is open, with no deadline:"
+		case i.Late(p.h.AsOf()):
+			text += " had to be closed by " + words.Date(day) + ":"
+		default:
+			text += " must be closed by " + words.Date(day) + ":"
+		}
+		return concern{p.incidentTag(i), text, seeAlso(p.incidentLink(i.ID, phrase.Clip(i.Note, 200)))}
+	})
+	if rest := open[shown:]; len(rest) > 0 {
+		text := phrase.Count(len(rest), "more incident") + " " + phrase.Either(len(rest), "is", "are") + " not closed."
+		concerns = append(concerns, concern{notClosedTag, text, seeAlso(p.link(permalink.Incidents, "See all incidents"))})
+	}
+	return concerns
+}
+
+func (p *page) incidentLink(id, text string) link {
+	return link{p.href(permalink.Incidents) + "#" + id, text}
 }
 
 // quarantineOf returns the notice on the pages of a scope that has an open S1, or else nil.
