@@ -1,9 +1,12 @@
 package generator
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"slices"
 
+	"github.com/rota/rota/generator/internal/page"
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/static"
@@ -17,16 +20,11 @@ func assets() (files []publish.File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for path, parts := range map[string][]string{permalink.Script: everyPage, permalink.Style: slices.Insert(styles, 0, permalink.Style)} {
-		var joined []byte
-		for _, part := range parts {
-			content, err := static.FS.ReadFile(part)
-			if err != nil {
-				return nil, err
-			}
-			joined = append(joined, content...)
-		}
-		files = append(files, publish.Static(path, joined))
+	files = []publish.File{
+		{Path: permalink.Script, Render: func(out *bytes.Buffer) error { return join(out, everyPage) }},
+		{Path: permalink.Style, Render: func(out *bytes.Buffer) error {
+			return errors.Join(join(out, slices.Concat([]string{permalink.Style}, styles)), page.ColumnLabels(out))
+		}},
 	}
 	err = fs.WalkDir(static.FS, "assets", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || path == permalink.Style {
@@ -37,4 +35,16 @@ func assets() (files []publish.File, err error) {
 		return err
 	})
 	return files, err
+}
+
+// join writes embedded files, one after another.
+func join(out *bytes.Buffer, paths []string) error {
+	for _, path := range paths {
+		content, err := static.FS.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		out.Write(content)
+	}
+	return nil
 }

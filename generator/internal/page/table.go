@@ -66,6 +66,7 @@ type tableData struct {
 	Name, Title string
 	Head, Rows  render.Part
 	Fixed       bool
+	OfScope     bool // it has no scope column
 	Note        string
 	Pages       []link // the numbered ones
 	Choices     string // of the filters, if there are such pages
@@ -160,9 +161,9 @@ func (l listing[T]) top() []T {
 }
 
 func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData) error {
-	data.Name, data.Title, data.Rows = l.name, l.title, l.rows(p, items)
+	data.Name, data.Title, data.OfScope, data.Rows = l.name, l.title, p.ofScope, l.rows(p, items)
 	data.Head = func(out *bytes.Buffer) error {
-		return p.templates.Execute(out, l.name+"-head", struct{ ScopeColumn bool }{!p.ofScope})
+		return p.templates.Execute(out, l.name+"-head", headData{ScopeColumn: !p.ofScope})
 	}
 	return p.templates.Execute(out, "table", data)
 }
