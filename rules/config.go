@@ -22,6 +22,9 @@ type Config struct {
 
 	Risk    []RiskRule `json:"risk,omitzero"`
 	Waivers *Waivers   `json:"waivers,omitzero"`
+
+	Snippets  bool             `json:"snippets,omitzero"`  // a finding's page shows its code
+	Deadlines map[Severity]int `json:"deadlines,omitzero"` // the days after which an open finding is late
 }
 
 // ScopeConfig is what rota.yaml adds to a scope of the catalog.

@@ -7,21 +7,22 @@ import (
 	"time"
 )
 
-// A Line of the ledger records a fix, a verification or a decision. Its type
-// decides which fields are set.
+// A Line of the ledger records a fix, a verification, a decision or its withdrawal.
+// Its type decides which fields are set.
 type Line struct {
 	ID          string   `json:"id,omitzero"`
 	Type        LineType `json:"type"`
 	Fingerprint string   `json:"fingerprint"`
 	At          Time     `json:"at"`
 	By          string   `json:"by"`
-	Ref         string   `json:"ref,omitzero"`    // fix: the commit, or other words for it
-	Fix         string   `json:"fix,omitzero"`    // verification: the fix's id
-	Role        Role     `json:"role,omitzero"`   // verification
-	Level       Level    `json:"level,omitzero"`  // verification; optional
-	Reason      Reason   `json:"reason,omitzero"` // decision
-	Note        string   `json:"note,omitzero"`   // decision
-	Until       Time     `json:"until,omitzero"`  // decision; optional
+	Ref         string   `json:"ref,omitzero"`      // fix: the commit, or other words for it
+	Fix         string   `json:"fix,omitzero"`      // verification: the fix's id
+	Role        Role     `json:"role,omitzero"`     // verification
+	Level       Level    `json:"level,omitzero"`    // verification; optional
+	Reason      Reason   `json:"reason,omitzero"`   // decision
+	Note        string   `json:"note,omitzero"`     // decision, withdrawal
+	Until       Time     `json:"until,omitzero"`    // decision; optional
+	Decision    string   `json:"decision,omitzero"` // withdrawal: the decision's id
 }
 
 // LineType says what a ledger line records.
@@ -32,6 +33,7 @@ const (
 	Fix          LineType = "fix"
 	Verification LineType = "verification"
 	Decision     LineType = "decision"
+	Withdrawal   LineType = "withdrawal"
 )
 
 // Role is what a verifier declared itself to be.
@@ -53,7 +55,7 @@ func (r Role) Verifier() Verifier {
 	return ByDifferentWorker
 }
 
-var idPrefix = map[LineType]string{Fix: "FX-", Verification: "VF-", Decision: "DC-"}
+var idPrefix = map[LineType]string{Fix: "FX-", Verification: "VF-", Decision: "DC-", Withdrawal: "WD-"}
 
 // WantID computes the id that the line should have, from its other fields.
 func (l Line) WantID() string {
@@ -61,8 +63,19 @@ func (l Line) WantID() string {
 	return idPrefix[l.Type] + Digest(l)[:10]
 }
 
-// Lapsed reports whether a decision has expired at t.
-func (l Line) Lapsed(t time.Time) bool { return !l.Until.IsZero() && t.After(l.Until.End()) }
+// Lapsed reports whether a decision has expired at t. A withdrawal counts as a decision
+// that has expired when it is written: it replaces the one before, and closes nothing.
+func (l Line) Lapsed(t time.Time) bool {
+	return l.Type == Withdrawal || !l.Until.IsZero() && t.After(l.Until.End())
+}
+
+// End returns when a decision expires, or when a withdrawal was made. It is zero for a line that has no end.
+func (l Line) End() time.Time {
+	if l.Type == Withdrawal {
+		return l.At.UTC()
+	}
+	return l.Until.End()
+}
 
 // RefusesVerifier says why name may not verify this fix.
 func (l Line) RefusesVerifier(name string) Refusal {
@@ -123,12 +136,12 @@ func (ls Lines) Named(typ LineType, reference string) *Line {
 	return findLast(ls, func(l *Line) bool { return l.Type == typ && Names(reference, l.ID) })
 }
 
-// Decision returns the latest decision, which may have lapsed, or nil.
+// Decision returns the latest decision, which may have lapsed, or nil. If it was withdrawn, it returns the withdrawal.
 func (ls Lines) Decision() *Line {
-	return findLast(ls, func(l *Line) bool { return l.Type == Decision })
+	return findLast(ls, func(l *Line) bool { return l.Type == Decision || l.Type == Withdrawal })
 }
 
-// Lapsed returns the latest decision as of t if it has expired by then, or nil.
+// Lapsed returns the latest decision as of t if it has expired by then, or its withdrawal, or nil.
 func (ls Lines) Lapsed(t time.Time) *Line {
 	if decision := ls.By(t).Decision(); decision != nil && decision.Lapsed(t) {
 		return decision

@@ -98,4 +98,6 @@ var newSettings = []string{
 	"checks.*.per_file",
 	"checks.*.secret",
 	"checks.*.secret_rules",
+	"deadlines",
+	"snippets",
 }

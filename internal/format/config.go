@@ -36,6 +36,8 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 	optional("source_hosts", textList, "The hosts allowed in the URL of a standard's source."),
 	optional("risk", riskRules, "How much review a change to some files needs."),
 	optional("waivers", waivers, "Limits on closing a finding without a fix."),
+	optional("deadlines", keyed(between(1, 36500)).orNull(), "By severity, the days after which an open finding is late."),
+	optional("snippets", boolean, "Whether a finding's page shows its code, which the build reads from git."),
 )}
 
 // FrontMatter is the format of the front matter of a Markdown page.

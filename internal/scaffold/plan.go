@@ -56,7 +56,7 @@ func Propose(repo Repository) (*Plan, error) {
 	title := phrase.Clip(repo.Title, 200)
 	plan := &Plan{
 		Catalog:    rules.Catalog{ID: "SC-1", Target: title, Version: "1"},
-		Config:     rules.Config{Format: 2, Title: title, RepoURL: repo.URL, Waivers: &rules.Waivers{MaxDays: 365}},
+		Config:     rules.Config{Format: 2, Title: title, RepoURL: repo.URL, Snippets: true, Waivers: &rules.Waivers{MaxDays: 365}},
 		FileCounts: map[string]int{},
 		Oversized:  limit > reviewBytes && slices.ContainsFunc(pieces, func(p piece) bool { return p.size > reviewBytes }),
 	}

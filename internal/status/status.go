@@ -21,7 +21,7 @@ const (
 	Gone                    // that run missed it, and had no verified fix
 	NotChecked              // that run could not look for it
 	Untraced                // it was open, and later runs have no file to say more
-	Lapsed                  // the decision that closed it has run out since
+	Lapsed                  // the decision that closed it has run out since, or was withdrawn: see [Status.Mark]
 	Overturned              // a person has since judged its fix defective
 
 	FixedUnproven // the audit could not prove the run that calls it fixed
