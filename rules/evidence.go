@@ -28,6 +28,13 @@ type Evidence struct {
 	// NewlyReported are the new findings that came with a change of their check, in code that did not change.
 	NewlyReported []string `json:"newly_reported,omitempty"`
 
+	// BroughtBy has the commit that brought each new or reopened finding, where that is known.
+	BroughtBy map[string]string `json:"brought_by,omitempty"`
+
+	// These have only the texts that differ from those on record.
+	FindingTexts map[string]FindingTexts        `json:"finding_texts,omitempty"` // by fingerprint
+	RuleTexts    map[string]map[string]RuleText `json:"rule_texts,omitempty"`    // by check, then by rule
+
 	// RecordedBefore are the earlier records of this review, oldest first, if rota repair has recorded it again.
 	RecordedBefore []EarlierRun `json:"recorded_before,omitempty"`
 
@@ -144,6 +151,11 @@ type Details struct {
 	Path     string   `json:"path,omitzero"`
 	Line     int      `json:"line,omitzero"`
 	Marks    Marks    `json:"marks,omitzero"`
+
+	// These are its [FindingTexts]. Evidence has them apart, so that no run repeats them, and the audit fills them in.
+	Message     string `json:"-"`
+	Description string `json:"-"`
+	Suggestion  string `json:"-"`
 }
 
 // Marks let a later run recognise a finding. They are hashes, so that evidence
@@ -160,12 +172,16 @@ type Marks struct {
 	Secret bool `json:"secret,omitzero"`
 }
 
-// Updated returns d with the fields that are set in later. A new path resets the line and the marks.
+// Updated returns d with the fields that are set in later. A new path resets the line and the marks,
+// and a new title resets the message.
 //
 // Deprecated: For rota's own use.
 func (d Details) Updated(later Details) Details {
 	if later.Path != "" && later.Path != d.Path {
 		d.Path, d.Line, d.Marks = later.Path, 0, Marks{}
+	}
+	if later.Title != "" && later.Title != d.Title {
+		d.Message = ""
 	}
 	return Details{
 		Severity: cmp.Or(later.Severity, d.Severity),
@@ -174,6 +190,10 @@ func (d Details) Updated(later Details) Details {
 		Path:     d.Path,
 		Line:     cmp.Or(later.Line, d.Line),
 		Marks:    cmp.Or(later.Marks, d.Marks),
+
+		Message:     cmp.Or(later.Message, d.Message),
+		Description: cmp.Or(later.Description, d.Description),
+		Suggestion:  cmp.Or(later.Suggestion, d.Suggestion),
 	}
 }
 

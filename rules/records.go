@@ -25,6 +25,7 @@ type Records struct {
 	SelfReviews     []File[SelfReview]
 	CoverageReviews []File[CoverageReview]
 	Proofs          []File[Proof]
+	Settlements     []File[Settlement]
 	Ledger          []File[Line] // one for each line
 	Pages           []File[Page]
 
@@ -97,7 +98,7 @@ type Page struct {
 	Markdown string `json:"-"`
 }
 
-// A RecordHeader starts every record of a change, a sign-off, a sample or an incident.
+// A RecordHeader starts every record of a change, a sign-off, a sample, an incident or a settlement.
 // Each has its own file and a digest as its id, so that branches never conflict.
 type RecordHeader struct {
 	ID   string `json:"id,omitzero"`

@@ -34,6 +34,7 @@ var Kinds = []*Kind{
 	one[rules.Features](Kind{Format: Features, Path: "features", Edited: true}),
 	many[rules.Proof](Kind{Format: Proof, Path: "proofs", IDField: "proof_id"}),
 	one[rules.Register](Kind{Format: Register, Path: "reviewers", Edited: true, Policy: true}),
+	withHeader[rules.Settlement](Settlement),
 	withHeader[rules.ChangeSubmission](ChangeSubmission),
 	withHeader[rules.ChangeReview](ChangeReview),
 	withHeader[rules.ChangeDecision](ChangeDecision),

@@ -83,6 +83,9 @@ var Evidence = &Format{Name: "evidence", Doc: "The input from which a run's diff
 	), "The findings that this run takes over from another scope, or from a check that the scope no longer has."),
 	optional("newly_reported", list(fingerprint, 0),
 		"The new findings that came with a change of their check, in code that did not change."),
+	broughtBy,
+	findingTexts,
+	ruleTexts,
 	optional("recorded_before", list(openObject(
 		field("run_id", recordID, ""),
 		field("reviewed_at", instant, ""),

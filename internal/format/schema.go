@@ -114,6 +114,11 @@ func (s Schema) nonEmpty() Schema {
 	return s
 }
 
+func (s Schema) upTo(maxLength int) Schema {
+	s.MaxLength = maxLength
+	return s
+}
+
 func (s Schema) taggedBy(field string) Schema {
 	s.Tag = field
 	return s

@@ -27,6 +27,7 @@ type Report struct {
 	// TakeOver needs only each fingerprint and its scope, and the check if that is another.
 	TakeOver      []rules.Handover
 	NewlyReported []string
+	BroughtBy     map[string]string           // a commit, by fingerprint
 	Code          map[string]rules.CodeChange // what its fix did, by fingerprint
 }
 
@@ -81,6 +82,7 @@ func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
 	}
 	evidence := w.recordChecks(run, report)
 	w.takeOver(state, evidence, report.TakeOver)
+	w.recordTexts(state, evidence, report)
 	w.addHistory(state, evidence, report)
 	classify(run, evidence)
 	w.updateState(state, run, evidence, report)
@@ -104,12 +106,12 @@ func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence 
 	state := w.scope(run.ScopeID)
 	e := &rules.Evidence{
 		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial, NewlyReported: report.NewlyReported,
-		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{},
+		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{}, BroughtBy: report.BroughtBy,
 	}
 	for _, f := range report.Seen {
 		if report.NotRun[f.Check] == "" {
 			e.SeenNow[f.Check] = append(e.SeenNow[f.Check], f.Fingerprint)
-			e.Details[f.Fingerprint] = f.Details
+			e.Details[f.Fingerprint] = f.WithTexts(rules.FindingTexts{})
 		}
 	}
 	for _, check := range w.definition(run.ScopeID).Checks {

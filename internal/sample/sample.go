@@ -17,6 +17,8 @@ type Workspace struct {
 	Now time.Time
 	// AllAsChanges stores even small runs as their changes. Otherwise only large ones are, and only if Config says format 2.
 	AllAsChanges bool
+	// RuleTexts are what reports say of their rules, by rule. A run records those of its findings.
+	RuleTexts map[string]rules.RuleText
 
 	Catalog         rules.Catalog
 	Schedule        *rules.Schedule
@@ -44,6 +46,8 @@ type Workspace struct {
 	scopes      map[string]*scopeState
 	lines       rules.Ledger
 	invalidated map[*rules.Line]bool
+
+	recordedRules map[[2]string]rules.RuleText // by check and rule
 }
 
 // New returns a workspace with a weekly schedule and nothing logged.

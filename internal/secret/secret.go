@@ -43,8 +43,8 @@ func Is(name string, check rules.CheckConfig, finding rules.Details) bool {
 		slices.ContainsFunc(own.Rules, matches) || slices.ContainsFunc(own.Titles, startsTitle)
 }
 
-// Hide returns a finding without its message, and without any hash of its line.
+// Hide returns a finding without its message and other texts, and without any hash of its line.
 func Hide(finding rules.Details) rules.Details {
 	finding.Title, finding.Marks = "Possible secret; the message is not recorded", rules.Marks{Secret: true}
-	return finding
+	return finding.WithTexts(rules.FindingTexts{})
 }

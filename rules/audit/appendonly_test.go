@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/rota/rota/internal/format"
+	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -38,8 +40,11 @@ func editRecord(t *testing.T, kind *format.Kind, content string) string {
 }
 
 func TestAppendOnlyCoversEveryKindThatCommandsWrite(t *testing.T) {
-	dir := testenv.Root(t, "testdata", "format1")
-	before, original := open(t, dir), testenv.Files(t, dir)
+	original := testenv.Files(t, testenv.Root(t, "testdata", "format1"))
+	later := sample.Story() // for the kinds that format 1 lacks
+	settlement := "settlements/" + later.Settle("repo:api", "vanished", rules.Unsettled{Doubt: rules.Moved}).ID + ".json"
+	original[settlement] = string(later.Files()[settlement])
+	before := open(t, testenv.Dir(t, original))
 	paths := slices.Sorted(maps.Keys(original))
 	reported := func(t *testing.T, files map[string]string) (paths []string) {
 		t.Helper()

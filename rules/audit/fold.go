@@ -15,6 +15,8 @@ func (h *History) fold(e *entry) {
 		review.PartialChecks, review.CheckNotes = e.evidence.ChecksPartial, e.evidence.CheckNotes
 		review.SuppressionsKnown = e.evidence.SuppressionsKnown
 		review.missedCheck = len(e.evidence.ChecksNotRun) > 0
+		review.broughtBy = e.evidence.BroughtBy
+		h.foldRuleTexts(e)
 	}
 	if e.Run != nil {
 		h.foldRows(e)
@@ -78,7 +80,7 @@ func (h *History) step(e *entry, class rules.Class, row *rules.Row) {
 		step.Details, step.Check, step.checkChangedIn = last.Details, last.Check, last.checkChangedIn
 	}
 	if e.evidence != nil {
-		if details := step.Details.Updated(e.evidence.Details[row.Fingerprint]); details != *step.Details {
+		if details := detailsAfter(step.Details, e.evidence, row.Fingerprint); details != *step.Details {
 			step.Details = new(details)
 		}
 		if unsettled, ok := e.evidence.Unsettled[row.Fingerprint]; ok {

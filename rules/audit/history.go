@@ -29,6 +29,7 @@ type History struct {
 	coverageReviews []*Audited[rules.CoverageReview]
 	pages           []*rules.Page
 	provenance      map[string]rules.Provenance
+	settlements     map[string][]*rules.Settlement // by fingerprint, oldest first
 	proving
 	governance
 
@@ -38,6 +39,9 @@ type History struct {
 	findings  []*Finding
 	truncated bool // the log has later runs
 	spansOnly bool
+
+	ruleTexts   map[ruleKey][]recordedRuleText // oldest first
+	secretRules map[ruleKey]bool
 
 	ledgerChanges, invalidations []ledgerChange // in order; the first are listed when first needed
 	stepBuffer                   []Step         // for each entry in turn

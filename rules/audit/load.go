@@ -20,6 +20,7 @@ func (a *auditor) newHistory() *History {
 	h := &History{
 		logged: map[string]bool{}, pins: map[string]*pinned{}, invalidated: map[*rules.Line]*Review{},
 		scopeByID: map[string]*Scope{}, provenance: a.Provenance, spansOnly: a.SpansOnly,
+		ruleTexts: map[ruleKey][]recordedRuleText{}, secretRules: map[ruleKey]bool{},
 	}
 	h.load(r, a.AsOf)
 	for _, scope := range h.catalog.Scopes {
@@ -39,6 +40,7 @@ func (h *History) load(r *rules.Records, asOf time.Time) {
 	h.picks = audited(r.Picks, h.picks)
 	h.selfReviews = audited(r.SelfReviews, h.selfReviews)
 	h.coverageReviews = audited(r.CoverageReviews, h.coverageReviews)
+	h.loadSettlements(r)
 	h.loadProving(r)
 	slices.SortFunc(h.approvals, rules.CompareApprovals)
 	slices.SortStableFunc(h.picks, func(a, b *Audited[rules.Pick]) int {

@@ -64,6 +64,9 @@ func (h *History) unrepeated(scope *Scope, index int, run *compact.Run) (only []
 	}
 	t, checks := h.log.Entries[index].ReviewedAt.UTC(), checksOf(run.Stored)
 	changed = h.appendLedgerChanges(changed, scope, t)
+	for fingerprint := range run.Stored.Evidence.Record.FindingTexts {
+		changed = append(changed, fingerprint)
+	}
 	sameChecks := slices.Equal(checks, before.checks) && len(run.Stored.Evidence.Record.Handovers) == 0
 	scope.repetition = repetition{checks, changed, sameChecks}
 	if !sameChecks || !before.clean {

@@ -104,9 +104,10 @@ type Review struct {
 	nth         int           // among its scope's
 	counted     *rules.Counts // nil if they are the entry's
 	departures  []departure
-	index       int  // in the log
-	missedCheck bool // its evidence says so, which counts even with no run file
-	invalid     bool // its file breaks its format, which blocks already
+	broughtBy   map[string]string // as in [rules.Evidence]
+	index       int               // in the log
+	missedCheck bool              // its evidence says so, which counts even with no run file
+	invalid     bool              // its file breaks its format, which blocks already
 }
 
 // Counted returns how many findings the run left in each class. These are the entry's counts, except

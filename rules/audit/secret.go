@@ -2,7 +2,7 @@ package audit
 
 import "github.com/rota/rota/internal/secret"
 
-// hideSecrets takes the titles of secret findings out of the history, so that nothing can show
+// hideSecrets takes the titles and texts of secret findings out of the history, so that nothing can show
 // one that was recorded before its check was marked as secret.
 func (h *History) hideSecrets(e *entry) {
 	for i := range e.steps {
@@ -10,7 +10,9 @@ func (h *History) hideSecrets(e *entry) {
 		if len(f.Spans) > 0 && f.lastSpan().Details == step.Details && f.lastSpan().Check == step.Check {
 			continue
 		}
-		if !step.Details.Marks.Secret && !secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
+		if secret.Is(step.Check, h.config.Checks[step.Check], *step.Details) {
+			h.secretRules[ruleKey{step.Check, step.Details.Rule}] = true
+		} else if !step.Details.Marks.Secret {
 			continue
 		}
 		marks := step.Details.Marks
