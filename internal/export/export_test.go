@@ -126,7 +126,7 @@ func TestAWorkspaceInFormat1IsCopiedByteForByte(t *testing.T) {
 // withEverythingThatIsRewritten has each new setting and each new doubt, and no new kind of record.
 func withEverythingThatIsRewritten() *sample.Workspace {
 	w := sample.Story()
-	w.Config.Format = 2
+	w.Config.Format, w.Config.Snippets, w.Config.Deadlines = 2, true, map[rules.Severity]int{rules.P0: 36500}
 	w.Config.Checks = map[string]rules.CheckConfig{
 		"lint":  {Use: "ruff", PathsFrom: "api", IgnoreSuppressions: []string{"-x"}, SecretRules: []string{"S*"}, PerFile: new(true)},
 		"tests": {Secret: true},

@@ -36,6 +36,7 @@ type document struct {
 	Required    []string   `json:"required,omitzero"`
 	Properties  properties `json:"properties,omitzero"`
 	Additional  *document  `json:"additionalProperties,omitzero"`
+	Keys        *document  `json:"propertyNames,omitzero"`
 	AllOf       []document `json:"allOf,omitzero"`
 	If          *document  `json:"if,omitzero"`
 	Then        *document  `json:"then,omitzero"`
@@ -118,15 +119,18 @@ func (d *document) describeFields(s Schema) {
 	switch {
 	case s.Items != nil:
 		d.Additional = describe(*s.Items, "")
+		if s.Keys != nil {
+			d.Keys = &document{Enum: enum(s.Keys...)}
+		}
 	case !s.Open:
 		d.Additional = nothing
 	}
 	for _, f := range s.Fields {
 		d.Properties = append(d.Properties, property{f.Name, describe(f.Schema, f.Doc)})
 		switch {
-		case f.Variant != "":
+		case f.Variants != nil:
 			clause := document{
-				If:   &document{Properties: properties{{s.Tag, &document{Enum: enum(f.Variant)}}}},
+				If:   &document{Properties: properties{{s.Tag, &document{Enum: enum(f.Variants...)}}}},
 				Else: &document{Properties: properties{{f.Name, nothing}}},
 			}
 			if !f.Optional {

@@ -37,7 +37,8 @@ type Schema struct {
 	Min, Max float64
 	PackMax  float64 // the original format's maximum or maxItems, where rota allows more
 
-	Items *Schema // of an array, or the values of an object with free keys
+	Items *Schema  // of an array, or the values of an object with free keys
+	Keys  []string // if set, the only keys that such an object may have
 
 	Fields []Field
 	Open   bool   // unknown fields are ignored
@@ -50,8 +51,8 @@ type Field struct {
 	Doc  string
 	Schema
 	Optional bool
-	Variant  string // if set, the field belongs only to objects with this tag
-	Unless   string // if set, the field belongs only to objects that do not have the field of this name
+	Variants []string // if set, the field belongs only to objects with one of these tags
+	Unless   string   // if set, the field belongs only to objects that do not have the field of this name
 }
 
 // A Pattern constrains a string.
@@ -100,6 +101,11 @@ func list(items Schema, packMax float64) Schema {
 
 func keyed(values Schema) Schema { return Schema{Type: Object, Items: &values} }
 
+// keyedBy is an object whose keys are among the values of an enum.
+func keyedBy(keys, values Schema) Schema {
+	return Schema{Type: Object, Items: &values, Keys: keys.Enum}
+}
+
 func object(fields ...Field) Schema { return Schema{Type: Object, Fields: fields} }
 
 func openObject(fields ...Field) Schema { return Schema{Type: Object, Fields: fields, Open: true} }
@@ -130,8 +136,9 @@ func optional(name string, s Schema, doc string) Field {
 	return Field{Name: name, Schema: s, Doc: doc, Optional: true}
 }
 
+// only limits a field to a variant. Apply it again for each other variant that has the field.
 func only[T ~string](variant T, f Field) Field {
-	f.Variant = string(variant)
+	f.Variants = append(f.Variants, string(variant))
 	return f
 }
 

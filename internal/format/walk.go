@@ -130,9 +130,12 @@ func (w *walker) keyed(b *binding, v reflect.Value) error {
 		}
 		key.SetString(w.scratch.intern(name))
 		w.enter(key.String(), -1)
-		if v.MapIndex(key).IsValid() {
+		switch {
+		case b.Keys != nil && !slices.Contains(b.Keys, key.String()):
+			err = w.discard("is an unknown key; the keys here are " + strings.Join(b.Keys, ", "))
+		case v.MapIndex(key).IsValid():
 			err = w.discard(repeated)
-		} else {
+		default:
 			item.SetZero()
 			err = w.value(b.items, item)
 			v.SetMapIndex(key, item)
@@ -220,7 +223,7 @@ func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int
 		known = slices.Contains(tag.Enum, variant)
 	}
 	for i, f := range b.fields {
-		belongs := f.Variant == "" || f.Variant == variant
+		belongs := f.Variants == nil || slices.Contains(f.Variants, variant)
 		w.enter(f.Name, -1)
 		switch {
 		case f.Unless != "" && given.has(b.byName[f.Unless]):
@@ -230,7 +233,7 @@ func (w *walker) complete(b *binding, v reflect.Value, given fieldSet, start int
 		case belongs && !f.Optional && !given.has(i):
 			w.fault(start, "is missing; add it")
 		case !belongs && given.has(i) && known:
-			w.fault(start, "belongs only where %s is %s", b.Tag, f.Variant)
+			w.fault(start, "belongs only where %s is %s", b.Tag, strings.Join(f.Variants, " or "))
 		}
 		w.leave()
 	}
