@@ -98,8 +98,8 @@ func TestARunThatChangesNothingAddsLittle(t *testing.T) {
 	b.seen = b.seen[:len(b.seen)-1]
 	b.nextDay()
 	s.update(b.Workspace)
-	s.count("runs/RR-3.html", "#unsettled tbody tr", 20)
-	s.equal("its other changes", s.texts("runs/RR-3.html", "#changed tbody .tag"), "Gone, unexplained", "Decided, still seen")
+	s.count("runs/RR-3.html", "#vanished .doubt", 20)
+	s.equal("its changes", s.texts("runs/RR-3.html", "h1"), "21 findings vanished, 1 waived")
 	requireLittle("a run after some changes", 25_000)
 
 	doubts := b.doubts
@@ -125,7 +125,7 @@ func TestARunListsWhatChangedAndAFewCarriedRows(t *testing.T) {
 		"Still open P0 The f1 finding L1 api/main.go:10 baseline Before: P2",
 		"Still open P2 Reworded L1 api/main.go:10 baseline Before: The f2 finding")
 	s.has("runs/RR-2.html", "#findings", "carried 50 findings")
-	s.equal("what was before", s.texts("runs/RR-3.html", "#changed .note"), "Before: L1", "Before: api/main.go")
+	s.equal("what was before", s.texts("runs/RR-3.html", "#moved .note, #changed .note"), "Before: api/main.go", "Before: L1")
 	s.count("runs/RR-3.html", "#findings tbody tr", 48)
 }
 
@@ -142,7 +142,8 @@ func TestTheOldNumberedPagesOfARunLeadToIt(t *testing.T) {
 	s.equal("the pages", numbered, "runs/RR-2~diff-1.html", "runs/RR-2~diff-2.html",
 		"runs/RR-3~diff-1.html", "runs/RR-3~diff-2.html", "runs/RR-3~unsettled-1.html", "runs/RR-3~unsettled-2.html")
 	s.equal("the link", s.attributes("runs/RR-3~diff-2.html", "a", "href"), "../runs/RR-3.html")
-	s.count("runs/RR-2~unsettled-2.html", "tbody tr", 1)
+	s.equal("the baseline's link", s.attributes("runs/RR-1~arrived-3.html", "a", "href"), "../runs/RR-1.html")
+	s.count("runs/RR-2~vanished-2.html", "tbody tr", 1)
 
 	for file, text := range s.rebuild(generator.Options{Public: true}).files {
 		if strings.Contains(file, "~") || strings.HasPrefix(file, "carried/") || strings.Contains(text, rules.FindingID("f0")) {

@@ -4,15 +4,18 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 func TestARunShowsTheDetailsOfItsTime(t *testing.T) {
@@ -26,11 +29,113 @@ func TestARunShowsTheDetailsOfItsTime(t *testing.T) {
 	s.has(findingPage("kept"), "h1, #about", "Reworded", "api/main.go:99")
 }
 
+func TestARunLeadsWithWhatItChanged(t *testing.T) {
+	s := build(t, sample.Story())
+	for run, want := range map[string]map[string][]string{
+		"RR-4": {
+			"new": {"late"}, "fixed": {"patched", "regressed"}, "vanished": {"claimed", "vanished"},
+			"waived": {"waived"}, "not-checked": {"untested"},
+		},
+		"RR-5": {"reopened": {"regressed"}, "changed": {"untested"}},
+		"RR-6": {"vanished": {"regressed"}, "changed": {"waived"}}, // RR-5 had missed the one whose waiver has lapsed.
+	} {
+		page := permalink.Run(run)
+		s.count(page, ".changes .count", len(want))
+		for section, fingerprints := range want {
+			s.equal(run+" "+section, s.texts(page, `.changes [href="#`+section+`"]`), fmt.Sprint(len(fingerprints)))
+			s.count(page, "section#"+section+" tbody tr", len(fingerprints))
+			for _, fingerprint := range fingerprints {
+				s.count(page, "section#"+section+" "+rowOf(fingerprint), 1)
+			}
+		}
+	}
+
+	for _, public := range []bool{false, true} {
+		s.rebuild(generator.Options{Public: public})
+		const headline = "1 new finding, 2 fixed, 2 vanished, 1 waived, 1 not checked, in a partial review"
+		s.equal("the heading", s.texts("runs/RR-4.html", "h1"), headline)
+		s.equal("the counts", s.texts("runs/RR-4.html", ".changes > div"),
+			"New 1", "Reopened 0", "Fixed 2", "Vanished 2", "Moved 0", "Waived 1", "Not checked 1")
+		s.count("runs/RR-4.html", `meta[name=description][content^="`+headline+`. "]`, 1)
+		for _, feed := range []string{permalink.Feed, permalink.ScopeFeed("repo:api")} {
+			if text := s.files[feed]; !strings.Contains(text, headline+"</title>") || !strings.Contains(text, `"text">`+headline+". ") {
+				t.Errorf("%s does not repeat the heading: %s", feed, text)
+			}
+		}
+		s.has("runs.html", "tbody tr", "RR-6 2026-03-23 repo:api – – – 1 3 4 –", "RR-5 2026-03-16 repo:api – 1 – – 4 2 –")
+		if text := s.files["runs/RR-4.html"]; strings.Contains(text, "findings-to-fixes") {
+			t.Error("a next step is not in words:", text)
+		}
+	}
+}
+
+func TestAFindingVanishesOnce(t *testing.T) {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "tests")))
+	broken := sample.Report{NotRun: map[string]string{"lint": "It crashed."}}
+	for _, report := range []sample.Report{{Seen: sample.Lint("a", "b")}, {Seen: sample.Lint("b")}, broken, {}, {}, {}, {}} {
+		report.Manual = true
+		w.Run("repo:api", report)
+	}
+	delete(w.Runs, "RR-6")
+	delete(w.Evidence, "RR-6")
+	s := build(t, w)
+	for i, want := range []string{
+		"A baseline of 2 findings", "1 finding vanished", "2 findings not checked, in a partial review",
+		"1 finding vanished, 1 otherwise changed", "No finding changed", "Nothing new", "No finding changed",
+	} {
+		s.equal(fmt.Sprint("run ", i+1), s.texts(fmt.Sprintf("runs/RR-%d.html", i+1), "h1"), want)
+	}
+	s.count("runs/RR-4.html", "#vanished "+rowOf("b"), 1)
+	s.equal("what the log knows", s.texts("runs/RR-6.html", ".changes dt"), "New", "Reopened", "Fixed")
+}
+
+// The log counts these classes too, and the difference of two runs' rows shows what vanished.
+func TestARunsCountsAgreeWithItsRecords(t *testing.T) {
+	t.Parallel()
+	r := sample.Large(3, 3, 2, 0)
+	r.Approve(400)
+	for range 25 {
+		r.Window()
+	}
+	s, vanished := build(t, r.Workspace), 0
+	seen := map[*audit.Finding]bool{} // by the last run that looked
+	for _, review := range s.history.Reviews() {
+		want := map[string]int{"new": review.Counted().New, "reopened": review.Counted().Reopened, "fixed": review.Counted().Fixed}
+		for _, step := range review.AllSteps() {
+			if step.Class.Gone() && seen[step.Finding] {
+				want["vanished"]++
+			}
+			if step.Class != rules.NotChecked {
+				seen[step.Finding] = step.Class.Present()
+			}
+		}
+		for _, section := range []string{"new", "reopened", "fixed", "vanished"} {
+			s.count(permalink.Run(review.RunID), "section#"+section+" tbody tr", want[section])
+		}
+		vanished += want["vanished"]
+	}
+	if vanished == 0 {
+		t.Error("nothing vanished")
+	}
+}
+
+func TestARunKeepsItsReleasedAnchors(t *testing.T) {
+	b := newBacklog(2)
+	b.suppress(2)
+	b.nextDay()
+	b.nextDay()
+	s := build(t, b.Workspace)
+	s.count("runs/RR-1.html", "#arrived, #counts, #follow-ups, #checks, #about", 5)
+	s.count("runs/RR-2.html", "#vanished #unsettled, #vanished #findings", 2)
+	s.count("runs/RR-3.html", "#findings #unsettled", 1)
+}
+
 func TestLinkPreviewsBadgesAndFeeds(t *testing.T) {
 	s, api := build(t, storyWithProblems()), permalink.Scope("repo:api")
 	s.requireValid()
 	s.equal("the preview", s.attributes("runs/RR-5.html", `meta[property^="og:"]`, "content"), "The story", "RR-5: repo:api",
-		"1 reopened finding. It leaves 6 open: 4 present, 2 gone and unconfirmed, 0 not checked.", "https://example.org/reviews/runs/RR-5.html")
+		"1 reopened finding, 1 otherwise changed. In total it leaves 6 open: 4 present, 2 gone and unconfirmed, 0 not checked.",
+		"https://example.org/reviews/runs/RR-5.html")
 	s.equal("the badge", s.texts(api, "#badge .copy"),
 		"[![Review status](https://example.org/reviews/badges/scopes/repo-api-9a9115.svg)](https://example.org/reviews/"+api+")")
 

@@ -20,8 +20,8 @@ func TestGoldenDrawings(t *testing.T) {
 		"beside": chart.TimeSeries{Title: "Beside", Keys: keys, Beside: 1, Points: []chart.Point{
 			{Label: "May", Href: "may.html", Values: []int{4, 3}},
 		}}.Figure(),
-		"heat":   chart.HeatMap{Title: "Heat", Unit: "open", Weeks: []string{"w1", "w2", "w3"}, Rows: []chart.HeatRow{{Label: "a<b", Counts: map[int]int{0: 0, 2: 10}}}}.Figure(),
-		"bars":   chart.Bars{Title: "Bars", Keys: keys, Rows: []chart.Bar{{Label: "a", Total: "2", Marked: true, Parts: []float64{1.5, 0.5}}, {Label: "b", Total: "none"}}}.Figure(),
+		"heat": chart.HeatMap{Title: "Heat", Unit: "open", Weeks: []string{"w1", "w2", "w3"}, Rows: []chart.HeatRow{{Label: "a<b", Counts: map[int]int{0: 0, 2: 10}}}}.Figure(),
+		"bars": chart.Bars{Title: "Bars", Keys: keys, Rows: []chart.Bar{{Label: "a", Total: "2", Marked: true, Parts: []float64{1.5, 0.5}}, {Label: "b", Total: "none"}}}.Figure(),
 	} {
 		svg, err := figure.SVG.HTML()
 		if err != nil {

@@ -4,63 +4,60 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/xml"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gorilla/feeds"
 
-	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-const feedLength = 50
+// FeedLength is the most entries that a feed has.
+const FeedLength = 50
 
-// Feed writes the latest runs as Atom.
-func Feed(out *bytes.Buffer, h *audit.History) error {
-	return channel{words.SiteTitle(h), permalink.Feed, permalink.Home, "", h.Reviews()}.write(out, h)
+// Atom describes a feed.
+type Atom struct {
+	Title      string
+	Path, Page string // its own, and that of the page which it belongs to
+	Kind, Name string // what it is about, such as "scope" and its id; empty for the site's own feed
 }
 
-// ScopeFeed writes a scope's latest runs as Atom.
-func ScopeFeed(out *bytes.Buffer, h *audit.History, scope *audit.Scope) error {
-	title, id := words.SiteTitle(h)+", "+scope.ID, ":scope:"+rules.Digest(scope.ID)[:16]
-	return channel{title, permalink.ScopeFeed(scope.ID), permalink.Scope(scope.ID), id, scope.Reviews}.write(out, h)
+// An Entry is one item of a feed.
+type Entry struct {
+	// ID is unique on the site, never changes, and needs no escaping in a URN.
+	// Readers take entries with one ID for the same, in whichever feed they are.
+	ID             string
+	Title, Summary string // plain text
+	Page           string
+	At             time.Time
 }
 
-// A channel is the runs of one feed.
-type channel struct {
-	title, path, page string
-	id                string // added to the site's feed id
-	reviews           []*audit.Review
-}
-
-func (c channel) write(out *bytes.Buffer, h *audit.History) error {
+// Write writes the feed with the first [FeedLength] entries, which are newest first.
+func (a Atom) Write(out *bytes.Buffer, h *audit.History, entries []Entry) error {
 	// Without a base_url links are relative, and readers resolve them against the feed's own address.
-	base := cmp.Or(h.Config().BaseURL, strings.Repeat("../", strings.Count(c.path, "/")))
+	base := cmp.Or(h.Config().BaseURL, strings.Repeat("../", strings.Count(a.Path, "/")))
 	// Ids come from the records, so that they stay the same if the site moves.
-	id := "urn:rota:" + rules.Digest([]string{h.Catalog().ID, h.Catalog().Target})[:16]
+	site := "urn:rota:" + rules.Digest([]string{h.Catalog().ID, h.Catalog().Target})[:16]
 	feed := feeds.AtomFeed{
 		Xmlns:   "http://www.w3.org/2005/Atom",
-		Id:      id + c.id,
-		Title:   c.title + ": review runs",
+		Id:      site,
+		Title:   a.Title,
 		Updated: h.AsOf().Format(time.RFC3339),
-		Link:    &feeds.AtomLink{Href: permalink.Under(base, c.page), Rel: "alternate"},
+		Link:    &feeds.AtomLink{Href: permalink.Under(base, a.Page), Rel: "alternate"},
 		Author:  &feeds.AtomAuthor{AtomPerson: feeds.AtomPerson{Name: "rota"}},
 	}
-	for _, r := range slices.Backward(c.reviews[max(len(c.reviews)-feedLength, 0):]) {
-		summary := words.Verdict(r)
-		if !r.Proven() {
-			summary += " This run is unproven."
-		}
+	if a.Kind != "" {
+		feed.Id += ":" + a.Kind + ":" + rules.Digest(a.Name)[:16]
+	}
+	for _, entry := range entries[:min(len(entries), FeedLength)] {
 		feed.Entries = append(feed.Entries, &feeds.AtomEntry{
-			Id:      id + ":" + r.RunID,
-			Title:   fmt.Sprintf("%s: %s", r.RunID, r.ScopeID),
-			Updated: r.ReviewedAt.UTC().Format(time.RFC3339),
-			Links:   []feeds.AtomLink{{Href: permalink.Under(base, permalink.Run(r.RunID)), Rel: "alternate"}},
-			Summary: &feeds.AtomSummary{Content: summary, Type: "text"},
+			Id:      site + ":" + entry.ID,
+			Title:   entry.Title,
+			Updated: entry.At.UTC().Format(time.RFC3339),
+			Links:   []feeds.AtomLink{{Href: permalink.Under(base, entry.Page), Rel: "alternate"}},
+			Summary: &feeds.AtomSummary{Content: entry.Summary, Type: "text"},
 		})
 	}
 	if len(feed.Entries) > 0 {
@@ -74,3 +71,9 @@ func (c channel) write(out *bytes.Buffer, h *audit.History) error {
 	out.WriteByte('\n')
 	return err
 }
+
+// Feed is replaced by the page package. TEMP
+func Feed(*bytes.Buffer, *audit.History) error { return nil }
+
+// ScopeFeed is replaced by the page package. TEMP
+func ScopeFeed(*bytes.Buffer, *audit.History, *audit.Scope) error { return nil }

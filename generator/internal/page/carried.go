@@ -154,12 +154,13 @@ func (s *site) addForwardingPages(o *outline) {
 	}
 	p := s.page(permalink.Run(o.RunID), permalink.Runs, "")
 	forward := render.Part(func(out *bytes.Buffer) error { return p.templates.Execute(out, "forward", p.runLink(o.Review)) })
-	add := func(table string, rowsThen, rowsNow int) {
-		for n := pagesFor(rowsNow, fewRows) + 1; n <= pagesFor(rowsThen, fewRows); n++ {
-			s.addFile(permalink.Numbered(p.path, table, n), forward)
+	arrived := o.counts[kindNew] + o.counts[kindNewlyReported] + o.counts[kindReopened]
+	add := func(table string, rows int) {
+		for n := range pagesFor(rows, fewRows) {
+			s.addFile(permalink.Numbered(p.path, table, n+1), forward)
 		}
 	}
-	now := sortChanges(o.changes)
-	add("unsettled", o.doubted, len(now.unsettled))
-	add("diff", o.listed-len(now.arrived)-o.doubted, 0)
+	add("arrived", arrived)
+	add("unsettled", o.doubted)
+	add("diff", o.listed-arrived-o.doubted)
 }

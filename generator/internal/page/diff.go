@@ -55,58 +55,70 @@ func (p *page) summaryOf(step *audit.Step) summary {
 	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), where, strings.ToLower(origin(step.Finding).Text)}
 }
 
-// A diff is a run's findings, in the tables of its page. An empty table is nil.
+// A diff is a run's findings, in the sections of its page.
 type diff struct {
-	Arrived, TakenOver, Changed, Unsettled table
+	Arrived []changeSection // the new and the reopened
+	Others  []changeSection
 
-	Carried      table
-	CarriedCount int
-	Unlisted     *unlisted // in place of Carried, if that is too long
+	Carried        table
+	CarriedCount   int
+	CarriedAnchors []string
+	Unlisted       *unlisted // in place of Carried, if that is too long
 }
 
-// sortedChanges are a run's changes, by the table that lists them. Arrived has the new and the
-// reopened findings, and takenOver the others that came from another scope.
-type sortedChanges struct{ arrived, takenOver, unsettled, others []transition }
-
-func sortChanges(changes []transition) (c sortedChanges) {
-	for _, t := range changes {
-		switch {
-		case t.Class == rules.New, t.Class == rules.Reopened:
-			c.arrived = append(c.arrived, t)
-		case t.MovedFrom() != nil:
-			c.takenOver = append(c.takenOver, t)
-		case t.Unsettled != nil && t.Class.Open():
-			c.unsettled = append(c.unsettled, t)
-		default:
-			c.others = append(c.others, t)
-		}
-	}
-	return c
+// A changeSection lists the changes of one kind.
+type changeSection struct {
+	ID, Title, About string
+	Anchors          []string // other ids that lead to it
+	Table            table
 }
 
 func (p *page) diffOf(o *outline) diff {
-	plan := func(name, title string, changes []transition, row func(transition) any) table {
-		if changes == nil {
-			return nil
-		}
-		return paginate(p, listing[transition]{
-			name: name, title: title, items: changes, row: row, size: fewRows,
-			compare: func(a, b transition) int { return byClassAndSeverity(&a.Step, &b.Step) },
-			anchor:  func(t transition) string { return t.Finding.ID },
-			facets:  func(t transition) facets { return stepFacets(&t.Step) },
-		})
-	}
-	c := sortChanges(o.changes)
-	d := diff{
-		Arrived:   plan("arrived", "New and reopened findings", c.arrived, p.arrivedRow),
-		TakenOver: plan("taken-over", "Findings taken over from other scopes", c.takenOver, p.takenOverRow),
-		Changed:   plan("changed", "Findings that changed", c.others, p.changedRow),
-		Unsettled: plan("unsettled", "Findings that settling left open", c.unsettled, p.unsettledRow),
-
-		CarriedCount: o.carried(),
-	}
+	d := diff{CarriedCount: o.carried()}
 	d.Carried, d.Unlisted = p.carriedBy(o)
+
+	var byKind [numKinds][]transition
+	for _, t := range o.changes {
+		byKind[t.kind()] = append(byKind[t.kind()], t)
+	}
+	// Earlier releases had "#findings" for all but the arrivals, and "#unsettled" for what settling left open.
+	placeFindings, placeUnsettled := d.CarriedCount == 0, o.doubted > 0
+	for k := range numKinds {
+		changes := byKind[k]
+		if changes == nil {
+			continue
+		}
+		section := p.changeSection(k, changes)
+		if k <= kindReopened {
+			d.Arrived = append(d.Arrived, section)
+			continue
+		}
+		if placeFindings {
+			section.Anchors, placeFindings = append(section.Anchors, "findings"), false
+		}
+		if placeUnsettled && slices.ContainsFunc(changes, transition.doubted) {
+			section.Anchors, placeUnsettled = append(section.Anchors, "unsettled"), false
+		}
+		d.Others = append(d.Others, section)
+	}
+	if placeUnsettled {
+		d.CarriedAnchors = []string{"unsettled"}
+	}
 	return d
+}
+
+func (p *page) changeSection(k changeKind, changes []transition) changeSection {
+	name, title := changeKinds[k].name, k.tagIn(changes[0].Review).Text
+	row := p.changedRow
+	if k <= kindReopened {
+		row = p.arrivedRow
+	}
+	return changeSection{ID: name, Title: title, About: aboutKinds[k], Table: paginate(p, listing[transition]{
+		name: name, title: title + " findings", items: changes, row: row, size: fewRows,
+		compare: func(a, b transition) int { return byClassAndSeverity(&a.Step, &b.Step) },
+		anchor:  func(t transition) string { return t.Finding.ID },
+		facets:  func(t transition) facets { return stepFacets(&t.Step) },
+	})}
 }
 
 func stepFacets(step *audit.Step) facets {
@@ -139,7 +151,7 @@ type arrivedRow struct {
 }
 
 type changedRow struct {
-	diffRow
+	doubtedRow
 	Was string
 }
 
@@ -161,13 +173,21 @@ func (p *page) arrivedRow(t transition) any {
 	return row
 }
 
-func (p *page) takenOverRow(t transition) any { return p.diffRow(&t.Step) }
-
-// changedRow says how the finding was before, as far as that differs.
 func (p *page) changedRow(t transition) any {
-	row := changedRow{diffRow: p.diffRow(&t.Step)}
+	row := changedRow{doubtedRow{diffRow: p.diffRow(&t.Step)}, t.differences()}
+	if t.doubted() {
+		row.Doubt = p.doubtOf(t.Unsettled)
+	}
+	if t.MovedBy() != nil {
+		row.Doubt.Advice = ""
+	}
+	return row
+}
+
+// differences says how the finding was before, as far as that differs and is not usual.
+func (t transition) differences() string {
 	if t.before == nil {
-		return row
+		return ""
 	}
 	differing := func(was, is string) string {
 		if was == is {
@@ -176,22 +196,14 @@ func (p *page) changedRow(t transition) any {
 		return phrase.Clip(was, 300)
 	}
 	was, is := t.before.Details, t.Details
-	row.Was = joinDots(
-		differing(string(was.Severity), string(is.Severity)), differing(was.Title, is.Title),
+	class := ""
+	if before := carriedClass(t.before.Class); before != t.Class && before != rules.StillOpen {
+		class = words.Class(before)
+	}
+	return joinDots(
+		class, differing(string(was.Severity), string(is.Severity)), differing(was.Title, is.Title),
 		differing(was.Rule, is.Rule), differing(was.Path, is.Path),
 	)
-	if carriedClass(t.before.Class) != t.Class {
-		row.Was = joinDots(words.Class(t.before.Class), row.Was)
-	}
-	return row
-}
-
-func (p *page) unsettledRow(t transition) any {
-	row := doubtedRow{p.diffRow(&t.Step), p.doubtOf(t.Unsettled)}
-	if t.MovedBy() != nil {
-		row.Doubt.Advice = ""
-	}
-	return row
 }
 
 var codeWords = map[rules.CodeChange]string{rules.Corrected: "The code was corrected. ", rules.Deleted: "The code was deleted. "}

@@ -15,13 +15,18 @@ type transition struct {
 	before   *audit.Span      // nil for the first
 	doubt    *rules.Unsettled // what settling last said since the finding was last seen or closed
 	newDoubt bool             // it said so first in this span
+
+	seenBefore bool // the last run that looked for the finding before this span saw it
 }
 
 func transitions(f *audit.Finding) iter.Seq[transition] {
 	return func(yield func(transition) bool) {
 		var t transition
 		for _, span := range f.Spans {
-			t = transition{Span: span, before: t.Span, doubt: t.doubt}
+			t = transition{Span: span, before: t.Span, doubt: t.doubt, seenBefore: t.seenBefore}
+			if t.before != nil && t.before.Class != rules.NotChecked {
+				t.seenBefore = t.before.Class.Present() || t.before.Class == rules.DecidedSeen
+			}
 			switch {
 			case !span.Class.Open() || span.Class.Present():
 				t.doubt = nil
@@ -68,6 +73,9 @@ func (t transition) changed() bool {
 		was.Severity != is.Severity || was.Title != is.Title || was.Rule != is.Rule || was.Path != is.Path
 }
 
+// doubted reports whether settling left the finding open in the span's runs.
+func (t transition) doubted() bool { return t.Unsettled != nil && t.Class.Open() }
+
 // ongoing reports whether a span reaches its scope's last run, and would go on if nothing changed.
 func ongoing(span *audit.Span) bool {
 	scope, spans := span.Review.Scope, span.Finding.Spans
@@ -81,6 +89,7 @@ type outline struct {
 	*audit.Review
 	nth      int           // among its scope's runs, from 0
 	changes  []transition  // in the order of the history's findings
+	counts   changeCounts  // of the changes; a public site has these, and no changes
 	listed   int           // all that it lists or closes
 	doubted  int           // those that settling left open in it
 	known    int           // the findings that its scope had listed before it
@@ -99,6 +108,13 @@ func outlineRuns(h *audit.History) map[*audit.Review]*outline {
 	for _, f := range h.Findings() {
 		for t := range transitions(f) {
 			addToOutlines(outlines, t)
+		}
+	}
+	for i := range all {
+		if o := &all[i]; o.Run == nil {
+			o.counts = loggedChanges(o.Review)
+		} else {
+			o.counts = countChanges(o.changes)
 		}
 	}
 	for _, scope := range h.Scopes() {
@@ -121,11 +137,24 @@ func outlineRuns(h *audit.History) map[*audit.Review]*outline {
 	return outlines
 }
 
+// outlineShownRuns outlines the runs of the history that a site shows. If that is
+// a public one, it has no findings, so the counts of changes come from the full history.
+func outlineShownRuns(shown, full *audit.History) map[*audit.Review]*outline {
+	outlines := outlineRuns(shown)
+	if shown != full {
+		private := outlineRuns(full)
+		for i, r := range shown.Reviews() {
+			outlines[r].counts = private[full.Reviews()[i]].counts
+		}
+	}
+	return outlines
+}
+
 // addToOutlines counts a span in its first run, and takes it off in the run after its last.
 // The totals of each run are then running sums.
 func addToOutlines(outlines map[*audit.Review]*outline, t transition) {
 	first, doubted := outlines[t.Review], 0
-	if t.Unsettled != nil && t.Class.Open() {
+	if t.doubted() {
 		doubted = 1
 	}
 	first.listed++

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -27,10 +28,19 @@ type runRow struct {
 	Date  string
 	Tags  []tag
 
-	New, Reopened, Fixed, Present, Gone, NotChecked string
+	Changes [len(listedKinds)]link
+
+	Present, Gone, NotChecked string
 }
 
+// listedKinds are the changes that a list of runs counts.
+var listedKinds = [...]changeKind{kindNew, kindReopened, kindFixed, kindVanished}
+
 func (p *page) addRuns() {
+	if p.public { // TEMP
+		maps.Copy(p.outlines, outlineShownRuns(p.h, p.input.History))
+	}
+	p.addRunFeeds()
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
 	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
 	// A scope's runs show much the same findings, so they are written one after another.
@@ -54,13 +64,42 @@ func (p *page) runListing(title string, reviews []*audit.Review) listing[*audit.
 }
 
 func (p *page) runRow(r *audit.Review) runRow {
-	counts, _ := shownCounts(r)
-	open := r.Counted().Open()
-	return runRow{
+	open, o := r.Counted().Open(), p.outlines[r]
+	row := runRow{
 		Run: p.runLink(r), Scope: p.scopeCell(r.ScopeID), Date: words.Date(r.ReviewedAt.UTC()), Tags: runTags(r),
-		New: orDash(counts.New), Reopened: orDash(counts.Reopened), Fixed: orDash(counts.Fixed),
 		Present: orDash(open.Present), Gone: orDash(open.GoneUnconfirmed), NotChecked: orDash(open.NotChecked),
 	}
+	for i, k := range listedKinds {
+		if k.knowable(r) {
+			row.Changes[i] = link{o.changesAt(row.Run.Href, k).Href, orDash(o.counts[k])}
+		}
+	}
+	return row
+}
+
+// changesAt counts a run's changes of one kind, and leads to them on the run's page, if that lists them.
+func (o *outline) changesAt(address string, k changeKind) number {
+	if o.counts[k] == 0 || o.changes == nil {
+		return number{N: o.counts[k]}
+	}
+	return number{o.counts[k], address + "#" + changeKinds[k].name}
+}
+
+// A changeFigure is one of the counts at the top of a run's page.
+type changeFigure struct {
+	tagCount
+	Term string
+}
+
+func (o *outline) changeFigures() []changeFigure {
+	figures := make([]changeFigure, 0, numKinds)
+	for k := range numKinds {
+		if o.counts[k] > 0 || changeKinds[k].usual && k.knowable(o.Review) {
+			label := k.tagIn(o.Review)
+			figures = append(figures, changeFigure{tagCount{label, o.changesAt("", k)}, cmp.Or(changeKinds[k].term, label.Text)})
+		}
+	}
+	return figures
 }
 
 // shownCounts returns a run's counts, with the newly reported findings apart from the new ones.
@@ -105,9 +144,9 @@ type runPage struct {
 	Notices         []string
 	Quarantine      *concern
 
+	Changes []changeFigure
 	diff
 	Public           bool
-	Counts           []tagCount
 	FollowUps        []followUp
 	Facts            []fact
 	ChecksSummary    string
@@ -115,8 +154,9 @@ type runPage struct {
 }
 
 type followUp struct {
-	Class      tag
-	What, Verb string
+	Class tag
+	N     int
+	What  string
 }
 
 var followUps = map[rules.Class]string{
@@ -131,7 +171,7 @@ var followUps = map[rules.Class]string{
 func (s *site) addRun(o *outline) {
 	r := o.Review
 	p := s.page(permalink.Run(r.RunID), permalink.Runs, r.RunID+": "+r.ScopeID)
-	p.preview = func() string { return words.Verdict(r) }
+	p.preview = func() string { return s.verdict(r) }
 	problems := p.recordProblems(r.Problems)
 	diff := p.diffOf(o)
 	checks := paginate(p, listing[string]{
@@ -141,33 +181,23 @@ func (s *site) addRun(o *outline) {
 
 	p.add("run", func() any {
 		version := revision.Version(r.TargetVersion)
-		page := runPage{
-			ID: r.RunID, Headline: words.Headline(r), Leaves: "It leaves " + words.Open(r.Counted().Open()) + ".",
+		return runPage{
+			ID: r.RunID, Headline: s.headline(r), Leaves: leaves(r), Changes: o.changeFigures(),
 			Scope: p.scopeLink(r.ScopeID), Previous: p.runLink(r.Previous), Next: p.runLink(r.Next), Tags: runTags(r),
 			Date: words.Minute(r.ReviewedAt.UTC()), Commit: s.commitLink(version.Commit()), Compare: s.comparison(r),
 			Notices: runNotices(r, version.Dirty()), Quarantine: p.quarantineOf(r.Scope),
-			diff: diff, Public: s.public, Facts: p.runFacts(r), ChecksSummary: checksSummary(r), Problems: problems, Checks: checks,
+			diff: diff, Public: s.public, FollowUps: followUpsOf(o), Facts: p.runFacts(r),
+			ChecksSummary: checksSummary(r), Problems: problems, Checks: checks,
 		}
-		counts, newlyReported := shownCounts(r)
-		for _, class := range rules.Classes() {
-			if n := counts.Of(class); n > 0 || class == rules.New {
-				page.Counts = append(page.Counts, tagCount{provenTag(class, r), number{N: n}})
-			}
-		}
-		if newlyReported > 0 {
-			page.Counts = append(page.Counts, tagCount{newlyReportedTag, number{N: newlyReported}})
-		}
-		page.FollowUps = followUpsOf(o)
-		return page
 	})
 }
 
-// followUpsOf leaves out the findings that another scope has taken over since.
+// followUpsOf says what to do about each class that the run left open, except
+// about the findings that another scope has taken over since.
 func followUpsOf(o *outline) (all []followUp) {
 	for _, class := range rules.Classes() {
-		handedOn := count(o.handedOn, func(c rules.Class) bool { return c == class })
-		if class.Open() && o.Counted().Of(class) > handedOn {
-			all = append(all, followUp{classTag(class), followUps[class], class.FollowUp()})
+		if n := o.Counted().Of(class) - count(o.handedOn, func(c rules.Class) bool { return c == class }); class.Open() && n > 0 {
+			all = append(all, followUp{classTag(class), n, followUps[class]})
 		}
 	}
 	return all
@@ -176,7 +206,7 @@ func followUpsOf(o *outline) (all []followUp) {
 // runNotices returns what a reader must know before trusting the run. They are never collapsed.
 func runNotices(r *audit.Review, uncommitted bool) (notices []string) {
 	if r.Run == nil {
-		notices = append(notices, "The log has these counts, but there is no run file to list the findings.")
+		notices = append(notices, "The log has these counts, but there is no run file to list the findings, or to say which vanished.")
 	}
 	if broken := brokenChecks(r); len(broken) > 0 {
 		notices = append(notices, "The review was partial: "+phrase.And(broken)+" did not run in full, and so closed no finding.")

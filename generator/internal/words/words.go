@@ -122,11 +122,6 @@ func changesOf(r *audit.Review) string {
 	return changes
 }
 
-// Verdict sums up a run in two sentences.
-func Verdict(r *audit.Review) string {
-	return Headline(r) + ". It leaves " + Open(r.Counted().Open()) + "."
-}
-
 // Title is what was known of a finding at a step, or else its fingerprint.
 func Title(step *audit.Step) string { return cmp.Or(step.Details.Title, step.Finding.Fingerprint) }
 

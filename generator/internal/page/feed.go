@@ -1,0 +1,47 @@
+package page
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rota/rota/generator/internal/export"
+	"github.com/rota/rota/generator/internal/publish"
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/rules/audit"
+)
+
+// addFeed plans a feed. Its entries, newest first, are not made until it is written.
+func (s *site) addFeed(feed export.Atom, entries func() []export.Entry) {
+	s.files = slices.DeleteFunc(s.files, func(f publish.File) bool { return f.Path == feed.Path }) // TEMP
+	s.addFile(feed.Path, func(out *bytes.Buffer) error { return feed.Write(out, s.h, entries()) })
+}
+
+// addRunFeeds plans the feed of all runs, and one for each scope.
+func (s *site) addRunFeeds() {
+	add := func(feed export.Atom, reviews []*audit.Review) {
+		feed.Title += ": review runs"
+		s.addFeed(feed, func() []export.Entry {
+			entries := mapped(reviews[max(len(reviews)-export.FeedLength, 0):], s.runEntry)
+			slices.Reverse(entries)
+			return entries
+		})
+	}
+	add(export.Atom{Title: s.siteTitle, Path: permalink.Feed, Page: permalink.Home}, s.h.Reviews())
+	for _, scope := range s.h.Scopes() {
+		add(export.Atom{
+			Title: s.siteTitle + ", " + scope.ID, Path: permalink.ScopeFeed(scope.ID), Page: s.scopePaths[scope.ID],
+			Kind: "scope", Name: scope.ID,
+		}, scope.Reviews)
+	}
+}
+
+func (s *site) runEntry(r *audit.Review) export.Entry {
+	entry := export.Entry{
+		ID: r.RunID, Title: r.RunID + ": " + r.ScopeID + " · " + s.headline(r), Summary: s.verdict(r),
+		Page: permalink.Run(r.RunID), At: r.ReviewedAt.UTC(),
+	}
+	if !r.Proven() {
+		entry.Summary += " This run is unproven."
+	}
+	return entry
+}
