@@ -30,21 +30,21 @@ const (
 
 // changeKinds has the words for each kind.
 var changeKinds = [numKinds]struct {
-	tag
-	term   string // in the guide, if the tag's text has another meaning there
+	word   string
+	term   tag    // its colour, and its entry in the guide
 	name   string // of its section and its table, and so in people's links
 	usual  bool   // a run's page counts it even if there is none
 	before bool   // its word goes before "finding"
 }{
-	kindNew:           {tag: classTag(rules.New), name: "new", usual: true, before: true},
-	kindNewlyReported: {tag: newlyReportedTag, name: "newly-reported", before: true},
-	kindReopened:      {tag: classTag(rules.Reopened), name: "reopened", usual: true, before: true},
-	kindFixed:         {tag: classTag(rules.Fixed), name: "fixed", usual: true},
-	kindVanished:      {tag: tag{"gone", "Vanished"}, name: "vanished", usual: true},
-	kindMoved:         {tag: tag{"moved", "Moved"}, term: "Moved in a run", name: "moved", usual: true},
-	kindWaived:        {tag: tag{"waived", "Waived"}, term: "Waived in a run", name: "waived", usual: true},
-	kindNotChecked:    {tag: notCheckedTag, name: "not-checked"},
-	kindOther:         {tag: tag{"other", "Otherwise changed"}, name: "changed"},
+	kindNew:           {word: "New", term: classTag(rules.New), name: "new", usual: true, before: true},
+	kindNewlyReported: {word: "Newly reported", term: newlyReportedTag, name: "newly-reported", before: true},
+	kindReopened:      {word: "Reopened", term: classTag(rules.Reopened), name: "reopened", usual: true, before: true},
+	kindFixed:         {word: "Fixed", term: classTag(rules.Fixed), name: "fixed", usual: true},
+	kindVanished:      {word: "Vanished", term: tag{"gone", "Vanished"}, name: "vanished", usual: true},
+	kindMoved:         {word: "Moved", term: tag{"moved", "Moved in a run"}, name: "moved", usual: true},
+	kindWaived:        {word: "Waived", term: tag{"decided", "Waived in a run"}, name: "waived", usual: true},
+	kindNotChecked:    {word: "Not checked", term: notCheckedTag, name: "not-checked"},
+	kindOther:         {word: "Otherwise changed", term: tag{"other", "Otherwise changed"}, name: "changed"},
 }
 
 // aboutKinds says what a reader may not expect of a kind.
@@ -116,22 +116,22 @@ func (k changeKind) knowable(r *audit.Review) bool {
 	return r.Run != nil || k == kindNew || k == kindReopened || k == kindFixed
 }
 
-// tagIn names the kind as it is in one run.
-func (k changeKind) tagIn(r *audit.Review) tag {
+// namedIn returns the kind's word and its term, as they are in one run.
+func (k changeKind) namedIn(o *outline) (word string, term tag) {
 	switch {
-	case k == kindNew && status.IsBaseline(r):
-		return baselineTag
-	case k == kindFixed:
-		return provenTag(rules.Fixed, r)
+	case k == kindNew && status.IsBaseline(o.Review):
+		return baselineTag.Text, baselineTag
+	case k == kindFixed && o.counts[k] > 0 && !o.Proven():
+		return unprovenFixTag.Text, unprovenFixTag
 	}
-	return changeKinds[k].tag
+	return changeKinds[k].word, changeKinds[k].term
 }
 
 // headline says what a run changed, as in "2 new findings, 1 fixed, 6 vanished".
 func (c changeCounts) headline(r *audit.Review) string {
 	var parts []string
 	for k := range numKinds {
-		n, word := c[k], strings.ToLower(changeKinds[k].Text)
+		n, word := c[k], strings.ToLower(changeKinds[k].word)
 		if k == kindFixed && !r.Proven() {
 			word = "fixed but unproven"
 		}

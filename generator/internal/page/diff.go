@@ -31,6 +31,7 @@ func provenTag(class rules.Class, r *audit.Review) tag {
 // A summary is a finding as a table shows it.
 type summary struct {
 	link
+	ID       string
 	Severity rules.Severity
 	Rule     string
 	Location link
@@ -52,7 +53,10 @@ func origin(f *audit.Finding) tag {
 func (p *page) summaryOf(step *audit.Step) summary {
 	d := step.Details
 	where := link{Text: phrase.Location(d.Path, d.Line)}
-	return summary{p.findingLink(step), d.Severity, cmp.Or(d.Rule, step.Check), where, strings.ToLower(origin(step.Finding).Text)}
+	return summary{
+		link: p.findingLink(step), ID: step.Finding.ID, Severity: d.Severity, Rule: cmp.Or(d.Rule, step.Check), Location: where,
+		Origin: strings.ToLower(origin(step.Finding).Text),
+	}
 }
 
 // A diff is a run's findings, in the sections of its page.
@@ -88,7 +92,7 @@ func (p *page) diffOf(o *outline) diff {
 		if changes == nil {
 			continue
 		}
-		section := p.changeSection(k, changes)
+		section := p.changeSection(o, k, changes)
 		if k <= kindReopened {
 			d.Arrived = append(d.Arrived, section)
 			continue
@@ -107,9 +111,9 @@ func (p *page) diffOf(o *outline) diff {
 	return d
 }
 
-func (p *page) changeSection(k changeKind, changes []transition) changeSection {
-	name, title := changeKinds[k].name, k.tagIn(changes[0].Review).Text
-	row := p.changedRow
+func (p *page) changeSection(o *outline, k changeKind, changes []transition) changeSection {
+	title, _ := k.namedIn(o)
+	name, row := changeKinds[k].name, p.changedRow
 	if k <= kindReopened {
 		row = p.arrivedRow
 	}

@@ -87,16 +87,17 @@ func (o *outline) changesAt(address string, k changeKind) number {
 
 // A changeFigure is one of the counts at the top of a run's page.
 type changeFigure struct {
-	tagCount
-	Term string
+	number
+	Word string
+	Term tag
 }
 
 func (o *outline) changeFigures() []changeFigure {
 	figures := make([]changeFigure, 0, numKinds)
 	for k := range numKinds {
 		if o.counts[k] > 0 || changeKinds[k].usual && k.knowable(o.Review) {
-			label := k.tagIn(o.Review)
-			figures = append(figures, changeFigure{tagCount{label, o.changesAt("", k)}, cmp.Or(changeKinds[k].term, label.Text)})
+			word, term := k.namedIn(o)
+			figures = append(figures, changeFigure{o.changesAt("", k), word, term})
 		}
 	}
 	return figures
@@ -195,9 +196,20 @@ func (s *site) addRun(o *outline) {
 // followUpsOf says what to do about each class that the run left open, except
 // about the findings that another scope has taken over since.
 func followUpsOf(o *outline) (all []followUp) {
+	add := func(label tag, class rules.Class, n int) {
+		if n > 0 {
+			all = append(all, followUp{label, n, followUps[class]})
+		}
+	}
 	for _, class := range rules.Classes() {
-		if n := o.Counted().Of(class) - count(o.handedOn, func(c rules.Class) bool { return c == class }); class.Open() && n > 0 {
-			all = append(all, followUp{classTag(class), n, followUps[class]})
+		n := o.Counted().Of(class) - count(o.handedOn, func(c rules.Class) bool { return c == class })
+		if class == rules.New {
+			newlyReported := min(n, o.counts[kindNewlyReported])
+			_, label := kindNew.namedIn(o)
+			add(label, class, n-newlyReported)
+			add(newlyReportedTag, class, newlyReported)
+		} else if class.Open() {
+			add(classTag(class), class, n)
 		}
 	}
 	return all
