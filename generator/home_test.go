@@ -38,7 +38,7 @@ func TestTheHomePageSaysWhenTheJobHasStopped(t *testing.T) {
 		s.has("index.html", "#pulse", want...)
 	}
 	delete(w.Runs, "RR-6")
-	build(t, w).has("index.html", "#pulse, #serious", "Broken checks Unknown for 1 scope", "None is known", "No severity is recorded for 3 present findings")
+	build(t, w).has("index.html", "#pulse, #serious", "Broken checks Unknown", "P1 A test fails", "Untraced")
 }
 
 func TestAPartialScopeIsNeverGreen(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAPartialScopeIsNeverGreen(t *testing.T) {
 	w.Run("repo:api", sample.Report{Manual: true, NotRun: map[string]string{"tests": "It crashed."}})
 	s, api := build(t, w), permalink.Scope("repo:api")
 	s.has(api, ".lead, #checks", "Fresh, but partial", "tests Not run It crashed. 2026-03-23")
-	s.has("index.html", "#pulse", "Broken checks 1 check: tests")
+	s.has("index.html", "#pulse", "Broken checks tests")
 	s.count(api, ".k-fresh", 0)
 	s.has("checks.html", "#checks", "tests Missed its last run")
 }

@@ -62,7 +62,7 @@ func TestARenamedScopeHasNoSecondBaseline(t *testing.T) {
 		s.rebuild(generator.Options{Public: public})
 		s.equal("the verdict", s.texts("runs/RR-5.html", "h1, .lead"),
 			"1 reopened finding, 3 taken over", "Taken over It leaves 3 open: 2 present, 0 gone and unconfirmed, 1 not checked.")
-		s.has("index.html", "#recent", "New 1", "Reopened 1", "Fixed 3", "Baseline 7", "Newly reported 1")
+		s.has("index.html", "#recent", "1 new, 1 reopened, 2 fixed", "7 in a baseline, 1 newly reported")
 		s.has("runs.html", "tbody tr", "RR-5 Taken over 2026-03-23 repo:core – 1 – 2 – 1")
 		s.has(permalink.Scope("repo:core"), "#history tbody tr", "RR-5 1 0 1 0 0 1 0")
 		s.has("scopes.html", "#weeks tbody tr", "repo:core 3")

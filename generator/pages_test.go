@@ -13,12 +13,12 @@ import (
 func TestPagesOfTheStory(t *testing.T) {
 	s, api := build(t, sample.Story()), permalink.Scope("repo:api")
 
-	s.has("index.html", "h1, .lead", "Reviews are behind", "2 of 3 scopes are fresh", "takes 1.2 reviews a week, and 2 are scheduled")
+	s.has("index.html", "h1, #coverage", "Reviews are behind", "2 of 3 scopes are fresh", "takes 1.2 reviews a week, and 2 are scheduled")
 	s.has("index.html", "#open", "8", "Present 4", "Gone, unconfirmed 4", "Not checked 0")
-	s.has("index.html", "#recent", "New 1", "Reopened 1", "Fixed 2", "Baseline 8")
+	s.has("index.html", "#recent", "1 new, 1 reopened, 1 fixed", "8 in a baseline")
 	s.has("index.html", "#attention", "1 scope past the interval: repo:web", "4 findings stopped appearing")
 	s.has("index.html", "#next-pick", "repo:web 7 days overdue, with 10 changed lines.", "Due in 14 days, with churn not measured and 1 open P0 or P1.")
-	s.has("index.html", "#serious tbody", "P1 A test fails", "api team repo:api 21 days")
+	s.has("index.html", "#serious tbody", "P1 A test fails", "Present api team 21 days")
 	s.has("index.html", "#pulse", "Last run 2026-03-23, today: RR-6", "Broken checks None", "Approval Ends 2026-09-18, in 179 days")
 	s.count("index.html", "#remedy, #start", 0)
 
@@ -58,7 +58,7 @@ func TestTheUnprovenIsNeverShownAsAPass(t *testing.T) {
 	s.requireValid()
 	s.has("audit.html", "#ledger-agrees", "Unproven 4 2 0")
 	s.has("audit.html", "#fixed-verified", "Unproven 5 1 0")
-	s.has("index.html", "#attention, #recent", "could not prove 2 points", "Fixed 0", "Fixed, unproven 2")
+	s.has("index.html", "#attention, #recent", "could not prove 2 points", "0 fixed", "1 fixed but unproven")
 	if !strings.Contains(s.files["badges/coverage.json"], "1 unproven") || !strings.Contains(s.files[permalink.ScopeBadge("repo:api")+".json"], "fresh, unproven") {
 		t.Error("a badge does not say that a run is unproven")
 	}

@@ -65,6 +65,15 @@ func ScopeBadge(id string) string { return "badges/scopes/" + slug(id) }
 // ScopeFeed returns the feed of a scope's runs.
 func ScopeFeed(id string) string { return "feeds/" + slug(id) + ".xml" }
 
+// Rule returns the page of a check's rule. The rule is "" for the findings that name none.
+func Rule(check, rule string) string { return "rules/" + shortSlug(check+"\n"+rule) + ".html" }
+
+// Owner returns the page of an owner.
+func Owner(name string) string { return "owners/" + shortSlug(name) + ".html" }
+
+// OwnerFeed returns the feed of an owner's findings. It is not under feeds/, which is public.
+func OwnerFeed(name string) string { return "owners/" + shortSlug(name) + ".xml" }
+
 // Run returns the page of a run. Like the other record ids, its id is a safe
 // file name by its schema.
 func Run(id string) string { return "runs/" + id + ".html" }
@@ -123,6 +132,13 @@ func slug(id string) string {
 	})
 	sum := sha256.Sum256([]byte(id))
 	return strings.ToLower(strings.Join(append(words, fmt.Sprintf("%x", sum[:3])), "-"))
+}
+
+// shortSlug is the end of a slug, for text that may be too long for a file's name.
+func shortSlug(text string) string {
+	const most = 100
+	whole := slug(text)
+	return strings.TrimPrefix(whole[max(len(whole)-most, 0):], "-")
 }
 
 // Change returns the page of a change.

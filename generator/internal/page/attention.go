@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
@@ -18,43 +19,78 @@ type concern struct {
 	Links links
 }
 
+// An attentionItem is a concern whose text may have numbers that lead to their rows.
+type attentionItem struct {
+	Tag   tag
+	Text  sentence
+	Links links
+}
+
 const linksPerConcern = 5
 
-// concerns returns the most important ones first.
-func (p *page) concerns() []concern {
-	inState := func(state rules.State) func(*audit.Scope) bool {
-		return func(s *audit.Scope) bool { return p.h.State(s) == state }
+// attention returns the most important concerns first. A public site has the same ones, with counts in place of names.
+func (p *page) attention() []attentionItem {
+	inScopeState := func(state rules.State, text string) []attentionItem {
+		return p.scopeItem(valueTag(state), p.scopesThatAre(state), text, func(s *audit.Scope) bool { return p.h.State(s) == state })
 	}
+	quarantined := func(s *audit.Scope) bool { return p.h.Quarantined(s) }
 	isPartial := func(s *audit.Scope) bool { return !s.Retired && s.Partial() }
 	retiredWithFindings := func(s *audit.Scope) bool { return s.Retired && s.Open().Total() > 0 }
-	late := count(p.h.Incidents(), func(i *audit.Incident) bool { return i.Open() && i.Late(p.h.AsOf()) })
 	approval, approvalText := p.approvalStatus()
-	gone := p.h.Open().GoneUnconfirmed
-	goneText := fmt.Sprintf("%s stopped appearing without a verified fix. That does not prove a fix, so %s open.",
-		phrase.Count(gone, "finding"), phrase.Either(gone, "it stays", "they stay"))
-	unproven, warnings := countProblems(p.h.Problems())
-	warnings -= p.harmlessWarnings()
-	toAudit := seeAlso(p.link(permalink.Audit, "See the audit"))
+	open := p.openParts(p.h.Open(), nil)
+	gone, notChecked := open.Parts[1].number, open.Parts[2].number
 
 	return slices.Concat(
-		p.scopeConcern(quarantinedTag, "with an S1 incident that is not closed", p.h.Quarantined),
-		concernIf(late > 0, lateTag, phrase.Count(late, "incident")+" should have been closed by now.",
-			seeAlso(p.link(permalink.Incidents, "See which"))),
-		p.suspensionConcerns(),
-		p.findingConcern(status.Overturned, "open again, because a person found a defect in the fix"),
-		concernIf(p.h.Schedule() != nil && approval != approvedTag, approval, approvalText,
-			seeAlso(p.link(permalink.Schedule, "See the schedule"))),
-		p.scopeConcern(valueTag(rules.Urgent), "not reviewed for over twice the interval", inState(rules.Urgent)),
-		p.scopeConcern(valueTag(rules.Overdue), "past the interval", inState(rules.Overdue)),
-		p.scopeConcern(valueTag(rules.NeverReviewed), "with no run", inState(rules.NeverReviewed)),
-		p.scopeConcern(partialTag, "last reviewed with a check missing or incomplete", isPartial),
-		p.scopeConcern(retiredTag, "removed from the catalog with open findings, which the totals leave out", retiredWithFindings),
-		p.unscopedConcern(),
-		p.findingConcern(status.Lapsed, "open again, because the decision has lapsed"),
-		concernIf(gone > 0, goneTag, goneText, seeAlso(link{p.findingsWhere(query{"state": {goneTag.Text}}, gone).Href, "See which"})),
-		concernIf(unproven > 0, unprovenTag,
-			"The audit could not prove "+phrase.Count(unproven, "point")+", because records are missing.", toAudit),
-		concernIf(warnings > 0, valueTag(audit.Warn), "The audit gave "+phrase.Count(warnings, "warning")+".", toAudit),
+		p.scopeItem(quarantinedTag, number{}, "with an S1 incident that is not closed", quarantined),
+		p.incidentItems(),
+		p.suspensionItems(),
+		p.findingItem(lateFindingTag, isLate, "past the deadline"),
+		p.findingItem(statusTag(status.Status{State: status.Overturned}), inState(status.Overturned),
+			"open again, because a person found a defect in the fix"),
+		items(concernIf(p.h.Schedule() != nil && approval != approvedTag, approval, approvalText,
+			seeAlso(p.link(permalink.Schedule, "See the schedule")))),
+		inScopeState(rules.Urgent, "not reviewed for over twice the interval"),
+		inScopeState(rules.Overdue, "past the interval"),
+		inScopeState(rules.NeverReviewed, "with no run"),
+		p.scopeItem(partialTag, number{}, "last reviewed with a check missing or incomplete", isPartial),
+		itemIf(notChecked, notCheckedTag, say(notChecked.of("finding"), " could not be looked for, because a check did not run or had changed.")),
+		p.scopeItem(retiredTag, number{}, "removed from the catalog with open findings, which the totals leave out", retiredWithFindings),
+		items(p.unscopedConcern()),
+		p.findingItem(statusTag(status.Status{State: status.Lapsed}), inState(status.Lapsed), "open again, because a decision has ended"),
+		itemIf(gone, goneTag, say(gone.of("finding"), " stopped appearing without a verified fix. That does not prove a fix, so ",
+			phrase.Either(gone.N, "it stays", "they stay")+" open.")),
+		p.auditItems(),
+	)
+}
+
+func items(concerns []concern) []attentionItem {
+	return mapped(concerns, func(c concern) attentionItem { return attentionItem{c.Tag, say(c.Text), c.Links} })
+}
+
+// itemIf returns an item unless its count is zero.
+func itemIf(n number, t tag, text sentence) []attentionItem {
+	if n.N == 0 {
+		return nil
+	}
+	return []attentionItem{{Tag: t, Text: text}}
+}
+
+func (p *page) auditItems() []attentionItem {
+	problems := func(severity audit.Severity) number {
+		n := p.rowsOf(permalink.Audit, query{"problems.severity": {words.Name(severity)}},
+			count(p.h.Problems(), func(p audit.Problem) bool { return p.Severity == severity }))
+		if n.Href != "" {
+			n.Href += "#problems"
+		}
+		return n
+	}
+	unproven, warnings := problems(audit.Unproven), problems(audit.Warn)
+	if warnings.N == p.harmlessWarnings() {
+		warnings = number{}
+	}
+	return slices.Concat(
+		itemIf(unproven, unprovenTag, say("The audit could not prove ", unproven.of("point"), ", because records are missing.")),
+		itemIf(warnings, valueTag(audit.Warn), say("The audit gave ", warnings.of("warning"), ".")),
 	)
 }
 
@@ -84,26 +120,53 @@ func concernIf(applies bool, t tag, text string, to links) []concern {
 	return []concern{{t, text, to}}
 }
 
-// scopeConcern lists the scopes that match, or returns nil if none does.
-func (p *page) scopeConcern(t tag, text string, match func(*audit.Scope) bool) []concern {
+// scopeItem counts and names the scopes that match, or returns nil if none does.
+func (p *page) scopeItem(t tag, n number, text string, match func(*audit.Scope) bool) []attentionItem {
 	scopes := filter(p.h.Scopes(), match)
+	if scopes == nil {
+		return nil
+	}
+	n.N = len(scopes)
 	to := firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) })
-	return concernIf(len(scopes) > 0, t, phrase.Count(len(scopes), "scope")+" "+text+":", to)
+	return []attentionItem{{t, say(n.of("scope"), " "+text+":"), to}}
 }
 
-// findingConcern lists the findings in a state, or returns nil if there are none.
-func (p *page) findingConcern(state status.State, text string) []concern {
-	findings := status.In(p.h, state)
-	to := firstLinks(linksPerConcern, findings, func(f *audit.Finding) link { return p.findingLink(f.Last()) })
-	return concernIf(len(findings) > 0, statusTag(status.Status{State: state}), phrase.Count(len(findings), "finding")+" "+text+":", to)
+// findingItem counts the findings that meet a criterion, or returns nil if none does.
+func (p *page) findingItem(t tag, c criterion, text string) []attentionItem {
+	n := p.countOf(&p.survey.group, c)
+	return itemIf(n, t, say(n.of("finding"), phrase.Either(n.N, " is ", " are ")+text+"."))
 }
 
-func (p *page) suspensionConcerns() (concerns []concern) {
-	for _, worker := range p.h.Sampling().Report(p.h.AsOf()) {
-		if p.h.Sampling().Suspended(worker.Name, p.h.AsOf()) {
-			see := seeAlso(p.link(permalink.Quality, "See why"))
-			concerns = append(concerns, concern{tag{"fail", "Suspended"}, worker.Name + " may not verify fixes.", see})
+func (p *page) incidentItems() []attentionItem {
+	if !p.public {
+		return items(p.incidentConcerns(nil))
+	}
+	h := p.input.History
+	open := filter(h.Incidents(), (*audit.Incident).Open)
+	text := phrase.Count(len(open), "incident") + phrase.Either(len(open), " is", " are") + " not closed"
+	if late := count(open, func(i *audit.Incident) bool { return i.Late(h.AsOf()) }); late > 0 {
+		text += fmt.Sprintf(", with %d past the deadline", late)
+	}
+	return items(concernIf(len(open) > 0, tag{"fail", "Incident"}, text+".", links{}))
+}
+
+func (p *page) suspensionItems() []attentionItem {
+	h, suspendedTag := p.input.History, tag{"fail", "Suspended"}
+	var concerns []concern
+	for _, worker := range h.Sampling().Report(h.AsOf()) {
+		if h.Sampling().Suspended(worker.Name, h.AsOf()) {
+			concerns = append(concerns, concern{suspendedTag, worker.Name + " may not verify fixes.", seeAlso(p.link(permalink.Quality, "See why"))})
 		}
 	}
-	return concerns
+	if p.public {
+		concerns = concernIf(concerns != nil, suspendedTag, phrase.Count(len(concerns), "worker")+" may not verify fixes.", links{})
+	}
+	return items(concerns)
 }
+
+func (p *page) scopesThatAre(state rules.State) number {
+	n := count(p.h.CatalogScopes(), func(s *audit.Scope) bool { return p.h.State(s) == state })
+	return p.rowsOf(permalink.Scopes, query{"state": {words.Name(state)}}, n)
+}
+
+func (p *page) catalogScopes() number { return number{N: len(p.h.CatalogScopes())} }

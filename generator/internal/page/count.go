@@ -3,8 +3,11 @@ package page
 import (
 	"maps"
 	"net/url"
+	"strconv"
+	"strings"
 
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -18,6 +21,44 @@ type number struct {
 type tagCount struct {
 	tag
 	number
+}
+
+// A sentence has links and numbers among its words.
+type sentence []sentencePart
+
+type sentencePart struct {
+	link
+	Count *number // in place of the link
+}
+
+// say joins strings, links, numbers and other sentences, with nothing between them.
+func say(parts ...any) (s sentence) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case string:
+			s = append(s, sentencePart{link: link{Text: part}})
+		case link:
+			s = append(s, sentencePart{link: part})
+		case number:
+			s = append(s, sentencePart{Count: &part})
+		default:
+			s = append(s, part.(sentence)...)
+		}
+	}
+	return s
+}
+
+// of writes the number with its noun, which takes an s in the plural.
+func (n number) of(noun string) sentence { return say(n, " "+phrase.Either(n.N, noun, noun+"s")) }
+
+// String returns the sentence as plain text.
+func (s sentence) String() string {
+	return strings.Join(mapped(s, func(part sentencePart) string {
+		if part.Count != nil {
+			return strconv.Itoa(part.Count.N)
+		}
+		return part.Text
+	}), "")
 }
 
 // A query is the filters of a table, as its page's address has them. A row must have one of the values of each key.

@@ -18,6 +18,7 @@ type section struct {
 // The groups of sections. The first has no heading, because its sections are in the navigation.
 const (
 	inMenu        = ""
+	codeGroup     = "The code"
 	rotationGroup = "The rotation"
 	peopleGroup   = "People and decisions"
 	proofGroup    = "Proof"
@@ -31,6 +32,10 @@ func (s *site) sections() []section {
 	all := []section{
 		{permalink.Home, "Overview", (*page).addHome, always, inMenu, ""},
 		{permalink.Findings, "Findings", (*page).addFindings, always, inMenu, ""},
+		{permalink.Rules, "Rules", (*page).addRules, !s.public, inMenu, ""},
+		{permalink.Files, "Files", (*page).addFiles, !s.public, inMenu, ""},
+		{permalink.Owners, "Owners", (*page).addOwners, !s.public, inMenu, ""},
+		{permalink.Trends, "Trends", (*page).addTrends, !s.public, codeGroup, "How old the findings are, and how fast they get fixed."},
 		{permalink.Scopes, "Scopes", (*page).addScopes, always, rotationGroup, "The parts of the project, and when each is due."},
 		{permalink.Runs, "Runs", (*page).addRuns, always, inMenu, ""},
 		{permalink.Picks, "Picks", (*page).addPicks, always, rotationGroup, "Which scopes are reviewed next, and why."},
@@ -73,7 +78,7 @@ type sectionEntry struct {
 // addMore plans the page that leads to the sections which the navigation has no room for.
 func (p *page) addMore() {
 	var groups []sectionGroup
-	for _, name := range []string{rotationGroup, peopleGroup, proofGroup, readingGroup} {
+	for _, name := range []string{codeGroup, rotationGroup, peopleGroup, proofGroup, readingGroup} {
 		if own := filter(p.sections(), func(s section) bool { return s.group == name }); len(own) > 0 {
 			entries := mapped(own, func(s section) sectionEntry { return sectionEntry{p.link(s.path, s.title), s.about} })
 			groups = append(groups, sectionGroup{name, entries})

@@ -37,6 +37,8 @@ type site struct {
 	guide       string                      // the name of the page on how to read the site
 	scopePaths  map[string]string           // by scope id
 	findings    map[string][]*audit.Finding // by id
+	survey      *survey                     // of the full history, so a public page may take only counts from it
+	positions   map[*audit.Finding]int      // in the history's findings
 	outlines    map[*audit.Review]*outline
 	hasECharts  bool
 	hasSignoffs bool                   // people sign off its scopes
@@ -57,6 +59,7 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
 		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped, outlines: outlineRuns(h),
+		survey: newSurvey(in), positions: make(map[*audit.Finding]int, len(h.Findings())),
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
 	if s.err != nil {
@@ -65,7 +68,8 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 	for _, scope := range h.Scopes() {
 		s.scopePaths[scope.ID] = permalink.Scope(scope.ID)
 	}
-	for _, f := range h.Findings() {
+	for i, f := range h.Findings() {
+		s.positions[f] = i
 		s.findings[f.ID] = append(s.findings[f.ID], f)
 	}
 	for _, section := range s.sections() {

@@ -1,0 +1,215 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/generator/internal/chart"
+	"github.com/rota/rota/generator/internal/render"
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
+	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
+)
+
+// An answer is the reply to one of the home page's three questions. It is made from
+// the full history, and on a public site has only counts.
+type answer struct {
+	Key     string // its colour; the text must be enough without it
+	Text    sentence
+	Because []sentence
+	Trend   render.Part // optional
+	More    link
+}
+
+// The colours of an answer.
+const (
+	good    = "pass"
+	unknown = "none"
+	doubted = "warn"
+	bad     = "fail"
+)
+
+type answers struct {
+	headline                string
+	progress, worst, review answer
+}
+
+// answers never reassures while something serious is open, not checked, stopped or unproven.
+func (p *page) answers() answers {
+	if len(p.h.Reviews()) == 0 {
+		because := say("The catalog has ", p.rowsOf(permalink.Scopes, nil, len(p.h.Scopes())).of("scope"), ", and the log has no run.")
+		return answers{headline: "Nothing has been reviewed yet", review: answer{Because: []sentence{because}}}
+	}
+	review, reviews := p.reviewAnswer()
+	worst, findings := p.worstAnswer(review.Key == good)
+	a := answers{headline: findings + ". " + reviews, worst: worst, review: review}
+	switch {
+	case worst.Key == bad:
+		a.progress = p.progressAnswer(strings.ToLower(findings[:1]) + findings[1:])
+	case worst.Key != good || review.Key != good:
+		a.progress = p.progressAnswer("the picture is not complete")
+	default:
+		a.progress = p.progressAnswer("")
+	}
+	return a
+}
+
+// progressAnswer compares what came with what was fixed. Caveat is why it must not simply say yes, if there is a reason.
+func (p *page) progressAnswer(caveat string) answer {
+	all, recent := &p.survey.group, p.lastDays(recentDays)
+	added, reopened, fixed := p.countOf(all, recent.isNew()), p.countOf(all, recent.isReopened()), p.countOf(all, recent.isFixed())
+	a := answer{
+		Because: []sentence{say(fmt.Sprintf("In the last %d days: ", recentDays), added, " new, ", reopened, " reopened, ", fixed, " fixed.")},
+		Trend:   chart.Sparkline(p.trendOf(all)), More: p.link(permalink.Trends, "Trends"),
+	}
+	var apart []sentence
+	for _, other := range []struct {
+		criterion
+		text string
+	}{
+		{recent.firstListed("baseline", baselineTag), " in a baseline"},
+		{recent.firstListed("newly-reported", newlyReportedTag), " newly reported"},
+		{inState(status.FixedUnproven), " fixed but unproven"},
+	} {
+		if n := p.countOf(all, other.criterion); n.N > 0 {
+			apart = append(apart, say(n, other.text))
+		}
+	}
+	if apart != nil {
+		a.Because = append(a.Because, say("Not counted: ", listOf(apart), "."))
+	}
+
+	came := added.N + reopened.N
+	runs := p.h.Within(rules.LastDays(recentDays, p.h.AsOf()))
+	text := ""
+	switch {
+	case len(runs) == 0:
+		a.Key, text = unknown, "Unknown: there has been no run"
+	case slices.ContainsFunc(runs, func(r *audit.Review) bool { return r.Run == nil }):
+		a.Key, text = unknown, "Unknown: some runs have no file"
+	case !slices.ContainsFunc(runs, func(r *audit.Review) bool { return !status.IsBaseline(r) }):
+		a.Key, text = unknown, "Too early to say: there are only first runs"
+	case came > fixed.N:
+		a.Key, text = bad, "No: more came than were fixed"
+	case came == fixed.N:
+		a.Key, text = unknown, "No better and no worse"
+	case caveat != "":
+		a.Key, text = doubted, "More were fixed than came, but "+caveat
+	default:
+		a.Key, text = good, "Yes: more were fixed than came"
+	}
+	a.Text = say(text)
+	return a
+}
+
+// listOf joins sentences with commas.
+func listOf(items []sentence) (list sentence) {
+	for i, item := range items {
+		if i > 0 {
+			list = say(list, ", ")
+		}
+		list = say(list, item)
+	}
+	return list
+}
+
+// worstAnswer also returns its gist, for the page's heading. Complete says that every scope is reviewed on time and in full.
+func (p *page) worstAnswer(complete bool) (a answer, gist string) {
+	all := &p.survey.group
+	serious, late, unrated := p.countOf(all, isOpen, isSerious), p.countOf(all, isLate), p.countOf(all, isOpen, ofSeverity(""))
+	unproven := p.countOf(all, inState(status.FixedUnproven), isSerious)
+	incidents := count(p.input.History.Incidents(), (*audit.Incident).Open)
+	are := func(n int) string { return phrase.Either(n, " is", " are") }
+	switch {
+	case serious.N > 0:
+		a.Key, a.Text = bad, say(serious.of("serious finding"), are(serious.N)+" open")
+		gist = phrase.Either(serious.N, "A serious finding is open", "Serious findings are open")
+	case incidents > 0:
+		gist = phrase.Either(incidents, "An incident is open", "Incidents are open")
+		a.Key, a.Text = bad, say(p.link(permalink.Incidents, gist))
+	case late.N > 0:
+		a.Key, a.Text = bad, say(late.of("finding"), are(late.N)+" past the deadline")
+		gist = phrase.Either(late.N, "A finding is late", "Findings are late")
+	case !complete || unrated.N+unproven.N+status.Unlisted(p.input.History) > 0:
+		a.Key, a.Text, gist = unknown, say("Nothing serious is known, but it cannot be ruled out"), "Serious findings cannot be ruled out"
+	default:
+		a.Key, a.Text, gist = good, say("Nothing serious is open"), "Nothing serious is open"
+	}
+
+	var parts []sentence
+	add := func(n number, text string) {
+		if n.N > 0 {
+			parts = append(parts, say(n, text))
+		}
+	}
+	if !p.public { // The picks make public how many are serious, and no more than that.
+		for _, severity := range severities[:len(severities)-1] {
+			add(p.countOf(all, isOpen, ofSeverity(severity)), " at "+string(severity))
+		}
+	}
+	add(unrated, " with no severity")
+	if parts != nil {
+		a.Because = append(a.Because, say("Open: ", listOf(parts), ".", p.unlistedNote()))
+	} else if note := p.unlistedNote(); note != nil {
+		a.Because = append(a.Because, say("No run lists an open finding.", note))
+	}
+	if late.N > 0 {
+		a.Because = append(a.Because, say(late, are(late.N)+" late."))
+	}
+	if unproven.N > 0 {
+		a.Because = append(a.Because, say(unproven.of("serious finding"), are(unproven.N)+" fixed but unproven."))
+	}
+	a.Because = append(a.Because, p.mostFindings()...)
+	return a, gist
+}
+
+// mostFindings names the rule and the file that have the most open findings.
+func (p *page) mostFindings() (most []sentence) {
+	if p.public || len(p.survey.open) == 0 {
+		return nil
+	}
+	r := p.survey.rules[0]
+	most = append(most, say("Top rule: ", p.linkToRule(r.ruleKey), ", with ", p.openRowsOf(&r.group, p.survey.rulePaths[r.ruleKey]), "."))
+	if files := p.survey.files; len(files) > 0 {
+		most = append(most, say("Top file: ", link{p.href(permalink.Files) + "#files", files[0].path}, ", with ", p.openIn(files[0]), "."))
+	}
+	return most
+}
+
+// reviewAnswer also returns its gist, for the page's heading.
+func (p *page) reviewAnswer() (a answer, gist string) {
+	h, coverage := p.h, p.h.Coverage()
+	fresh, total := p.scopesThatAre(rules.Fresh), p.catalogScopes()
+	a.Because = []sentence{say("Review coverage: ", fresh, " of ", total.of("scope"), phrase.Either(fresh.N, " is", " are")+" fresh.")}
+	capacity, advice := p.capacity()
+	a.Because = append(a.Because, say(strings.TrimSpace(capacity+" "+advice)))
+
+	anyScope := func(is func(*audit.Scope) bool) bool { return slices.ContainsFunc(h.CatalogScopes(), is) }
+	approval, _ := p.approvalStatus()
+	a.Key, gist = doubted, "Reviews are on time, but "
+	switch {
+	case p.jobStopped():
+		a.Key, gist = bad, "Reviews have stopped"
+	case coverage.Fresh < coverage.Total:
+		a.Key, gist = bad, "Reviews are behind"
+	case anyScope(h.Quarantined):
+		a.Key, gist = bad, gist+"a scope is quarantined"
+	case h.Schedule() != nil && approval.Key == "declined":
+		a.Key, gist = bad, gist+"no more will run until a person approves"
+	case h.Schedule() != nil && h.Schedule().Stop != nil && !h.AsOf().Before(h.Schedule().Stop.UTC()):
+		a.Key, gist = bad, gist+"the schedule has ended"
+	case advice != "", h.Schedule() != nil && approval.Key == partialTag.Key:
+		gist += "will fall behind"
+	case anyScope((*audit.Scope).Partial), h.Open().NotChecked > 0:
+		gist += "not complete"
+	case anyScope(func(s *audit.Scope) bool { return !s.Last().Proven() || s.Last().Run == nil }):
+		gist += "unproven"
+	default:
+		a.Key, gist = good, "Reviews are keeping up"
+	}
+	a.Text, a.More = say(gist), p.link(permalink.Scopes, "Scopes")
+	return a, gist
+}
