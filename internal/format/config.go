@@ -7,7 +7,7 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 	optional("repo_url", webAddress.orNull(), "Where the repository is browsed."),
 	optional("base_url", webAddress.orNull(), "Where the site is published. It makes the feed's links absolute."),
 	optional("scopes", keyed(object(
-		optional("owner", anyText.orNull(), "Who acts on the scope's findings."),
+		optional("owner", anyText.orNull(), "Who acts on the scope's findings, where CODEOWNERS names nobody."),
 		optional("files", anyText.orNull(), "A glob of the scope's files, where its selector is not one."),
 	)), "By scope id."),
 	optional("checks", keyed(object(
@@ -36,7 +36,7 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 	optional("source_hosts", textList, "The hosts allowed in the URL of a standard's source."),
 	optional("risk", riskRules, "How much review a change to some files needs."),
 	optional("waivers", waivers, "Limits on closing a finding without a fix."),
-	optional("deadlines", keyed(between(1, 36500)).orNull(), "By severity, the days after which an open finding is late."),
+	optional("deadlines", keyedBy(severity, between(1, 36500)).orNull(), "By severity, the days after which an open finding is late."),
 	optional("snippets", boolean, "Whether a finding's page shows its code, which the build reads from git."),
 )}
 

@@ -1,4 +1,4 @@
-// Package owners says who owns a finding. It touches nothing.
+// Package owners says who owns a finding. It reads CODEOWNERS, as GitHub and GitLab do, from a file system that it is given.
 package owners
 
 import "github.com/rota/rota/rules/audit"

@@ -31,11 +31,37 @@ func (s Status) Mark() Mark {
 	return ""
 }
 
-// awaitsRun reports whether the finding has a verified fix that no run has doubted.
+// awaitsRun reports whether the finding has a verified fix that settling has not doubted since.
 func (s Status) awaitsRun() bool {
 	_, verification := s.Fix()
-	last := s.finding.Last()
-	return verification != nil && (last.Unsettled == nil || verification.At.UTC().After(last.Review.ReviewedAt.UTC()))
+	if verification == nil {
+		return false
+	}
+	doubt, settlement := s.history.Unsettled(s.finding)
+	doubtedAt := s.finding.Last().Review.ReviewedAt
+	if settlement != nil {
+		doubtedAt = settlement.At
+	}
+	return doubt == nil || verification.At.UTC().After(doubtedAt.UTC())
+}
+
+// Marks counts findings by their marks.
+type Marks struct {
+	Waived    int `json:"waived"`
+	Verified  int `json:"verified"`
+	Withdrawn int `json:"withdrawn"`
+}
+
+// Add counts a finding's mark, which may be "".
+func (m *Marks) Add(mark Mark) {
+	switch mark {
+	case Waived:
+		m.Waived++
+	case Verified:
+		m.Verified++
+	case Withdrawn:
+		m.Withdrawn++
+	}
 }
 
 // OpenSince returns when the finding was first seen, or last became open again.

@@ -93,9 +93,9 @@ func (s Status) Retirable() bool {
 	return s.Open() && s.Decision() == nil && s.finding.CheckChangedIn() != nil && !s.finding.Scope.Retired && !s.RuleStillApplies()
 }
 
-// RuleStillApplies reports whether the last run found that today's check has the finding under a suppression, or in another place.
+// RuleStillApplies reports whether settling last found that today's check has the finding under a suppression, or in another place.
 func (s Status) RuleStillApplies() bool {
-	doubt := s.finding.Last().Unsettled
+	doubt, _ := s.history.Unsettled(s.finding)
 	return doubt != nil && (doubt.Doubt == rules.Suppressed || doubt.Doubt == rules.Moved)
 }
 

@@ -10,40 +10,53 @@ import (
 	"unicode/utf8"
 
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules/audit"
 )
 
-const csvColumns = "id status open severity title rule path line check scope owner first_listed last_listed last_run fingerprint page"
+// CSVColumns returns the names of the columns of findings.csv. Programs read them, so a new one goes at the end.
+func CSVColumns() []string {
+	return strings.Fields(`id status open severity title rule path line check scope owner first_listed last_listed last_run
+		fingerprint page owners mark late deadline`)
+}
 
 // CSV writes every finding, in the order that runs first listed them.
 func CSV(out *bytes.Buffer, h *audit.History) error {
 	w := csv.NewWriter(out)
-	_ = w.Write(strings.Fields(csvColumns)) // w keeps its first error, for w.Error.
+	_ = w.Write(CSVColumns()) // w keeps its first error, for w.Error.
 	for _, f := range h.Findings() {
-		now := status.Of(h, f)
-		last := f.Last()
-		line := ""
-		if last.Details.Line > 0 {
-			line = strconv.Itoa(last.Details.Line)
-		}
-		row := []string{
-			f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
-			last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
-			words.Date(f.First().Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
-			f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
-		}
-		for i, cell := range row {
-			first, _ := utf8.DecodeRuneInString(cell)
-			if !unicode.IsLetter(first) && !unicode.IsDigit(first) || strings.ContainsAny(cell, ";\t\r\n") {
-				row[i] = formula.ReplaceAllString(cell, "$1'$2")
-			}
-		}
-		_ = w.Write(row)
+		_ = w.Write(CSVRow(h, f, nil))
 	}
 	w.Flush()
 	return w.Error()
+}
+
+// CSVRow returns a finding's cells, none of which a spreadsheet reads as a formula.
+func CSVRow(h *audit.History, f *audit.Finding, byFile owners.ByFile) []string {
+	now, last := status.Of(h, f), f.Last()
+	var line, deadline string
+	if last.Details.Line > 0 {
+		line = strconv.Itoa(last.Details.Line)
+	}
+	if t, ok := now.Deadline(); ok {
+		deadline = words.Date(t)
+	}
+	row := []string{
+		f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
+		last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
+		words.Date(f.First().Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
+		f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
+		strings.Join(byFile.Of(h, f), ", "), string(now.Mark()), strconv.FormatBool(now.Late()), deadline,
+	}
+	for i, cell := range row {
+		first, _ := utf8.DecodeRuneInString(cell)
+		if cell != "" && !unicode.IsLetter(first) && !unicode.IsDigit(first) || strings.ContainsAny(cell, ";\t\r\n") {
+			row[i] = formula.ReplaceAllString(cell, "$1'$2")
+		}
+	}
+	return row
 }
 
 // formula matches what a spreadsheet could read as the start of a formula: at the

@@ -1,0 +1,40 @@
+package source
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rota/rota/internal/disk"
+	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/owners"
+	"github.com/rota/rota/rules/audit"
+)
+
+// Top returns the top of the repository around the workspace dir, and the path from there of the
+// folder that holds the workspace. Outside a repository, that folder is the top.
+func Top(ctx context.Context, dir string) (top, folder string) {
+	folder, _ = git.Above(dir).Prefix(ctx) // It is "" outside a repository.
+	dir, _ = filepath.Abs(dir)             // Without a working folder nothing could be opened either.
+	return filepath.Join(disk.RealPath(filepath.Dir(dir)), strings.Repeat("../", strings.Count(folder, "/"))), folder
+}
+
+// Owners reads the CODEOWNERS file of the repository around the workspace dir. A workspace
+// that stands alone has none. The listing may be nil, and is then made if it is needed.
+func Owners(ctx context.Context, h *audit.History, dir string, listing *Listing) (byFile owners.ByFile, warnings []string) {
+	top, folder := Top(ctx, dir)
+	root, err := os.OpenRoot(top) // A link must not lead out of the repository, since a warning quotes the file.
+	if err != nil {
+		return nil, []string{"cannot look for CODEOWNERS: " + err.Error()}
+	}
+	defer root.Close()
+	byFile, warnings = owners.Read(root.FS(), folder, h.Config())
+	if byFile != nil && listing == nil {
+		listing = List(ctx, dir)
+	}
+	if byFile != nil && listing != nil && listing.Unrelated(ScopesOf(h.Catalog(), h.Config())) {
+		return nil, nil
+	}
+	return byFile, warnings
+}
