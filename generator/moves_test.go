@@ -25,7 +25,7 @@ func TestAMovedFindingKeepsItsPageAndItsHistory(t *testing.T) {
 	s.count(permalink.Findings, "tbody tr", 9)
 	s.has(findingPage("missed"), "#why", "RR-5 took it over from another scope, and did not see it.", "rota run repo:core --settle")
 
-	s.has("runs/RR-4.html", "h1, #taken-over", "Nothing new, 2 fixed, 1 taken over", "The moved finding", "Moved from scope repo:api.")
+	s.has("runs/RR-4.html", "h1, #moved", "2 findings fixed, 1 moved", "The moved finding", "Moved from scope repo:api.")
 	s.has("runs/RR-3.html", rowOf("moved"), "Gone, unexplained", "It has since moved to repo:web, in RR-4.")
 	s.count("runs/RR-3.html", "#follow-ups", 0)
 }
@@ -38,7 +38,7 @@ func TestTheOldScopeOffersNoTaskAndCountsNothing(t *testing.T) {
 	w.Wait(2)
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "gone", "new"), TakeOver: sample.From("repo:api", "gone", "new")})
 	s := build(t, w)
-	s.count("runs/RR-2.html", "#arrived .moved, #unsettled .moved", 2)
+	s.count("runs/RR-2.html", "#arrived .moved, #vanished .moved", 2)
 	s.count("runs/RR-2.html", ".copy, #follow-ups, .doubt p:not(.moved)", 0)
 	s.has(permalink.Scope("repo:api"), "#findings", "Nothing is open.")
 
@@ -57,17 +57,17 @@ func TestTheOldScopeOffersNoTaskAndCountsNothing(t *testing.T) {
 func TestARenamedScopeHasNoSecondBaseline(t *testing.T) {
 	s := build(t, sample.Reorganized())
 	s.has("runs/RR-5.html", "#arrived", "The mended finding", "Moved from scope repo:api.")
-	s.equal("what it took over", s.texts("runs/RR-5.html", "#taken-over tbody .tag"), "Still open", "Not checked")
+	s.equal("what it took over", s.texts("runs/RR-5.html", "#moved tbody .tag"), "Still open", "Not checked")
 	for _, public := range []bool{false, true} {
 		s.rebuild(generator.Options{Public: public})
 		s.equal("the verdict", s.texts("runs/RR-5.html", "h1, .lead"),
-			"1 reopened finding, 3 taken over", "Taken over It leaves 3 open: 2 present, 0 gone and unconfirmed, 1 not checked.")
+			"1 reopened finding, 2 moved", "Taken over In total it leaves 3 open: 2 present, 0 gone and unconfirmed, 1 not checked.")
 		s.has("index.html", "#recent", "1 new, 1 reopened, 2 fixed", "7 in a baseline, 1 newly reported")
-		s.has("runs.html", "tbody tr", "RR-5 Taken over 2026-03-23 repo:core – 1 – 2 – 1")
+		s.has("runs.html", "tbody tr", "RR-5 Taken over 2026-03-23 repo:core – 1 – – 2 – 1")
 		s.has(permalink.Scope("repo:core"), "#history tbody tr", "RR-5 1 0 1 0 0 1 0")
 		s.has("scopes.html", "#weeks tbody tr", "repo:core 3")
 		s.count("index.html", "#attention .k-retired, #attention .k-warn", 0)
-		if feed := s.files[permalink.Feed]; !strings.Contains(feed, "3 taken over. It leaves 3 open") {
+		if feed := s.files[permalink.Feed]; !strings.Contains(feed, "2 moved. In total it leaves 3 open") {
 			t.Error(feed)
 		}
 	}

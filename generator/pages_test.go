@@ -29,15 +29,15 @@ func TestPagesOfTheStory(t *testing.T) {
 	s.count(api, "#runs tbody tr", 4)
 
 	s.has("runs/RR-1.html", "h1", "A baseline of 7 findings")
-	s.has("runs/RR-4.html", "h1, .lead", "1 new finding, 2 fixed, in a partial review | Partial It leaves 5 open: 2 present, 2 gone and unconfirmed, 1 not checked.")
+	s.has("runs/RR-4.html", "h1, .lead", "1 new finding, 2 fixed, 2 vanished", "Partial In total it leaves 5 open: 2 present, 2 gone and")
 	s.has("runs/RR-4.html", "#about", "approval AP-1", "Version commit ")
 	s.has("runs/RR-4.html", "[rel=prev], [rel=next], .notice", "Previous: RR-1 | Next: RR-5", "tests did not run")
 	s.has("runs/RR-5.html", "h1, #arrived", "1 reopened finding", "Undoes: fixed in RR-4")
 	s.count("runs/RR-4.html", "details[open], details #arrived", 0)
 	s.has("runs/RR-4.html", "#checks", "tests Not run The database did not start.", "lint Fail")
-	s.has("runs/RR-4.html", "#follow-ups", "findings-to-fixes.verify-fix", "findings-to-fixes.reproduce")
-	want := []string{"New", "Gone, unverified", "Gone, unexplained", "Not checked", "Fixed", "Fixed", "Decided, still seen", "Still open"}
-	if diff := cmp.Diff(want, s.texts("runs/RR-4.html", "#arrived tbody .tag, #changed tbody .tag, #findings tbody .tag")); diff != "" {
+	s.has("runs/RR-4.html", "#follow-ups", "verify the fix", "Try to reproduce it")
+	want := []string{"New", "Fixed", "Fixed", "Gone, unverified", "Gone, unexplained", "Decided, still seen", "Not checked", "Still open"}
+	if diff := cmp.Diff(want, s.texts("runs/RR-4.html", "tr[id] .tag")); diff != "" {
 		t.Error(diff)
 	}
 

@@ -80,7 +80,7 @@ func TestAPublicSiteSaysNothingOfAFinding(t *testing.T) {
 	}
 	s.equal("its index", built.Search, "search/scopes-1.js", "search/runs-1.js")
 	s.has("index.html", "#open, #pulse", "Present 1", "Gone, unconfirmed 1", "Broken checks tests")
-	s.has("runs/RR-2.html", "h1, .lead, #counts, #checks", "1 fixed but unproven", "Partial Unproven", "Gone, unexplained 1", "tests Not run")
+	s.has("runs/RR-2.html", "h1, .lead, #counts, #checks", "1 finding fixed but unproven", "Partial Unproven", "Gone, unexplained 1", "tests Not run")
 	s.count("index.html", "#serious", 0) // An empty list would say that there are none.
 	s.count(permalink.Scope("repo:api"), "#findings", 0)
 

@@ -1,6 +1,9 @@
 package chart
 
-import "math"
+import (
+	"math"
+	"strconv"
+)
 
 // A Treemap is blocks within blocks, each with an area in proportion to its size.
 type Treemap struct {
@@ -58,7 +61,11 @@ func (c canvas) block(b Block, class string, place box) {
 	c.add(`<svg class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f"><title>%s: %d</title><rect width="100%%" height="100%%"/>`,
 		class, 100*place.x/mapWidth, place.y, 100*place.width/mapWidth, place.height, b.Detail, b.Size)
 	if place.width >= 40 && place.height >= headingHeight {
-		c.add(`<text x="4" y="13">%s<tspan dx="5">%d</tspan></text>`, b.Name, b.Size)
+		c.add(`<text x="4" y="13">%s</text>`, b.Name)
+	}
+	// A number that was cut off would read as another, so there must be room for it on a phone too.
+	if class != "folder" && place.height >= 2*headingHeight && place.width >= float64(25*(1+len(strconv.Itoa(b.Size)))) {
+		c.add(`<text x="4" y="28">%d</text>`, b.Size)
 	}
 	c.add(`</svg>`)
 }

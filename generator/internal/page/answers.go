@@ -93,13 +93,13 @@ func (p *page) progressAnswer(caveat string) answer {
 	case !slices.ContainsFunc(runs, func(r *audit.Review) bool { return !status.IsBaseline(r) }):
 		a.Key, text = unknown, "Too early to say: there are only first runs"
 	case came > fixed.N:
-		a.Key, text = bad, "No: more came than were fixed"
+		a.Key, text = bad, "No: more appeared than were fixed"
 	case came == fixed.N:
 		a.Key, text = unknown, "No better and no worse"
 	case caveat != "":
-		a.Key, text = doubted, "More were fixed than came, but "+caveat
+		a.Key, text = doubted, "More were fixed than appeared, but "+caveat
 	default:
-		a.Key, text = good, "Yes: more were fixed than came"
+		a.Key, text = good, "Yes: more were fixed than appeared"
 	}
 	a.Text = say(text)
 	return a

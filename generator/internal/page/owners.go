@@ -15,7 +15,6 @@ type ownersPage struct {
 
 type ownerRow struct {
 	Owner                           link
-	Feed                            string
 	Open, Serious, Late, New, Fixed number
 }
 
@@ -41,6 +40,7 @@ func (p *page) addOwners() {
 	p.add("owners", func() any { return ownersPage{p.openLead("by who owns them"), table} })
 	for _, o := range p.survey.owners {
 		p.planLazily(p.survey.ownerPaths[o.name], len(o.open), func(s *site) { s.addOwner(o) })
+		p.addOwnerFeed(o)
 	}
 }
 
@@ -58,7 +58,6 @@ func (p *page) ownerRow(o *ownerGroup) any {
 
 type ownerPage struct {
 	Name, Feed   string
-	Show         string // the command
 	Counts       []tagCount
 	Rules, Files []share
 	Findings     table
@@ -66,11 +65,13 @@ type ownerPage struct {
 
 func (s *site) addOwner(o *ownerGroup) {
 	p := s.page(s.survey.ownerPaths[o.name], permalink.Owners, o.name)
+	p.feed = permalink.OwnerFeed(o.name)
 	p.preview = func() string { return phrase.Count(len(o.open), "open finding") }
 	findings := p.findingsTable("Open findings", "No run lists an open finding of this owner.", findingsOf(o.open))
 	p.add("owner", func() any {
 		return ownerPage{
-			Name: o.name, Counts: p.standingOf(&o.group), Rules: p.topRules(&o.group), Files: p.topFiles(&o.group), Findings: findings,
+			Name: o.name, Feed: p.href(p.feed), Counts: p.standingOf(&o.group),
+			Rules: p.topRules(&o.group), Files: p.topFiles(&o.group), Findings: findings,
 		}
 	})
 }
