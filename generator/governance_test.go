@@ -72,11 +72,11 @@ func TestTheGovernancePages(t *testing.T) {
 
 	s.equal("the counts", s.texts(permalink.Reviewers, "#people tbody tr:first-child .n"), "1", "1", "1", "1", "1", "11")
 	s.equal("the queue", s.texts(permalink.Reviewers, "#queue .name"), "repo:web")
-	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Yes. Reviewed", "api, version 2")
+	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Yes. Signed off", "api, version 2")
 	s.has(permalink.Reviewers, `#signoffs tr[data-state="Earns nothing"]`,
 		"No, because an S1 incident cancelled it. Does not count", "does not list the reviewer.")
 	s.count(permalink.Page(permalink.Guide), "#earns-nothing, #spent, #what-people-vouch-for, #when-the-machines-are-wrong", 4)
-	s.equal("repo:api", s.texts(permalink.Scope("repo:api"), ".lead .tag, #signoffs .tag"), "Fresh", "Reviewed", "Reviewed", "Changed since review")
+	s.equal("repo:api", s.texts(permalink.Scope("repo:api"), ".lead .tag, #signoffs .tag"), "Fresh", "Signed off", "Signed off", "Changed since sign-off")
 
 	s.equal("the rules", s.texts(permalink.Waivers, "#rules td"), "L1 Often waived", "21", "2026-04-22")
 	s.equal("the intervals", s.texts(permalink.Quality, "#intervals tbody td"), "11", "4", "15.2%", "64.6%")

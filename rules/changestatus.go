@@ -120,28 +120,88 @@ func (c *Cycle) missingReviews(now *Survey, register *Register) (needs []string)
 
 func (c *Cycle) missingForHighRisk(approvals []*ChangeReview, now *Survey, register *Register) []string {
 	need := "a final approval by a person, signed with a key listed in reviewers.yaml"
-	early := slices.IndexFunc(c.Reviews, func(r *ChangeReview) bool { return r.Early && r.Verdict != Unavailable })
-	if early < 0 {
+	if c.earlyReview() == nil {
 		return []string{"an early review", need}
 	}
 	var whyNot string
 	for _, r := range approvals {
-		switch flaw := register.Flaw(&r.Act, r.Digest(), r.Signature, now.Scopes...); {
-		case r.Role != Person:
-		case flaw != "":
-			whyNot = fmt.Sprintf("; %s does not count, because %s", r.ID, flaw.Why())
-		case !r.After(&c.Reviews[early].Act):
-			whyNot = fmt.Sprintf("; %s does not count, because it came before the early review", r.ID)
-		default:
+		why := c.whyNotFinal(r, now, register)
+		if why == "" {
 			return nil
+		} else if r.Role == Person {
+			whyNot = fmt.Sprintf("; %s does not count, because %s", r.ID, why)
 		}
 	}
 	return []string{need + whyNot}
 }
 
-func (r ChangeReview) hasLenses(lenses []string) bool {
-	return !slices.ContainsFunc(lenses, func(lens string) bool {
-		return !slices.ContainsFunc(r.Lenses, func(used string) bool { return SameName(used, lens) })
+// earlyReview returns the first review of the approach, or nil.
+func (c *Cycle) earlyReview() *ChangeReview {
+	if i := slices.IndexFunc(c.Reviews, func(r *ChangeReview) bool { return r.Early && r.Verdict != Unavailable }); i >= 0 {
+		return c.Reviews[i]
+	}
+	return nil
+}
+
+// whyNotFinal says why an approval is not the signed one that a high-risk change needs, or returns "".
+func (c *Cycle) whyNotFinal(r *ChangeReview, now *Survey, register *Register) string {
+	switch flaw, early := register.Flaw(&r.Act, r.Digest(), r.Signature, now.Scopes...), c.earlyReview(); {
+	case r.Role != Person:
+		return "it is not by a person"
+	case flaw != "":
+		return flaw.Why()
+	case early == nil:
+		return "no early review came before it"
+	case !r.After(&early.Act):
+		return "it came before the early review"
+	}
+	return ""
+}
+
+var voidReasons = map[Refusal]string{
+	DistinctReviewerRequired: "it is by an author of the change",
+	SameReviewerRequired:     "only the reviewer who sent the change back may approve it",
+	BreakerTripped:           "the change had been sent back twice",
+	ChangeTerminal:           "the change had been sent back twice after its redesign",
+	PersonRequired:           "only a person may decide on a redesign",
+	NothingToDecide:          "the change had not been sent back twice",
+}
+
+// Caveat returns a sentence on why one of the change's records does not count for the version
+// that now describes. It returns "" for a record that was allowed, unless that is an approval
+// which the change cannot use.
+func (c *Cycle) Caveat(step Record, now *Survey, register *Register) string {
+	r, isReview := step.(*ChangeReview)
+	switch refusal := c.Void[step.Head().ID]; {
+	case refusal != "":
+		return "It does not count, because " + voidReasons[refusal] + "."
+	case !isReview || r.Verdict != Approve:
+		return ""
+	case !slices.Contains(c.Reviews, r):
+		return "It does not count, because it came before the redesign."
+	case r.Early:
+		return ""
+	case !r.Approves():
+		return "It does not count, because it has a P0 or P1 finding."
+	case r.Snapshot != now.Snapshot:
+		return "It does not count, because it is of an older snapshot."
+	case slices.ContainsFunc(c.Reviews[slices.Index(c.Reviews, r):], (*ChangeReview).Corrects):
+		return "It does not count, because a later review sent the change back."
+	case now.Risk.Profile == StandardRisk && !r.hasLenses(now.Risk.Lenses):
+		return "It does not count, because it lacks a required lens: " + strings.Join(r.missingLenses(now.Risk.Lenses), ", ") + "."
+	case now.Risk.Profile == HighRisk:
+		if why := c.whyNotFinal(r, now, register); why != "" {
+			return "It does not count as the final approval, because " + why + "."
+		}
+	}
+	return ""
+}
+
+func (r ChangeReview) hasLenses(lenses []string) bool { return len(r.missingLenses(lenses)) == 0 }
+
+func (r ChangeReview) missingLenses(lenses []string) []string {
+	return slices.DeleteFunc(slices.Clone(lenses), func(lens string) bool {
+		return slices.ContainsFunc(r.Lenses, func(used string) bool { return SameName(used, lens) })
 	})
 }
 

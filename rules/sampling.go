@@ -111,15 +111,18 @@ func (s Sampling) Report(t time.Time) (report []Quality) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(names)) {
 		q := Quality{Name: names[key]}
-		for _, a := range s.sampled(key) {
-			if Days(a.At.UTC(), t) <= SampleDays {
-				q.count(a, 1)
-			}
+		for _, a := range s.Rated(key, t) {
+			q.count(a, 1)
 		}
 		q.Low, q.High = Wilson(q.Defects, q.Judged)
 		report = append(report, q)
 	}
 	return report
+}
+
+// Rated returns the judgements that a worker's quality at t is computed from, oldest first.
+func (s Sampling) Rated(name string, t time.Time) []*SampleJudgement {
+	return slices.DeleteFunc(s.sampled(name), func(a *SampleJudgement) bool { return Days(a.At.UTC(), t) > SampleDays })
 }
 
 func (q *Quality) count(a *SampleJudgement, n int) {

@@ -92,9 +92,10 @@ type SignoffState string
 
 // The states of a scope's sign-off.
 const (
-	Reviewed     SignoffState = "reviewed"
-	Changed      SignoffState = "changed"
-	NotSignedOff SignoffState = "none"
+	Reviewed        SignoffState = "reviewed"
+	SignoffUnproven SignoffState = "unproven" // a sign-off may count, but git has too little history to tell
+	Changed         SignoffState = "changed"
+	NotSignedOff    SignoffState = "none"
 )
 
 // A SignoffResult is a sign-off, and why it does not count, if it does not.
@@ -108,15 +109,17 @@ type SignoffResults []SignoffResult
 
 // State returns the scope's state, and the sign-off that gives it, if one does.
 func (rs SignoffResults) State() (state SignoffState, by *Signoff) {
-	state = NotSignedOff
-	for _, v := range rs {
-		if v.Flaw == "" {
-			state, by = Reviewed, v.Signoff
-		} else if v.Flaw == FilesChanged && state != Reviewed {
-			state, by = Changed, v.Signoff
+	for _, best := range []struct {
+		flaw  Flaw
+		state SignoffState
+	}{{"", Reviewed}, {HistoryShort, SignoffUnproven}, {FilesChanged, Changed}} {
+		for _, v := range slices.Backward(rs) {
+			if v.Flaw == best.flaw {
+				return best.state, v.Signoff
+			}
 		}
 	}
-	return state, by
+	return NotSignedOff, nil
 }
 
 // Evaluate decides which of a scope's sign-offs count. They come oldest first, and s1

@@ -56,6 +56,10 @@ func (f *changeFlags) ref(args []string) governance.ChangeRef {
 	return governance.ChangeRef{ID: &args[0], Base: f.base}
 }
 
+func statusView(state governance.ChangeState) show.Status {
+	return show.StatusOf(state.Change, state.Survey, state.Status, state.Caveats)
+}
+
 func changeRiskCommand(dir *string) *cobra.Command {
 	var f changeFlags
 	var raised raiseFlag
@@ -143,7 +147,7 @@ It records nothing, and exits 1 unless the change is complete.`,
 			if err != nil {
 				return err
 			}
-			err = f.print(cmd, show.StatusOf(state.Change, state.Survey, state.Status))
+			err = f.print(cmd, statusView(state))
 			if err != nil || state.Status.State == rules.Complete {
 				return err
 			}
@@ -189,7 +193,7 @@ A person's final approval of a high-risk change is signed with their SSH key.`,
 			if err != nil {
 				return err
 			}
-			return f.print(cmd, show.StatusOf(state.Change, state.Survey, state.Status).After(&v))
+			return f.print(cmd, statusView(state).After(&v))
 		})
 	}
 	takeSeveral(cmd, "lens", "finding", "unverified")
@@ -218,7 +222,7 @@ back twice in that one too, it can never be approved.`,
 			if err != nil {
 				return nil, err
 			}
-			return show.StatusOf(state.Change, state.Survey, state.Status).After(&d), nil
+			return statusView(state).After(&d), nil
 		})
 	}
 	return cmd

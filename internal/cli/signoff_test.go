@@ -51,9 +51,9 @@ func TestASignoffCountsUntilTheFilesChange(t *testing.T) {
 	p.commitAs(ann)
 	p.squash("review")
 	p.write("web/page.py", "x = 2\n")
-	p.contains(p.expectSignoff(rules.Reviewed)["scopes.html"], ">Reviewed<")
+	p.contains(p.expectSignoff(rules.Reviewed)["scopes.html"], ">Signed off<")
 	p.write("api/new.py", "fresh = 1\n")
-	p.contains(p.expectSignoff(rules.Changed)["scopes.html"], ">Changed since review<")
+	p.contains(p.expectSignoff(rules.Changed)["scopes.html"], ">Changed since sign-off<")
 	p.sign(ann, rules.Uncommitted)
 	p.expectValid()
 
@@ -120,11 +120,10 @@ func TestWhoeverAuthoredAChangeCannotSignItOff(t *testing.T) {
 	shallow := filepath.Join(p.temp, "shallow")
 	p.git("clone", "-q", "--depth=1", "file://"+p.dir, shallow)
 	p.dir = shallow
-	if _, status := p.site(); status.Signoff == rules.Reviewed {
-		t.Error("a shallow clone proved a sign-off")
-	}
+	p.contains(p.expectSignoff(rules.SignoffUnproven)["scopes.html"], ">Sign-off unproven<")
 	p.contains(p.rota("check"), "unproven: signoff-proven")
 	p.refused(1, "strict audit failed", "check", "--strict")
+	p.contains(p.rota(as(ann, "signoff", "repo:api", "--verdict=approved", p.key(ann))...), "is recorded, but unproven")
 }
 
 func TestSignaturesAreCompatibleWithOpenSSH(t *testing.T) {
@@ -186,7 +185,7 @@ func TestSSHAgentSignsWithThePublicKeyInGitsConfig(t *testing.T) {
 	cmd := p.command(testenv.Program(t, "ssh-agent"), "sh", "-c", script, filepath.Join(p.keys, ann), rota)
 	cmd.Env = append(cmd.Env, "TMPDIR=") // A socket's path must be short.
 	out, err := cmd.CombinedOutput()
-	p.contains(fmt.Sprint(string(out), err), "repo:api is reviewed")
+	p.contains(fmt.Sprint(string(out), err), "repo:api is signed off")
 }
 
 func TestWaivers(t *testing.T) {

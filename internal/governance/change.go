@@ -23,17 +23,23 @@ type ChangeRef struct {
 
 // A ChangeState is a change, and what it needs as the checkout has it.
 type ChangeState struct {
-	Change *rules.Change // with no id if none is on record
-	Survey *rules.Survey
-	Status rules.ChangeStatus
+	Change  *rules.Change // with no id if none is on record
+	Survey  *rules.Survey
+	Status  rules.ChangeStatus
+	Caveats map[string]string // why a record does not count, by id
 }
 
 func (c *Checkout) state(change *rules.Change, survey *rules.Survey, authors []string) ChangeState {
-	status := change.Cycle(authors...).Status(survey, c.Register)
+	cycle := change.Cycle(authors...)
+	status := cycle.Status(survey, c.Register)
 	if change.ID == "" && survey.Risk.Profile != rules.MicroRisk {
 		status.Needs = slices.Insert(status.Needs, 0, "a submission from its author, by rota change open")
 	}
-	return ChangeState{change, survey, status}
+	caveats := map[string]string{}
+	for _, step := range change.Steps {
+		caveats[step.Head().ID] = cycle.Caveat(step, survey, c.Register)
+	}
+	return ChangeState{change, survey, status, caveats}
 }
 
 func withStep(change *rules.Change, step rules.Record) *rules.Change {

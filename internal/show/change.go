@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 )
 
@@ -18,11 +19,10 @@ type Risk rules.Risk
 // Print implements [View].
 func (r Risk) Print(p *Printer) {
 	p.Heading("The change is %s risk", Safe(r.Profile))
-	if len(r.Reasons) == 0 {
-		p.Line("No risk rule matches it, and it touches one scope at most.")
-	}
-	p.list(r.Reasons...)
+	p.list(status.RiskReasons(rules.Risk(r))...)
 }
+
+const noCheckRan = "No check ran, so it may add findings that nothing has looked for."
 
 // Opened is a change's submission.
 type Opened struct {
@@ -47,7 +47,11 @@ func (o Opened) Print(p *Printer) {
 	p.Heading("%s is open, at the snapshot %s", Safe(o.ID), Safe(o.Snapshot))
 	p.list(o.Claims...)
 	Risk(o.risk).Print(p)
-	p.Heading("It adds %s", Count(len(o.Result.Added), "finding"))
+	if len(o.Result.ChecksRun)+len(o.Result.Added) == 0 {
+		p.Paragraph(noCheckRan)
+	} else {
+		p.Heading("It adds %s", Count(len(o.Result.Added), "finding"))
+	}
 	p.reviewFindings(o.Result.Added)
 	p.endTable()
 	p.notRun(o.Result.ChecksNotRun)
@@ -62,20 +66,25 @@ func (p *Printer) reviewFindings(findings []rules.ReviewFinding) {
 // Status is the state of a change.
 type Status struct {
 	rules.ChangeStatus
-	change *rules.Change
-	survey *rules.Survey
+	change  *rules.Change
+	survey  *rules.Survey
+	caveats map[string]string
 }
 
 // StatusOf returns the status of a change, which has no id if none is on record.
-func StatusOf(c *rules.Change, survey *rules.Survey, status rules.ChangeStatus) Status {
-	return Status{status, c, survey}
+// The caveats say why some of its records do not count, by id.
+func StatusOf(c *rules.Change, survey *rules.Survey, now rules.ChangeStatus, caveats map[string]string) Status {
+	return Status{now, c, survey, caveats}
 }
 
 // Print implements [View].
 func (s Status) Print(p *Printer) {
 	p.Heading("%s: %s", Safe(cmp.Or(s.change.ID, "This change")), Safe(s.State))
 	p.Line("It is %s risk, at the snapshot %s.", Safe(s.Profile), Safe(s.survey.Snapshot))
-	p.list(s.survey.Risk.Reasons...)
+	p.list(status.RiskReasons(s.survey.Risk)...)
+	if len(s.survey.Result.ChecksRun) == 0 {
+		p.Paragraph(noCheckRan)
+	}
 	if len(s.Needs) > 0 {
 		p.Paragraph("It needs:")
 		p.list(s.Needs...)
@@ -94,6 +103,9 @@ func (s Status) Print(p *Printer) {
 		case *rules.ChangeDecision:
 			p.Row(Safe(step.ID), p.Sprintf("%s decided on %s: %s", step.By, Words(step.Route), step.Note))
 		}
+		if caveat := s.caveats[step.Head().ID]; caveat != "" {
+			p.Row("", p.Text(caveat))
+		}
 	}
 }
 
@@ -101,7 +113,7 @@ func (s Status) printReview(p *Printer, r *rules.ChangeReview) {
 	what := p.Sprintf("%s, a %s: %s", r.By, Safe(r.Role), Words(r.Verdict))
 	if r.Early {
 		what += ", early"
-	} else if r.Snapshot != s.survey.Snapshot {
+	} else if r.Snapshot != s.survey.Snapshot && s.caveats[r.ID] == "" {
 		what += ", of another snapshot"
 	}
 	if len(r.Lenses) > 0 {
@@ -130,6 +142,9 @@ func (s Status) After(step rules.Record) ChangeStep {
 // Print implements [View].
 func (s ChangeStep) Print(p *Printer) {
 	p.Line("Recorded as %s. %s is now %s.", Safe(s.ID), Safe(s.Change), Safe(s.State))
+	if caveat := s.caveats[s.ID]; caveat != "" {
+		p.Line("%s", caveat)
+	}
 	if len(s.Needs) > 0 {
 		p.Line("It needs:")
 		p.list(s.Needs...)
@@ -167,7 +182,11 @@ func (s SelfReview) Print(p *Printer) {
 	case len(s.ScopesTouched)+len(s.ChecksRun)+len(s.ChecksNotRun) == 0:
 		p.Line("%s changed since commit %s, in no scope and of no kind that a check reads.", Count(len(s.ChangedPaths), "file"), base)
 	default:
-		p.Heading("The change adds %s", Count(len(s.Added), "finding"))
+		if len(s.ChecksRun)+len(s.Added) == 0 {
+			p.Line(noCheckRan)
+		} else {
+			p.Heading("The change adds %s", Count(len(s.Added), "finding"))
+		}
 		places := slices.Clone(s.ScopesTouched)
 		if len(s.UnscopedPaths) > 0 {
 			places = append(places, fmt.Sprintf("no scope (%s)", Count(len(s.UnscopedPaths), "file")))

@@ -103,10 +103,13 @@ func (q Quality) Print(p *Printer) {
 		p.Line("No verification has been drawn; rota sample draw takes a sample.")
 		return
 	}
-	p.Heading("Major and critical defects in the last %d days, with the 95%% interval", rules.SampleDays)
+	p.Heading("Sampled fixes with a major or critical defect, in the last %d days", rules.SampleDays)
 	for _, s := range q.Strata {
-		interval := p.Sprintf("%.1f%% to %.1f%%", 100*s.Low, 100*s.High)
-		row := []Safe{p.Text(s.Name), p.Sprintf("%d of %d", s.Defects, s.Judged), interval}
+		row := []Safe{p.Text(s.Name), "none judged", ""}
+		if s.Judged > 0 {
+			row[1] = p.Sprintf("%d of %d wrong", s.Defects, s.Judged)
+			row[2] = p.Sprintf("true share probably %.1f%% to %.1f%%", 100*s.Low, 100*s.High)
+		}
 		if s.Suspended {
 			row = append(row, "suspended")
 		}

@@ -43,9 +43,14 @@ func (s SignedOff) Print(p *Printer) {
 	if s.Renewal != nil {
 		s.Renewal.print(p)
 	}
-	if s.Counts {
-		p.Paragraph("%s: %s is reviewed, with %s, until it changes.", Safe(s.ID), s.ScopeID, Count(s.files, "file"))
-	} else if s.ID != "" {
+	switch {
+	case s.Counts:
+		p.Paragraph("%s: %s is signed off, with %s, until it changes.", Safe(s.ID), s.ScopeID, Count(s.files, "file"))
+	case s.ID == "":
+	case s.Flaw == rules.HistoryShort:
+		p.Paragraph("%s is recorded, but unproven: this clone has too little git history to tell who authored %s. "+
+			"In a full clone it may count.", Safe(s.ID), s.ScopeID)
+	default:
 		p.Paragraph("%s is recorded, but does not count (%s): %s.", Safe(s.ID), Safe(s.Flaw), Safe(s.Flaw.Why()))
 	}
 }

@@ -2,11 +2,13 @@ package page
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 )
 
@@ -30,38 +32,76 @@ func (c recordedChange) riskTag() tag {
 	return tag{colours[c.Profile], words.Name(c.Profile) + " risk"}
 }
 
+var (
+	noCheckRanTag   = tag{"unproven", "No check ran"}
+	doesNotCountTag = tag{"none", "Does not count"}
+)
+
+func (c recordedChange) unchecked() bool { return len(c.survey.Result.ChecksRun) == 0 }
+
+// stateTags never shows a change that no check looked at as just "Complete".
+func (c recordedChange) stateTags() []tag {
+	state := c.stateTag()
+	if !c.unchecked() {
+		return []tag{state}
+	}
+	if c.State == rules.Complete {
+		state.Key = "none"
+	}
+	return []tag{state, noCheckRanTag}
+}
+
 func (c recordedChange) title() string { return phrase.Clip(c.LastSubmission().Claims[0], 200) }
+
+type changesPage struct {
+	Unfinished number
+	Text       string
+	Changes    table
+}
 
 type changeRow struct {
 	Change           link
 	Branch, By, Date string
-	State, Profile   tag
+	Tags             []tag
+	Profile          tag
 }
 
 func (p *page) addChanges() {
 	var changes []recordedChange
+	var unfinished []string // the state of each
 	for _, c := range p.h.Changes() {
-		cycle := c.Cycle()
-		survey := c.LastSurvey()
-		changes = append(changes, recordedChange{c, cycle.Status(survey, p.h.Register()), survey, cycle})
-		p.addChange(changes[len(changes)-1])
+		cycle, survey := c.Cycle(), c.LastSurvey()
+		change := recordedChange{c, cycle.Status(survey, p.h.Register()), survey, cycle}
+		if change.State != rules.Complete {
+			unfinished = append(unfinished, change.stateTag().Text)
+		}
+		changes = append(changes, change)
+		p.addChange(change)
 	}
-	list := paginate(p, listing[recordedChange]{
-		name: "changes", title: "Changes", items: changes,
-		facets: func(c recordedChange) facets { return facets{state: words.Name(c.State)} },
-		row: func(c recordedChange) any {
-			last := c.LastSubmission()
-			return changeRow{
-				Change: p.link(permalink.Change(c.ID), c.title()), Branch: joinDots(c.ID, last.Branch), By: last.By,
-				Date: words.Date(c.Steps[0].Head().At.UTC()), State: c.stateTag(), Profile: c.riskTag(),
-			}
-		},
+	n := len(unfinished)
+	p.addFilled("changes", changesPage{
+		Unfinished: p.rowsOf(p.path, query{"state": distinct(unfinished)}, n),
+		Text:       phrase.Either(n, "change does not have what its risk calls for", "changes do not have what their risk calls for"),
+		Changes: paginate(p, listing[recordedChange]{
+			name: "changes", title: "Changes", items: changes,
+			facets: func(c recordedChange) facets { return facets{state: c.stateTag().Text} },
+			row: func(c recordedChange) any {
+				last := c.LastSubmission()
+				return changeRow{
+					Change: p.link(permalink.Change(c.ID), c.title()), Branch: joinDots(c.ID, last.Branch), By: last.By,
+					Date: words.Date(c.Steps[0].Head().At.UTC()), Tags: c.stateTags(), Profile: c.riskTag(),
+				}
+			},
+		}),
 	})
-	p.addFilled("changes", list)
 }
 
+// distinct returns each value once, in order.
+func distinct(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
+
 type changePage struct {
-	ID, Title              string
+	ID, Title, Summary     string
+	WhyHeading, Calls      string
 	Tags                   []tag
 	Needs, Claims, Reasons []string
 	Facts                  []fact
@@ -72,6 +112,8 @@ type changePage struct {
 
 type changeStepRow struct {
 	ID, Date, By, What, Note string
+	Tags                     []tag
+	Caveat                   string // why it does not count
 	Findings                 []rules.ReviewFinding
 	Unverified               []string
 }
@@ -81,24 +123,69 @@ func (s *site) addChange(c recordedChange) {
 	p := s.page(permalink.Change(c.ID), permalink.Changes, c.title())
 	paths := mapped(survey.Files, func(f rules.FileChange) string { return f.Path })
 	p.addFilled("change", changePage{
-		ID: c.ID, Title: p.title, Tags: []tag{c.stateTag(), c.riskTag()}, Needs: c.Needs[:min(len(c.Needs), fewRows)],
-		Claims: last.Claims, Reasons: survey.Risk.Reasons, Scopes: firstLinks(fewRows, survey.Scopes, p.scopeLink),
+		ID: c.ID, Title: p.title, Summary: c.summary(), Tags: append(c.stateTags(), c.riskTag()),
+		Needs: c.Needs[:min(len(c.Needs), fewRows)], Claims: last.Claims,
+		WhyHeading: "Why it is " + string(c.Profile) + " risk", Reasons: status.RiskReasons(survey.Risk), Calls: callsFor[c.Profile],
+		Scopes: firstLinks(fewRows, survey.Scopes, p.scopeLink),
 		Facts: facts(
 			codeFact("Branch", last.Branch), textFact("Opened by", c.Steps[0].Head().By), codeFact("Snapshot", survey.Snapshot[:12]),
-			textFact("Lenses", strings.Join(survey.Risk.Lenses, ", ")), textFact("Checks run", strings.Join(survey.Result.ChecksRun, ", ")),
+			textFact("Lenses", strings.Join(survey.Risk.Lenses, ", ")),
+			textFact("Checks run", cmp.Or(strings.Join(survey.Result.ChecksRun, ", "), "None")),
+			textFact("Not run", strings.Join(c.checksNotRun(), ", ")),
 		),
 		Steps: paginate(p, listing[rules.Record]{
-			name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true, row: c.stepRow,
+			name: "change-steps", title: "Its records", size: fewRows, items: c.Steps, fixed: true,
+			row: func(step rules.Record) any { return c.stepRow(step, s.h.Register()) },
 		}),
 		Findings: paginate(p, listing[rules.ReviewFinding]{
-			name: "remarks", title: "Findings", empty: "The checks that ran found nothing new.", size: fewRows, items: survey.Result.Added,
+			name: "remarks", title: "Findings", empty: c.noFindings(), size: fewRows, items: survey.Result.Added,
 			compare: func(a, b rules.ReviewFinding) int { return cmp.Compare(a.Severity, b.Severity) },
 		}),
 		Paths: plainTable(p, "paths", "Changed paths", "None.", fewRows, paths),
 	})
 }
 
-func (c recordedChange) stepRow(step rules.Record) any {
+var callsFor = map[rules.Profile]string{
+	rules.MicroRisk:    "So it needs no review. It only has to add no P0 or P1 finding, with every check of its scope run.",
+	rules.StandardRisk: "So it needs one approval by someone who is not an author.",
+	rules.HighRisk:     "So it needs an early review, and then a final approval that a person has signed.",
+}
+
+func (c recordedChange) summary() string {
+	switch {
+	case c.State == rules.Terminal:
+		return "It can never be approved."
+	case c.State != rules.Complete:
+		return "It does not yet have what its risk calls for."
+	case c.Profile == rules.MicroRisk && c.unchecked():
+		return "It needs no review, and no check has looked at it."
+	case c.Profile == rules.MicroRisk:
+		return "It needs no review, and its checks found no added P0 or P1."
+	case c.unchecked():
+		return "It has the approval that it needs, but no check has looked at it."
+	}
+	return "It has the approval that it needs, and its checks found no added P0 or P1."
+}
+
+func (c recordedChange) checksNotRun() []string {
+	return mapped(c.survey.Result.ChecksNotRun, func(missed rules.CheckNotRun) string { return missed.Check })
+}
+
+// noFindings says what it means that the change's record has no finding.
+func (c recordedChange) noFindings() string {
+	ran, missed := phrase.And(c.survey.Result.ChecksRun), phrase.And(c.checksNotRun())
+	switch {
+	case ran == "" && missed == "" && len(c.survey.Scopes) == 0:
+		return "No check ran, because none of its files is in a scope. It may add findings that nothing has looked for."
+	case ran == "":
+		return "No check ran. It may add findings that nothing has looked for."
+	case missed != "":
+		return "None was found by " + ran + ", but " + missed + " did not run."
+	}
+	return "None was found by " + ran + "."
+}
+
+func (c recordedChange) stepRow(step rules.Record, register *rules.Register) changeStepRow {
 	head := step.Head()
 	row := changeStepRow{ID: head.ID, Date: words.Date(head.At.UTC()), By: head.By + ", a " + string(head.Role)}
 	switch step := step.(type) {
@@ -116,8 +203,8 @@ func (c recordedChange) stepRow(step rules.Record) any {
 			row.Note += ", for " + phrase.And(step.Lenses)
 		}
 	}
-	if refusal := c.cycle.Void[head.ID]; refusal != "" {
-		row.Note = joinDots(row.Note, "It does not count: "+string(refusal))
+	if row.Caveat = c.cycle.Caveat(step, c.survey, register); row.Caveat != "" {
+		row.Tags = []tag{doesNotCountTag}
 	}
 	return row
 }

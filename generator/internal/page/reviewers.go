@@ -14,11 +14,13 @@ import (
 )
 
 var (
-	reviewedTag     = tag{"pass", "Reviewed"}
-	changedSinceTag = tag{"warn", "Changed since review"}
+	reviewedTag        = tag{"pass", "Signed off"}
+	changedSinceTag    = tag{"warn", "Changed since sign-off"}
+	signoffUnprovenTag = tag{"unproven", "Sign-off unproven"}
 
 	signoffTags = map[rules.SignoffState]tag{
-		rules.Reviewed: reviewedTag, rules.Changed: changedSinceTag, rules.NotSignedOff: {"none", "Not signed off"},
+		rules.Reviewed: reviewedTag, rules.SignoffUnproven: signoffUnprovenTag, rules.Changed: changedSinceTag,
+		rules.NotSignedOff: {"none", "Not signed off"},
 	}
 )
 
@@ -198,16 +200,20 @@ func (s *site) countWork(row *reviewerRow) {
 	row.Judged = count(s.h.Sampling().Assessments, func(j *rules.SampleJudgement) bool { return rules.SameName(j.By, row.ID) })
 }
 
-var flawTags = map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: unprovenTag}
+var flawTags = map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: signoffUnprovenTag}
+
+// signoffFilter returns a sign-off's value for the "state" filter. These are in people's links,
+// so they differ from the tags. tables.js shows them as the tags.
+func signoffFilter(flaw rules.Flaw) string {
+	values := map[rules.Flaw]string{"": "Reviewed", rules.FilesChanged: "Changed since review", rules.HistoryShort: "Unproven"}
+	return cmp.Or(values[flaw], "Earns nothing")
+}
 
 func (p *page) signoffsTable(results rules.SignoffResults) table {
 	return paginate(p, listing[rules.SignoffResult]{
 		name: "signoffs", title: "Sign-offs", empty: "Nobody has signed off yet.", size: fewRows, items: results, row: p.signoffRow,
 		anchor: func(r rules.SignoffResult) string { return r.ID },
-		// Filter values are in people's links, so this one differs from its tag. tables.js shows it as the tag.
-		facets: func(r rules.SignoffResult) facets {
-			return facets{state: cmp.Or(flawTags[r.Flaw].Text, "Earns nothing")}
-		},
+		facets: func(r rules.SignoffResult) facets { return facets{state: signoffFilter(r.Flaw)} },
 	})
 }
 
