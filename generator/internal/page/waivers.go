@@ -30,7 +30,7 @@ type waiverRow struct {
 	Tags                               []tag
 }
 
-func ruleOf(w audit.Waiver) string { return cmp.Or(w.Finding.Last().Details.Rule, "No rule") }
+func waivedRuleOf(w audit.Waiver) string { return cmp.Or(w.Finding.Last().Details.Rule, "No rule") }
 
 // expiry sorts as text, since "Never" comes after every date.
 func expiry(w audit.Waiver) string {
@@ -43,12 +43,12 @@ func expiry(w audit.Waiver) string {
 func (p *page) addWaivers() {
 	waivers := p.h.Waivers()
 	slices.SortStableFunc(waivers, func(a, b audit.Waiver) int {
-		return cmp.Or(cmp.Compare(ruleOf(a), ruleOf(b)), cmp.Compare(expiry(a), expiry(b)))
+		return cmp.Or(cmp.Compare(waivedRuleOf(a), waivedRuleOf(b)), cmp.Compare(expiry(a), expiry(b)))
 	})
 	var byRule []waivedRule
 	for i, w := range waivers {
-		if i == 0 || ruleOf(w) != ruleOf(waivers[i-1]) {
-			byRule = append(byRule, waivedRule{Rule: ruleOf(w), Next: expiry(w)})
+		if i == 0 || waivedRuleOf(w) != waivedRuleOf(waivers[i-1]) {
+			byRule = append(byRule, waivedRule{Rule: waivedRuleOf(w), Next: expiry(w)})
 		}
 		rule := &byRule[len(byRule)-1]
 		rule.Count++
@@ -77,7 +77,7 @@ func (p *page) addWaivers() {
 
 func (p *page) waiverRow(w audit.Waiver) any {
 	row := waiverRow{
-		Rule: ruleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Why: w.Why,
+		Rule: waivedRuleOf(w), Until: expiry(w), Reason: words.Name(w.Decision.Reason), By: w.Decision.By, Why: w.Why,
 		Note: phrase.Clip(w.Decision.Note, 300), Finding: p.findingLink(w.Finding.Last()), Scope: p.scopeLink(w.Finding.Scope.ID),
 	}
 	if w.Decision.Reason == rules.RuleRetired && w.Decision.Until.IsZero() {
