@@ -19,6 +19,7 @@ var stableAnchors = map[string]string{
 	"invalidated":             "spent",
 	"never-failed-but-proven": "quiet-and-proven",
 	"never-failed-not-proven": "only-quiet",
+	"signed-off":              "reviewed",
 	"sign-offs-and-waivers":   "what-people-vouch-for",
 	"sampling-and-incidents":  "when-the-machines-are-wrong",
 }

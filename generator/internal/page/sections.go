@@ -25,8 +25,8 @@ const (
 	readingGroup  = "Reading"
 )
 
-// sections lists the whole site. A section is private unless [permalink.Public] lists it.
-func (s *site) sections() []section {
+// listSections lists the whole site. A section is private unless [permalink.Public] lists it.
+func (s *site) listSections() []section {
 	const always = true
 	h := s.h
 	all := []section{
@@ -57,7 +57,7 @@ func (s *site) sections() []section {
 
 // menu returns the navigation. A public site has so few sections that it lists them all.
 func (p *page) menu() []navItem {
-	sections, current := p.sections(), p.section
+	sections, current := p.sections, p.section
 	if !p.public && slices.ContainsFunc(sections, func(s section) bool { return s.path == current && s.group != inMenu }) {
 		current = permalink.More
 	}
@@ -79,7 +79,7 @@ type sectionEntry struct {
 func (p *page) addMore() {
 	var groups []sectionGroup
 	for _, name := range []string{codeGroup, rotationGroup, peopleGroup, proofGroup, readingGroup} {
-		if own := filter(p.sections(), func(s section) bool { return s.group == name }); len(own) > 0 {
+		if own := filter(p.sections, func(s section) bool { return s.group == name }); len(own) > 0 {
 			entries := mapped(own, func(s section) sectionEntry { return sectionEntry{p.link(s.path, s.title), s.about} })
 			groups = append(groups, sectionGroup{name, entries})
 		}

@@ -32,6 +32,7 @@ type site struct {
 	proof       *rules.Proof // the current standards and features, as last proven
 
 	unscoped    []string // the files that are in no scope
+	sections    []section
 	siteTitle   string
 	repo        forge.Repo
 	guide       string                      // the name of the page on how to read the site
@@ -72,7 +73,8 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		s.positions[f] = i
 		s.findings[f.ID] = append(s.findings[f.ID], f)
 	}
-	for _, section := range s.sections() {
+	s.sections = s.listSections()
+	for _, section := range s.sections {
 		section.plan(s.page(section.path, section.path, section.title))
 	}
 	info := buildInfo{h.AsOf().UTC(), s.windowDays(), s.addSearchIndex()}
