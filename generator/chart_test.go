@@ -49,7 +49,7 @@ func TestChartsHaveTheirNumbersBesideThem(t *testing.T) {
 				heights = append(heights, strconv.Itoa(series.Data[i].Value))
 			}
 			var drawn []string
-			for _, rect := range figure.Find("svg g").Eq(i).Find("rect").EachIter() {
+			for _, rect := range figure.Find("svg g, svg a").Eq(i).Find("rect").EachIter() {
 				drawn = append(drawn, rect.AttrOr("height", ""))
 			}
 			if label != rows[i] || !slices.Equal(drawn, slices.DeleteFunc(heights, func(h string) bool { return h == "0" })) {
@@ -96,7 +96,7 @@ func TestSlowChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {
 	}
 	tab.Visit(s.onDisk() + permalink.Scope(hostile))
 	hover(tab, ".columns rect")
-	tab.Await(textOf(".columns g:hover > title"), "2026-03-02 RR-1\nNew: 1")
+	tab.Await(textOf(".columns a:hover > title"), "2026-03-02 RR-1\nNew: 1")
 	tab.Visit(s.onDisk() + "scopes.html")
 	hover(tab, ".heat rect")
 	tab.Await(textOf(".heat rect:hover > title"), "2026-03-02: 0 open")

@@ -122,8 +122,8 @@ func TestARunListsWhatChangedAndAFewCarriedRows(t *testing.T) {
 	b.nextDay()
 	s := build(t, b.Workspace)
 	s.equal("the changes", s.texts("runs/RR-2.html", "tr[id]"),
-		"Still open P0 The f1 finding L1 api/main.go:10 baseline Before: P2",
-		"Still open P2 Reworded L1 api/main.go:10 baseline Before: The f2 finding")
+		"Still open P0 The f1 finding L1 api/main.go:10 baseline "+rules.FindingID("f1")+" Before: P2",
+		"Still open P2 Reworded L1 api/main.go:10 baseline "+rules.FindingID("f2")+" Before: The f2 finding")
 	s.has("runs/RR-2.html", "#findings", "carried 50 findings")
 	s.equal("what was before", s.texts("runs/RR-3.html", "#moved .note, #changed .note"), "Before: api/main.go", "Before: L1")
 	s.count("runs/RR-3.html", "#findings tbody tr", 48)

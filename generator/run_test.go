@@ -140,7 +140,6 @@ func TestLinkPreviewsBadgesAndFeeds(t *testing.T) {
 		"[![Review status](https://example.org/reviews/badges/scopes/repo-api-9a9115.svg)](https://example.org/reviews/"+api+")")
 
 	s = build(t, sample.Story())
-	s.has(api, "#badge", "Set base_url")
 	links := regexp.MustCompile(`\.\./[^"]+`).FindAllString(s.files[permalink.ScopeFeed("repo:web")], -1)
 	s.equal("a scope's feed", slices.Sorted(slices.Values(links)), "../runs/RR-2.html", "../"+permalink.Scope("repo:web"))
 }

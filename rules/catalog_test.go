@@ -80,3 +80,12 @@ func TestCapacityRoundsHalfUp(t *testing.T) {
 		}
 	}
 }
+
+func TestNoNumberOfReviewsKeepsUpWithAnIntervalShorterThanAWindow(t *testing.T) {
+	weekly := &rules.Schedule{Cadence: rules.Cadence{Every: "P1W"}, ScopesPerWindow: 50}
+	for interval, want := range map[int]bool{3: false, 6: false, 7: true} {
+		if got := weekly.Capacity([]rules.Scope{{Interval: interval}, {Interval: 30}}); got.KeepsUp() != want {
+			t.Errorf("an interval of %d days: got %+v", interval, got)
+		}
+	}
+}

@@ -71,16 +71,22 @@ func (s *Schedule) Window(t time.Time) (opened, next time.Time, open bool) {
 type Capacity struct {
 	Needed    float64 `json:"needed_per_window"` // to one decimal place
 	PerWindow int     `json:"per_window"`
+	// ShortIntervals counts the scopes whose interval is shorter than a window. A window
+	// reviews a scope once at most, so they become overdue however much room it has.
+	ShortIntervals int `json:"short_intervals"`
 }
 
 // Capacity sums cadence ÷ interval over the scopes.
 func (s *Schedule) Capacity(scopes []Scope) Capacity {
-	needed := new(big.Rat)
+	needed, short := new(big.Rat), 0
 	for _, scope := range scopes {
 		needed.Add(needed, big.NewRat(int64(s.Cadence.Days()), int64(scope.Interval)))
+		if scope.Interval < s.Cadence.Days() {
+			short++
+		}
 	}
-	return Capacity{Needed: roundHalfUp(needed, 1), PerWindow: s.ScopesPerWindow}
+	return Capacity{Needed: roundHalfUp(needed, 1), PerWindow: s.ScopesPerWindow, ShortIntervals: short}
 }
 
-// KeepsUp reports whether a window has room for the scopes that come due.
-func (c Capacity) KeepsUp() bool { return c.Needed <= float64(c.PerWindow) }
+// KeepsUp reports whether a window has room for the scopes that come due, and opens before any is overdue.
+func (c Capacity) KeepsUp() bool { return c.Needed <= float64(c.PerWindow) && c.ShortIntervals == 0 }

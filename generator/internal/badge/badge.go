@@ -129,9 +129,11 @@ func Signoff(h *audit.History, scope *audit.Scope) Badge {
 	case h.Quarantined(scope):
 		b.Message, b.Color = "quarantined", Red
 	case state == rules.Reviewed:
-		b.Message, b.Color = "reviewed", Green
+		b.Message, b.Color = "signed off", Green
 	case state == rules.Changed:
-		b.Message, b.Color = "changed since review", Orange
+		b.Message, b.Color = "changed since sign-off", Orange
+	case state == rules.SignoffUnproven:
+		b.Message = "unproven"
 	}
 	return b
 }
@@ -151,13 +153,14 @@ func Features(h *audit.History) Badge {
 	}
 	held, missed, untried := 0, 0, 0
 	for _, s := range now.Standards {
-		switch was := h.LastProof().Standard(s.ID); {
-		case s.Holds():
+		switch status.OfControl(h, s) {
+		case status.ControlHolds:
 			held++
-		case len(s.Trials) > 0:
+		case status.ControlFails:
 			missed++
-		case s.Check != "" && (was == nil || was.Check != s.Check):
+		case status.ControlUntried:
 			untried++
+		case status.ControlUntriable:
 		}
 	}
 	if h.LastProof() == nil || len(now.Features)+held+missed == 0 {

@@ -35,6 +35,7 @@ type Key struct {
 type Numbers struct {
 	Head []string
 	Rows []NumberRow
+	Wide bool // it has too many columns for a phone, which shows each cell with its Column
 }
 
 // A NumberRow is a label and its figures.
@@ -44,8 +45,12 @@ type NumberRow struct {
 	Cells []Cell
 }
 
-// A Cell is one figure. It has an Href only if it counts the rows at that address.
-type Cell struct{ Text, Href string }
+// A Cell is one figure.
+type Cell struct {
+	Text   string
+	Href   string // of the rows that it counts; optional
+	Column string // its heading, in a wide table
+}
 
 // plainRow is a row that leads nowhere.
 func plainRow(label string, texts ...string) NumberRow {

@@ -2,6 +2,7 @@ package chart_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,6 +45,27 @@ func TestOptionsKeepALabelAsText(t *testing.T) {
 		}
 		if strings.Contains(string(figure.Options), "<") || options.XAxis[0].Data[0] != label || options.Series[0].Name != label || len(options.DataZoom) != 1 {
 			t.Errorf("%s became %s", label, figure.Options)
+		}
+	}
+}
+
+func TestALongNameIsBrokenAndNotCut(t *testing.T) {
+	for _, name := range []string{"repo:" + strings.Repeat("services/é/", 9), strings.Repeat("x", 100)} {
+		for _, figure := range []*chart.Figure{
+			chart.Bars{Rows: []chart.Bar{{Label: name}}}.Figure(),
+			chart.HeatMap{Weeks: []string{"w1"}, Rows: []chart.HeatRow{{Label: name}}}.Figure(),
+		} {
+			svg, err := figure.SVG.HTML()
+			if err != nil {
+				t.Fatal(err)
+			}
+			var drawn string
+			for _, line := range regexp.MustCompile(`<text y="\d+">([^<]{1,42})<`).FindAllStringSubmatch(string(svg), -1) {
+				drawn += line[1]
+			}
+			if drawn != name {
+				t.Errorf("%s is drawn as %s", name, svg)
+			}
 		}
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"sort"
 	"strconv"
-
-	"github.com/rota/rota/internal/phrase"
 )
 
 // A HeatMap shades a count for each scope and week.
@@ -30,8 +28,8 @@ func shadeOf(count int) int { return sort.SearchInts(shades, count+1) - 1 }
 
 // Figure draws the map. Each row has its label above it, and stretches to any width.
 func (m HeatMap) Figure() *Figure {
-	const cell, row, head = 16, 32, 20
-	f := &Figure{ID: m.ID, Title: m.Title, Note: m.Note, Numbers: &Numbers{Head: append([]string{"Scope"}, m.Weeks...)}}
+	const cell, below, head = 16, 17, 20
+	f := &Figure{ID: m.ID, Title: m.Title, Note: m.Note, Numbers: &Numbers{Head: append([]string{"Scope"}, m.Weeks...), Wide: true}}
 	f.Legend = []Key{{"heat-none", "No run"}}
 	for i, least := range shades {
 		name := strconv.Itoa(least)
@@ -46,23 +44,24 @@ func (m HeatMap) Figure() *Figure {
 		numbers := NumberRow{Label: scope.Label, Cells: make([]Cell, len(m.Weeks))}
 		for week := range m.Weeks {
 			if count, ran := scope.Counts[week]; ran {
-				numbers.Cells[week].Text = strconv.Itoa(count)
+				numbers.Cells[week] = Cell{Text: strconv.Itoa(count), Column: m.Weeks[week]}
 			}
 		}
 		f.Numbers.Rows = append(f.Numbers.Rows, numbers)
 	}
 
 	f.SVG = drawing(func(c canvas) {
-		c.add(`<svg class="heat" width="100%%" height="%d" role="img" aria-label="%s">`, head+row*len(m.Rows), m.Title)
+		labels, height := labelRows(m.Rows, below, func(row HeatRow) label { return newLabel(row.Label, "", false) })
+		c.add(`<svg class="heat" width="100%%" height="%d" role="img" aria-label="%s">`, head+height, m.Title)
 		// A row has room for at least twelve weeks, or a few blocks would be very wide.
 		slots := max(len(m.Weeks), 12)
 		for week := 0; week == 0 || week < len(m.Weeks) && 4*(slots-week) >= slots; week += (slots + 3) / 4 {
-			c.add(`<text x="%.1f%%" y="11">%s</text>`, 100*float64(week)/float64(slots), m.Weeks[week])
+			c.add(`<text class="axis" x="%.1f%%" y="11">%s</text>`, 100*float64(week)/float64(slots), m.Weeks[week])
 		}
+		y := head
 		for i, scope := range m.Rows {
-			y := head + row*i
-			c.add(`<text class="label" y="%d">%s</text>`, y+12, phrase.Clip(scope.Label, 40))
-			c.add(`<svg y="%d" width="100%%" height="12" viewBox="0 0 %d 14" preserveAspectRatio="none">`, y+17, cell*slots)
+			y = labels[i].draw(c, y)
+			c.add(`<svg y="%d" width="100%%" height="12" viewBox="0 0 %d 14" preserveAspectRatio="none">`, y+2, cell*slots)
 			c.add(`<line class="weeks" x2="%d" y1="7" y2="7"/>`, cell*len(m.Weeks))
 			for week := range m.Weeks {
 				if count, ran := scope.Counts[week]; ran {
@@ -71,6 +70,7 @@ func (m HeatMap) Figure() *Figure {
 				}
 			}
 			c.add(`</svg>`)
+			y += below
 		}
 	})
 	return f

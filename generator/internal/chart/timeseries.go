@@ -149,8 +149,8 @@ func (t TimeSeries) options() template.JS {
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Top: "0", Left: "0", Type: "scroll"}),
-		charts.WithGridOpts(opts.Grid{Left: "40", Right: "8", Top: "36", Bottom: "58"}),
+		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}), // The page's own legend wraps, and this one does not.
+		charts.WithGridOpts(opts.Grid{Left: "40", Right: "8", Top: "12", Bottom: "58"}),
 		charts.WithDataZoomOpts(opts.DataZoom{Type: "slider"}),
 		charts.WithYAxisOpts(opts.YAxis{MinInterval: 1}),
 		charts.WithAnimation(false),

@@ -32,7 +32,7 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
 	}
 	coverage = chart.TimeSeries{
-		ID: "coverage-over-time", Title: "Coverage over time", Axis: "Date", Keys: chartKeys(states...),
+		ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(states...),
 		Note: "Scopes by state, sampled " + words.Every(step) + ".",
 	}
 	findings = chart.TimeSeries{
@@ -72,30 +72,33 @@ func (s *site) overTime() (coverage, findings chart.TimeSeries) {
 	return coverage, findings
 }
 
-// stacked orders the classes from the bottom of a column up. Those that change least are lowest.
-var stacked = []rules.Class{
-	rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked, rules.Fixed,
-}
+// stacked orders the open classes from the bottom of a column up. Those that change least are lowest.
+var stacked = []rules.Class{rules.StillOpen, rules.New, rules.Reopened, rules.GoneUnverified, rules.GoneUnexplained, rules.NotChecked}
 
-func scopeHistory(scope *audit.Scope) *chart.Figure {
-	series := chart.TimeSeries{ID: "history", Title: "Findings, run by run", Axis: "Run", Note: "Each column is one run."}
+// scopeHistory has a column of what each run left open. What it fixed is not open, and so stands beside that.
+func (p *page) scopeHistory(scope *audit.Scope) *chart.Figure {
+	series := chart.TimeSeries{
+		ID: "history", Title: "Findings, run by run", Axis: "Run", Beside: 1,
+		Note: "Each column is what a run left open, and leads to that run. Beside it is what the run fixed.",
+	}
 	reviews := scope.Reviews
 	if len(reviews) > chart.MaxPoints {
-		series.Note = fmt.Sprintf("The latest %d of %d runs. The table of runs has them all.", chart.MaxPoints, len(reviews))
+		series.Note += fmt.Sprintf(" It shows the latest %d of %d runs.", chart.MaxPoints, len(reviews))
 		reviews = reviews[len(reviews)-chart.MaxPoints:]
 	}
-	series.Keys = chartKeys(mapped(stacked, classTag)...)
+	classes := append(slices.Clip(stacked), rules.Fixed)
+	series.Keys = chartKeys(mapped(classes, classTag)...)
 	anyNewlyReported := slices.ContainsFunc(reviews, func(r *audit.Review) bool { return r.NewlyReported > 0 })
 	if anyNewlyReported {
 		series.Keys = slices.Insert(series.Keys, 1, newlyReportedTag.chartKey())
 	}
 	series.Points = mapped(reviews, func(r *audit.Review) chart.Point {
 		counts, newlyReported := shownCounts(r)
-		values := mapped(stacked, counts.Of)
+		values := mapped(classes, counts.Of)
 		if anyNewlyReported {
 			values = slices.Insert(values, 1, newlyReported)
 		}
-		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Values: values}
+		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Href: p.runLink(r).Href, Values: values}
 	})
 	return series.Figure()
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -12,6 +13,7 @@ import (
 )
 
 type checksPage struct {
+	Summary  string
 	Days     int
 	Window   string
 	Unproven string // the runs of the window that have no file
@@ -24,15 +26,16 @@ type gapTables struct{ Gaps, Proposals table }
 
 type checkRow struct {
 	rules.CheckRecord
-	Tags    []tag
-	LastRan link
-	Date    string
+	Tags     []tag
+	BrokenIn links
+	LastRan  link
+	Date     string
 }
 
 type savedReviewRow struct {
 	Review link
 	Window string
-	Gaps   int
+	Gaps   number
 	Tags   []tag
 }
 
@@ -46,13 +49,19 @@ func (p *page) addChecks() {
 	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
 		page.Unproven = phrase.Count(missing, "run")
 	}
-	page.Checks = plainTable(p, "checks", "Results of each check", "", pageRows, p.checkRows())
+	broken := p.scopesOfBrokenChecks()
+	page.Summary = p.checksSentence(len(broken))
+	page.Checks = plainTable(p, "checks", "Results of each check", "", pageRows, p.checkRows(broken))
 	page.Saved = paginate(p, listing[*audit.Audited[rules.CoverageReview]]{
 		name: "coverage-reviews", title: "Saved coverage reviews", empty: "None has been saved.", items: p.h.CoverageReviews(),
 		row: func(file *audit.Audited[rules.CoverageReview]) any {
 			r := file.Record
 			to := p.link(permalink.CoverageReview(r.ID), r.ID)
-			return savedReviewRow{to, windowWords(r.Window), len(p.gapsOf(r.Gaps)), auditTags(file.Problems)}
+			gaps := number{N: len(p.gapsOf(r.Gaps))}
+			if gaps.N > 0 {
+				gaps.Href = to.Href + "#gaps"
+			}
+			return savedReviewRow{to, windowWords(r.Window), gaps, auditTags(file.Problems)}
 		},
 	})
 	p.addFilled("checks", page)
@@ -68,20 +77,51 @@ func runsOf(reviews []*audit.Review) []*rules.Run {
 	return filter(runs, func(run *rules.Run) bool { return run != nil })
 }
 
-// checkRows returns the checks that runs list, then the catalog's other checks.
-func (p *page) checkRows() (rows []checkRow) {
+// scopesOfBrokenChecks returns, by check, the catalog's scopes whose last run did not run it in full.
+func (s *site) scopesOfBrokenChecks() map[string][]string {
+	broken := map[string][]string{}
+	for _, scope := range s.h.CatalogScopes() {
+		if last := scope.Last(); last != nil {
+			for _, check := range brokenChecks(last) {
+				broken[check] = append(broken[check], scope.ID)
+			}
+		}
+	}
+	return broken
+}
+
+func (s *site) checksSentence(broken int) string {
+	unknown := count(s.h.CatalogScopes(), func(scope *audit.Scope) bool { return scope.Last() != nil && scope.Last().Run == nil })
+	switch {
+	case broken > 0:
+		return phrase.Count(broken, "check") + phrase.Either(broken, " is broken: it", " are broken: each") +
+			" did not run in full in a scope's last run."
+	case len(s.h.Reviews()) == 0:
+		return "No check has run yet."
+	case unknown > 0:
+		return "No check is known to be broken, but the last run of " + phrase.Count(unknown, "scope") + " has no run file."
+	}
+	return "Every check ran in full in each scope's last run."
+}
+
+// checkRows returns the broken checks, then the others that runs list, then the catalog's other checks.
+func (p *page) checkRows(broken map[string][]string) (rows []checkRow) {
 	listed := map[string]bool{}
 	for _, record := range rules.CheckRecords(runsOf(p.h.Reviews())) {
 		row := checkRow{CheckRecord: record, Tags: p.provenTags(record)}
 		if record.Last != nil {
 			row.LastRan, row.Date = p.link(permalink.Run(record.Last.ID), record.Last.ID), words.Date(record.Last.ReviewedAt.UTC())
 		}
-		if record.Last != record.LastListed {
+		if scopes := broken[record.Check]; scopes != nil {
+			row.Tags = slices.Insert(row.Tags, 0, tag{"fail", "Broken"})
+			row.BrokenIn = firstLinks(6, scopes, func(id string) link { return link{p.scopeLink(id).Href + "#checks", id} })
+		} else if record.Last != record.LastListed {
 			row.Tags = append(row.Tags, tag{notRunTag.Key, "Missed its last run"})
 		}
 		rows = append(rows, row)
 		listed[record.Check] = true
 	}
+	slices.SortStableFunc(rows, func(a, b checkRow) int { return len(broken[b.Check]) - len(broken[a.Check]) })
 	for _, scope := range p.h.Catalog().Scopes {
 		for _, check := range scope.Checks {
 			if !listed[check] {
@@ -113,7 +153,7 @@ func (p *page) gapsOf(g rules.Gaps) (gaps []gapRow) {
 	}
 	for _, r := range g.Recurring {
 		times := phrase.Either(r.Reopened, "once", phrase.Count(r.Reopened, "time"))
-		add(tag{"reopened", "Recurring"}, p.fingerprintLink(r.Fingerprint), "It was reopened "+times+".")
+		add(tag{"reopened", "Recurring"}, p.titledLink(r.Fingerprint), "It was reopened "+times+".")
 	}
 	for _, check := range g.NeverFailing {
 		detail := "It ran and never failed. Maybe it cannot fail."
@@ -126,10 +166,28 @@ func (p *page) gapsOf(g rules.Gaps) (gaps []gapRow) {
 }
 
 func (p *page) gapTables(g rules.Gaps, proposals []rules.Proposal) gapTables {
+	proposed := mapped(proposals, func(proposal rules.Proposal) proposalRow { return p.proposalRow(proposal, g.Recurring) })
 	return gapTables{
 		Gaps:      plainTable(p, "gaps", "Gaps", "There are none.", pageRows, p.gapsOf(g)),
-		Proposals: plainTable(p, "proposals", "Proposals", "There is nothing to propose.", pageRows, proposals),
+		Proposals: plainTable(p, "proposals", "Proposals", "There is nothing to propose.", pageRows, proposed),
 	}
+}
+
+// A proposalRow is a proposal's text, around the finding that it names, if it names one.
+type proposalRow struct {
+	Before  string
+	Finding link
+	After   string
+}
+
+// proposalRow gives a recurring finding's title in place of its fingerprint and id.
+func (p *page) proposalRow(proposal rules.Proposal, recurring []rules.Recurrence) proposalRow {
+	for _, r := range recurring {
+		if before, after, found := strings.Cut(proposal.What, r.Fingerprint+" ("+rules.FindingID(r.Fingerprint)+")"); found {
+			return proposalRow{before, p.titledLink(r.Fingerprint), after}
+		}
+	}
+	return proposalRow{Before: proposal.What}
 }
 
 type coverageReviewPage struct {

@@ -25,7 +25,7 @@ type pickRow struct {
 }
 
 func (p *page) addPicks() {
-	ranking := p.rankingFigure(p.nextRanking)
+	ranking := p.rankingFigure(p.withApproval(p.nextRanking, p.h.AsOf()))
 	picks := paginate(p, listing[*audit.Audited[rules.Pick]]{
 		name: "picks", title: "Recorded picks", empty: "No pick has been recorded.", items: p.h.Picks(),
 		row: func(file *audit.Audited[rules.Pick]) any {
@@ -56,6 +56,7 @@ func (s *site) addPick(file *audit.Audited[rules.Pick]) {
 	pick := file.Record
 	p := s.page(permalink.Pick(pick.ID), permalink.Picks, "Pick "+pick.ID)
 	ranked := rankedScopes(audit.NextPick{Candidates: pick.Candidates, Picked: pick.Picked}, s.h.Pinned(pick.Catalog))
+	ranked = s.withApproval(ranked, pick.AsOf.UTC())
 	ranking := p.rankingFigure(ranked)
 	problems := p.recordProblems(file.Problems)
 	p.preview = func() string {
@@ -72,6 +73,9 @@ type nextSummary struct {
 	Blocked string
 	Scopes  []reason
 	More    int
+
+	Skipped    links // those that rank above a picked one
+	WhySkipped string
 }
 
 type reason struct {
@@ -80,9 +84,13 @@ type reason struct {
 }
 
 func (p *page) nextSummary() nextSummary {
-	summary := p.summarise(p.nextRanking)
+	summary := p.summarise(p.withApproval(p.nextRanking, p.h.AsOf()))
 	if p.nextBlocked != "" {
-		summary.Blocked = "Blocked (" + string(p.nextBlocked) + "). Until a person approves, this is only the top of the ranking."
+		why := "no approval is in force"
+		if p.nextBlocked == rules.ApprovalExpired {
+			why = "the approval has expired"
+		}
+		summary.Blocked = "Blocked: " + why + ". Until a person approves, this is only the top of the ranking."
 	}
 	return summary
 }
@@ -91,5 +99,12 @@ func (p *page) summarise(ranked []rankedScope) nextSummary {
 	picked := filter(ranked, func(e rankedScope) bool { return e.picked })
 	shown := min(len(picked), 10)
 	reasons := mapped(picked[:shown], func(e rankedScope) reason { return reason{p.scopeLink(e.ScopeID), e.why()} })
-	return nextSummary{Scopes: reasons, More: len(picked) - shown}
+	summary := nextSummary{Scopes: reasons, More: len(picked) - shown}
+	skipped := filter(ranked, func(e rankedScope) bool { return e.leftOutBy != "" && shown > 0 && e.Rank < picked[len(picked)-1].Rank })
+	if n := len(skipped); n > 0 {
+		summary.Skipped = firstLinks(6, skipped, func(e rankedScope) link { return p.scopeLink(e.ScopeID) })
+		summary.WhySkipped = fmt.Sprintf("Skipped despite a higher rank, because the approval %s leaves %s out:",
+			skipped[0].leftOutBy, phrase.Either(n, "it", "them"))
+	}
+	return summary
 }

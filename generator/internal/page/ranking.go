@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/render"
@@ -19,6 +20,7 @@ type rankedScope struct {
 	*rules.Candidate
 	scope                         *rules.Scope // nil without the catalog
 	picked                        bool
+	leftOutBy                     string // the approval that does not list it
 	churnUnknown, openHighUnknown bool
 }
 
@@ -37,9 +39,24 @@ func rankedScopes(pick audit.NextPick, catalog *rules.Catalog) []rankedScope {
 	ranked := make([]rankedScope, len(pick.Candidates))
 	for i, c := range pick.Candidates {
 		id := c.ScopeID
-		ranked[i] = rankedScope{&pick.Candidates[i], scopes[id], picked[id], pick.ChurnUnknown[id], pick.OpenHighUnknown[id]}
+		ranked[i] = rankedScope{&pick.Candidates[i], scopes[id], picked[id], "", pick.ChurnUnknown[id], pick.OpenHighUnknown[id]}
 	}
 	slices.SortStableFunc(ranked, func(a, b rankedScope) int { return a.Rank - b.Rank })
+	return ranked
+}
+
+// withApproval returns a ranking that marks the scopes which the approval in force at a time left out.
+func (s *site) withApproval(ranked []rankedScope, at time.Time) []rankedScope {
+	approval := rules.InForce(s.h.Approvals(), at)
+	if approval.Refuses(at) != "" {
+		return ranked
+	}
+	ranked, listed := slices.Clone(ranked), listedBy(approval)
+	for i, e := range ranked {
+		if !listed[e.ScopeID] {
+			ranked[i].leftOutBy = approval.ID
+		}
+	}
 	return ranked
 }
 
@@ -93,7 +110,7 @@ func (e rankedScope) why() string {
 type candidateRow struct {
 	Rank             int
 	Scope            link
-	Picked           bool
+	Picked, LeftOut  bool
 	State            tag // if it is overdue
 	Age, Churn, High scorePart
 	Score            string
@@ -105,7 +122,7 @@ type scorePart struct{ Value, From string }
 const notMeasured = "not measured"
 
 func (p *page) candidateRow(e rankedScope) candidateRow {
-	row := candidateRow{Rank: e.Rank, Score: e.score(), Scope: p.scopeLink(e.ScopeID), Picked: e.picked}
+	row := candidateRow{Rank: e.Rank, Score: e.score(), Scope: p.scopeLink(e.ScopeID), Picked: e.picked, LeftOut: e.leftOutBy != ""}
 	if e.Urgent {
 		row.State = valueTag(rules.Urgent)
 	} else if e.Overdue {
@@ -116,6 +133,12 @@ func (p *page) candidateRow(e rankedScope) candidateRow {
 		age = scorePart{thousandths(terms.Age), strconv.Itoa(*e.DaysSince) + " of " + phrase.Count(e.scope.Interval, "day")}
 		churn = scorePart{thousandths(terms.Churn), churn.From + " of " + decimal(e.scope.Churn.Cap)}
 		high.Value = thousandths(terms.Findings)
+		if e.Churn > e.scope.Churn.Cap {
+			churn.From += ", capped"
+		}
+		if float64(e.OpenHigh)/2 > terms.Findings {
+			high.From += ", capped"
+		}
 	} else if e.DaysSince != nil {
 		age.From = phrase.Count(*e.DaysSince, "day")
 	}
@@ -141,7 +164,8 @@ func (p *page) rankingFigure(ranked []rankedScope) render.Part {
 	return func(out *bytes.Buffer) error {
 		bars := chart.Bars{
 			ID: "terms", Title: "The parts of each score",
-			Note: "Scopes never reviewed come first, then the urgent ones, then the rest by score. Picked scopes are in bold.",
+			Note: "Scopes never reviewed come first, then the urgent ones by days ÷ interval alone, then the rest by score. " +
+				"Churn adds 1 at most. Each open P0 or P1 adds 0.5, up to 1. Picked scopes are in bold.",
 			Keys: chartKeys(tag{"age", "Days ÷ interval"}, tag{"churn", "Churn ÷ cap"}, tag{"high", "Open P0 and P1"}),
 		}
 		if len(ranked) > chart.MaxScopes {

@@ -30,6 +30,7 @@ type intervalRow struct {
 	Interval string
 	Scopes   int
 	Needed   string
+	TooShort bool
 }
 
 type approvalRow struct {
@@ -48,12 +49,7 @@ func (p *page) addSchedule() {
 		name: "approvals", title: "Approvals", empty: "No approval has been recorded.", items: p.h.Approvals(), row: p.approvalRow,
 	})
 	if schedule := p.h.Schedule(); schedule != nil {
-		sentence, advice := p.capacity()
-		page.Proposal = proposalFacts(schedule)
-		page.Capacity = "Yes. " + sentence
-		if advice != "" {
-			page.Capacity = "No. " + sentence + " " + advice
-		}
+		page.Proposal, page.Capacity = proposalFacts(schedule), p.capacityAnswer(schedule, page.Tag)
 		if page.Tag != approvedTag {
 			page.Approve = approveCommand
 		}
@@ -73,11 +69,34 @@ func (s *site) capacity() (sentence, advice string) {
 	period := cmp.Or(map[int]string{1: "a day", 7: "a week"}[s.windowDays()], words.Every(s.windowDays()))
 	sentence = fmt.Sprintf("Keeping up takes %.1f reviews %s, and %d %s scheduled.",
 		c.Needed, period, c.PerWindow, phrase.Either(c.PerWindow, "is", "are"))
-	if c.KeepsUp() {
+	switch {
+	case c.KeepsUp():
 		return sentence, ""
+	case c.ShortIntervals == 0:
+		return sentence, fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
+			c.PerWindow, math.Ceil(c.Needed))
 	}
-	return sentence, fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
-		c.PerWindow, math.Ceil(c.Needed))
+	days := schedule.Cadence.Days()
+	shortest := slices.MinFunc(s.h.Catalog().Scopes, func(a, b rules.Scope) int { return a.Interval - b.Interval })
+	sentence = fmt.Sprintf("A scope is reviewed at most once %s, but %s has an interval of %s.",
+		period, shortest.ID, phrase.Count(shortest.Interval, "day"))
+	advice = fmt.Sprintf("Shorten the cadence to %s, or lengthen %s to %s.", phrase.Count(shortest.Interval, "day"),
+		phrase.Either(c.ShortIntervals, "that interval", "the intervals of "+phrase.Count(c.ShortIntervals, "scope")), phrase.Count(days, "day"))
+	return sentence, advice
+}
+
+// capacityAnswer says whether the schedule keeps up. One that does not run never does.
+func (s *site) capacityAnswer(schedule *rules.Schedule, approval tag) string {
+	switch sentence, advice := s.capacity(); {
+	case advice != "":
+		return "No. " + sentence + " " + advice
+	case schedule.Stop != nil && s.h.AsOf().After(schedule.Stop.UTC()):
+		return "Not now: it stopped on " + words.Date(schedule.Stop.UTC()) + ". " + sentence
+	case approval == approvalNeededTag:
+		return "Not until it is approved. " + sentence
+	default:
+		return "Yes. " + sentence
+	}
 }
 
 func proposalFacts(s *rules.Schedule) []fact {
@@ -107,29 +126,31 @@ func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
 	for _, interval := range slices.Sorted(maps.Keys(byInterval)) {
 		n := byInterval[interval]
 		needed := float64(n*schedule.Cadence.Days()) / float64(interval)
-		rows = append(rows, intervalRow{phrase.Count(interval, "day"), n, fmt.Sprintf("%.2f", needed)})
+		rows = append(rows, intervalRow{phrase.Count(interval, "day"), n, fmt.Sprintf("%.2f", needed), interval < schedule.Cadence.Days()})
 	}
 	return rows
 }
 
-var approvedTag = valueTag(rules.Approved)
+var (
+	approvedTag       = valueTag(rules.Approved)
+	approvalNeededTag = tag{"declined", "Approval needed"}
+)
 
 // approvalStatus says whether scheduled reviews may run, as a tag and as a sentence.
 func (s *site) approvalStatus() (tag, string) {
 	h := s.h
 	a := rules.InForce(h.Approvals(), h.AsOf())
-	blocked := tag{"declined", "Approval needed"}
 	if a == nil {
-		return blocked, "Nobody has approved a schedule, so no scheduled review runs."
+		return approvalNeededTag, "Nobody has approved a schedule, so no scheduled review runs."
 	}
 	expires := words.Date(a.Expires.End())
 	switch outdated := a.Outdated(h.Schedule(), h.Catalog()); {
 	case a.Decision == rules.Declined:
-		return blocked, a.ID + " declined the schedule, so no scheduled review runs."
+		return approvalNeededTag, a.ID + " declined the schedule, so no scheduled review runs."
 	case a.Refuses(h.AsOf()) == rules.ApprovalExpired:
-		return blocked, a.ID + " expired on " + expires + ", so no review runs until a person approves again."
+		return approvalNeededTag, a.ID + " expired on " + expires + ", so no review runs until a person approves again."
 	case outdated != nil:
-		return blocked, a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."
+		return approvalNeededTag, a.ID + " approved an earlier " + strings.Join(outdated, " and ") + ". A person must approve the change."
 	case a.EndsSoon(h.AsOf()):
 		return tag{"overdue", "Approval ending"}, a.ID + " ends on " + expires + ". A person must approve again by then."
 	}
@@ -142,11 +163,16 @@ func (s *site) approvalStatus() (tag, string) {
 
 // unapproved counts the catalog's scopes that an approval does not list.
 func (s *site) unapproved(a *rules.Approval) int {
+	listed := listedBy(a)
+	return count(s.h.Catalog().Scopes, func(scope rules.Scope) bool { return !listed[scope.ID] })
+}
+
+func listedBy(a *rules.Approval) map[string]bool {
 	listed := make(map[string]bool, len(a.Scopes))
 	for _, id := range a.Scopes {
 		listed[id] = true
 	}
-	return count(s.h.Catalog().Scopes, func(scope rules.Scope) bool { return !listed[scope.ID] })
+	return listed
 }
 
 func (p *page) approvalRow(a *rules.Approval) any {

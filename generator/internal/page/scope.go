@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
@@ -17,10 +16,11 @@ import (
 
 type scopesPage struct {
 	AsOf     string
-	Coverage rules.Coverage
+	States   []tagCount
 	Scopes   table
 	Weeks    *chart.Figure
 	Unscoped link
+	Badges   badgeCard
 }
 
 type scopeRow struct {
@@ -30,20 +30,22 @@ type scopeRow struct {
 	LastRun   link
 	Days, Due string
 	Interval  string
-	Open      rules.Open
+	Open      []tagCount
 }
 
 func (p *page) addScopes() {
-	order := map[rules.State]int{rules.Urgent: -4, rules.Overdue: -3, rules.NeverReviewed: -2, rules.Fresh: -1}
 	scopes := paginate(p, listing[*audit.Scope]{
-		name: "scopes", title: "Scopes", items: p.h.Scopes(), row: p.scopeRow,
+		name: "scopes", title: "Scopes", items: p.h.Scopes(), row: p.scopeRow, compare: p.byWait,
 		facets: func(scope *audit.Scope) facets {
 			return facets{state: p.stateTags(scope)[0].Text, owner: p.owner(scope)}
 		},
-		compare: func(a, b *audit.Scope) int { return order[p.h.State(a)] - order[p.h.State(b)] },
 	})
 	p.add("scopes", func() any {
-		page := scopesPage{words.Minute(p.h.AsOf()), p.h.Coverage(), scopes, p.heatMap(), link{}}
+		page := scopesPage{AsOf: words.Minute(p.h.AsOf()), Scopes: scopes, Weeks: p.heatMap(), Badges: p.siteBadges()}
+		for _, state := range []rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed} {
+			page.States = append(page.States, tagCount{valueTag(state), p.scopesInState(state)})
+		}
+		page.States = append(page.States, tagCount{partialTag, p.partialScopes()})
 		if len(p.unscoped) > 0 {
 			page.Unscoped = p.link(permalink.Unscoped, unscoped.Sentence(len(p.unscoped)))
 		}
@@ -53,6 +55,38 @@ func (p *page) addScopes() {
 	for _, scope := range p.h.Scopes() {
 		p.addScope(scope)
 	}
+}
+
+// scopesInState counts the catalog's scopes in a state as review coverage does:
+// a fresh one may be partial, and an urgent one is overdue too.
+func (p *page) scopesInState(state rules.State) number {
+	labels := []string{words.Name(state)}
+	if state == rules.Fresh {
+		labels = append(labels, freshButPartialTag.Text)
+	} else if state == rules.Overdue {
+		labels = append(labels, words.Name(rules.Urgent))
+	}
+	n := count(p.h.CatalogScopes(), func(scope *audit.Scope) bool { return slices.Contains(labels, words.Name(p.h.State(scope))) })
+	return p.rowsOf(permalink.Scopes, query{"state": labels}, n)
+}
+
+// partialScopes counts the catalog's scopes whose last run was partial, whatever their state.
+func (p *page) partialScopes() number {
+	return p.rowsOf(permalink.Scopes, query{"mark": {partialTag.Key}}, count(p.h.CatalogScopes(), (*audit.Scope).Partial))
+}
+
+// byWait puts first the scopes that most need a review, and among those in one state the one that has waited longest.
+func (s *site) byWait(a, b *audit.Scope) int {
+	order := []rules.State{rules.NeverReviewed, rules.Urgent, rules.Overdue, rules.Fresh, ""}
+	byState := slices.Index(order, s.h.State(a)) - slices.Index(order, s.h.State(b))
+	if byState != 0 || a.Last() == nil || b.Last() == nil {
+		return byState
+	}
+	return a.Last().ReviewedAt.UTC().Compare(b.Last().ReviewedAt.UTC())
+}
+
+func (p *page) openInScope(scope *audit.Scope) openParts {
+	return p.openParts(scope.Open(), query{"scope": {scope.ID}})
 }
 
 // scopeFacets are those of a row that belongs to a scope.
@@ -66,7 +100,7 @@ func (p *page) scopeFacets(scope *audit.Scope) facets {
 func (p *page) scopeRow(scope *audit.Scope) any {
 	row := scopeRow{
 		Scope: p.scopeLink(scope.ID), Owner: p.owner(scope),
-		Tags: p.stateTags(scope), LastRun: p.runLink(scope.Last()), Due: due(scope), Open: scope.Open(),
+		Tags: p.stateTags(scope), LastRun: p.runLink(scope.Last()), Due: due(scope), Open: p.openInScope(scope).Parts,
 	}
 	if last := scope.Last(); last != nil {
 		row.Days = phrase.Count(rules.Days(last.ReviewedAt.UTC(), p.h.AsOf()), "day")
@@ -84,18 +118,16 @@ type scopePage struct {
 	Facts    []fact
 	Open     openParts
 	Tasks    []task
-	Badge    link
-	Markdown string // that shows the badge
-	Relative bool   // the Markdown's addresses are relative, because there is no base_url
+	Badges   badgeCard
 	Feed     string
 	History  *chart.Figure
 
 	Checks, Runs table
 	Findings     table // nil on a public site
 
-	Quarantine   *concern
-	Signoffs     table // nil on a public site, and where nobody signs off
-	SignoffBadge link
+	Quarantine *concern
+	Incidents  []concern
+	Signoffs   table // nil on a public site, and where nobody signs off
 }
 
 func (s *site) addScope(scope *audit.Scope) {
@@ -129,23 +161,17 @@ func (s *site) addScope(scope *audit.Scope) {
 
 	p.add("scope", func() any {
 		config := s.h.Config().Scopes[scope.ID]
-		page := scopePage{
+		return scopePage{
 			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
-			Open:  p.openParts(scope.Open(), query{"scope": {scope.ID}}),
-			Badge: p.link(permalink.ScopeBadge(scope.ID)+".svg", "The badge of "+scope.ID),
-			Tasks: s.scopeTasks(scope), Markdown: s.badgeMarkdown(scope), Relative: s.h.Config().BaseURL == "", Feed: p.href(p.feed),
-			History: scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
-			Quarantine: p.quarantineOf(scope), Signoffs: signoffs,
+			Open: p.openInScope(scope), Badges: p.scopeBadges(scope), Tasks: s.scopeTasks(scope), Feed: p.href(p.feed),
+			History: p.scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
+			Quarantine: p.quarantineOf(scope), Incidents: p.incidentConcerns(scope), Signoffs: signoffs,
 			Facts: facts(
 				textFact("Owner", cmp.Or(config.Owner, "Nobody is named in rota.yaml")), textFact("Due", due(scope)),
 				textFact("Kind", words.Name(scope.Kind)), codeFact("Selector", scope.Selector), codeFact("Files", config.Files),
 				textFact("Churn", churnWords(scope)), linkFact("Last run", p.runLink(scope.Last())),
 			),
 		}
-		if s.hasSignoffs {
-			page.SignoffBadge = p.link(permalink.SignoffBadge(scope.ID)+".svg", "The sign-off of "+scope.ID)
-		}
-		return page
 	})
 }
 
@@ -154,14 +180,6 @@ func (s *site) scopeTasks(scope *audit.Scope) []task {
 		return nil
 	}
 	return []task{{"Review it now:", namedCommand("run", scope.ID)}, {"List what is open:", namedCommand("show", scope.ID)}}
-}
-
-var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E")
-
-func (s *site) badgeMarkdown(scope *audit.Scope) string {
-	base := inMarkdownLink.Replace(s.h.Config().BaseURL)
-	image := permalink.Under(base, permalink.ScopeBadge(scope.ID)+".svg")
-	return "[![Review status](" + image + ")](" + permalink.Under(base, s.scopePaths[scope.ID]) + ")"
 }
 
 // due is the last date on which a scope is fresh.

@@ -9,7 +9,7 @@ import (
 type selfReviewRow struct {
 	Review           link
 	Change, HandedTo string
-	Findings         int
+	Findings         number
 	Tags             []tag
 }
 
@@ -23,7 +23,11 @@ func (p *page) addSelfReviews() table {
 		row: func(file *audit.Audited[rules.SelfReview]) any {
 			r := file.Record
 			to := p.link(permalink.SelfReview(r.ID), r.ID)
-			return selfReviewRow{to, r.Change, r.HandedTo, len(r.OwnFindings), auditTags(file.Problems)}
+			findings := number{N: len(r.OwnFindings)}
+			if findings.N > 0 && to.Href != "" {
+				findings.Href = to.Href + "#findings"
+			}
+			return selfReviewRow{to, r.Change, r.HandedTo, findings, auditTags(file.Problems)}
 		},
 	})
 }
@@ -57,7 +61,7 @@ func (s *site) addSelfReview(file *audit.Audited[rules.SelfReview]) {
 		Checks: plainTable(p, "run-checks", "Checks", "No check ran on the change.", pageRows, checks),
 		Findings: paginate(p, listing[rules.OwnFinding]{
 			name: "own-findings", title: "Findings", empty: "It records no finding.", items: r.OwnFindings, ordered: true,
-			row: func(f rules.OwnFinding) any { return ownFindingRow{p.fingerprintLink(f.Fingerprint), f} },
+			row: func(f rules.OwnFinding) any { return ownFindingRow{p.titledLink(f.Fingerprint), f} },
 		}),
 		Paths: plainTable(p, "paths", "Changed paths", "", pageRows, r.ChangedPaths),
 	})
