@@ -7,14 +7,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"math"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/rota/rota/generator/internal/badge"
 	"github.com/rota/rota/generator/internal/export"
 	"github.com/rota/rota/generator/internal/page"
 	"github.com/rota/rota/generator/internal/publish"
+	"github.com/rota/rota/generator/internal/snippet"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/unscoped"
 	"github.com/rota/rota/rules/audit"
@@ -37,6 +41,20 @@ type Options struct {
 	// Owners gives the owners of a file, whose path is as the records have it. It may be
 	// called concurrently. If it is nil or gives none, a finding has the owner of its scope.
 	Owners func(path string) []string
+	// Repository gives the code that findings' pages show if rota.yaml has "snippets: true".
+	// If it is nil, they say that there is no history.
+	Repository Repository
+}
+
+// A Repository reads the git history of what was reviewed. Paths are from its top. A revision is the id of a commit
+// or a tree, perhaps shortened, or "ID^" for a commit's first parent. The methods may be called concurrently.
+type Repository interface {
+	// Files yields, for each "REVISION:PATH" in turn, the file's content or why there is none. The
+	// error is [io/fs.ErrNotExist] if the revision is known, and has no such file.
+	Files(names []string) iter.Seq2[io.Reader, error]
+	// Renames returns the old and the new path of each renaming of some files, under any of their
+	// names, in the history between some commits. It fails if that history is not whole.
+	Renames(paths, commits []string) ([][2]string, error)
 }
 
 // A Result says what a build did.
@@ -63,6 +81,21 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 			return Result{}, fmt.Errorf("the churn of %q is %v, but must be a number of at least 0", id, churn)
 		}
 	}
+	options.CatalogFile = cmp.Or(options.CatalogFile, path.Join(options.Folder, ".review/catalog.yaml"))
+	input := page.Input{
+		History: h, Unscoped: options.Unscoped, Owners: options.Owners, Public: options.Public, Workspace: path.Dir(options.CatalogFile),
+	}
+	if h.Config().Snippets && !options.Public {
+		// The code is read while the other pages are made.
+		var code map[*audit.Finding]snippet.Code
+		var reading sync.WaitGroup
+		reading.Go(func() { code = snippet.Read(input.History, options.Repository, options.Folder) })
+		defer reading.Wait()
+		input.Code = func(f *audit.Finding) snippet.Code {
+			reading.Wait()
+			return code[f]
+		}
+	}
 	files, err := assets()
 	if err != nil {
 		return Result{}, err
@@ -72,11 +105,12 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 	files = append(files, badges(h)...)
 
 	// A public site has two allow-lists: of what is read, and of what is written.
-	input := page.Input{History: h, Next: next, Unscoped: options.Unscoped, Owners: options.Owners, Public: options.Public}
+	input.Next = next
+	tallies := export.TalliesOf(h, options.Owners)
 	if options.Public {
-		h = h.Public()
+		h, tallies = h.Public(), tallies.Public()
 	}
-	files = append(files, exports(h, next, options)...)
+	files = append(files, exports(h, next, tallies, options)...)
 	files, err = page.Append(files, input)
 	if err != nil {
 		return Result{}, err
@@ -111,17 +145,12 @@ func badges(h *audit.History) (files []publish.File) {
 	return files
 }
 
-func exports(h *audit.History, next audit.NextPick, o Options) []publish.File {
-	paths := export.Paths{Folder: o.Folder, Catalog: cmp.Or(o.CatalogFile, path.Join(o.Folder, ".review/catalog.yaml"))}
-	files := []publish.File{
-		{Path: permalink.Status, Render: func(b *bytes.Buffer) error { return export.Status(b, h, next, unscoped.Count(o.Unscoped)) }},
-		{Path: permalink.Feed, Render: func(b *bytes.Buffer) error { return export.Feed(b, h) }},
-		{Path: permalink.CSV, Render: func(b *bytes.Buffer) error { return export.CSV(b, h) }},
+func exports(h *audit.History, next audit.NextPick, tallies export.Tallies, o Options) []publish.File {
+	paths := export.Paths{Folder: o.Folder, Catalog: o.CatalogFile}
+	status := func(b *bytes.Buffer) error { return export.Status(b, h, next, unscoped.Count(o.Unscoped), tallies) }
+	return []publish.File{
+		{Path: permalink.Status, Render: status},
+		{Path: permalink.CSV, Render: func(b *bytes.Buffer) error { return export.CSV(b, h, o.Owners) }},
 		{Path: permalink.SARIF, Render: func(b *bytes.Buffer) error { return export.SARIF(b, h, paths) }},
 	}
-	for _, scope := range h.Scopes() {
-		render := func(b *bytes.Buffer) error { return export.ScopeFeed(b, h, scope) }
-		files = append(files, publish.File{Path: permalink.ScopeFeed(scope.ID), Render: render})
-	}
-	return files
 }

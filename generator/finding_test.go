@@ -30,7 +30,7 @@ func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
 		s.equal("a site's build", outside("runs/RR-3.html"))
 		s.equal("uncommitted changes", s.attributes("runs/RR-7.html", "#arrived code a", "href"), routes+"blob/abcdef1/api/main.go")
 		s.has("runs/RR-7.html", ".notice", "uncommitted changes")
-		s.equal("a gone finding", s.attributes(findingPage("vanished"), "#about code a", "href"), routes+"blob/"+commit("RR-1")+"/api/main.go#L10")
+		s.equal("a gone finding", s.attributes(findingPage("vanished"), `#about a[href^="https:"]`, "href"), routes+"blob/"+commit("RR-1")+"/api/main.go#L10")
 	}
 	s := build(t, sample.Story())
 	s.equal("no repo_url", s.attributes("runs/RR-4.html", `a[href^="http"]`, "href"))
@@ -39,23 +39,25 @@ func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
 func TestSettlingAndChecksSayWhy(t *testing.T) {
 	s := build(t, storyWithProblems())
 	const why = "Suppressed A comment in the code silences its check"
-	s.has("runs/RR-7.html", "#unsettled", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
-	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "How to close it Have a person accept")
+	s.has("runs/RR-7.html", "#changed", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
+	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "Next step If the comment is right")
 	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "RR-7", why)
 	s.has(findingPage("patched"), "#why", "Why it is called fixed")
 	for _, page := range []string{"runs/RR-7.html", permalink.Scope("repo:api")} {
 		s.has(page, "#checks", "tests Partial", "Two packages did not build.")
 	}
-	s.has("index.html", "#pulse", "1 check: tests")
+	s.has("index.html", "#pulse", "Broken checks tests")
 }
 
 func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 	w := sample.Story()
+	w.Config.Checks = map[string]rules.CheckConfig{"lint": {Run: []string{"lint"}}}
 	w.Fix("kept") // and the next run still sees it
+	const byHand = "fix verify run close"
 	doubts := map[rules.Doubt]string{
-		rules.NotReproduced: "settle run", rules.NotCommitted: "settle run", rules.Intermittent: "fix run",
-		rules.Hidden: "close run", rules.Suppressed: "close run", rules.Moved: "fix run",
-		rules.JudgedDefective: "fix run", rules.Suspended: "fix run", rules.FlakyTest: "fix run", rules.TestChanged: "fix run",
+		rules.NotReproduced: "settle fix close", rules.NotCommitted: "run", rules.Intermittent: byHand,
+		rules.Hidden: "run close", rules.Suppressed: "close run", rules.Moved: "run fix close",
+		rules.JudgedDefective: byHand, rules.Suspended: byHand, rules.FlakyTest: byHand, rules.TestChanged: byHand,
 	}
 	want, unsettled := map[string]string{}, map[string]rules.Unsettled{}
 	var doubted []string
@@ -75,22 +77,23 @@ func TestEachFindingSaysHowToCloseIt(t *testing.T) {
 	s.requireValid()
 
 	maps.Copy(want, map[string]string{
-		"kept": "fix verify run close", "late": "verify run", "verified": "run", "closed": "run", "claimed": "verify run",
-		"vanished": "settle fix run close", "regressed": "settle fix run close", "untested": "run close", "patched": "",
+		"kept": "run fix close", "late": "run verify", "verified": "run", "closed": "run reopen", "claimed": "run verify",
+		"vanished": "run fix close", "regressed": "run fix close", "untested": "run close", "patched": "",
 	})
 	for fingerprint, commands := range want {
 		var verbs []string
 		for _, command := range s.texts(findingPage(fingerprint), "#why .copy") {
 			argv := strings.Fields(command)
 			verbs = append(verbs, argv[1])
-			settles := strings.HasPrefix(argv[2], "repo:") && slices.Contains(argv, "--settle")
-			if argv[2] != rules.FindingID(fingerprint) && !settles || slices.Contains(argv, "''") {
+			settles := argv[1] == "run" && slices.Contains(argv, "--settle")
+			if argv[2] != rules.FindingID(fingerprint) && !settles || strings.Contains(command, "TEXT") {
 				t.Errorf("%s offers %s", fingerprint, command)
 			}
 		}
 		if got := strings.Join(verbs, " "); got != commands {
 			t.Errorf("%s offers %q, want %q", fingerprint, got, commands)
 		}
+		s.count(findingPage(fingerprint), "#why .copy:not(details *)", min(len(verbs), 1))
 	}
 }
 
@@ -183,7 +186,7 @@ func TestAFindingsPageChangesOnlyWithTheFinding(t *testing.T) {
 	day()
 	s := build(t, w)
 	s.has(findingPage("patched"), ".lead", "Present Reopened")
-	s.equal("the link", s.attributes(findingPage("kept"), "#about code a", "href"),
+	s.equal("the link", s.attributes(findingPage("kept"), `#about a[href^="https:"]`, "href"),
 		"https://github.com/o/r/blob/"+strings.TrimPrefix(w.Runs["RR-1"].TargetVersion, "commit ")+"/api/main.go#L10")
 
 	day()
@@ -206,7 +209,7 @@ func TestARetiredRuleIsOfferedAndEnds(t *testing.T) {
 	w.Config = &rules.Config{Waivers: &rules.Waivers{MaxDays: 30}}
 	const offer = `#why .copy:contains("--reason rule_retired")`
 	s := build(t, w)
-	s.equal("the offer", s.texts(dropped, offer), "rota close "+rules.FindingID("dropped")+" --reason rule_retired --note TEXT")
+	s.equal("the offer", s.texts(dropped, offer), "rota close "+rules.FindingID("dropped")+" --reason rule_retired --note 'The check no longer has this rule.'")
 	s.count(findingPage("missed"), offer, 0)
 
 	w.Close("dropped", rules.RuleRetired, "Version 2 has no L1.", 0)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/rota/rota/generator"
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules/audit"
 )
@@ -17,7 +18,7 @@ func Unscoped(ctx context.Context, h *audit.History, dir string) []string {
 
 // placeIn returns the options that depend on the repository around the workspace dir. One that
 // has none, or that stands alone, gives the same site wherever it lies.
-func placeIn(listing *source.Listing, h *audit.History, dir, catalogFile string) generator.Options {
+func placeIn(ctx context.Context, listing *source.Listing, h *audit.History, dir, catalogFile string) generator.Options {
 	scopes := source.ScopesOf(h.Catalog(), h.Config())
 	if listing == nil || listing.Unrelated(scopes) {
 		return generator.Options{CatalogFile: path.Join(".review", catalogFile)}
@@ -25,5 +26,6 @@ func placeIn(listing *source.Listing, h *audit.History, dir, catalogFile string)
 	dir, _ = filepath.Abs(dir) // It was listed, so this works.
 	return generator.Options{
 		Unscoped: listing.Unscoped(scopes), Folder: listing.Prefix, CatalogFile: path.Join(listing.Prefix, filepath.Base(dir), catalogFile),
+		Repository: Repository(ctx, git.Above(dir)),
 	}
 }

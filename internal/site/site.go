@@ -1,5 +1,5 @@
 // Package site audits a workspace and builds its site, with what only git can add:
-// churn, the files in no scope, who wrote a scope, and the records of an earlier commit.
+// churn, code, the files in no scope, who wrote a scope, and the records of an earlier commit.
 package site
 
 import (
@@ -100,8 +100,10 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 		return report, err
 	}
 	report.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
-	options := placeIn(listing, h, q.Dir, catalogFile)
+	options := placeIn(ctx, listing, h, q.Dir, catalogFile)
 	options.Churn, options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
+	byFile, warnings := source.Owners(ctx, h, q.Dir, listing)
+	options.Owners, report.Warnings = byFile, append(report.Warnings, warnings...)
 	built, err := generator.Build(h, o.Out, options)
 	report.Built = &built
 	return report, err

@@ -23,11 +23,11 @@ func CSVColumns() []string {
 }
 
 // CSV writes every finding, in the order that runs first listed them.
-func CSV(out *bytes.Buffer, h *audit.History) error {
+func CSV(out *bytes.Buffer, h *audit.History, byFile owners.ByFile) error {
 	w := csv.NewWriter(out)
 	_ = w.Write(CSVColumns()) // w keeps its first error, for w.Error.
 	for _, f := range h.Findings() {
-		_ = w.Write(CSVRow(h, f, nil))
+		_ = w.Write(CSVRow(h, f, byFile))
 	}
 	w.Flush()
 	return w.Error()

@@ -4,11 +4,15 @@ package export
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -24,6 +28,62 @@ type statusFile struct {
 	Capacity     *rules.Capacity `json:"capacity"`
 	NextPick     nextPick        `json:"next_pick"`
 	Scopes       []scopeStatus   `json:"scopes"`
+	Tally
+	Owners []ownerStatus `json:"owners,omitzero"`
+}
+
+// A Tally counts the open findings that are late, and those that the ledger has marked. The log has neither count.
+type Tally struct {
+	Late  int          `json:"late_findings"`
+	Marks status.Marks `json:"since_last_run"`
+}
+
+func (t *Tally) add(s status.Status) {
+	t.Marks.Add(s.Mark())
+	if s.Late() {
+		t.Late++
+	}
+}
+
+type ownerStatus struct {
+	Name         string `json:"owner"`
+	OpenFindings int    `json:"open_findings"`
+	Tally
+}
+
+// Tallies are the figures of status.json that come from single findings, which a public history does not have.
+type Tallies struct {
+	all     Tally
+	byScope map[string]Tally
+	byOwner []ownerStatus // by name
+}
+
+// TalliesOf counts the open findings of the catalog's scopes.
+func TalliesOf(h *audit.History, byFile owners.ByFile) Tallies {
+	t, byOwner := Tallies{byScope: map[string]Tally{}, byOwner: []ownerStatus{}}, map[string]*ownerStatus{}
+	for _, f := range (status.Filter{}).Apply(h) {
+		now, ofScope := status.Of(h, f), t.byScope[f.Scope.ID]
+		t.all.add(now)
+		ofScope.add(now)
+		t.byScope[f.Scope.ID] = ofScope
+		for _, name := range byFile.Of(h, f) {
+			if byOwner[name] == nil {
+				byOwner[name] = &ownerStatus{Name: name}
+			}
+			byOwner[name].OpenFindings++
+			byOwner[name].add(now)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byOwner)) {
+		t.byOwner = append(t.byOwner, *byOwner[name])
+	}
+	return t
+}
+
+// Public returns the tallies without the owners, who would tell which files have findings.
+func (t Tallies) Public() Tallies {
+	t.byOwner = nil
+	return t
 }
 
 type nextPick struct {
@@ -42,10 +102,11 @@ type scopeStatus struct {
 	LastRun      *string            `json:"last_run"`
 	Page         string             `json:"page"`
 	Badge        string             `json:"badge"`
+	Tally
 }
 
 // Status writes status.json. The count of unscoped files is nil if it is unknown.
-func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFiles *int) error {
+func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFiles *int, tallies Tallies) error {
 	s := statusFile{
 		Format:   1,
 		AsOf:     rules.At(h.AsOf()),
@@ -53,6 +114,8 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		Unscoped: unscopedFiles,
 		Coverage: h.Coverage(),
 		NextPick: nextPick{Candidates: next.Candidates, Picked: next.Picked},
+		Tally:    tallies.all,
+		Owners:   tallies.byOwner,
 	}
 	s.OpenFindings = s.Open.Total()
 	if next.Blocked != "" {
@@ -69,7 +132,7 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		row := scopeStatus{
 			ID: scope.ID, State: h.State(scope), Partial: scope.Partial(), OpenFindings: scope.Open().Total(),
 			Signoff: h.SignoffState(scope), Quarantined: h.Quarantined(scope),
-			Page: permalink.Scope(scope.ID), Badge: permalink.ScopeBadge(scope.ID) + ".svg",
+			Page: permalink.Scope(scope.ID), Badge: permalink.ScopeBadge(scope.ID) + ".svg", Tally: tallies.byScope[scope.ID],
 		}
 		if last := scope.Last(); last != nil {
 			row.LastRun = &last.RunID

@@ -1,10 +1,14 @@
 package page
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -13,21 +17,39 @@ import (
 type findingPage struct {
 	ID, Title string
 	Statuses  []findingStatus
+	Texts     []findingText
+	Excerpts  []excerpt
+	Rule      ruleCard
 	Facts     []fact
 	Show      string // the command
+	Folder    string // in which to run the commands, unless that is the top of the repository
 	Timeline  table
 }
 
 type findingStatus struct {
-	Tags  []tag
-	Scope link
-	Owner string
-	Fixed bool
-	Why   string
-	Doubt doubt
-	Tasks []task // that would close it
+	Tags   []tag
+	Scope  link
+	Owners links
+	Fixed  bool
+	Why    string
+	Since  string // what the ledger has gained that the class does not tell
+	Doubt  doubt
+	Next   task
+	Others []task
 
 	Quarantine *concern
+}
+
+// A findingText is a long text of a report.
+type findingText struct {
+	ID, Title string
+	Text      visibleText
+}
+
+// A ruleCard is the little that each finding's page repeats of its rule.
+type ruleCard struct {
+	Name, Text string
+	Page, Docs string // addresses
 }
 
 // addFindingPages plans one page for each fingerprint, however many scopes report it.
@@ -52,26 +74,98 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 	timeline := paginate(p, listing[event]{name: "timeline", title: "Timeline", items: events, newRow: inPlace(p.eventRow), fixed: true})
 
 	p.add("finding", func() any {
-		page := findingPage{ID: f.ID, Title: p.title, Timeline: timeline, Show: showCommand(f), Facts: facts(
-			textFact("Severity", string(details.Severity)), fact{"Where", s.lastSource(f), true}, codeFact("Rule", details.Rule),
-			textFact("Check", latest.Check), codeFact("Fingerprint", f.Fingerprint),
-		)}
-		for _, one := range occurrences {
-			now := status.Of(s.h, one)
-			shown := findingStatus{
-				Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(one.Scope.ID), Owner: s.owner(one.Scope), Fixed: now.State == status.Fixed,
-				Why: s.why(one, now), Doubt: s.doubtOf(lastDoubt(one)), Tasks: s.tasksFor(one, now), Quarantine: p.quarantineOf(one.Scope),
-			}
-			if now.State == status.Present && latestChange(one, transition.keepsState).Class == rules.Reopened {
-				shown.Tags = append(shown.Tags, classTag(rules.Reopened))
-			}
-			if t := origin(one); t.Text != "" {
-				shown.Tags = append(shown.Tags, t)
-			}
-			page.Statuses = append(page.Statuses, shown)
+		now, where := status.Of(s.h, f), s.lastSource(f)
+		page := findingPage{
+			ID: f.ID, Title: p.title, Statuses: mapped(occurrences, p.findingStatus), Timeline: timeline,
+			Texts: textsOf(details), Excerpts: s.excerptsOf(f, now, where), Rule: p.ruleCard(latest),
+			Facts: p.factsOf(f, now, where), Show: s.inWorkspace(showCommand(f)),
+		}
+		if folder := path.Dir(s.input.Workspace); folder != "." {
+			page.Folder = folder
 		}
 		return page
 	})
+}
+
+func (p *page) findingStatus(f *audit.Finding) findingStatus {
+	now := status.Of(p.h, f)
+	shown := findingStatus{
+		Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(f.Scope.ID), Owners: links{Shown: p.ownerLinks(f)}, Fixed: now.State == status.Fixed,
+		Why: p.why(f, now), Since: p.ledgerNews(f, now), Doubt: p.doubtOf(p.standingDoubt(f, now)), Quarantine: p.quarantineOf(f.Scope),
+	}
+	if now.State == status.Present && latestChange(f, transition.keepsState).Class == rules.Reopened {
+		shown.Tags = append(shown.Tags, classTag(rules.Reopened))
+	}
+	for _, t := range append(markTags(now), origin(f)) {
+		if t.Text != "" && !slices.ContainsFunc(shown.Tags, func(other tag) bool { return other.Text == t.Text }) {
+			shown.Tags = append(shown.Tags, t)
+		}
+	}
+	shown.Next, shown.Others = p.stepsFor(f, now)
+	return shown
+}
+
+func textsOf(d *rules.Details) (texts []findingText) {
+	add := func(id, title, text string) {
+		if text != "" {
+			texts = append(texts, findingText{id, title, visible(strings.ReplaceAll(text, "\r\n", "\n"))})
+		}
+	}
+	add("message", "The whole message", d.Message)
+	add("description", "Description", d.Description)
+	add("suggestion", "Suggestion", d.Suggestion)
+	return texts
+}
+
+func (p *page) ruleCard(step *audit.Step) ruleCard {
+	const longest = 300
+	text := p.h.RuleText(step.Check, step.Details.Rule)
+	if text == (rules.RuleText{}) {
+		return ruleCard{}
+	}
+	summary := firstParagraph(text.Description)
+	if summary == "" || len(summary) > longest && text.Summary != "" {
+		summary = text.Summary
+	}
+	return ruleCard{step.Details.Rule, phrase.Clip(summary, longest), p.ruleLink(step).Href, text.URL}
+}
+
+// firstParagraph returns the first lines of prose of a text, which may be Markdown.
+func firstParagraph(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "```") {
+			lines = append(lines, line)
+		} else if lines != nil || strings.HasPrefix(line, "```") {
+			break
+		}
+	}
+	return strings.Join(lines, " ")
+}
+
+func (p *page) factsOf(f *audit.Finding, now status.Status, where link) []fact {
+	latest := f.Last()
+	var since, deadline string
+	if now.Open() {
+		since = words.Date(now.OpenSince())
+	}
+	if at, ok := now.Deadline(); ok {
+		deadline = words.Minute(at)
+	}
+	fixedBy := fact{Name: "Fixed in"}
+	if fix, _ := now.StandingFix(); fix != nil && now.Fixed() {
+		fixedBy.Text = fix.Ref
+		if commit := revision.Version(fix.Ref).Commit(); commit != "" {
+			fixedBy.link, fixedBy.Code = p.commitLink(commit), true
+		}
+	}
+	return facts(
+		textFact("Severity", string(latest.Details.Severity)), fact{"Where", where, true},
+		fact{"Rule", link{p.ruleLink(latest).Href, latest.Details.Rule}, true}, textFact("Check", latest.Check),
+		textFact("Open since", since), textFact("Deadline", deadline),
+		fact{"Came with", p.commitLink(f.BroughtBy()), true}, fixedBy, codeFact("Fingerprint", f.Fingerprint),
+	)
 }
 
 // mostCurrent returns the first occurrence that runs still list, or else the one that was listed last.
@@ -82,43 +176,4 @@ func mostCurrent(occurrences []*audit.Finding) *audit.Finding {
 		}
 	}
 	return slices.MaxFunc(occurrences, byLastListed)
-}
-
-// classReasons follow the id of the run that put a finding in its state. They are true whether or not there were runs since.
-var classReasons = map[rules.Class]string{
-	rules.New:            " saw it for the first time, and no run has missed it since, so it is present.",
-	rules.StillOpen:      " saw it again, and no run has missed it since, so it is still present.",
-	rules.Reopened:       " saw it again after a verified fix, and no run has missed it since. That fix no longer counts.",
-	rules.GoneUnverified: " did not see it, nor has any run since. Nobody else had verified its fix, so it stays open.",
-	rules.GoneUnexplained: " did not see it, nor has any run since, and no fix was recorded. It may be hidden, moved or " +
-		"intermittent, so it stays open.",
-	rules.NotChecked:    " could not look for it, nor could any run since: its check did not run, or had changed. It stays open.",
-	rules.Fixed:         " did not see it, and someone other than the fixer had verified its fix.",
-	rules.DecidedSeen:   " saw it, as has any run since, but a decision had closed it. It is neither open nor fixed.",
-	rules.DecidedUnseen: " did not see it, and a decision had closed it. It is neither open nor fixed.",
-}
-
-// why explains a finding's status.
-func (s *site) why(f *audit.Finding, now status.Status) string {
-	const openAgain = " It is open again, and the totals will count it after the scope's next run."
-	run, first := f.Last().Review.RunID, latestChange(f, transition.keepsState)
-	switch {
-	case now.State == status.Untraced:
-		return run + " left it open, and later runs have no record of it. Nothing shows that it was fixed."
-	case now.State == status.Lapsed:
-		return "The decision that closed it lapsed on " + words.Date(s.h.Lapsed(f).Until.End()) + "." + openAgain
-	case now.State == status.Overturned:
-		return run + " called it fixed, but " + defectNote(s.h.Overturned(f)) + openAgain
-	case now.State == status.FixedUnproven:
-		return run + " lists it as fixed, but the audit is missing the records to prove that run."
-	case now.Class == rules.DecidedUnseen && f.Last().Class == rules.DecidedSeen:
-		return run + " saw it while a decision had closed it. Later runs missed it or could not look. It is neither open nor fixed."
-	case now.State == status.Fixed:
-		return codeWords[f.Last().Code] + run + classReasons[now.Class]
-	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
-		return run + " took it over from another scope, and did not see it. It stays open."
-	case first.NewlyReported:
-		return first.Review.RunID + " reported it for the first time, because its check changed. Its code did not change. It is present."
-	}
-	return first.Review.RunID + classReasons[first.Class]
 }

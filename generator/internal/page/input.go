@@ -1,6 +1,7 @@
 package page
 
 import (
+	"github.com/rota/rota/generator/internal/snippet"
 	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/rules/audit"
 )
@@ -12,4 +13,9 @@ type Input struct {
 	Unscoped []string // the files that are in no scope
 	Owners   owners.ByFile
 	Public   bool
+
+	// Workspace is the workspace's folder, from the top of the repository.
+	Workspace string
+	// Code waits until the code of all findings has been read. It is nil if the site shows none.
+	Code func(*audit.Finding) snippet.Code
 }

@@ -73,7 +73,7 @@ func (s *site) doubtOf(u *rules.Unsettled) doubt {
 	return doubt{tag{"warn", words.Name(u.Doubt)}, text.why, u.Detail, text.advice, s.commitLink(commit)}
 }
 
-// lastDoubt is what settling last said since the finding was last seen or closed.
+// lastDoubt is what settling last said in a run since the finding was last seen or closed.
 func lastDoubt(f *audit.Finding) (doubt *rules.Unsettled) {
 	for t := range transitions(f) {
 		doubt = t.doubt
@@ -81,63 +81,15 @@ func lastDoubt(f *audit.Finding) (doubt *rules.Unsettled) {
 	return doubt
 }
 
-// tasksFor returns the steps that would close a finding, or nil if it is closed.
-// It takes into account the ledger lines that no run has used yet.
-func (s *site) tasksFor(f *audit.Finding, now status.Status) []task {
-	tasks := s.usualTasks(f, now)
-	if !now.Retirable() {
-		return tasks
-	}
-	text := "No run has seen it since its check changed in " + f.CheckChangedIn().RunID +
-		". If the check no longer has its rule, have a person close it. It is open again if a run sees it."
-	return append(tasks, task{text, "rota close " + f.ID + " --reason rule_retired --note TEXT"})
-}
-
-func (s *site) usualTasks(f *audit.Finding, now status.Status) []task {
-	review := func(text string) task { return task{text, namedCommand("run", f.Scope.ID, "--settle")} }
-	verify := task{"Have someone other than the fixer verify the fix.", verifyCommand(f)}
-	confirm := review("Then review the scope. It is fixed once a run no longer sees it, with the fix verified.")
-	decide := task{"Or have a person close it, saying why in the note. It is then decided, and not fixed.", s.closeCommand(f)}
-
-	fix, verification := now.Fix()
-	if fix != nil && now.State == status.Present && fix.At.UTC().Before(f.Last().Review.ReviewedAt.UTC()) {
-		fix, verification = nil, nil // A run saw it after that fix.
-	}
-	switch unsettled := lastDoubt(f); {
-	case now.State == status.Untraced, now.State == status.FixedUnproven:
-		return []task{{"Restore the records that the audit reports as missing.", "rota check"}}
-	case !now.Open():
+// standingDoubt is why settling leaves a finding open now. That may be the answer of rota settle since the last run.
+func (s *site) standingDoubt(f *audit.Finding, now status.Status) *rules.Unsettled {
+	if now.Mark() == status.Verified {
 		return nil
-	case f.Scope.Retired:
-		return []task{{Text: "No run looks at a retired scope. Review the scope that has its file now, or put this one back."}}
-	case now.Decision() != nil:
-		return []task{review("A decision has closed it since the last run. Review the scope to update the counts.")}
-	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:
-		return []task{review("Review the scope again, so that its check looks for it."), decide}
-	case now.State == status.NotChecked:
-		return []task{review("Repair its check if that is broken, and review the scope with the check unchanged."), decide}
-	case verification != nil:
-		return []task{review("Its fix is verified. Review the scope, and a run that does not see it will call it fixed.")}
-	case fix != nil && now.DefectIn(fix.Ref) != nil:
-		return []task{{"A person found a defect in its fix. Commit a new fix, and record it.", fixCommand(f)}, verify, confirm, decide}
-	case fix != nil:
-		return []task{verify, confirm}
-	case unsettled != nil:
-		first := map[rules.Doubt]string{
-			rules.NotReproduced: settleCommand(f), rules.NotCommitted: settleCommand(f), rules.Intermittent: fixCommand(f),
-			rules.Hidden: s.closeCommand(f), rules.Suppressed: s.closeCommand(f), rules.Moved: fixCommand(f),
-			rules.JudgedDefective: fixCommand(f), rules.Suspended: fixCommand(f),
-			rules.FlakyTest: fixCommand(f), rules.TestChanged: fixCommand(f),
-		}
-		return []task{{doubtWords[unsettled.Doubt].advice, first[unsettled.Doubt]}, review("Then review the scope.")}
-	case now.State == status.Gone:
-		return []task{
-			{"Have rota look for the commit that removed it. It records a fix only if it can prove one.", settleCommand(f)},
-			{"Or record the fix yourself, with its commit in place of HEAD, for someone else to verify.", fixCommand(f)},
-			confirm, decide,
-		}
 	}
-	return []task{{"Fix it, commit, and record the fix.", fixCommand(f)}, verify, confirm, decide}
+	if doubt, _ := s.h.Unsettled(f); doubt != nil && now.Open() {
+		return doubt
+	}
+	return lastDoubt(f)
 }
 
 // A task is something to do, and the command that does it, if there is one.
@@ -155,15 +107,5 @@ func namedCommand(verb, id string, flags ...string) string {
 
 // A finding's id is hex digits, so it needs no quotes.
 
-func showCommand(f *audit.Finding) string   { return "rota show " + f.ID }
-func fixCommand(f *audit.Finding) string    { return "rota fix " + f.ID + " --ref HEAD" }
-func verifyCommand(f *audit.Finding) string { return "rota verify " + f.ID }
-func settleCommand(f *audit.Finding) string { return "rota settle " + f.ID }
-
-func (s *site) closeCommand(f *audit.Finding) string {
-	command := "rota close " + f.ID + " --reason wont_fix --note TEXT"
-	if s.h.Config().Waivers.NeedExpiry() {
-		command += " --until DATE"
-	}
-	return command
-}
+func showCommand(f *audit.Finding) string { return "rota show " + f.ID }
+func fixCommand(f *audit.Finding) string  { return "rota fix " + f.ID + " --ref HEAD" }

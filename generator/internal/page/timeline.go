@@ -89,7 +89,7 @@ type eventRow struct {
 	Ongoing            bool
 	Line               string // its id
 	Note               string
-	Commit             link // of a fix
+	Commit             link // of a fix, or that brought the finding
 	Doubt              doubt
 	MovedFrom, MovedTo link // scopes
 	InvalidatedBy      link
@@ -130,6 +130,9 @@ func (p *page) eventRow(e event) eventRow {
 	case first.NewlyReported:
 		row.Note = "Newly reported: its check changed, and its code did not"
 	}
+	if commit := first.BroughtBy(); commit != "" && !e.ongoing {
+		row.Commit = link{p.repo.Commit(commit), "See the commit that brought it"}
+	}
 	if e.shared {
 		row.Note = strings.TrimSuffix("In "+first.Review.ScopeID+". "+row.Note, " ")
 	}
@@ -140,7 +143,9 @@ func defectNote(j *rules.SampleJudgement) string {
 	return j.By + " found a " + string(j.Defect) + " defect in the fix on " + words.Date(j.At.UTC()) + "."
 }
 
-var lineNames = map[rules.LineType]string{rules.Fix: "Fix recorded", rules.Verification: "Verification", rules.Decision: "Decision"}
+var lineNames = map[rules.LineType]string{
+	rules.Fix: "Fix recorded", rules.Verification: "Verification", rules.Decision: "Decision", rules.Withdrawal: "Withdrawal",
+}
 
 func lineNote(line *rules.Line) string {
 	switch line.Type {
@@ -152,6 +157,8 @@ func lineNote(line *rules.Line) string {
 			note += ", who " + how
 		}
 		return note
+	case rules.Withdrawal:
+		return line.By + " withdrew " + line.Decision + ": " + line.Note
 	default:
 		note := words.Name(line.Reason) + ", by " + line.By
 		if !line.Until.IsZero() {
