@@ -13,7 +13,9 @@ import (
 )
 
 // everyPage lists the scripts that every page needs, in order. They are joined, so that a page has one tag for them.
-var everyPage = []string{"assets/site.js", "assets/carried.js", "assets/tables.js", "assets/search.js"}
+var everyPage = []string{
+	"assets/site.js", "assets/carried.js", "assets/findings.js", "assets/filters.js", "assets/tables.js", "assets/search.js",
+}
 
 func assets() (files []publish.File, err error) {
 	styles, err := fs.Glob(static.FS, "styles/*.css")

@@ -58,6 +58,11 @@ func (s *site) kinds() []string {
 func textOf(selector string) string { return "document.querySelector(`" + selector + "`)?.textContent" }
 func count(selector string) string  { return "document.querySelectorAll(`" + selector + "`).length" }
 
+func focus(tab browser.Tab, selector string) { browser.Evaluate[bool](tab, focusOn(selector)) }
+func focusOn(selector string) string {
+	return "(document.querySelector(`" + selector + "`).focus(), true)"
+}
+
 // tabTo presses Tab until an element has the focus.
 func tabTo(t *testing.T, tab browser.Tab, selector string) {
 	t.Helper()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/rota/rota/internal/permalink"
@@ -24,8 +25,8 @@ func TestALongTableContinuesOnNumberedPages(t *testing.T) {
 	w.Run("repo:a", sample.Report{Manual: true, Seen: seen})
 	s := build(t, w)
 	s.has("runs/RR-1.html", "#arrived tbody tr:first-child, .pager", "P0 The many/200 finding", "200 of 201 rows")
-	s.count("runs/RR-1~arrived-1.html", "tbody tr", 200)
-	s.count("runs/RR-1~arrived-2.html", "tbody tr", 1)
+	s.count("runs/RR-1~new-1.html", "tbody tr", 200)
+	s.count("runs/RR-1~new-2.html", "tbody tr", 1)
 }
 
 func TestSlowLongTablesContinueOnNumberedPages(t *testing.T) {
@@ -63,73 +64,65 @@ func TestSlowLongTablesContinueOnNumberedPages(t *testing.T) {
 	s.count("picks/SP-1.html", "#terms svg text", 100)
 }
 
-func TestSlowSearchByKeyboard(t *testing.T) {
-	s := build(t, hostileStory())
-	tab := s.tab()
-	for _, base := range s.bases() {
-		tab.Visit(base + "picks/SP-1.html")
-		browser.Evaluate[bool](tab, `rota.built.then(() => true)`)
-		tab.Await(count(`script[src*="/search/"]`), "0")
-
-		tab.Press("/rr-2" + kb.Enter)
-		tab.Await(`document.readyState + " " + location.href`, "complete "+base+"runs/RR-2.html")
-
-		tab.Press("/no such thing")
-		tab.Await(textOf("dialog [role=status]"), "0 results.")
-		tab.Press(kb.Escape + "/PLAIN main.go" + kb.ArrowDown + kb.Enter)
-		tab.Await(`document.readyState + " " + location.href`, "complete "+base+findingPage("plain"))
-
-		tabTo(t, tab, ".opener")
-		tab.Press(kb.Enter + "</script> scope")
-		tab.Await(`document.querySelector("dialog a")?.href`, base+permalink.Scope(hostile))
-		tab.Await(`document.querySelector("dialog a").firstChild.data + `+count("x-y"), hostile+"0")
-	}
-}
-
-func TestSlowFiltersAndSortingCoverEveryRow(t *testing.T) {
+// longRun is the story with one more run, RR-7, which has 600 new findings. Only a numbered page has the row of many-0.
+func longRun() *sample.Workspace {
 	w := sample.Story()
 	var names []string
 	for i := range 600 {
 		names = append(names, fmt.Sprint("many-", i))
 	}
 	seen := sample.Lint(names...)
+	for i := range seen {
+		seen[i].Rule = fmt.Sprint("L", i%500)
+	}
 	seen[0].Severity, seen[0].Title = rules.P3, hostile
 	w.Run("repo:web", sample.Report{Manual: true, Seen: seen})
-	s := build(t, w)
-	// Only a numbered page has these rows.
-	s.count("findings.html", `tr[data-severity="P3"], tr[data-class="Fixed"]`, 0)
+	return w
+}
 
+func TestSlowSortingAndLinksToRowsCoverEveryRow(t *testing.T) {
+	s := build(t, longRun())
 	tab := s.tab()
-	const titles = `[...document.querySelectorAll("tbody .finding > a:first-child")].map(a => a.textContent)`
 	for _, base := range s.bases() {
 		tab.Visit(base + "findings.html")
-		tabTo(t, tab, "[name=severity]")
-		tab.Press("P3")
-		tab.Await(titles+` + location.search + `+count("x-y"), hostile+"?severity=P30")
-		tab.Await(textOf(".filters [role=status]"), "1 of 609 rows")
-
-		tabTo(t, tab, ".filters button")
-		tab.Press(kb.Enter)
-		tab.Await(count("tbody tr")+" + location.search", "500")
-		tabTo(t, tab, "th:nth-child(2) button")
+		focus(tab, "th:nth-child(2) button")
 		tab.Press(kb.Enter + kb.Enter)
 		tab.Await(titles+`[0] + location.search + document.querySelector("[aria-sort]").ariaSort`, hostile+"?sort=-severitydescending")
-		browser.Evaluate[bool](tab, `document.querySelector(".more").focus(), true`)
+		focus(tab, "main .more")
 		tab.Press(kb.Enter)
-		tab.Await(count("tbody tr"), "609")
+		tab.Await(count("tbody tr"), "200")
 	}
 
+	// RR-1 and RR-2 are of one day, as are RR-3 and RR-4, and RR-6 and RR-7.
 	base := s.onDisk()
-	for query, want := range map[string]string{
-		"owner=api+team&class=Fixed":               "The patched finding",
-		"check=tests":                              "A test fails",
-		"scope=repo:web&state=Gone%2C+unconfirmed": "The elsewhere finding",
-		"q=MANY-59+main&sort=-finding&severity=P2": "The many-599 finding",
-		"owner=nobody":                             "undefined",
-	} {
-		tab.Visit(base + "findings.html?" + query)
-		tab.Await(titles+`[0] + " " + document.querySelector(".pager").hidden`, want+" true")
+	const runs = `[...document.querySelectorAll(".runs-table tbody td:first-child > a:first-child")].map(a => a.textContent.slice(3)).join("")`
+	for order, want := range map[string]string{"date": "1234567", "-date": "7654321"} {
+		tab.Visit(base + "runs.html?sort=" + order)
+		tab.Await(count("[aria-sort]")+" + ' ' + "+runs, "1 "+want)
 	}
-	tab.Visit(base + "runs/RR-7.html?arrived.severity=P3")
-	tab.Await(count("#arrived tbody tr")+` + " " + `+count("#arrived .copy button, #arrived .anchor"), "1 3")
+	tab.Do(chromedp.EmulateViewport(390, 800))
+	tab.Visit(base + "runs.html")
+	focus(tab, "[name=sort]")
+	tab.Press("Date")
+	tab.Await(runs, "1234567")
+
+	// Each link is copied from a row, and opened afresh.
+	for _, query := range []string{"new.sort=-finding", "new.sort=finding", "new.q=many-5", "arrived.severity=P2&arrived.sort=-severity"} {
+		for _, row := range []string{":first-child", ":last-child"} {
+			tab.Visit(base + "runs/RR-7.html?" + query)
+			tab.Await(count(".new-table:not([aria-busy])"), "1")
+			link := browser.Evaluate[string](tab, "document.querySelector(`.new-table tbody tr"+row+" .anchor`).href")
+			tab.Visit(base + "runs.html")
+			tab.Visit(link)
+			_, id, _ := strings.Cut(link, "#")
+			tab.Await(targetOnScreen, id)
+		}
+	}
+	for _, query := range []string{"", "?new.severity=P2", "?new.sort=severity"} { // None of these shows that row.
+		tab.Visit(base + "runs/RR-7.html" + query + "#" + rules.FindingID("many-0"))
+		tab.Await(targetOnScreen, rules.FindingID("many-0"))
+	}
 }
+
+const targetOnScreen = `(row => row.getBoundingClientRect().top >= 0 && row.getBoundingClientRect().bottom <= innerHeight && row.id)
+	(document.querySelector("tr:target"))`

@@ -4,7 +4,7 @@
 # missing are skipped, or in CI fail.
 #
 #	install-test-programs.sh        what "make test" needs
-#	install-test-programs.sh long   also the tool of every preset, for "make test-long"
+#	install-test-programs.sh long   also Firefox and the tool of every preset, for "make test-long"
 set -u
 cd "$(dirname "$0")/.." || exit 1
 tier=${1:-fast}
@@ -70,6 +70,7 @@ missing_packages() {
 	has ssh-keygen || echo openssh-client
 	has chromium || has chromium-browser || has google-chrome || echo chromium
 	[ "$tier" = fast ] || has npm || echo npm
+	[ "$tier" = fast ] || has firefox-esr || has firefox || echo firefox-esr
 }
 
 packages=$(missing_packages)

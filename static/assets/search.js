@@ -1,54 +1,76 @@
 // @ts-check
-// Searches the scopes, runs and findings from any page. The index is not loaded
-// until someone opens the search.
+// Searches the whole site from any page. The index is not loaded until someone
+// opens the search.
 "use strict";
 
 (() => {
   /** @typedef {{path: string, title: string, detail: string, also?: string, closed?: boolean}} Hit */
-  /** @typedef {{hit: Hit, title: string, text: string}} Entry */
+  /** @typedef {{hit: Hit, title: string, names: string, shown: string, text: string}} Entry */
 
   const { make } = rota;
-  const mostShown = 30;
+  const step = 30;
 
-  const input = make("input", { type: "search", "aria-label": "Search", placeholder: "A scope, run, finding, path or rule", autocomplete: "off" });
+  const input = make("input", { type: "search", "aria-label": "Search", placeholder: "A rule, file, finding, owner, scope or run", autocomplete: "off" });
   const close = make("button", { type: "button" }, "Close");
   const status = make("p", { role: "status" });
   const list = make("ul", {});
-  const dialog = make("dialog", { class: "search", "aria-label": "Search" }, make("div", {}, make("div", { class: "query" }, input, close), status, list));
+  const more = make("button", { type: "button", class: "more", hidden: "" }, "Show more");
+  const dialog = make("dialog", { class: "search", "aria-label": "Search" }, make("div", {}, make("div", { class: "query" }, input, close), status, list, more));
   const opener = make("button", { type: "button", class: "opener", "aria-keyshortcuts": "/" }, "Search ", make("kbd", { "aria-hidden": "true" }, "/"));
   document.body.append(dialog);
   document.querySelector(".masthead .site")?.after(opener);
 
   /** @type {Promise<Entry[]> | undefined} */
   let index;
+  /** @type {Hit[]} */
+  let hits = [];
 
-  /** @returns {Promise<Entry[]>} scopes, then findings, then runs with the newest first */
+  /** @returns {Promise<Entry[]>} in the order of the index, but with the newest run first */
   async function loadIndex() {
     const paths = (await rota.built).search;
     const parts = /** @type {Hit[][]} */ (await Promise.all(paths.map((path) => rota.load(rota.address(path)))));
-    const hits = parts.flat();
+    const all = parts.flat();
     /** @param {Hit} hit */
     const isRun = (hit) => hit.path.startsWith("runs/");
-    return [...hits.filter((hit) => !isRun(hit)), ...hits.filter(isRun).reverse()].map((hit) => ({
-      hit,
-      title: hit.title.toLowerCase(),
-      text: `${hit.title} ${hit.detail} ${hit.also ?? ""}`.toLowerCase(),
-    }));
+    return [...all.filter((hit) => !isRun(hit)), ...all.filter(isRun).reverse()].map((hit) => {
+      const [title, detail] = [hit.title.toLowerCase(), hit.detail.toLowerCase()];
+      // A finding's title is a sentence. Its names, such as its rule, are in its detail.
+      const names = hit.path.startsWith("findings/") ? detail : title;
+      const shown = `${title} ${detail}`;
+      return { hit, title, names: ` ${names}`, shown, text: `${shown} ${hit.also?.toLowerCase() ?? ""}` };
+    });
   }
 
   /**
    * @param {Entry[]} entries
    * @param {string} query in lower case
-   * @returns {Hit[]} those with all its words: an exact title first, and what is closed last
+   * @returns {Hit[]} those with all its words. An exact title is first, then names that start with the words, then
+   * other matches that the reader can see, and then the rest. Among each, what is closed comes last.
    */
   function find(entries, query) {
     const words = query.split(/\s+/);
     /** @param {Entry} entry */
-    const rank = (entry) => (entry.title === query ? 0 : entry.hit.closed ? 2 : 1);
+    const rank = ({ title, names, shown }) => {
+      if (title === query) return 0;
+      if (words.every((word) => names.includes(` ${word}`))) return 1;
+      return words.every((word) => shown.includes(word)) ? 2 : 3;
+    };
     return entries
       .filter((entry) => words.every((word) => entry.text.includes(word)))
-      .sort((a, b) => rank(a) - rank(b))
-      .map((entry) => entry.hit);
+      .map((entry) => ({ hit: entry.hit, rank: rank(entry) }))
+      .sort((a, b) => a.rank - b.rank || Number(a.hit.closed ?? false) - Number(b.hit.closed ?? false))
+      .map(({ hit }) => hit);
+  }
+
+  /** @returns {HTMLAnchorElement | undefined} the first of the results that it adds to the list */
+  function listMore() {
+    const from = list.children.length;
+    const links = hits.slice(from, from + step).map((hit) => make("a", { href: rota.address(hit.path) }, hit.title, make("small", {}, hit.detail)));
+    list.append(...links.map((link) => make("li", {}, link)));
+    more.hidden = list.children.length === hits.length;
+    if (!more.hidden) status.textContent = `The first ${list.children.length} of ${hits.length} results.`;
+    else status.textContent = hits.length === 1 ? "1 result." : `${hits.length} results.`;
+    return links[0];
   }
 
   async function search() {
@@ -61,13 +83,10 @@
       return;
     }
     const query = input.value.trim().toLowerCase();
-    const hits = query ? find(entries, query) : [];
-    list.replaceChildren(
-      ...hits.slice(0, mostShown).map((hit) => make("li", {}, make("a", { href: rota.address(hit.path) }, hit.title, make("small", {}, hit.detail)))),
-    );
+    hits = query ? find(entries, query) : [];
+    list.replaceChildren();
+    listMore();
     if (!query) status.textContent = "Type to search. The arrow keys move, and Enter opens.";
-    else if (hits.length > mostShown) status.textContent = `The first ${mostShown} of ${hits.length} results.`;
-    else status.textContent = hits.length === 1 ? "1 result." : `${hits.length} results.`;
   }
 
   function open() {
@@ -79,6 +98,8 @@
   opener.onclick = open;
   close.onclick = () => dialog.close();
   input.oninput = search;
+  more.onclick = () => listMore()?.focus();
+  list.onclick = () => dialog.close(); // A result may be a row of this very page.
   dialog.onclick = (event) => {
     if (event.target === dialog) dialog.close(); // Its child covers all of it, so this is a click on the backdrop.
   };
@@ -92,7 +113,10 @@
     } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       event.preventDefault();
       const stops = [input, ...list.querySelectorAll("a")];
-      stops[stops.findIndex((stop) => stop === event.target) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+      const next = stops.findIndex((stop) => stop === event.target) + (event.key === "ArrowDown" ? 1 : -1);
+      (next === stops.length && !more.hidden ? listMore() : stops[next])?.focus();
+    } else if ((event.key.length === 1 || event.key === "Backspace") && list.contains(/** @type {Node} */ (event.target))) {
+      input.focus(); // The key then types there.
     }
   };
   addEventListener("keydown", (event) => {

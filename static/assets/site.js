@@ -4,7 +4,18 @@
 // readable without scripts.
 "use strict";
 
-/** @typedef {{asOf: string, windowDays: number, search: string[]}} Built */
+/** @typedef {{asOf: string, windowDays: number, search: string[], lastRuns?: Record<string, Record<string, string>>}} Built */
+
+/**
+ * A row of a table, which need not have an element yet.
+ * @typedef {object} Row
+ * @property {(key: string) => string} get its value for a filter; several values are joined by SEPARATOR
+ * @property {() => string} text what the text filter searches, in lower case
+ * @property {(column: number) => string} cell what a column sorts it by
+ * @property {() => HTMLTableRowElement} element
+ */
+
+const SEPARATOR = "\x1f";
 
 var rota = (() => {
   const top = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);

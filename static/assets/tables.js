@@ -6,11 +6,7 @@
 
 (() => {
   const { make } = rota;
-  const facets = ["state", "class", "severity", "check", "scope", "owner"];
-  const pageRows = 500;
-  const collator = new Intl.Collator("en", { numeric: true });
-  // Filter values are in people's links, so they cannot change. These are shown under another name.
-  const labels = new Map([["Earns nothing", "Does not count"]]);
+  const { Query, Menu, Bar, menuKeys, collator } = filters;
 
   /**
    * @param {Element} cell
@@ -19,84 +15,110 @@
   const textOf = (cell) => Array.from(cell.childNodes, (node) => (node.nodeName === "SMALL" ? "" : node.textContent)).join("").trim();
 
   /**
-   * @param {HTMLTableRowElement[]} rows
+   * @param {HTMLTableRowElement} element
+   * @returns {Row} one that the build wrote as HTML
+   */
+  const builtRow = (element) => ({
+    get: (key) => (key === "id" ? element.id : (element.dataset[key] ?? "")),
+    text: () => [element.textContent, element.id, element.dataset.check].join(" ").toLowerCase(),
+    cell: (column) => textOf(element.cells[column]).replace(/^–$/, "0"),
+    element: () => element,
+  });
+
+  /**
+   * @param {Row[]} rows in the table's own order, which breaks ties
    * @param {number} column
    * @param {boolean} descending
-   * @returns {HTMLTableRowElement[]} rows with an empty cell come last
+   * @returns {Row[]} rows with an empty cell come last
    */
   function sorted(rows, column, descending) {
-    const keyed = rows.map((row) => ({ row, key: textOf(row.cells[column]).replace(/^–$/, "0") }));
-    keyed.sort((a, b) => Number(!a.key) - Number(!b.key) || collator.compare(a.key, b.key) * (descending ? -1 : 1));
-    return keyed.map(({ row }) => row);
+    const cells = rows.map((row) => row.cell(column));
+    /** @type {Map<string, Row[]>} */
+    const ties = new Map();
+    cells.forEach((cell, i) => ties.get(cell)?.push(rows[i]) ?? ties.set(cell, [rows[i]]));
+    // A date hides the time of day. If the table has its newest row first, the oldest of a day is its last.
+    const newestFirst = cells.every((cell, i) => /^\d{4}-\d\d-\d\d/.test(cell) && (i === 0 || cell <= cells[i - 1]));
+    return [...ties]
+      .sort(([a], [b]) => Number(!a) - Number(!b) || collator.compare(a, b) * (descending ? -1 : 1))
+      .flatMap(([, tied]) => (newestFirst && !descending ? tied.reverse() : tied));
   }
 
   class Table {
     /** @param {HTMLTableElement} element */
     constructor(element) {
       this.element = element;
+      this.body = element.tBodies[0];
       this.frame = /** @type {HTMLElement} */ (element.parentElement);
-      this.pager = element.dataset.choices ? /** @type {HTMLElement} */ (this.frame.nextElementSibling) : null;
+      this.pager = "total" in element.dataset ? /** @type {HTMLElement} */ (this.frame.nextElementSibling) : null;
       /** The rows that the page came with. */
-      this.own = Array.from(element.tBodies[0].rows);
-      /** @type {Promise<HTMLTableRowElement[]> | undefined} */
-      this.all = undefined;
-      this.limit = pageRows;
-      // A page's main table has keys without a prefix: findings.html?owner=web.
-      const name = element.dataset.name;
-      this.prefix = document.querySelector(`main[data-page="${name}.html"]`) ? "" : `${name}.`;
+      this.own = Array.from(this.body.rows);
+      /** It lists findings, and the index has its rows. */
+      this.indexed = "members" in element.dataset;
+      /** The page came with none of its rows, and they have not been listed yet. */
+      this.unlisted = "rows" in element.dataset;
+      /** @type {Promise<Row[]> | undefined} */
+      this.loading = undefined;
+      /** @type {Map<string, Row[]>} all rows, by the value of "sort" */
+      this.orders = new Map();
+      /** @type {Row[]} */
+      this.passing = [];
+      /** How many rows it shows at a time. A browser is slow to lay out many. */
+      this.step = this.indexed ? 100 : 500;
+      this.limit = this.step;
 
+      // A page's main table has keys without a prefix, as has any table of findings: findings.html?owner=web.
+      const name = element.dataset.name ?? "";
+      const main = this.indexed || document.querySelector(`main[data-page="${name}.html"]`);
+      this.query = new Query(name, main ? "" : `${name}.`, () => this.show(this.step));
       this.heads = Array.from(element.querySelectorAll("thead th"));
       this.columns = this.heads.map((head) => head.getAttribute("data-sort") ?? textOf(head).toLowerCase().replace(/\W+/g, "-"));
 
-      /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
-      this.controls = new Map();
       this.status = make("span", { role: "status" });
-      this.clear = make("button", { type: "button", hidden: "" }, "Clear");
+      this.sortMenu = make("select", { name: "sort", "aria-label": "Order of the rows" }, make("option", { value: "" }, "Sort"));
+      this.sortMenu.onchange = () => this.query.set({ sort: [this.sortMenu.value] });
+      this.download = make("button", { type: "button", class: "plain download" }, "Download these as CSV");
+      this.download.onclick = () => this.saveCSV();
+      /** @type {InstanceType<typeof Bar> | undefined} */
+      this.bar = undefined;
       this.more = make("button", { type: "button", class: "more", hidden: "" }, "Show more");
-      this.more.onclick = () => this.show(this.unlisted ? pageRows : this.limit + pageRows);
+      this.more.onclick = () => this.show(this.unlisted ? this.step : this.limit + this.step);
       this.frame.after(this.more);
-      /** The page came with none of its rows, and they have not been listed yet. */
-      this.unlisted = "rows" in element.dataset;
+
+      const asked = this.query.active().length > 0 || this.sort() !== "";
       if (this.unlisted) {
         this.more.hidden = false;
         this.more.textContent = "List them all here";
         this.more.after(" ", this.status);
       } else {
-        this.addTools(this.own);
+        this.addTools(this.own.map(builtRow));
+        const total = element.dataset.total ?? this.own.length;
+        if (!asked) this.status.textContent = `${total} of ${total} rows`;
       }
-      this.ready = this.isFiltered() || this.get("sort") ? this.show(pageRows) : undefined;
+      this.element.ariaBusy = asked ? "true" : null;
+      this.ready = asked ? this.show(this.step) : undefined;
     }
 
-    /** @returns {boolean} */
-    isFiltered() {
-      return ["q", ...facets].some((key) => this.get(key));
+    sort() {
+      return this.query.all("sort")[0] ?? "";
     }
 
-    /** @param {HTMLTableRowElement[]} rows */
+    /** @param {Row[]} rows those at hand */
     addTools(rows) {
       if (rows.length > 1) this.heads.forEach((head, i) => this.addSorter(head, this.columns[i]));
+      const active = this.query.active();
+      const differing = this.element.dataset.keys?.split(" ") ?? menuKeys.filter((key) => rows.some((row) => row.get(key) !== rows[0].get(key)));
       // A short table needs no filters.
-      const shortRows = rows.some((row) => facets.some((facet) => row.dataset[facet])) ? 5 : 20;
-      if (rows.length > shortRows || this.isFiltered()) this.addFilters(rows);
-    }
-
-    /**
-     * @param {string} key
-     * @returns {string}
-     */
-    get(key) {
-      return new URLSearchParams(location.search).get(this.prefix + key) ?? "";
-    }
-
-    /** @param {Record<string, string>} changes an empty value removes its key */
-    set(changes) {
-      const url = new URL(location.href);
-      for (const [key, value] of Object.entries(changes)) {
-        if (value) url.searchParams.set(this.prefix + key, value);
-        else url.searchParams.delete(this.prefix + key);
+      if (rows.length <= (differing.length > 0 ? 5 : 20) && active.length === 0) {
+        this.status.className = "unseen";
+        this.frame.before(this.status);
+        return;
       }
-      history.replaceState(null, "", url);
-      this.show(pageRows);
+      const offered = menuKeys.filter((key) => differing.includes(key) || active.includes(key));
+      const menus = offered.map((key) => new Menu(key, this.query, () => this.allRows()));
+      this.bar = new Bar(this.frame.ariaLabel ?? "", this.query, menus, this.status);
+      this.bar.text.after(this.sortMenu);
+      if (this.indexed) this.bar.summary.append(this.download);
+      this.frame.before(this.bar.element);
     }
 
     /**
@@ -107,57 +129,32 @@
       const text = textOf(head);
       const button = make("button", { type: "button" }, text);
       const order = head.matches(".n") ? [`-${column}`, column, ""] : [column, `-${column}`, ""];
-      button.onclick = () => this.set({ sort: order[order.indexOf(this.get("sort")) + 1] ?? order[0] });
+      button.onclick = () => this.query.set({ sort: [order[order.indexOf(this.sort()) + 1] ?? order[0]] });
       const meaning = head.querySelector("a")?.getAttribute("href");
       head.replaceChildren(button, meaning ? make("a", { class: "meaning", href: meaning, "aria-label": `What “${text}” means` }) : "");
+      this.sortMenu.append(make("option", { value: column }, `${text} ↑`), make("option", { value: `-${column}` }, `${text} ↓`));
     }
 
-    /** @param {HTMLTableRowElement[]} rows */
-    addFilters(rows) {
-      /** @type {Record<string, string[] | undefined>} */
-      const choices = JSON.parse(this.element.dataset.choices ?? "{}");
-      const bar = make("div", { class: "filters", role: "group", "aria-label": `Filters of ${this.frame.ariaLabel}` });
-      this.controls.set("q", make("input", { type: "search", placeholder: "Filter by text", "aria-label": "Filter by text" }));
-      for (const facet of facets) {
-        const values = new Set(choices[facet] ?? rows.map((row) => row.dataset[facet] ?? ""));
-        if (values.size < 2 && !this.get(facet)) continue;
-        values.add(this.get(facet)).delete("");
-        const options = [...values].sort(collator.compare).map((value) => make("option", { value }, labels.get(value) ?? value));
-        this.controls.set(facet, make("select", { "aria-label": `Filter by ${facet}` }, make("option", { value: "" }, `Any ${facet}`), ...options));
-      }
-      for (const [key, control] of this.controls) {
-        control.name = key;
-        control.value = this.get(key);
-        control.oninput = () => this.set({ [key]: control.value });
-      }
-      this.clear.onclick = () => {
-        for (const control of this.controls.values()) control.value = "";
-        this.set(Object.fromEntries(["q", ...facets].map((key) => [key, ""])));
-        this.controls.get("q")?.focus();
-      };
-      bar.append(...this.controls.values(), this.clear, this.status);
-      this.frame.before(bar);
-    }
-
-    /** @returns {Promise<HTMLTableRowElement[]>} the page's own rows in their order, then the rest, newest first */
-    async loadAll() {
-      if (this.unlisted) return carriedRows(this.element);
-      if (!this.pager) return this.own;
+    /** @returns {Promise<Row[]>} the page's own rows in their order, then the rest, newest first */
+    async load() {
+      if (this.indexed) return findingIndex.rows(this.element);
+      if (this.unlisted) return (await carriedRows(this.element)).map(builtRow);
+      if (!this.pager) return this.own.map(builtRow);
       const scripts = Array.from(this.pager.querySelectorAll("a"), (a) => a.href.replace(/\.html$/, ".js"));
       const rows = rota.parseRows(/** @type {string[]} */ (await Promise.all(scripts.map(rota.load))));
       /** @param {HTMLTableRowElement} row */
       const identity = (row) => row.textContent + (row.querySelector(".finding a")?.getAttribute("href") ?? "");
       const places = new Map(this.own.map((row, i) => [identity(row), i]));
       const placed = rows.map((row) => ({ row, place: places.get(identity(row)) ?? this.own.length }));
-      return placed.reverse().sort((a, b) => a.place - b.place).map(({ row }) => row);
+      return placed.reverse().sort((a, b) => a.place - b.place).map(({ row }) => builtRow(row));
     }
 
-    /** @returns {Promise<HTMLTableRowElement[]>} loaded once, unless that fails */
+    /** @returns {Promise<Row[]>} loaded once, unless that fails */
     async allRows() {
       try {
-        return await (this.all ??= this.loadAll());
+        return await (this.loading ??= this.load());
       } catch (error) {
-        this.all = undefined;
+        this.loading = undefined;
         throw error;
       }
     }
@@ -168,9 +165,9 @@
      * @returns {Promise<boolean>} whether the table has such a row
      */
     async addRow(id) {
-      const row = (await this.allRows()).find((row) => row.id === id);
+      const row = (await this.allRows()).find((row) => row.get("id") === id)?.element();
       if (!row) return false;
-      if (!row.isConnected) this.element.tBodies[0].prepend(row);
+      if (!row.isConnected) this.body.prepend(row);
       this.frame.hidden = false;
       rota.addControls(this.element);
       return true;
@@ -179,70 +176,97 @@
     /** @param {number} limit of rows */
     async show(limit) {
       this.limit = limit;
-      this.status.textContent = "Loading all the rows…";
+      this.bar?.update();
+      this.status.textContent = "Loading the rows…";
       let all;
       try {
         all = await this.allRows();
       } catch {
         this.status.textContent = "Not all the rows loaded, so the table stays as it was. Reload the page.";
+        this.status.className = "";
         return;
+      } finally {
+        this.element.ariaBusy = null;
       }
       if (this.unlisted) {
         this.unlisted = this.frame.hidden = false;
         this.more.textContent = "Show more";
         this.addTools(all);
       }
-      const wanted = facets.map((facet) => [facet, this.get(facet)]).filter(([, value]) => value);
-      const words = this.get("q").toLowerCase().split(/\s+/).filter(Boolean);
-      let rows = all.filter(
-        (row) => wanted.every(([facet, value]) => row.dataset[facet] === value) && words.every((word) => row.textContent?.toLowerCase().includes(word)),
-      );
-      const descending = this.get("sort").startsWith("-");
-      const column = this.columns.indexOf(this.get("sort").replace(/^-/, ""));
-      if (column >= 0) rows = sorted(rows, column, descending);
+      const sort = this.sort();
+      const descending = sort.startsWith("-");
+      const column = this.columns.indexOf(sort.replace(/^-/, ""));
+      if (column >= 0 && !this.orders.has(sort)) this.orders.set(sort, sorted(all, column, descending));
       this.heads.forEach((head, i) => (head.ariaSort = i !== column ? null : descending ? "descending" : "ascending"));
+      this.sortMenu.value = column >= 0 ? sort : "";
 
-      const filtered = wanted.length + words.length > 0;
-      this.element.tBodies[0].replaceChildren(...rows.slice(0, limit));
+      this.passing = this.query.apply(this.orders.get(sort) ?? all);
+      this.body.replaceChildren(...this.passing.slice(0, limit).map((row) => row.element()));
       rota.addControls(this.element);
-      this.status.textContent = filtered ? `${rows.length} of ${all.length} rows` : "";
-      this.clear.hidden = !filtered;
-      this.more.hidden = rows.length <= limit;
+      this.status.textContent = `${this.passing.length} of ${all.length} rows`;
+      this.download.hidden = this.passing.length === 0;
+      this.more.hidden = this.passing.length <= limit;
       if (this.pager) this.pager.hidden = true;
       const fold = this.element.closest("details");
       if (fold) fold.open = true;
     }
+
+    async saveCSV() {
+      try {
+        const all = await this.allRows();
+        const text = await findingIndex.csv(this.query.apply(this.orders.get(this.sort()) ?? all));
+        const href = URL.createObjectURL(new Blob([text], { type: "text/csv;charset=utf-8" }));
+        make("a", { href, download: "findings.csv" }).click();
+        setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask where to save it.
+      } catch {
+        this.status.textContent = "The rows of the CSV did not load. Reload the page.";
+      }
+    }
   }
 
-  /** Earlier releases had one table, "diff", for what a run changed and what it carried. Links to its filters now apply to both. */
-  function renameOldKeys() {
+  /** The tables that have the rows of a table of an earlier release, on a run's page. */
+  const successors = new Map([
+    ["arrived", ["new", "newly-reported", "reopened"]],
+    ["unsettled", ["vanished", "changed", "carried"]],
+    ["diff", ["fixed", "vanished", "moved", "waived", "not-checked", "changed", "carried"]],
+  ]);
+
+  /**
+   * Keeps the addresses of earlier releases working. In those, the findings on a scope's page had a prefix too.
+   * @param {(string | undefined)[]} names of the page's tables
+   */
+  function renameOldKeys(names) {
     const url = new URL(location.href);
-    const old = [...url.searchParams].filter(([key]) => key.startsWith("diff."));
-    for (const [key, value] of old) {
-      url.searchParams.delete(key);
-      for (const name of ["changed", "carried"]) url.searchParams.set(key.replace("diff", name), value);
+    for (const [old, value] of [...url.searchParams]) {
+      const [table, key] = old.split(".");
+      const prefixes = table === "findings" ? [""] : successors.get(table)?.filter((name) => names.includes(name)).map((name) => `${name}.`);
+      if (!key || !prefixes) continue;
+      url.searchParams.delete(old);
+      for (const prefix of prefixes) url.searchParams.append(prefix + key, value);
     }
-    if (old.length > 0) history.replaceState(null, "", url);
+    if (url.href !== location.href) history.replaceState(null, "", url);
   }
 
   const notice = make("p", { class: "notice", role: "alert" });
 
-  /** Goes to the row of the finding that the address of a run's page names, wherever that row is kept. */
+  /** Goes to the row that the address names, wherever that row is kept, and even if the filters leave it out. */
   async function followRowLink() {
     notice.remove();
     const id = location.hash.slice(1);
-    if (!/^F-[0-9a-f]+$/.test(id)) return;
+    if (!/^[A-Z]+-[0-9a-f]+$/.test(id)) return;
     const numbered = location.pathname.match(/\/runs\/([^/~]+)~[^/]+$/);
     if (numbered && !document.getElementById(id)) return location.replace(`${numbered[1]}.html#${id}`);
-    if (!document.querySelector("[data-lists-findings]")) return;
     try {
       await Promise.all(tables.map((table) => table.ready));
-      const found = document.getElementById(id) || (await Promise.all(tables.map((table) => table.addRow(id)))).includes(true);
+      const holders = tables.filter((table) => table.unlisted || table.own.some((row) => row.id));
+      const found = document.getElementById(id) || (await Promise.all(holders.map((table) => table.addRow(id)))).includes(true);
       if (location.hash !== `#${id}`) return; // The reader has gone on.
       if (found) {
         if (!document.querySelector(":target")) location.replace(location.href); // A row that came late is not the target yet.
-        return rota.unfold();
+        rota.unfold();
+        return document.getElementById(id)?.scrollIntoView({ block: "center" });
       }
+      if (!document.querySelector("[data-lists-findings]")) return;
       notice.textContent = `This run does not list the finding ${id}.`;
     } catch {
       notice.textContent = `The row of ${id} did not load. Reload the page.`;
@@ -250,10 +274,9 @@
     document.querySelector(".byline")?.after(notice);
   }
 
-  renameOldKeys();
-  const tables = Array.from(document.querySelectorAll("table"))
-    .filter((element) => element.dataset.name)
-    .map((element) => new Table(element));
+  const elements = Array.from(document.querySelectorAll("table")).filter((element) => element.dataset.name);
+  renameOldKeys(elements.map((element) => element.dataset.name));
+  const tables = elements.map((element) => new Table(element));
   followRowLink();
   addEventListener("hashchange", followRowLink);
 })();

@@ -3,25 +3,30 @@ package page
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
 type findingsPage struct {
 	Open     openParts
-	Unlisted string // how many open findings no run file lists
+	Marked   []tagCount // only the marks that some finding has
+	Unlisted string     // how many open findings no run file lists
 	Findings table
 }
 
+// A findingRow is a row of a table of findings. findings.js makes the same row from the index.
 type findingRow struct {
 	Class     tag
+	Marks     []tag
 	Finding   summary
 	Scope     *link
-	Owner     string
+	Owners    string
 	Retired   bool
 	FirstSeen string
 }
@@ -31,36 +36,44 @@ func (p *page) addFindings() {
 	if len(p.h.Reviews()) == 0 {
 		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
-	page := findingsPage{Open: p.openParts(p.h.Open(), nil), Findings: p.findingsTable("Findings", none, p.h.Findings())}
+	page := findingsPage{
+		Open: p.openParts(p.h.Open(), nil), Marked: p.marksOf(&p.survey.group), Findings: p.findingsTable("Findings", none, p.h.Findings()),
+	}
 	if unlisted := status.Unlisted(p.h); unlisted > 0 {
 		page.Unlisted = phrase.Count(unlisted, "open finding")
 	}
 	p.addFilled("findings", page)
 
+	p.addIndex()
 	p.addFindingPages()
 }
 
 func (p *page) findingsTable(title, empty string, findings []*audit.Finding) table {
 	return paginate(p, listing[*audit.Finding]{
 		name: "findings", title: title, empty: empty, items: findings, compare: p.byUrgency,
-		facets: func(f *audit.Finding) facets {
-			now := status.Of(p.h, f)
-			all := p.scopeFacets(f.Scope)
-			all.state, all.class = stateFilter(f, now), words.Status(now)
-			all.severity, all.check = string(f.Last().Details.Severity), f.Last().Check
-			return all
-		},
-		row: func(f *audit.Finding) any {
-			row := findingRow{
-				Class: statusTag(status.Of(p.h, f)), Finding: p.summaryOf(f.Last()), FirstSeen: words.Date(firstListed(f)),
-				Scope: p.scopeCell(f.Scope.ID), Owner: p.owner(f.Scope), Retired: f.Scope.Retired,
-			}
-			if p.ofScope { // In the list of all findings, a link would change the row with every run.
-				row.Finding.Location = p.lastSource(f)
-			}
-			return row
-		},
+		facets: p.findingFacets, newRow: inPlace(p.findingRow), index: func() *indexed { return p.indexedAs(findings) },
 	})
+}
+
+func (p *page) findingRow(f *audit.Finding) findingRow {
+	now := status.Of(p.h, f)
+	row := findingRow{
+		Class: statusTag(now), Marks: markTags(now), Finding: p.summaryOf(f.Last()), FirstSeen: words.Date(firstListed(f)),
+		Scope: p.scopeCell(f.Scope.ID), Owners: strings.Join(p.ownersOf(f), ", "), Retired: f.Scope.Retired,
+	}
+	if p.ofScope { // The other lists are longer, and do without the bytes.
+		row.Finding.Location.Href = p.lastSource(f).Href
+	}
+	return row
+}
+
+func (s *site) findingFacets(f *audit.Finding) facets {
+	now, last := status.Of(s.h, f), f.Last()
+	return facets{
+		state: several(stateFilter(f, now), onlyIf(now.Open(), "open")), severity: string(last.Details.Severity),
+		rule: last.Details.Rule, owner: several(s.ownersOf(f)...), scope: f.Scope.ID, check: last.Check,
+		class: words.Status(now), mark: several(onlyIf(now.Late(), "late"), string(now.Mark())),
+	}
 }
 
 func firstListed(f *audit.Finding) time.Time { return f.First().Review.ReviewedAt.UTC() }
@@ -89,18 +102,28 @@ func stateFilter(f *audit.Finding, now status.Status) string {
 	return notCheckedTag.Text
 }
 
-// byUrgency puts the open findings first, by state and then by severity. The
-// closed ones follow, the most recently closed first.
+// byUrgency puts the most urgent finding first, and of two that are equal the older.
 func (s *site) byUrgency(a, b *audit.Finding) int {
-	nowA, nowB := status.Of(s.h, a), status.Of(s.h, b)
-	if stateA, stateB := stateFilter(a, nowA), stateFilter(b, nowB); stateA != stateB {
-		return slices.Index(findingStates, stateA) - slices.Index(findingStates, stateB)
+	if order := cmp.Compare(s.urgency(a), s.urgency(b)); order != 0 {
+		return order
 	}
-	if !nowA.Open() {
-		return byLastListed(b, a)
-	}
-	return cmp.Or(bySeverity(a.Last(), b.Last()), classRank(nowA.Class)-classRank(nowB.Class))
+	return s.positions[a] - s.positions[b]
 }
+
+// urgency is lowest for the open findings, which go by state, then severity, then class.
+// The closed ones follow, with the one that changed last first. It is one number, so that the index can hold it.
+func (s *site) urgency(f *audit.Finding) int64 {
+	now := status.Of(s.h, f)
+	if !now.Open() {
+		const afterAnyRun = 1 << 40 // in Unix seconds
+		return afterAnyRun - f.Spans[len(f.Spans)-1].Review.ReviewedAt.UTC().Unix()
+	}
+	state := slices.Index(findingStates, stateFilter(f, now))
+	severity := slices.Index(severityOrder, f.Last().Details.Severity)
+	return int64(state*1000 + severity*100 + classRank(now.Class))
+}
+
+var severityOrder = []rules.Severity{rules.P0, rules.P1, rules.P2, rules.P3, ""}
 
 func byLastListed(a, b *audit.Finding) int {
 	return a.Last().Review.ReviewedAt.UTC().Compare(b.Last().Review.ReviewedAt.UTC())

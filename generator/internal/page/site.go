@@ -77,8 +77,7 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 	for _, section := range s.sections {
 		section.plan(s.page(section.path, section.path, section.title))
 	}
-	info := buildInfo{h.AsOf().UTC(), s.windowDays(), s.addSearchIndex()}
-	s.addData(permalink.Built, func() (any, error) { return info, nil })
+	s.addScriptData()
 	return s.files, s.err
 }
 

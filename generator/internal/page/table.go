@@ -3,9 +3,7 @@ package page
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"sort"
 	"strconv"
@@ -38,6 +36,7 @@ type listing[T any] struct {
 	size      int                // by default pageRows
 	anchor    func(T) string     // a row's id; optional
 	facets    func(T) facets     // optional
+	index     func() *indexed    // for a table of findings; its rows then leave their facets to the index
 	fixed     bool               // no sorting and no filters: it is an excerpt, or its order matters
 	omitEmpty bool               // the table is nil if it has no rows
 }
@@ -69,7 +68,10 @@ type tableData struct {
 	OfScope     bool // it has no scope column
 	Note        string
 	Pages       []link // the numbered ones
-	Choices     string // of the filters, if there are such pages
+	Total       int    // of its rows, if it has such pages
+	Keys        string // of the filters, unless the page's own rows tell
+	Index       *indexed
+	Addressed   bool // counts on other pages lead to its filters
 }
 
 type numberedPage struct {
@@ -80,7 +82,7 @@ type numberedPage struct {
 }
 
 // paginate plans a table on a page, and the numbered pages that hold all of it
-// if it is too long for one. Beside each is a script with its rows, for the filters.
+// if it is too long for one. Beside each is a script with its rows, for the filters, unless the index has them.
 func paginate[T any](p *page, l listing[T]) table {
 	if l.omitEmpty && len(l.items) == 0 {
 		return nil
@@ -110,17 +112,25 @@ func paginate[T any](p *page, l listing[T]) table {
 			}
 			return numberedPage{heading, p.link(p.path, p.title), numbered(n-1, "Previous page"), numbered(n+1, "Next page"), rows}
 		})
-		p.addMarkup(permalink.Rows(path), l.rows(p, items))
+		if l.index == nil {
+			p.addText(permalink.Rows(path), l.rows(p, items))
+		}
 	}
 
 	return func(out *bytes.Buffer) error {
 		if len(l.items) == 0 {
 			return p.templates.Execute(out, "empty", l.empty)
 		}
-		data := tableData{Fixed: l.fixed}
+		data := tableData{Fixed: l.fixed, Addressed: !l.fixed && (l.index != nil || p.path == l.name+".html")}
+		if l.index != nil {
+			data.Index = l.index()
+		}
+		if pages > 0 || l.index != nil {
+			data.Keys = differingKeys(l.items, l.facets)
+		}
 		if pages > 0 {
+			data.Total = len(l.items)
 			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", l.size, len(l.items))
-			data.Choices = choices(l.items, l.facets)
 		}
 		for n := 1; n <= pages; n++ {
 			data.Pages = append(data.Pages, numbered(n, strconv.Itoa(n)))
@@ -179,7 +189,11 @@ func (l listing[T]) rows(p *page, items []T) render.Part {
 			if l.anchor != nil {
 				anchor = l.anchor(item)
 			}
-			openRow(out, anchor, l.facets(item))
+			var own facets
+			if l.index == nil {
+				own = l.facets(item)
+			}
+			openRow(out, anchor, own)
 			if err := cells.Execute(out, row(item)); err != nil {
 				return err
 			}
@@ -187,55 +201,4 @@ func (l listing[T]) rows(p *page, items []T) render.Part {
 		}
 		return nil
 	}
-}
-
-// facets are what a row can be filtered by. A table offers a filter for each one
-// in which its rows differ.
-type facets struct{ state, class, severity, check, scope, owner string }
-
-// named pairs each value with its key in the page's URL.
-func (f facets) named() [6][2]string {
-	return [...][2]string{
-		{"state", f.state}, {"class", f.class}, {"severity", f.severity}, {"check", f.check}, {"scope", f.scope}, {"owner", f.owner},
-	}
-}
-
-// openRow writes a row's start tag.
-func openRow(b *bytes.Buffer, anchor string, f facets) {
-	attribute := func(prefix, name, value string) {
-		if value != "" {
-			b.WriteString(prefix)
-			b.WriteString(name)
-			b.WriteString(`="`)
-			render.WriteText(b, value)
-			b.WriteByte('"')
-		}
-	}
-	b.WriteString("<tr")
-	attribute(" ", "id", anchor)
-	for _, facet := range f.named() {
-		attribute(" data-", facet[0], facet[1])
-	}
-	b.WriteByte('>')
-}
-
-// choices returns as JSON the values that each facet takes, for the filters of a
-// table whose page does not have all its rows.
-func choices[T any](items []T, of func(T) facets) string {
-	distinct := map[facets]bool{}
-	for _, item := range items {
-		distinct[of(item)] = true
-	}
-	seen := map[[2]string]bool{}
-	for f := range distinct {
-		for _, facet := range f.named() {
-			seen[facet] = true
-		}
-	}
-	values := map[string][]string{}
-	for _, facet := range slices.SortedFunc(maps.Keys(seen), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		values[facet[0]] = append(values[facet[0]], facet[1])
-	}
-	text, _ := json.Marshal(values) // Strings always marshal.
-	return string(text)
 }

@@ -1,13 +1,15 @@
-// Package browser drives a real Chromium for tests.
+// Package browser drives a real Chromium, or Firefox, for tests.
 package browser
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -21,25 +23,25 @@ import (
 // A Tab is the one tab of a browser that lasts as long as a test.
 type Tab struct {
 	context.Context
-	t *testing.T
+	t testing.TB
 }
 
 // Open starts a browser with a desktop's screen.
-func Open(t *testing.T) Tab {
-	t.Helper()
+func Open(tb testing.TB) Tab {
+	tb.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")),
+		chromedp.ExecPath(testenv.Program(tb, "chromium", "chromium-browser", "google-chrome")),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(cancel)
+	tb.Cleanup(cancel)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
+	tb.Cleanup(quit)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	tab := Tab{ctx, t}
+	tb.Cleanup(closeTab)
+	tab := Tab{ctx, tb}
 	tab.Do(chromedp.EmulateViewport(1280, 800))
 	Call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	return tab
@@ -110,14 +112,54 @@ func Evaluate[T any](tab Tab, expression string) T {
 // Await waits, across page loads, until a JavaScript expression gives want, as a string.
 func (tab Tab) Await(expression, want string) {
 	tab.t.Helper()
+	await(tab.t, expression, want, func(expression string) (string, error) {
+		return chromedp.Run(tab, chromedp.Evaluate[string](expression))
+	})
+}
+
+func await(tb testing.TB, expression, want string, evaluate func(string) (string, error)) {
+	tb.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		got, err := chromedp.Run(tab, chromedp.Evaluate[string]("String("+expression+")"))
+		got, err := evaluate("String(" + expression + ")")
 		if err == nil && got == want {
 			return
 		} else if time.Now().After(deadline) {
-			tab.t.Fatalf("%s is %q, want %q: %v", expression, got, want, err)
+			tb.Fatalf("%s is %q, want %q: %v", expression, got, want, err)
 		}
 	}
+}
+
+// Downloads makes the browser save what it downloads in a new folder.
+func (tab Tab) Downloads() Downloads {
+	tab.t.Helper()
+	dir := tab.t.TempDir()
+	Call(tab, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	return Downloads{tab.t, dir}
+}
+
+// Downloads is the folder in which a browser saves files.
+type Downloads struct {
+	t   testing.TB
+	dir string
+}
+
+// Take waits for a file, removes it, and returns its content.
+func (d Downloads) Take(name string) string {
+	d.t.Helper()
+	path := filepath.Join(d.dir, name)
+	await(d.t, name, "saved", func(string) (string, error) {
+		// A browser writes under another name, and may keep an empty file in the place of the real one.
+		files, _ := os.ReadDir(d.dir)
+		if info, err := os.Stat(path); err != nil || info.Size() == 0 || len(files) > 1 {
+			return "missing", err
+		}
+		return "saved", nil
+	})
+	content := testenv.Read(d.t, path)
+	if err := os.Remove(path); err != nil {
+		d.t.Fatal(err)
+	}
+	return string(content)
 }
 
 // Quiet fails the test if, by its end, a page has written to the console. A
