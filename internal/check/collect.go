@@ -35,9 +35,11 @@ type collector struct {
 	unseen        []*regexp.Regexp // the patterns of expect_output that have not matched yet
 	reportVersion string           // the tool's version, as its report gives it
 	failure       string
-	parsed        bool           // a report was parsed
-	secret        bool           // what the tool printed may hold a secret
-	fingerprints  map[string]int // how many findings have each Marks.Tool
+	parsed        bool                      // a report was parsed
+	secret        bool                      // what the tool printed may hold a secret
+	fingerprints  map[string]int            // how many findings have each Marks.Tool
+	ruleTexts     map[string]rules.RuleText // as the reports give them
+	secretRules   map[string]bool           // those that found a secret, in any scope
 	tests         *testFinder
 	tally         testTally
 }
@@ -48,6 +50,7 @@ func (c *Check) newCollector(t Target) *collector {
 	col := &collector{
 		check: c, locator: locator, reports: sha256.New(), unseen: slices.Clone(c.expect), secret: c.entry.Secret,
 		fingerprints: map[string]int{}, tests: newTestFinder(locator), tally: testTally{failed: map[string]bool{}},
+		ruleTexts: map[string]rules.RuleText{}, secretRules: map[string]bool{},
 	}
 	col.Tests, col.FormerRules = map[string]TestResult{}, map[string][]string{}
 	col.abbreviate(t.Dir, ".")
@@ -206,6 +209,7 @@ func (col *collector) add(r report.Report) {
 		col.Numbers = r.Numbers
 	}
 	col.parsed = true
+	col.addRuleTexts(r)
 	col.locator.learnStart(slices.Concat(firstPlaces(r.Findings), firstPlaces(r.Suppressed), col.tests.places(r.Attempts)))
 	for _, attempt := range r.Attempts {
 		col.addAttempt(attempt)
@@ -273,7 +277,7 @@ func (col *collector) describe(f report.Finding, at location) Finding {
 		col.fingerprints[found.Marks.Tool]++
 	}
 	if secret.Is(c.Name, c.entry.CheckConfig, found.Details) {
-		col.secret = true
+		col.secret, col.secretRules[rule] = true, true
 		return Finding{Details: secret.Hide(found.Details)}
 	}
 	if at.name != "" {
@@ -281,8 +285,9 @@ func (col *collector) describe(f report.Finding, at location) Finding {
 	}
 	found.Title = cmp.Or(clip(message, maxTitleBytes), rule, c.Name)
 	if len(message) > maxTitleBytes || utf8.RuneCountInString(message) > recordedTitleLength {
-		found.Message = clip(message, maxMessageBytes)
+		found.LongTitle = clip(message, maxMessageBytes)
 	}
+	found.Texts = col.textsOf(f, found.LongTitle != "")
 	return found
 }
 
@@ -327,7 +332,7 @@ func (col *collector) outcome() Outcome {
 		col.fail(col.tally.untested())
 	}
 	o := col.Outcome
-	o.Status = Complete
+	o.Status, o.Rules = Complete, col.textsOfRules(o.Findings)
 	if col.failure != "" {
 		if len(col.Findings) == 0 {
 			return col.notRun(errors.New(col.failure))

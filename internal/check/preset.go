@@ -31,6 +31,10 @@ type Preset struct {
 	SuppressionMark string `json:"suppression_mark"`
 	// SecretTitles are how the messages of secret findings start, where the rule does not tell. Package secret reads them.
 	SecretTitles []string `json:"secret_titles"`
+	// RuleURL is where the tool documents a rule, if its report does not say. See [Preset.linkTo].
+	RuleURL string `json:"rule_url"`
+	// Rules describe the rules of a built-in check.
+	Rules map[string]rules.RuleText `json:"rules"`
 }
 
 // A Detection says how to see that a repository uses a tool. It does if it has one

@@ -45,8 +45,9 @@ type Outcome struct {
 
 	AllSuppressed bool // the tool was asked what is suppressed, and its answer was complete
 
-	Tests       map[string]TestResult // by [TestKey], without those of other scopes
-	FormerRules map[string][]string   // by rule, the ids that it once had
+	Tests       map[string]TestResult     // by [TestKey], without those of other scopes
+	FormerRules map[string][]string       // by rule, the ids that it once had
+	Rules       map[string]rules.RuleText // the texts of the rules of the Findings
 
 	Numbers     map[string]float64 // from a RESULT line
 	ToolMissing bool               // it did not run because its tool is not installed
@@ -58,7 +59,9 @@ type Finding struct {
 	Test          string // class and name, if it is a failed test
 	Fingerprint   string // only from a json report
 
-	Message, TestName, TestFile string // as in [track.Sighting]
+	// These are as in [track.Sighting].
+	Texts                         rules.FindingTexts
+	LongTitle, TestName, TestFile string
 }
 
 // A Result is an [Outcome] made ready for the records: each finding has the marks
@@ -79,6 +82,8 @@ type Result struct {
 	AllSuppressed bool `json:"-"`
 	// Tests are the tests that the report lists, by [TestKey], without those of other scopes.
 	Tests map[string]TestResult `json:"tests,omitempty"`
+	// Rules are the texts of the rules of the Sightings.
+	Rules map[string]rules.RuleText `json:"rules,omitempty"`
 }
 
 // A TestResult is how a test ended.
@@ -110,7 +115,7 @@ func (r Result) Complete() bool { return r.Status == Complete }
 func (c *Check) ResultOf(target Target, outcome Outcome) Result {
 	result := Result{
 		Check: c.Name, Status: outcome.Status, Reason: outcome.Reason, Version: outcome.Version, Output: outcome.Output,
-		Fault: outcome.Fault, AllSuppressed: outcome.AllSuppressed, Tests: outcome.Tests,
+		Fault: outcome.Fault, AllSuppressed: outcome.AllSuppressed, Tests: outcome.Tests, Rules: outcome.Rules,
 	}
 	if result.Complete() && result.Version == "" {
 		result.Idle, _ = c.configDigest(target) // It stays empty if a config file cannot be read.
@@ -118,8 +123,8 @@ func (c *Check) ResultOf(target Target, outcome Outcome) Result {
 	var all []track.Sighting
 	for _, f := range slices.Concat(outcome.Findings, outcome.Suppressed) {
 		all = append(all, track.Sighting{
-			Check: c.Name, Given: f.Fingerprint, Details: f.Details,
-			Message: f.Message, FormerRules: outcome.FormerRules[f.Rule], TestName: f.TestName, TestFile: f.TestFile,
+			Check: c.Name, Given: f.Fingerprint, Details: f.Details, Texts: f.Texts,
+			LongTitle: f.LongTitle, FormerRules: outcome.FormerRules[f.Rule], TestName: f.TestName, TestFile: f.TestFile,
 		})
 	}
 	if err := track.Mark(target.Dir, all); err != nil {

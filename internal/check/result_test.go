@@ -45,7 +45,7 @@ func TestASightingHasItsWholeMessageAndFormerRules(t *testing.T) {
 		"results": [{"ruleId": "B", "message": {"text": %q}}]}]}`
 	for length, want := range map[int]int{280: 0, 281: 281, 3000: 3000} {
 		got := resultOf(t, config{Format: "sarif"}, project(t, nil), fmt.Sprintf(layout, strings.Repeat("x", length))).Sightings[0]
-		if len(got.Message) != want || !slices.Equal(got.FormerRules, []string{"A"}) {
+		if len(got.LongTitle) != want || !slices.Equal(got.FormerRules, []string{"A"}) {
 			t.Errorf("at %d: got %+v", length, got)
 		}
 	}

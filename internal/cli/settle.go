@@ -20,10 +20,11 @@ on past commits, in a temporary checkout, to find the commit that removed each.
 
 If the problem is then nowhere to be found, settle records a fix by that commit's
 author and verifies it. A finding that was suppressed, moved or hidden stays open,
-as does a test that is flaky or was changed to pass.
+as does a test that is flaky or was changed to pass. Settle records the reason,
+for rota show and the finding's page.
 
-It uses the reasons that runs have kept, where they still hold. A finding that
-is named is worked out again from the beginning.`,
+It uses the reasons on record, where they still hold. A finding that is named is
+worked out again from the beginning.`,
 		Example: `  rota settle --dry-run
   rota settle F-3fa9`,
 		ValidArgsFunction: completing(dir, findingNames),

@@ -51,11 +51,12 @@ func (x *exporter) writeRun(name string, files rules.RunFiles) error {
 		// The reader may need its own maps again, for the scope's next run.
 		e := *files.Evidence.Record
 		e.Details, e.Unsettled = maps.Clone(e.Details), maps.Clone(e.Unsettled)
+		hidTexts := x.secrets.hideTexts(position, &e)
 		hidden, renamed := x.secrets.hide(position, &e), renameDoubts(e.Unsettled)
 		x.HiddenTitles += hidden
 		x.RenamedDoubts += renamed
 		x.Kept.Handovers += len(e.Handovers)
-		files.Evidence.Record, edited = &e, hidden+renamed > 0
+		files.Evidence.Record, edited = &e, hidTexts || hidden+renamed > 0
 	}
 	return writeWhole(x, files.Evidence, edited)
 }

@@ -6,12 +6,17 @@
 #
 # Only "the rest" goes into a check's version. An edit there changes the check in every workspace
 # that uses the preset, and findings that it no longer reports then stay open. The exceptions are
-# per_file, ignore_suppressions, suppression_mark, also_config, includes, secret_rules and secret_titles.
+# per_file, ignore_suppressions, suppression_mark, also_config, includes, secret_rules, secret_titles,
+# rule_url and rules.
 
-todos: {}
+todos:
+  rules:
+    todo: {summary: A TODO or FIXME comment marks work that is not done.}
 
 links:
   files: "**/*.{md,markdown}"
+  rules:
+    broken-link: {summary: A link in a Markdown file leads to a file that the repository does not have.}
 
 ruff:
   detect: {files: "{ruff.toml,.ruff.toml}"}
@@ -126,6 +131,7 @@ golangci-lint:
   config: [".golangci.{yml,yaml,toml,json}"]
   also_config: ["**/.golangci.{yml,yaml,toml,json}"] # It looks from the first folder that it is given, upwards.
   secret_titles: ["G101:"] # Its rule is the linter, and the linter's own rule starts the message.
+  rule_url: "https://golangci-lint.run/docs/linters/configuration/#{rule}"
   broken_rules: [typecheck]
   broken_output: ["^level=error", "^level=warning .*Can't (run linter|process results)"]
   no_tests_ok: true
@@ -190,6 +196,7 @@ shellcheck:
   format: checkstyle
   version: [shellcheck, --version]
   config: ["**/.shellcheckrc", "**/shellcheckrc"]
+  rule_url: "https://www.shellcheck.net/wiki/{rule}"
   # The parser's errors, after which a file is not analysed.
   broken_rules: [ShellCheck, SC1009, SC1046, SC1047, SC1070, SC1071, SC1072, SC1073, SC1088, SC1089, SC1134]
   broken_output: ["^Warning: unable to read"]
@@ -210,5 +217,6 @@ markdownlint:
   config: [".markdownlint.{json,jsonc,yaml,yml}", .markdownlintrc, .markdownlintignore]
   also_config: [.markdownlintrc] # It reads the others only in the folder where it runs.
   includes: '\bextends["'']?\s*:\s*["'']?([^"''\s,}]+)'
+  rule_url: "https://github.com/DavidAnson/markdownlint/blob/main/doc/{lowercase_rule}.md"
   broken_output: ["^Cannot read or parse config file", "^Usage: markdownlint"]
   severity: {"*": P3}

@@ -191,9 +191,11 @@ func (c *comparison) records(at time.Time) (*rules.Run, *rules.Evidence) {
 		run.FirstRun, run.PreviousRunRef = false, new(last.RunID)
 	}
 	e.PreviousRun, e.SeenNow, e.Details = run.PreviousRunRef, c.seen, maps.Clone(e.Details)
+	e.FindingTexts = maps.Clone(e.FindingTexts)
 	for fingerprint := range setOf(c.evidence.SeenNow) {
 		if !seen[fingerprint] {
 			delete(e.Details, fingerprint)
+			delete(e.FindingTexts, fingerprint)
 		}
 	}
 	c.markChecks(&e)

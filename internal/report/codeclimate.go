@@ -13,7 +13,10 @@ func parseCodeClimate(text []byte) (Report, error) {
 		Description string    `json:"description"`
 		Severity    string    `json:"severity"`
 		Fingerprint looseText `json:"fingerprint"`
-		Location    struct {
+		Content     loose[struct {
+			Body string `json:"body"` // Markdown
+		}] `json:"content"`
+		Location struct {
 			Path  string `json:"path"`
 			Lines struct {
 				Begin int `json:"begin"`
@@ -31,20 +34,36 @@ func parseCodeClimate(text []byte) (Report, error) {
 	if issues == nil {
 		return Report{}, errors.New("it must be a list")
 	}
+	// The content explains the rule, unless it differs from one of the rule's issues to the next.
+	bodies, varies := map[string]string{}, map[string]bool{}
+	for _, issue := range issues {
+		earlier, repeated := bodies[issue.Check]
+		bodies[issue.Check] = issue.Content.value.Body
+		varies[issue.Check] = varies[issue.Check] || repeated && earlier != bodies[issue.Check]
+	}
 	var report Report
 	for _, issue := range issues {
 		if issue.Description == "" && issue.Check == "" {
 			return Report{}, errors.New("an issue has no description and no check_name")
 		}
 		where := issue.Location
-		report.Findings = append(report.Findings, Finding{
+		finding := Finding{
 			Title:    strings.TrimPrefix(issue.Description, issue.Check+": "),
 			Rule:     issue.Check,
 			Places:   at(where.Path, cmp.Or(where.Lines.Begin, where.Positions.Begin.Line)),
 			Severity: severity(issue.Severity),
 
 			ToolFingerprint: string(issue.Fingerprint),
-		})
+		}
+		if body := issue.Content.value.Body; body != "" && varies[issue.Check] {
+			finding.Message = finding.Title + "\n\n" + body
+		}
+		report.Findings = append(report.Findings, finding)
+	}
+	for check, body := range bodies {
+		if !varies[check] {
+			report.describeRule(check, ruleText("", body, ""))
+		}
 	}
 	return report, nil
 }

@@ -57,6 +57,16 @@ func (t *looseText) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
+// A loose value is read if it has the right type. Otherwise it is zero, and is no reason to refuse a report.
+type loose[T any] struct{ value T }
+
+func (l *loose[T]) UnmarshalJSON(text []byte) error {
+	if json.Unmarshal(text, &l.value, jsontext.AllowInvalidUTF8(true)) != nil {
+		*l = loose[T]{}
+	}
+	return nil
+}
+
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 
 // asUTF8 decodes XML by its declaration. Valid UTF-8 is left alone: a byte order mark

@@ -21,7 +21,11 @@ func parseJSON(text []byte) (Report, error) {
 			Line        int    `json:"line"`
 			Severity    string `json:"severity"`
 			Fingerprint string `json:"fingerprint"`
+
+			Description looseText `json:"description"`
+			Suggestion  looseText `json:"suggestion"`
 		} `json:"findings"`
+		Rules loose[map[string]rules.RuleText] `json:"rules"`
 	}
 	if err := decodeJSON(text, &root); err != nil {
 		return Report{}, err
@@ -42,7 +46,10 @@ func parseJSON(text []byte) (Report, error) {
 		}
 		report.Findings = append(report.Findings, Finding{
 			Title: f.Title, Rule: f.Rule, Places: at(f.Path, f.Line), Severity: severity, Fingerprint: strings.TrimSpace(f.Fingerprint),
+			Description: string(f.Description), Suggestion: string(f.Suggestion),
 		})
+		text := root.Rules.value[f.Rule]
+		report.describeRule(f.Rule, ruleText(text.Summary, text.Description, text.URL))
 	}
 	return report, nil
 }

@@ -237,5 +237,22 @@ func failed(test Test, line int, failure junitFailure) Finding {
 		title += ": " + message
 	}
 	places = append(places, at(test.File, line)...)
-	return Finding{Title: title, Rule: TestRule, Places: places, Severity: rules.P1, Test: test}
+	return Finding{Title: title, Message: failure.output(), Rule: TestRule, Places: places, Severity: rules.P1, Test: test}
+}
+
+var (
+	goProgress = regexp.MustCompile(`(?m)^\s*(=== [A-Z]+|--- [A-Z]+:) .*\n?`)
+	thrown     = regexp.MustCompile(`^[\w.]*(Error|Exception)\b`)
+	stackFrame = regexp.MustCompile(`(?m)^\s+at \S`)
+)
+
+// output returns what a test said, if its runner gives no message. Any other text of a failure is a traceback, which quotes the source.
+func (f junitFailure) output() string {
+	switch text := strings.TrimSpace(f.Text); {
+	case f.Message == goFailure:
+		return goProgress.ReplaceAllString(text, "")
+	case f.Message == "" && thrown.MatchString(text): // as from Jest
+		return stackFrame.Split(text, 2)[0]
+	}
+	return ""
 }

@@ -50,6 +50,8 @@ type Report struct {
 	Attempts   []Attempt          // of every test that it lists, in its order
 	Failure    string             // set if the report itself says that the tool failed; the tool's words follow a colon
 	Numbers    map[string]float64 // what it measured
+
+	Rules map[string]rules.RuleText // what it says of the rules of its findings, by id
 }
 
 // A Finding is one problem, in the tool's words.
@@ -58,6 +60,9 @@ type Finding struct {
 	Places      []Place // where it may be, most likely first; none if it names no file
 	Severity    rules.Severity
 	Test        Test // if it is a failed test
+
+	Message                 string // all that the tool said, if that is more than the title
+	Description, Suggestion string // a reviewer's
 
 	Fingerprint     string   // the id that a json report gives it
 	ToolFingerprint string   // what the tool knows it by, which may be neither unique nor stable

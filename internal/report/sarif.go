@@ -113,6 +113,7 @@ func (run sarifRun) addTo(report *Report) {
 	for i, invocation := range run.Invocations {
 		levels[i] = known.levels(invocation.RuleOverrides)
 	}
+	described := map[string]bool{}
 	for _, result := range run.Results {
 		if !result.isProblem() {
 			continue
@@ -121,7 +122,11 @@ func (run sarifRun) addTo(report *Report) {
 		if invocation == nil && len(levels) == 1 {
 			invocation = new(0)
 		}
-		finding := run.finding(result, known, element(levels, invocation))
+		finding, rule := run.finding(result, known, element(levels, invocation))
+		if !described[finding.Rule] {
+			described[finding.Rule] = true
+			report.describeRule(finding.Rule, rule.text())
+		}
 		if result.isSuppressed() {
 			report.Suppressed = append(report.Suppressed, finding)
 		} else {
@@ -130,7 +135,7 @@ func (run sarifRun) addTo(report *Report) {
 	}
 }
 
-func (run sarifRun) finding(r sarifResult, known sarifDescriptors, levels sarifLevels) Finding {
+func (run sarifRun) finding(r sarifResult, known sarifDescriptors, levels sarifLevels) (Finding, *sarifDescriptor) {
 	reference := r.Rule
 	reference.ID, reference.Index = cmp.Or(r.RuleID, reference.ID), cmp.Or(reference.Index, r.RuleIndex)
 	rule, component := known.find(reference)
@@ -147,7 +152,7 @@ func (run sarifRun) finding(r sarifResult, known sarifDescriptors, levels sarifL
 		FormerRules:     rule.formerIDs(id),
 	}
 	finding.Artifact, finding.Places = run.places(r.Locations)
-	return finding
+	return finding, rule
 }
 
 func (run sarifRun) failure() string {
@@ -206,9 +211,9 @@ func (r sarifResult) fingerprint() string {
 }
 
 func usableFingerprints(byName map[string]looseText) (usable []string) {
-	const placeholder = "requires login" // from Semgrep
+	const withheld = "requires login" // from Semgrep
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		if value := string(byName[name]); value != "" && value != placeholder && !notIdentity.MatchString(name) {
+		if value := string(byName[name]); value != "" && value != withheld && !notIdentity.MatchString(name) {
 			usable = append(usable, name+"="+value)
 		}
 	}

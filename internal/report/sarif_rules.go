@@ -29,6 +29,10 @@ type (
 		GUID       string                  `json:"guid"`
 		Deprecated []string                `json:"deprecatedIds"`
 		Messages   map[string]sarifMessage `json:"messageStrings"`
+		Short      loose[sarifMessage]     `json:"shortDescription"`
+		Full       loose[sarifMessage]     `json:"fullDescription"`
+		Help       loose[sarifMessage]     `json:"help"`
+		HelpURI    looseText               `json:"helpUri"`
 		Default    sarifConfiguration      `json:"defaultConfiguration"`
 		Properties struct {
 			Score looseText `json:"security-severity"` // CVSS
@@ -157,6 +161,17 @@ func (d *sarifDescriptor) severity(level string) rules.Severity {
 		return rules.P1
 	}
 	return severity(level)
+}
+
+// text returns what the tool says of a rule. Help in Markdown is its manual, but plain help is often less than its description.
+func (d *sarifDescriptor) text() rules.RuleText {
+	short, full, help := d.Short.value.Text, d.Full.value, d.Help.value
+	if full.Text == short {
+		full = sarifMessage{}
+	} else if short == "" && help.Markdown != "" {
+		short = firstSentence(full.Text)
+	}
+	return ruleText(short, cmp.Or(help.Markdown, full.Markdown, full.Text, help.Text), string(d.HelpURI))
 }
 
 // formerIDs returns what a result's id, which may name a case of the rule, once was.

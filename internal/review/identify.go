@@ -17,6 +17,7 @@ import (
 type seen struct {
 	byCheck    map[string][]string
 	details    map[string]rules.Details
+	texts      map[string]rules.FindingTexts
 	suppressed map[string]*rules.Unsettled // the open findings that are missing because they are suppressed
 	handovers  []handover
 	fresh      map[string]track.Sighting // those that no run has listed before
@@ -30,6 +31,9 @@ func (s seen) has(fingerprint string) bool {
 func (s seen) add(fingerprint string, sighting track.Sighting) {
 	s.byCheck[sighting.Check] = append(s.byCheck[sighting.Check], fingerprint)
 	s.details[fingerprint] = sighting.Details
+	if sighting.Texts != (rules.FindingTexts{}) {
+		s.texts[fingerprint] = sighting.Texts
+	}
 }
 
 // An identifier compares one observation with the history.
@@ -49,7 +53,7 @@ func (id identifier) identify(ctx context.Context) seen {
 
 	s := seen{
 		byCheck: map[string][]string{}, details: make(map[string]rules.Details, len(sightings)),
-		suppressed: map[string]*rules.Unsettled{}, fresh: map[string]track.Sighting{},
+		suppressed: map[string]*rules.Unsettled{}, fresh: map[string]track.Sighting{}, texts: map[string]rules.FindingTexts{},
 	}
 	s.handovers = id.fromOtherScopes(ctx, sightings, fingerprints)
 	var namer *track.Namer
@@ -107,7 +111,7 @@ func (id identifier) sightings() (reported, suppressed []track.Sighting) {
 	}
 	for _, list := range [][]track.Sighting{reported, suppressed} {
 		for i := range list {
-			list[i].Title = phrase.Clip(list[i].Title, longestReason)
+			list[i].Title = phrase.Clip(list[i].Title, track.TitleLength)
 		}
 	}
 	return reported, suppressed

@@ -18,21 +18,27 @@ import (
 // keptDoubt returns the latest doubt with a basis since a finding was last seen or closed, or nil.
 // One that came from sampling counts only while sampling says the same.
 func keptDoubt(h *audit.History, f *audit.Finding, suspended error) *settle.Kept {
+	kept := latestDoubt(h, f)
+	if kept != nil && (kept.Doubt == rules.JudgedDefective || kept.Doubt == rules.Suspended) {
+		now := refusal(status.Of(h, f), kept.Commit, suspended)
+		if now == nil {
+			return nil
+		}
+		kept.Doubt, kept.Detail = now.Doubt, now.Detail
+	}
+	return kept
+}
+
+func latestDoubt(h *audit.History, f *audit.Finding) *settle.Kept {
+	if doubt, settlement := h.Unsettled(f); settlement != nil && doubt.Basis != (rules.Basis{}) {
+		return &settle.Kept{Unsettled: *doubt, Run: revision.Version(settlement.TargetVersion)}
+	}
 	for _, span := range slices.Backward(f.Spans) {
 		if !span.Class.Open() || span.Class.Present() {
 			break
-		} else if span.Unsettled == nil || span.Unsettled.Basis == (rules.Basis{}) {
-			continue
+		} else if span.Unsettled != nil && span.Unsettled.Basis != (rules.Basis{}) {
+			return &settle.Kept{Unsettled: *span.Unsettled, Run: revision.Version(span.End().TargetVersion)}
 		}
-		kept := &settle.Kept{Unsettled: *span.Unsettled, Run: revision.Version(span.End().TargetVersion)}
-		if kept.Doubt == rules.JudgedDefective || kept.Doubt == rules.Suspended {
-			now := refusal(status.Of(h, f), kept.Commit, suspended)
-			if now == nil {
-				return nil
-			}
-			kept.Doubt, kept.Detail = now.Doubt, now.Detail
-		}
-		return kept
 	}
 	return nil
 }

@@ -60,10 +60,13 @@ func Record(ctx context.Context, s *store.Store, o *Observation, trigger Trigger
 		}
 		evidence.SuppressionsKnown = id.suppressionsKnown()
 		evidence.NewlyReported = id.newlyReported(ctx, seen, run.ChecksChanged)
+		id.addFindingTexts(evidence, seen)
+		id.addRuleTexts(evidence, seen)
 		pending := recordFixes(tx, id.missing(seen), o.Verdicts)
 		evidenceBuilder{tx.History, evidence, seen, o.allVerdicts(), pending}.addHistory(scope, tx.Now)
 		run.Diff, run.DecidedSeen = evidence.Sort()
 		run.Carried = run.Diff.Counts().Carried()
+		evidence.BroughtBy = id.broughtBy(ctx, run, evidence, seen)
 		tx.AddRun(run, evidence)
 		return nil
 	})
@@ -79,6 +82,7 @@ func listChecks(run *rules.Run, scope *audit.Scope, o *Observation, seen seen) *
 	e := &rules.Evidence{
 		ScopeID: scope.ID, PreviousRun: run.PreviousRunRef, SeenNow: map[string][]string{}, Details: maps.Clone(seen.details),
 		CheckVersions: map[string]string{}, CheckNotes: map[string]string{}, Unsettled: map[string]rules.Unsettled{},
+		FindingTexts: map[string]rules.FindingTexts{}, RuleTexts: map[string]map[string]rules.RuleText{},
 	}
 	for _, name := range Distinct(scope.Checks) {
 		result := o.result(name)

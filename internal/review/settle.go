@@ -23,8 +23,8 @@ import (
 type Verdicts = map[string]settle.Verdict
 
 // Settle finds out why findings that their last run missed are gone, and unless this
-// is a dry run records the fixes. With no names it takes all that are gone, and uses the
-// doubts that runs have kept. It returns the findings, with their verdicts.
+// is a dry run records the fixes and the doubts. With no names it takes all that are gone, and uses the
+// doubts on record. It returns the findings, with their verdicts.
 func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*audit.Finding, Verdicts, error) {
 	defer r.Progress("")
 	h := r.Store.History
@@ -35,13 +35,14 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 	if err != nil {
 		return nil, nil, err
 	}
-	verdicts := Verdicts{}
+	verdicts, lastRuns := Verdicts{}, map[string]string{}
 	r.Afresh = r.Afresh || len(names) > 0
 	for i, scope := range h.CatalogScopes() {
 		own := slices.DeleteFunc(slices.Clone(gone), func(f *audit.Finding) bool { return f.Scope != scope })
 		if len(own) == 0 {
 			continue
 		}
+		lastRuns[scope.ID] = scope.Last().RunID
 		last := &Observation{Repo: r.Repo, At: r.Store.Now(), Version: revision.Version(scope.Last().TargetVersion)}
 		suppressed := r.suppressedInLastRun(ctx, scope, own)
 		maps.Copy(verdicts, suppressed)
@@ -58,8 +59,11 @@ func (r *Reviewer) Settle(ctx context.Context, names []string, dryRun bool) ([]*
 	}
 	return gone, verdicts, r.Store.Update(ctx, func(tx *store.Tx) error {
 		stillGone, err := goneAmong(tx.History, nil)
+		if err != nil {
+			return err
+		}
 		recordFixes(tx, stillGone, verdicts)
-		return err
+		return recordDoubts(tx, stillGone, verdicts, lastRuns)
 	})
 }
 

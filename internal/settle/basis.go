@@ -79,7 +79,7 @@ func (s *settler) withBasis(ctx context.Context, gone Gone, v Verdict) Verdict {
 	if s.metFault || v.Basis.Files == "" || !utf8.ValidString(v.Basis.Path+v.Basis.Home) {
 		v.Basis = rules.Basis{Reported: v.Basis.Reported}
 	}
-	if v.Basis == (rules.Basis{}) || s.Inputs == "" || s.past.Head == "" || s.Missed.Commit() != s.past.Head {
+	if v.Basis == (rules.Basis{}) || s.Inputs == "" || s.past.Head == "" || !s.missedInHead(ctx) {
 		v.Basis = rules.Basis{}
 		return v
 	}
@@ -88,6 +88,16 @@ func (s *settler) withBasis(ctx context.Context, gone Gone, v Verdict) Verdict {
 		v.Basis.History = s.historyOf(ctx, gone)
 	}
 	return v
+}
+
+// missedInHead reports whether the run reviewed HEAD, or a commit from which HEAD differs only in the workspace.
+func (s *settler) missedInHead(ctx context.Context) bool {
+	commit := s.Missed.Commit()
+	if commit == s.past.Head {
+		return true
+	}
+	changed := s.editsBetween(ctx, commit, s.past.Head)
+	return changed.err == nil && len(changed.paths) == 0 && s.inHead(ctx, commit)
 }
 
 func (s *settler) inputsOf(gone Gone) string {

@@ -60,12 +60,18 @@ func (d *Diff) Changes(path string) bool {
 	return file != nil && (file.Binary || len(file.Hunks) > 0 || file.New == "")
 }
 
+// HunksOf returns the changes to a file of the old version.
+func (d *Diff) HunksOf(path string) []git.Hunk {
+	if file := d.byOldPath[path]; file != nil {
+		return file.Hunks
+	}
+	return nil
+}
+
 // Removes returns how many lines of a file of the old version are removed or changed.
 func (d *Diff) Removes(path string) (lines int) {
-	if file := d.byOldPath[path]; file != nil {
-		for _, hunk := range file.Hunks {
-			lines += len(hunk.Removed)
-		}
+	for _, hunk := range d.HunksOf(path) {
+		lines += len(hunk.Removed)
 	}
 	return lines
 }
@@ -74,6 +80,9 @@ func (d *Diff) Removes(path string) (lines int) {
 func (d *Diff) Adds(path string, line int) bool {
 	return d.reversed().Changes(path) && d.reversed().Follow(path, line).Line == 0
 }
+
+// Back is [Diff.Follow] from the new version to the old. Its hunk is one that undoes the change.
+func (d *Diff) Back(path string, line int) Destination { return d.reversed().Follow(path, line) }
 
 // A Destination is where a line is after a diff.
 type Destination struct {

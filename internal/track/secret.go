@@ -31,10 +31,13 @@ func (secrets Secrets) AddRecorded(d rules.Details) {
 }
 
 // Hide takes from other findings what would give a secret away: the message and the marks of one on
-// the same line, and the hash of the neighbouring lines of any in the same file. It reports whether
-// there was one on the same line.
+// the same line, and the texts and the hash of the neighbouring lines of any in the same file. It reports
+// whether there was one on the same line.
 func (secrets Secrets) Hide(sightings []Sighting) (sameLine bool) {
 	for i, s := range sightings {
+		if secrets[s.Path] != nil || secrets[s.TestFile] != nil {
+			sightings[i].Texts = rules.FindingTexts{}
+		}
 		switch lines := secrets[s.Path]; {
 		case lines == nil || s.Marks.Secret:
 		case slices.Contains(lines, s.Line):

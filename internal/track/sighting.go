@@ -19,9 +19,11 @@ type Sighting struct {
 	Check string `json:"check"`
 	Given string `json:"given,omitzero"` // the fingerprint that a json report gave it
 	rules.Details
+	// Texts are apart from the details, as in evidence.
+	Texts rules.FindingTexts `json:"texts,omitzero"`
 
 	// These help to match it, and are not recorded.
-	Message     string   `json:"message,omitzero"`       // the whole message, if the title is only the start of it
+	LongTitle   string   `json:"message,omitzero"`       // the whole message on one line, if the title is only the start of it
 	FormerRules []string `json:"former_rules,omitempty"` // the ids that the report says its rule once had
 	TestName    string   `json:"test_name,omitzero"`     // the name of its test, without the class
 	TestFile    string   `json:"test_file,omitzero"`     // the file that defines its test, if that is known
@@ -32,7 +34,8 @@ type Sighting struct {
 const maxFileSize = 64 << 20
 
 // Mark sets the marks of each sighting: a hash of its line, a hash of the two neighbouring
-// lines, and one of a long message that is all there is to know it by. It reads the files below dir as they are now.
+// lines, and one of a long message that is all there is to know it by.
+// It also takes the code out of each message. It reads the files below dir as they are now.
 func Mark(dir string, sightings []Sighting) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -42,17 +45,20 @@ func Mark(dir string, sightings []Sighting) error {
 	byPath := map[string][]*Sighting{}
 	for i := range sightings {
 		s := &sightings[i]
-		if s.Message != "" && s.Line <= 1 {
-			s.Marks.Message = Hash(subjectOf(s.Message))
+		if s.LongTitle != "" && s.Line <= 1 {
+			s.Marks.Message = Hash(subjectOf(s.LongTitle))
 		}
-		if s.Path != "" && s.Line > 0 {
+		if s.Line > 0 || s.Texts.Message != "" {
 			byPath[s.Path] = append(byPath[s.Path], s)
 		}
 	}
 	for path, inFile := range byPath {
 		lines := strippedLines(root, path)
 		for _, s := range inFile {
-			if s.Line <= len(lines) {
+			if s.Texts.Message != "" {
+				s.Texts.Message = withoutCode(s, lines)
+			}
+			if 0 < s.Line && s.Line <= len(lines) {
 				s.Marks.Text, s.Marks.Around = marksAt(lines, s.Line-1)
 			}
 		}

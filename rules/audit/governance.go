@@ -71,7 +71,7 @@ func (h *History) Register() *rules.Register { return h.register }
 func (h *History) Checklists() []*rules.Checklist { return h.checklists }
 
 var recordIDHolds = newRule("act-id-holds", Block,
-	"The id of a record of a change, a sign-off, a sample or an incident matches its digest, so it was not edited.",
+	"The id of a record of a change, a sign-off, a sample, an incident or a settlement matches its digest, so it was not edited.",
 	func(p *pass, r rules.Record) {
 		if got, want := r.Head().ID, r.WantID(); got != want {
 			p.report(p.at("id"),

@@ -42,6 +42,7 @@ type History struct {
 
 	ruleTexts   map[ruleKey][]recordedRuleText // oldest first
 	secretRules map[ruleKey]bool
+	secretFiles map[string]string // see [History.SecretFiles]
 
 	ledgerChanges, invalidations []ledgerChange // in order; the first are listed when first needed
 	stepBuffer                   []Step         // for each entry in turn

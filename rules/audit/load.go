@@ -20,7 +20,7 @@ func (a *auditor) newHistory() *History {
 	h := &History{
 		logged: map[string]bool{}, pins: map[string]*pinned{}, invalidated: map[*rules.Line]*Review{},
 		scopeByID: map[string]*Scope{}, provenance: a.Provenance, spansOnly: a.SpansOnly,
-		ruleTexts: map[ruleKey][]recordedRuleText{}, secretRules: map[ruleKey]bool{},
+		ruleTexts: map[ruleKey][]recordedRuleText{}, secretRules: map[ruleKey]bool{}, secretFiles: map[string]string{},
 	}
 	h.load(r, a.AsOf)
 	for _, scope := range h.catalog.Scopes {

@@ -119,6 +119,7 @@ func (h *History) foldSpans(e *entry) {
 
 // finishSteps makes each finding's last step ready to read. Unless the history is of spans only, it gives every step.
 func (h *History) finishSteps() {
+	h.hideTextsNearSecrets()
 	for _, f := range h.findings {
 		f.last = f.lastSpan().Step
 		f.last.Review, f.finished = f.lastSpan().End(), true
