@@ -85,8 +85,22 @@ func (o *Observation) hideSecrets(secrets track.Secrets) {
 		secrets.Hide(result.Suppressed)
 		if secrets.Hide(result.Sightings) { // Its report may have quoted the line.
 			o.Results[i].Output = rules.Digest(result.Sightings)
+			o.Results[i].Rules = withoutSecrets(result.Rules, result.Sightings)
 		}
 	}
+}
+
+// withoutSecrets leaves out the text of a rule that has only secret findings, since it may be about those. A bare link stays.
+func withoutSecrets(texts map[string]rules.RuleText, sightings []track.Sighting) map[string]rules.RuleText {
+	hasPlain := map[string]bool{}
+	for _, s := range sightings {
+		hasPlain[s.Rule] = hasPlain[s.Rule] || !s.Marks.Secret
+	}
+	texts = maps.Clone(texts)
+	maps.DeleteFunc(texts, func(rule string, text rules.RuleText) bool {
+		return !hasPlain[rule] && text != rules.RuleText{URL: text.URL}
+	})
+	return texts
 }
 
 // WorkingTree runs the checks on the files as they are on disk. For a check that is
