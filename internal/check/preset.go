@@ -31,7 +31,7 @@ type Preset struct {
 	SuppressionMark string `json:"suppression_mark"`
 	// SecretTitles are how the messages of secret findings start, where the rule does not tell. Package secret reads them.
 	SecretTitles []string `json:"secret_titles"`
-	// RuleURL is where the tool documents a rule, if its report does not say. See [Preset.linkTo].
+	// RuleURL is where the tool documents a rule, if its report does not say. It has {rule} or {lowercase_rule}.
 	RuleURL string `json:"rule_url"`
 	// Rules describe the rules of a built-in check.
 	Rules map[string]rules.RuleText `json:"rules"`

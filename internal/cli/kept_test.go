@@ -470,7 +470,7 @@ func TestASuppressedSecretStaysHiddenWhenTheToolIsNotAsked(t *testing.T) {
 		t.Fatalf("it took %d calls", calls)
 	}
 	records := p.records()
-	details := regexp.MustCompile(`(?s)"details".*`)
+	details := regexp.MustCompile(`(?s)"details".*"suppressions_known"`)
 	asked, unasked := details.FindString(records["evidence/RR-2.json"]), details.FindString(records["evidence/RR-3.json"])
 	if asked != unasked || !strings.Contains(asked, `"secret"`) {
 		t.Errorf("the run that asked recorded %s, and the next one %s", asked, unasked)

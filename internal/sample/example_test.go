@@ -42,7 +42,7 @@ func example(t *testing.T, dir string) *sample.Workspace {
 	}
 	w := sample.New(sample.Start.AddDate(0, 0, -7*26), 0, *edited.Catalog.Valid())
 	w.Schedule, w.Config = edited.Schedule.Valid(), edited.Config.Valid()
-	w.Standards = edited.Standards.Valid()
+	w.Standards, w.RuleTexts = edited.Standards.Valid(), exampleRules
 	if want := rules.Digest(w.Catalog); w.Schedule.Catalog.SHA256 != want {
 		t.Errorf("schedule.yaml should pin the catalog %s", want)
 	}
@@ -75,9 +75,27 @@ func example(t *testing.T, dir string) *sample.Workspace {
 			people.week(week)
 		}
 	}
+	settleOne(t, w)
 	w.ReviewOwnChange("branch retry-station-fetch", "lint", "repo:importer/ignored-error/4be1c07a", "importer/fetch.go", "docs/stations.md")
 	w.ReviewOwnChange("branch alerts-by-text", "tests", "repo:api/failing-test/91d3f2e8", "api/alerts.go", "api/alerts_test.go")
 	return w
+}
+
+// settleOne has rota settle find that a gone finding is only suppressed.
+func settleOne(t *testing.T, w *sample.Workspace) {
+	t.Helper()
+	latest := rules.LatestOf(w.Log.Entries)
+	for _, scope := range w.Catalog.Scopes {
+		if last := latest[scope.ID]; last != nil && scope.Kind == rules.RepoPath {
+			for _, row := range w.Runs[last.RunID].Diff.GoneUnexplained {
+				if !strings.Contains(row.Fingerprint, "-test/") {
+					w.Settle(scope.ID, row.Fingerprint, rules.Unsettled{Doubt: rules.Suppressed, Detail: "A nolint comment silences the check."})
+					return
+				}
+			}
+		}
+	}
+	t.Error("the example ends with no gone finding of a linter; try another seed")
 }
 
 // prove saves the nth of eight proofs. The features get their mutants one by
@@ -167,5 +185,5 @@ func exampleProblem(scope rules.Scope, check string, random *rand.Rand) sample.F
 	if names != nil {
 		details.Path, details.Line = path.Join(path.Dir(scope.Selector), names[random.IntN(len(names))]), 10+random.IntN(240)
 	}
-	return sample.Finding{Check: check, Details: details}
+	return sample.Finding{Check: check, Details: details.WithTexts(exampleTexts[details.Title])}
 }

@@ -42,6 +42,7 @@ type (
 		Short sarifText `json:"shortDescription"`
 		Full  sarifText `json:"fullDescription"`
 		Help  sarifText `json:"help"`
+		URL   string    `json:"helpUri,omitempty"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -104,14 +105,17 @@ func SARIF(out *bytes.Buffer, h *audit.History, paths Paths) error {
 			results = append(results, resultOf(h, f, now, paths))
 		}
 	}
-	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", runsOf(results)})
+	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", runsOf(results, h.RuleText)})
 }
+
+// ruleTexts is [audit.History.RuleText].
+type ruleTexts func(check, rule string) rules.RuleText
 
 // runsOf returns one run, if that can hold the results. Otherwise it divides them by the last
 // hex digit of their ids, so that each stays in its run from one upload to the next.
-func runsOf(results []sarifResult) (runs []sarifRun) {
+func runsOf(results []sarifResult, textOf ruleTexts) (runs []sarifRun) {
 	if len(results) <= maxResults {
-		return []sarifRun{runOf(results)}
+		return []sarifRun{runOf(results, textOf)}
 	}
 	byDigit := map[string][]sarifResult{}
 	for _, result := range results {
@@ -119,28 +123,54 @@ func runsOf(results []sarifResult) (runs []sarifRun) {
 		byDigit[digit] = append(byDigit[digit], result)
 	}
 	for _, digit := range slices.Sorted(maps.Keys(byDigit)) {
-		run := runOf(byDigit[digit])
+		run := runOf(byDigit[digit], textOf)
 		run.Automation.ID = "rota/" + digit + "/" // The runs of one upload need different categories.
 		runs = append(runs, run)
 	}
 	return runs
 }
 
-func runOf(results []sarifResult) sarifRun {
+func runOf(results []sarifResult, textOf ruleTexts) sarifRun {
 	run := sarifRun{Results: results}
 	driver := &run.Tool.Driver
 	driver.Name = "rota"
 	listed := map[string]bool{}
 	for _, result := range results {
 		if !listed[result.RuleID] {
-			driver.Rules = append(driver.Rules, ruleOf(result.RuleID, result.Properties.Check))
+			check := result.Properties.Check
+			driver.Rules = append(driver.Rules, ruleOf(result.RuleID, check).with(textOf(check, result.RuleID)))
 			listed[result.RuleID] = true
 		}
 	}
 	return run
 }
 
-// ruleOf describes a rule by its id and its check, since the records have no more of it. A
+// with returns a rule with all that its check has said of it. A description is never given as Markdown, so that it stays text.
+func (r sarifRule) with(text rules.RuleText) sarifRule {
+	if text.Summary != "" {
+		r.Short, r.Full = literal(text.Summary), literal(text.Summary)
+	}
+	if text.Description != "" {
+		r.Help = literal(text.Description)
+	}
+	r.URL = text.URL
+	return r
+}
+
+// messageOf returns all that is on record of what is wrong, and of how to fix it.
+func messageOf(step *audit.Step) string {
+	d := step.Details
+	message := cmp.Or(d.Message, words.Title(step))
+	if d.Description != "" {
+		message += "\n\n" + d.Description
+	}
+	if d.Suggestion != "" {
+		message += "\n\nSuggestion: " + d.Suggestion
+	}
+	return message
+}
+
+// ruleOf describes a rule by its id and its check, for lack of more. A
 // finding's title would not do: it is about one place, and would change as findings are fixed.
 func ruleOf(id, check string) sarifRule {
 	name := phrase.Clip(id, 200) // A description may have 1,024 characters, with its escapes.
@@ -165,7 +195,7 @@ func resultOf(h *audit.History, f *audit.Finding, now status.Status, paths Paths
 	last, details := f.Last(), f.Last().Details
 	result := sarifResult{
 		RuleID: cmp.Or(details.Rule, last.Check, "finding"), Kind: "fail", Level: levels[details.Severity],
-		Message: literal(words.Title(last)), Locations: []sarifLocation{locationOf(f, paths)},
+		Message: literal(messageOf(last)), Locations: []sarifLocation{locationOf(f, paths)},
 		Properties: sarifProperties{words.Status(now), details.Severity, f.Scope.ID, owner, last.Check, last.Review.RunID},
 	}
 	if now.State != status.Present {

@@ -3,18 +3,21 @@ package export
 import (
 	"fmt"
 	"testing"
+
+	"github.com/rota/rota/rules"
 )
 
 func TestNoRunHasMoreResultsThanGitHubTakes(t *testing.T) {
+	noTexts := func(string, string) (none rules.RuleText) { return none }
 	results := make([]sarifResult, maxResults+1)
 	for i := range results {
 		results[i].RuleID, results[i].Fingerprints.ID = "R1", fmt.Sprintf("F-%012x", i)
 	}
-	if runs := runsOf(results[:maxResults]); len(runs) != 1 || runs[0].Automation.ID != "" {
+	if runs := runsOf(results[:maxResults], noTexts); len(runs) != 1 || runs[0].Automation.ID != "" {
 		t.Errorf("results that fit one run are in %d", len(runs))
 	}
 	total, categories := 0, map[string]bool{}
-	runs := runsOf(results)
+	runs := runsOf(results, noTexts)
 	for _, run := range runs {
 		total += len(run.Results)
 		categories[run.Automation.ID] = true
