@@ -18,9 +18,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/internal/secret"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -273,7 +273,7 @@ func (col *collector) describe(f report.Finding, at location) Finding {
 		col.FormerRules[rule] = f.FormerRules
 	}
 	if f.ToolFingerprint != "" {
-		found.Marks.Tool = track.Hash(f.ToolFingerprint)
+		found.Marks.Tool = marks.Hash(f.ToolFingerprint)
 		col.fingerprints[found.Marks.Tool]++
 	}
 	if secret.Is(c.Name, c.entry.CheckConfig, found.Details) {

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/track"
 )
 
@@ -14,7 +15,7 @@ func (r Result) NoteTests(known []track.Known) []track.Known {
 	}
 	listed := make(map[string]bool, 2*len(r.Tests))
 	for key := range r.Tests {
-		listed[key], listed[key[:min(len(key), len(track.Hash()))]] = true, true // Format 1 recorded no suite.
+		listed[key], listed[key[:min(len(key), len(marks.Hash()))]] = true, true // Format 1 recorded no suite.
 	}
 	known = slices.Clone(known)
 	for i, k := range known {

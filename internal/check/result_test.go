@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/rules"
 )
 
@@ -24,7 +24,7 @@ func TestSuppressedResultsAreKeptApart(t *testing.T) {
 	got := resultOf(t, config{Format: "sarif"}, target, sarifOf(
 		sarifResult("a/m.c", 2, suppressed), sarifResult("b/m.c", 1, suppressed), sarifResult("gone.c", 5, suppressed),
 	))
-	if !got.Complete() || len(got.Sightings) != 0 || len(got.Suppressed) != 2 || got.Suppressed[1].Marks.Text != track.Hash("two") {
+	if !got.Complete() || len(got.Sightings) != 0 || len(got.Suppressed) != 2 || got.Suppressed[1].Marks.Text != marks.Hash("two") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/report"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -82,8 +82,8 @@ func (col *collector) addFailedTest(f report.Finding) {
 			break
 		}
 	}
-	found, marks := col.describe(f, at), col.testMarks(f.Test)
-	key := TestKey(marks)
+	found, hashes := col.describe(f, at), col.testMarks(f.Test)
+	key := TestKey(hashes)
 	switch {
 	case col.check.brokenRule(f.Rule):
 		col.fail("it reported a failure: " + f.Rule + ": " + f.Title)
@@ -95,7 +95,7 @@ func (col *collector) addFailedTest(f report.Finding) {
 	default:
 		col.tally.failed[key] = true
 		found.Test, found.TestName, found.TestFile = f.Test.ID, f.Test.Name, home.path
-		found.Marks.Test, found.Marks.Suite = marks.Test, marks.Suite
+		found.Marks.Test, found.Marks.Suite = hashes.Test, hashes.Suite
 		col.Findings = append(col.Findings, found)
 	}
 }
@@ -107,16 +107,16 @@ var volatile = regexp.MustCompile(`(?i)\d{4}-\d\d-\d\d[T _]\d\d[:-]\d\d(?:[:-]\d
 
 // testMarks returns the hashes that identify a test, which are the same in any checkout and run.
 func (col *collector) testMarks(t report.Test) rules.Marks {
-	marks := rules.Marks{Test: track.Hash(t.ID)}
+	hashes := rules.Marks{Test: marks.Hash(t.ID)}
 	if t.Suite == "" && t.File == "" {
-		return marks
+		return hashes
 	}
 	var names []string
 	for name := range strings.SplitSeq(t.Suite, "\n") {
 		names = append(names, volatile.ReplaceAllString(col.normalize(col.portable(name)), ""))
 	}
-	marks.Suite = track.Hash(append(names, slashed(col.portable(t.File)))...)
-	return marks
+	hashes.Suite = marks.Hash(append(names, slashed(col.portable(t.File)))...)
+	return hashes
 }
 
 // portable replaces the absolute path of a file with its path here, or else with its base name.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rota/rota/internal/track"
+	"github.com/rota/rota/internal/marks"
 )
 
 var junit = config{Format: "junit"}
@@ -39,11 +39,11 @@ func TestWhatIdentifiesATest(t *testing.T) {
 	key := func(attributes string) string {
 		target := project(t, map[string]string{"spec/a.js": "", "spec/b.js": ""})
 		report := `<testsuite ` + strings.ReplaceAll(attributes, "DIR", target.Dir) + `><testcase classname="c" name="t"><failure/></testcase></testsuite>`
-		marks := resultOf(t, junit, target, report).Sightings[0].Marks
-		if marks.Test != track.Hash("c t") {
+		hashes := resultOf(t, junit, target, report).Sightings[0].Marks
+		if hashes.Test != marks.Hash("c t") {
 			t.Errorf("%s changes the mark of the name", attributes)
 		}
-		return TestKey(marks)
+		return TestKey(hashes)
 	}
 	for _, test := range []struct {
 		a, b string

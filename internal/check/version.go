@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/report"
-	"github.com/rota/rota/internal/track"
 )
 
 var (
@@ -50,7 +50,7 @@ func (c *Check) Version(ctx context.Context, t Target) (string, error) {
 // UnversionedKeys returns a digest of the keys that the check's version leaves out.
 func (c *Check) UnversionedKeys() string {
 	e := c.entry
-	return track.Hash(fmt.Sprintf("%q %v %t %q %t", e.IgnoreSuppressions, c.suppressionMark, e.Secret, e.SecretRules, c.PerFile()))
+	return marks.Hash(fmt.Sprintf("%q %v %t %q %t", e.IgnoreSuppressions, c.suppressionMark, e.Secret, e.SecretRules, c.PerFile()))
 }
 
 // toolVersion asks the tool, unless it has answered before.

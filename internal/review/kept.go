@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/status"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -57,7 +57,7 @@ func (id identifier) inputs(ctx context.Context, c *check.Check, scope source.Sc
 		globs = append(globs, other.Glob)
 	}
 	slices.Sort(globs)
-	return track.Hash(c.Name, version, id.Repo.BesidesVersion(c, scope), track.Hash(globs...))
+	return marks.Hash(c.Name, version, id.Repo.BesidesVersion(c, scope), marks.Hash(globs...))
 }
 
 // stillDoubted returns the kept doubts that a run can repeat without settling. It starts no tool.

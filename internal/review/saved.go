@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
@@ -32,7 +33,7 @@ func (o *Observation) save(dir string) (path string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	path = filepath.Join(dir, strings.Replace(savedName, "*", track.Hash(o.Scope.ID), 1))
+	path = filepath.Join(dir, strings.Replace(savedName, "*", marks.Hash(o.Scope.ID), 1))
 	return path, os.WriteFile(path, append(content, '\n'), 0o666)
 }
 

@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/source"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -105,7 +105,7 @@ func (s *settler) inputsOf(gone Gone) string {
 	if gone.Proved != nil {
 		proved = gone.Proved.Commit
 	}
-	return track.Hash(method, s.Inputs, string(gone.Seen), proved)
+	return marks.Hash(method, s.Inputs, string(gone.Seen), proved)
 }
 
 func (s *settler) passes(gone Gone) bool {

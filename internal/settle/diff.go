@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/track"
@@ -115,8 +116,8 @@ func (c lineChange) embeddedIn(file string) bool {
 
 // lineIsIn reports whether the finding's line is in a file, unchanged.
 func (c lineChange) lineIsIn(file string) bool {
-	code := track.StripSpace(similar.WithoutComment(c.old().Text))
-	same := func(line string) bool { return track.StripSpace(similar.WithoutComment(line)) == code }
+	code := marks.StripSpace(similar.WithoutComment(c.old().Text))
+	same := func(line string) bool { return marks.StripSpace(similar.WithoutComment(line)) == code }
 	return slices.ContainsFunc(c.New(file).Lines(), same)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/source"
@@ -252,4 +253,4 @@ func (s *settler) try(ctx context.Context, trial source.Trial) *check.Result {
 	return s.using(cached(s.trials, digestOf(trial), func() *check.Result { return new(s.run(ctx, trial)) }))
 }
 
-func digestOf(values ...any) string { return track.Hash(fmt.Sprintf("%q", values)) }
+func digestOf(values ...any) string { return marks.Hash(fmt.Sprintf("%q", values)) }

@@ -11,8 +11,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/similar"
-	"github.com/rota/rota/internal/track"
 )
 
 //go:embed suppressions.yaml
@@ -44,7 +44,7 @@ func (s *settler) unsuppressed(file, old *similar.File, added func(line int) boo
 	return cached(s.plainTexts, [2]*similar.File{file, old}, func() *plainText {
 		lines := s.disableSuppressions(file.Lines(), old.Lines(), added)
 		content := strings.Join(lines, "\n")
-		return &plainText{content, track.Hash(content), !slices.Equal(lines, file.Lines())}
+		return &plainText{content, marks.Hash(content), !slices.Equal(lines, file.Lines())}
 	})
 }
 
@@ -97,7 +97,7 @@ func hasNew(markers *regexp.Regexp, lines, others []string) bool {
 		counts := map[string]int{}
 		for _, line := range lines {
 			if at := markers.FindStringIndex(line); at != nil {
-				counts[track.StripSpace(line[at[0]:])]++
+				counts[marks.StripSpace(line[at[0]:])]++
 			}
 		}
 		return counts

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/track"
 )
@@ -96,8 +97,8 @@ func (r *Range) Wrote(ctx context.Context, path string, line int) (commit string
 
 // removesLine reports whether a diff takes a line with this text out of a file.
 func removesLine(diff *track.Diff, path, text string) bool {
-	text = track.StripSpace(text)
-	isIt := func(line string) bool { return track.StripSpace(line) == text }
+	text = marks.StripSpace(text)
+	isIt := func(line string) bool { return marks.StripSpace(line) == text }
 	return slices.ContainsFunc(diff.HunksOf(path), func(h git.Hunk) bool { return slices.ContainsFunc(h.Removed, isIt) })
 }
 

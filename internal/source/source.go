@@ -23,8 +23,8 @@ import (
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
-	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 )
 
@@ -167,7 +167,7 @@ func (f *Folder) BesidesVersion(c *check.Check, scope Scope) string {
 			parts = append(parts, file, string(script))
 		}
 	}
-	return track.Hash(parts...)
+	return marks.Hash(parts...)
 }
 
 // Read returns the result of a check from a report that was made outside rota.
@@ -190,7 +190,7 @@ func (f *Folder) cache() string {
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(all, "rota", track.Hash(f.Dir))
+	return filepath.Join(all, "rota", marks.Hash(f.Dir))
 }
 
 // Version returns the version of a scope as it is on disk.

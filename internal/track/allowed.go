@@ -1,6 +1,9 @@
 package track
 
-import "github.com/rota/rota/internal/similar"
+import (
+	"github.com/rota/rota/internal/marks"
+	"github.com/rota/rota/internal/similar"
+)
 
 // allowed reports whether a known finding and a sighting can be one problem.
 //
@@ -60,5 +63,5 @@ func sameSecret(k, s *item) bool {
 		return true
 	}
 	old, now := pieces(k, s)
-	return old.Text != "" && StripSpace(old.Text) == StripSpace(now.Text)
+	return old.Text != "" && marks.StripSpace(old.Text) == marks.StripSpace(now.Text)
 }

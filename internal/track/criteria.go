@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 )
 
 // A key is what two items must have in common to be paired. Its check and kind
@@ -67,7 +68,7 @@ func sameSuite(it *item, k *key) bool {
 }
 
 func sameTitle(it *item, k *key) bool {
-	k.title = StripSpace(it.Title)
+	k.title = marks.StripSpace(it.Title)
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/phrase"
 )
 
@@ -65,7 +66,7 @@ func withoutScope(fingerprint string) string {
 
 // withHash returns "NAME:HASH", with the name shortened to fit maxNameLength.
 func withHash(name string, hashed ...string) string {
-	return phrase.Clip(name, maxNameLength-13) + ":" + Hash(hashed...)[:12]
+	return phrase.Clip(name, maxNameLength-13) + ":" + marks.Hash(hashed...)[:12]
 }
 
 // Baseline returns the sightings of one version as known findings, so that

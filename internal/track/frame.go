@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/format"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/phrase"
 )
 
@@ -29,12 +30,12 @@ var (
 func withoutCode(s *Sighting, source []string) string {
 	const around = 30 // A tool quotes the lines near its finding.
 	near := source[min(max(s.Line-1-around, 0), len(source)):min(s.Line+around, len(source))]
-	title := StripSpace(phrase.Clip(s.Title, TitleLength))
+	title := marks.StripSpace(phrase.Clip(s.Title, TitleLength))
 
 	var kept []string
 	var fenced, afterFrame, saysMore bool
 	for line := range strings.SplitSeq(s.Texts.Message, "\n") {
-		stripped := StripSpace(line)
+		stripped := marks.StripSpace(line)
 		isFence, isFrame := strings.HasPrefix(stripped, "```"), pythonFrame.MatchString(line)
 		isCode := fenced || isFence || afterFrame && !isFrame && strings.HasPrefix(line, "    ") ||
 			framed.MatchString(line) || quotes(stripped, near)

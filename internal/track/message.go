@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/similar"
 )
@@ -35,9 +36,9 @@ var (
 // subjectOf returns a message without the parts that change while its problem stays.
 func subjectOf(message string) string {
 	if !strings.ContainsAny(message, `0123456789/\`) {
-		return StripSpace(message)
+		return marks.StripSpace(message)
 	}
-	return StripSpace(changing.ReplaceAllString(message, "$1"))
+	return marks.StripSpace(changing.ReplaceAllString(message, "$1"))
 }
 
 // A message is what matching reads in a title.

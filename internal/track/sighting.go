@@ -4,13 +4,11 @@
 package track
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/rules"
 )
 
@@ -46,7 +44,7 @@ func Mark(dir string, sightings []Sighting) error {
 	for i := range sightings {
 		s := &sightings[i]
 		if s.LongTitle != "" && s.Line <= 1 {
-			s.Marks.Message = Hash(subjectOf(s.LongTitle))
+			s.Marks.Message = marks.Hash(subjectOf(s.LongTitle))
 		}
 		if s.Line > 0 || s.Texts.Message != "" {
 			byPath[s.Path] = append(byPath[s.Path], s)
@@ -59,15 +57,11 @@ func Mark(dir string, sightings []Sighting) error {
 				s.Texts.Message = withoutCode(s, lines)
 			}
 			if 0 < s.Line && s.Line <= len(lines) {
-				s.Marks.Text, s.Marks.Around = marksAt(lines, s.Line-1)
+				s.Marks.Text, s.Marks.Around = marks.At(lines, s.Line-1)
 			}
 		}
 	}
 	return nil
-}
-
-func marksAt(stripped []string, i int) (text, around string) {
-	return Hash(stripped[i]), Hash(neighbour(stripped, i, -1), neighbour(stripped, i, +1))
 }
 
 // strippedLines returns nil for a file that cannot be read. That happens when a
@@ -84,32 +78,7 @@ func strippedLines(root *os.Root, path string) []string {
 
 func stripEach(lines []string) []string {
 	for i, line := range lines {
-		lines[i] = StripSpace(line)
+		lines[i] = marks.StripSpace(line)
 	}
 	return lines
-}
-
-func neighbour(lines []string, i, step int) string {
-	for i += step; 0 <= i && i < len(lines); i += step {
-		if lines[i] != "" {
-			return lines[i]
-		}
-	}
-	return ""
-}
-
-// StripSpace removes whitespace, and a byte order mark, from a line.
-func StripSpace(line string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '\uFEFF' {
-			return -1
-		}
-		return r
-	}, line)
-}
-
-// Hash returns a short hash of some texts.
-func Hash(texts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:8])
 }

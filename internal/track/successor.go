@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/similar"
 )
 
@@ -81,7 +82,7 @@ func (d *Diff) LeftBehind(at, now Place) bool {
 	case old.Function != "":
 		return similar.Bodies(old, other) > similar.Bodies(old, kept)+margin
 	}
-	return StripSpace(old.Text) == StripSpace(other.Text) && similar.Code(old, other) > similar.Code(old, kept) &&
+	return marks.StripSpace(old.Text) == marks.StripSpace(other.Text) && similar.Code(old, other) > similar.Code(old, kept) &&
 		d.movesOtherLines(at, now.Path)
 }
 
@@ -129,7 +130,9 @@ func (d *Diff) movesOtherLines(at Place, to string) bool {
 	for _, hunk := range file.Hunks {
 		for i, line := range hunk.Removed {
 			words := similar.Words(line)
-			same := func(p Place) bool { return p.Path == to && StripSpace(d.New(to).Line(p.Line)) == StripSpace(line) }
+			same := func(p Place) bool {
+				return p.Path == to && marks.StripSpace(d.New(to).Line(p.Line)) == marks.StripSpace(line)
+			}
 			if hunk.OldLine+i != at.Line && len(words) > 0 && slices.ContainsFunc(d.AddedWith(words[len(words)-1]), same) {
 				return true
 			}
