@@ -63,6 +63,8 @@ func example(t *testing.T, dir string) *sample.Workspace {
 			r.Upgrade("lint")
 		case 50:
 			r.Move("repo:api", "repo:importer")
+		case 52:
+			settleDesign(t, w)
 		}
 		r.Window()
 		if week%13 == 0 {
@@ -75,27 +77,21 @@ func example(t *testing.T, dir string) *sample.Workspace {
 			people.week(week)
 		}
 	}
-	settleOne(t, w)
 	w.ReviewOwnChange("branch retry-station-fetch", "lint", "repo:importer/ignored-error/4be1c07a", "importer/fetch.go", "docs/stations.md")
 	w.ReviewOwnChange("branch alerts-by-text", "tests", "repo:api/failing-test/91d3f2e8", "api/alerts.go", "api/alerts_test.go")
 	return w
 }
 
-// settleOne has rota settle find that a gone finding is only suppressed.
-func settleOne(t *testing.T, w *sample.Workspace) {
+// settleDesign has rota settle look at a gone finding of the design review, which it cannot repeat.
+func settleDesign(t *testing.T, w *sample.Workspace) {
 	t.Helper()
-	latest := rules.LatestOf(w.Log.Entries)
-	for _, scope := range w.Catalog.Scopes {
-		if last := latest[scope.ID]; last != nil && scope.Kind == rules.RepoPath {
-			for _, row := range w.Runs[last.RunID].Diff.GoneUnexplained {
-				if !strings.Contains(row.Fingerprint, "-test/") {
-					w.Settle(scope.ID, row.Fingerprint, rules.Unsettled{Doubt: rules.Suppressed, Detail: "A nolint comment silences the check."})
-					return
-				}
-			}
-		}
+	const scopeID = "page:/alerts"
+	gone := w.Runs[rules.LatestOf(w.Log.Entries)[scopeID].RunID].Diff.GoneUnexplained
+	i := slices.IndexFunc(gone, func(row rules.Row) bool { return strings.Contains(row.Fingerprint, "/feedback/") })
+	if i < 0 {
+		t.Fatal("the example ends with no gone finding of the design review; try another seed")
 	}
-	t.Error("the example ends with no gone finding of a linter; try another seed")
+	w.Settle(scopeID, gone[i].Fingerprint, rules.Unsettled{Doubt: rules.NotReproduced, Detail: "rota cannot repeat design-review, so one person has to record the fix and another verify it."})
 }
 
 // prove saves the nth of eight proofs. The features get their mutants one by
