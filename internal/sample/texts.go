@@ -12,7 +12,7 @@ func (w *Workspace) recordTexts(state *scopeState, e *rules.Evidence, report Rep
 		if known := state.index[f.Fingerprint]; known != nil {
 			before = known.Details
 		}
-		if f.Texts() != before.Updated(f.Details).Texts() {
+		if f.Texts() != before.Updated(e.Details[f.Fingerprint]).Texts() {
 			put(&e.FindingTexts, f.Fingerprint, f.Texts())
 		}
 		if text, key := w.RuleTexts[f.Rule], [2]string{f.Check, f.Rule}; text != w.recordedRules[key] {
