@@ -25,7 +25,8 @@ func serveCommand(dir *string) *cobra.Command {
 		Use:   "serve",
 		Short: "Show the site in a browser, and rebuild it as the workspace changes",
 		Long: `Serve builds the site into a temporary folder and serves it until interrupted.
-When a record changes it builds again, and open pages reload.
+When the workspace, CODEOWNERS or the repository changes it builds again, and
+open pages reload.
 
 If the audit fails, pages show its problems above the last good site.`,
 		Example: `  rota serve
@@ -52,7 +53,7 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	defer os.RemoveAll(f.options.Out) //nolint:errcheck // A leftover temporary folder changes no result.
 
 	// The watch starts first, so that it sees an edit made during the first build.
-	watch := serve.NewWatch(*f.dir, f.options.ChurnFile, time.Now)
+	watch := serve.NewWatch(ctx, *f.dir, f.options.ChurnFile, time.Now)
 	failure, err := f.rebuild(cmd)
 	if err != nil {
 		return err

@@ -77,17 +77,17 @@ func TestServeReloadsAndKeepsTheLastGoodSite(t *testing.T) {
 	tab.SetClock(w.Now)
 	tab.Visit(address + "runs/RR-6.html")
 	const shown = `document.querySelector(".site").textContent + ": " + document.querySelector("h1").textContent + ", " + !!document.querySelector("#rota-failure")`
-	tab.Await(shown, "The story: Nothing new, false")
+	tab.Await(shown, "The story: 1 finding vanished, 1 otherwise changed, false")
 
 	run := filepath.Join(dir, "runs", "RR-6.json")
 	good := testenv.Read(t, run)
 	testenv.Write(t, run, bytes.Replace(good, []byte(`"carried"`), []byte(`"<x-y>"`), 1))
 	testenv.Write(t, filepath.Join(dir, "rota.yaml"), "title: Renamed")
-	tab.Await(shown, "The story: Nothing new, true")
+	tab.Await(shown, "The story: 1 finding vanished, 1 otherwise changed, true")
 	tab.Await(`/RR-6.json:\d+: block: schema: .*<x-y>/.test(document.querySelector("#rota-failure").textContent)`, "true")
 
 	testenv.Write(t, run, good)
-	tab.Await(shown, "Renamed: Nothing new, false")
+	tab.Await(shown, "Renamed: 1 finding vanished, 1 otherwise changed, false")
 
 	// The page of a record that is not there yet appears when it is, even in a new folder.
 	tab.Visit(address + "pages/team/notes.html")

@@ -1,6 +1,6 @@
 // Package serve serves a built site over HTTP, and makes open pages reload after
-// each build. It reads only the site's folder, and the times and sizes of the
-// workspace's files.
+// each build. It reads only the site's folder, the times and sizes of a build's
+// inputs, and git's status.
 package serve
 
 import (
