@@ -44,8 +44,14 @@ func runNames(h *audit.History) (offers []cobra.Completion) {
 	return offers
 }
 
-func findingNames(h *audit.History) (offers []cobra.Completion) {
-	for _, f := range (status.Filter{}).Apply(h) {
+func findingNames(h *audit.History) []cobra.Completion { return namesOf(status.Filter{}.Apply(h)) }
+
+func decidedNames(h *audit.History) []cobra.Completion {
+	return namesOf(status.Filter{Decided: true}.Apply(h))
+}
+
+func namesOf(findings []*audit.Finding) (offers []cobra.Completion) {
+	for _, f := range findings {
 		offers = append(offers, cobra.CompletionWithDesc(f.ID, escape.Line(f.Last().Details.Title)))
 	}
 	return offers

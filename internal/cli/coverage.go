@@ -14,10 +14,11 @@ func coverageCommand(dir *string) *cobra.Command {
 	var save bool
 	cmd := &cobra.Command{
 		Use:   "coverage",
-		Short: "Report what the reviews missed",
-		Long: `Coverage reads a period of the log. It lists scopes that were not reviewed in
-time, checks that never fail or often cannot run, and findings that come back. It
-proposes what to do about each. It also lists the files that are in no scope today.`,
+		Short: "Report on review coverage: what the reviews missed",
+		Long: `Coverage reports on review coverage, not test coverage, over a period of the log.
+It lists scopes that were not reviewed in time, checks that never fail or often
+cannot run, and findings that come back. It proposes what to do about each. It also
+lists the files that are in no scope today.`,
 		Example: `  rota coverage
   rota coverage --from 2026-07-01 --to 2026-09-30 --save`,
 		Args: cobra.NoArgs,

@@ -3,8 +3,11 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,7 +15,6 @@ import (
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/show"
-	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 )
 
@@ -106,14 +108,45 @@ func (t *timeFlag) Type() string { return "DATE" }
 
 func (t *timeFlag) Set(text string) error { return t.UnmarshalText([]byte(strings.TrimSpace(text))) }
 
+// An untilFlag is the end of a decision: a date, a time, or a number of days from today, such as 90d.
+type untilFlag struct{ timeFlag }
+
+var inDays = regexp.MustCompile(`^(?i)\s*([0-9]{1,5}) ?d(ays?)?\s*$`)
+
+func (u *untilFlag) Set(text string) error {
+	match := inDays.FindStringSubmatch(text)
+	if match == nil {
+		return u.timeFlag.Set(text)
+	}
+	now, err := clock()
+	if err != nil {
+		return err
+	}
+	days, _ := strconv.Atoi(match[1]) // Five digits fit.
+	return u.timeFlag.Set(now().AddDate(0, 0, days).Format(time.DateOnly))
+}
+
 // needs returns an error for a text flag that is missing or blank.
 func needs(cmd *cobra.Command, names ...string) error {
 	for _, name := range names {
-		if flag := cmd.Flags().Lookup(name); strings.TrimSpace(flag.Value.String()) == "" {
+		switch flag := cmd.Flags().Lookup(name); {
+		case strings.TrimSpace(flag.Value.String()) != "":
+		case flag.Changed:
+			return fmt.Errorf("--%s is empty; write %s after it", name, wanted(flag))
+		default:
 			return fmt.Errorf("%s needs --%s with a value; see %s --help", cmd.Name(), name, cmd.CommandPath())
 		}
 	}
 	return nil
+}
+
+// wanted says what a flag takes, from the word for it in its help.
+func wanted(flag *pflag.Flag) string {
+	word, _ := pflag.UnquoteUsage(flag)
+	if word == "TEXT" {
+		return "a few words"
+	}
+	return "its " + word
 }
 
 // require makes a command check, before it runs, that these flags are given.
@@ -164,34 +197,4 @@ func tidyAll(texts []string) (kept []string) {
 		kept = append(kept, tidy(text))
 	}
 	return review.Distinct(slices.DeleteFunc(kept, func(text string) bool { return text == "" }))
-}
-
-// filterFlags choose findings, in place of naming them one by one.
-type filterFlags struct {
-	status.Filter
-	classes []string
-}
-
-func (f *filterFlags) addTo(cmd *cobra.Command, dir *string) {
-	cmd.Flags().StringArrayVar(&f.Scopes, "scope", nil, "take the findings of the scope `ID`")
-	cmd.Flags().StringArrayVar(&f.Rules, "rule", nil, "take the findings whose rule matches `GLOB`")
-	cmd.Flags().StringArrayVar(&f.Paths, "path", nil, "take the findings in the files or folders that match `GLOB`")
-	cmd.Flags().StringSliceVar(&f.classes, "class", nil, "take the findings of a `CLASS`, such as gone_unexplained (default all open)")
-	must(cmd.RegisterFlagCompletionFunc("scope", completing(dir, scopeNames)))
-	offer(cmd, "class", texts(status.Classes())...)
-}
-
-func (f *filterFlags) selection(names []string) (review.Selection, error) {
-	which := review.Selection{Names: names, Filter: f.Filter}
-	for _, text := range f.classes {
-		class, err := oneOf(strings.ReplaceAll(text, "-", "_"), texts(status.Classes()))
-		if err != nil {
-			return which, fmt.Errorf("--class is %q, but %w", text, err)
-		}
-		which.Classes = append(which.Classes, rules.Class(class))
-	}
-	if len(names) > 0 && !which.Empty() {
-		return which, fmt.Errorf("give findings or filters, not both; %q would be a finding", names[0])
-	}
-	return which, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// ledgerFlags are what fix, verify and close share.
+// ledgerFlags are what fix, verify, close and reopen share.
 type ledgerFlags struct {
 	writerFlags
 	filter filterFlags
@@ -31,9 +31,12 @@ func (f *ledgerFlags) record(cmd *cobra.Command, names []string, add func(*store
 	if err != nil {
 		return err
 	} else if len(names) == 0 && which.Empty() {
-		return errors.New("name some findings, or choose them with --scope, --rule, --path or --class")
+		return errors.New("name some findings, or choose them with filters such as --scope, --rule or --path")
 	}
 	return f.write(cmd, func(_ context.Context, s *store.Store) (show.View, error) {
+		if len(which.Owners) > 0 {
+			which.Codeowners = codeowners(cmd, s.History, s.Dir)
+		}
 		lines, err := add(s, which)
 		return show.Lines{Lines: lines}, err
 	})
@@ -100,13 +103,13 @@ func closeCommand(dir *string) *cobra.Command {
 	var f ledgerFlags
 	var reason rules.Reason
 	var note string
-	var until timeFlag
+	var until untilFlag
 	cmd := &cobra.Command{
 		Use:   "close FINDING... --reason REASON --note TEXT [--until DATE]",
 		Short: "Close findings without a fix, as a person",
 		Long: `Close records a person's decision that a finding needs no fix. From the scope's
 next run it is not open, and is never counted as fixed. With --until the decision
-lapses after that date, and the finding is open again.
+lapses after that date, and the finding is open again. rota reopen withdraws it.
 
 The reason rule_retired is only for a finding that no run has seen since its check
 changed; with filters, the others are skipped. It needs no --until, and ends when
@@ -114,19 +117,47 @@ a run sees the finding again.
 
 The waivers key of rota.yaml can limit how long a decision lasts, and who makes it.`,
 		Example: `  rota close F-3fa9 --reason false_positive --note 'The input is a constant.' --until 2027-06-30
-  rota close --path legacy --reason wont_fix --note 'To be replaced.' --until 2027-06-30
+  rota close --path legacy --reason wont_fix --note 'To be replaced.' --until 90d
   rota close --rule E501 --reason rule_retired --note 'The formatter sets the width now.'`,
 	}
 	f.addTo(cmd, dir)
 	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate, rules.RuleRetired)
 	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
-	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE` (default for ever, if rota.yaml allows that)")
+	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE`, or for days, as in 90d (default for ever, if rota.yaml allows)")
 	require(cmd, "reason", "note")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Close(cmd.Context(), s, which, rules.Line{Reason: reason, Note: tidy(note), Until: until.Time})
 		})
 		return advise(cmd, err, "the scope's next run takes it off the open findings.")
+	}
+	return cmd
+}
+
+func reopenCommand(dir *string) *cobra.Command {
+	var f ledgerFlags
+	var note string
+	cmd := &cobra.Command{
+		Use:   "reopen FINDING... --note TEXT",
+		Short: "Withdraw the decisions that closed findings, as a person",
+		Long: `Reopen records that a person takes back what rota close decided. The finding is
+open again at once, and the scope's next run counts it, whether it sees it or not.
+The ledger keeps both the decision and its withdrawal.
+
+The filters choose among the findings that have a decision in force.`,
+		Example: `  rota reopen F-3fa9 --note 'The input comes from users after all.'
+  rota reopen --path legacy --note 'It will not be replaced.'`,
+	}
+	f.addTo(cmd, dir)
+	cmd.ValidArgsFunction = completing(dir, decidedNames)
+	cmd.Flags().Lookup("class").Usage = "take the findings of a `CLASS`, such as decided_seen (default all)"
+	cmd.Flags().StringVar(&note, "note", "", "explain why in `TEXT`")
+	require(cmd, "note")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
+			return review.Reopen(cmd.Context(), s, which, tidy(note))
+		})
+		return advise(cmd, err, "rota show lists it as open, and the scope's next run counts it.")
 	}
 	return cmd
 }

@@ -21,6 +21,7 @@ import (
 func showCommand(dir *string) *cobra.Command {
 	var filter filterFlags
 	var format show.Format
+	var group show.Grouping
 	cmd := &cobra.Command{
 		Use:   "show [SCOPE|RUN|FINDING]",
 		Short: "Show the open findings, or one scope, run or finding",
@@ -28,26 +29,35 @@ func showCommand(dir *string) *cobra.Command {
 scope, run or finding that is named. A finding is named by its id, the start of
 its id, or its fingerprint.
 
+A finding is marked if it is late, or if it was waived, verified or reopened since
+its scope's last run. A filter may be repeated, and then takes any of its values.
+
 A scope in Markdown is a brief for a person or a model who is to review it.`,
 		Example: `  rota show
   rota show --scope repo:src --rule 'S*' --format json
+  rota show --severity P0,P1 --owner @acme/api
+  rota show --group rule
   rota show F-3fa9
   rota show page:/signup --format markdown`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completing(dir, scopeNames, runNames, findingNames),
 	}
 	filter.addTo(cmd, dir)
+	addChoice(cmd, &group, "group", "group the findings by `KEY`, the largest group first", show.ByRule, show.ByPath, show.ByOwner)
 	addFormat(cmd, &format, show.Markdown)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		which, err := filter.selection(args)
 		if err != nil {
 			return err
+		} else if group != "" && len(args) > 0 {
+			return fmt.Errorf("--group is for a list of findings, so it cannot go with %q; for a scope, write --scope before it", args[0])
 		}
 		h, err := history(cmd, *dir, asOf{})
 		if err != nil {
 			return err
 		}
-		view, err := viewOf(cmd.Context(), h, *dir, which)
+		which.Codeowners = codeowners(cmd, h, *dir)
+		view, err := viewOf(cmd.Context(), h, *dir, which, group)
 		if err != nil {
 			return err
 		}
@@ -82,12 +92,13 @@ func retiredWithFindings(h *audit.History) string {
 	return ""
 }
 
-func viewOf(ctx context.Context, h *audit.History, dir string, which review.Selection) (show.View, error) {
+func viewOf(ctx context.Context, h *audit.History, dir string, which review.Selection, group show.Grouping) (show.View, error) {
+	byFile := which.Codeowners.ByFile
 	if len(which.Names) == 0 {
 		findings, err := which.Findings(h)
-		list := show.FindingsOf(h, findings)
+		list := show.FindingsOf(h, findings, byFile).Grouped(group)
 		if which.Empty() {
-			list.Unlisted = status.Unlisted(h)
+			list.Unlisted, list.Logged = status.Unlisted(h), new(h.Open().Total())
 		}
 		return list, err
 	}
@@ -98,7 +109,7 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 			return nil, err
 		}
 		files := folder.Files(source.ScopeOf(scope.Scope, h.Config()))
-		return show.ScopeOf(h, scope, files, review.WithNoCommand(scope.Checks, h.Config())), nil
+		return show.ScopeOf(h, scope, byFile, files, review.WithNoCommand(scope.Checks, h.Config())), nil
 	}
 	if i := slices.IndexFunc(h.Reviews(), func(r *audit.Review) bool { return strings.EqualFold(r.RunID, name) }); i >= 0 {
 		return show.RunOf(h, h.Reviews()[i]), nil
@@ -109,7 +120,7 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 	} else if err != nil {
 		return nil, err
 	}
-	return show.FindingHistoryOf(h, found[0]), nil
+	return show.FindingHistoryOf(h, found[0], byFile), nil
 }
 
 // unknownName gives advice on the kind of thing that a name looks like.

@@ -1,4 +1,7 @@
 package export
 
-// ledgerAdditions are what the ledger has gained since format 1. The export keeps and counts them, because figures depend on them.
-var ledgerAdditions = []string{"ledger.reason: rule_retired"}
+// ledgerAdditions are what the ledger has gained since format 1.
+var ledgerAdditions = []string{
+	"ledger.reason: rule_retired",                                 // The export keeps and counts these, because figures depend on them.
+	"ledger.type: withdrawal", "ledger.decision", "ledger: allOf", // It rewrites these.
+}

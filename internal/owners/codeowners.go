@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// A codeowners is a parsed CODEOWNERS file. For GitHub, all its rules are in one section.
-type codeowners struct {
+// A ruleSet is a parsed CODEOWNERS file. For GitHub, all its rules are in one section.
+type ruleSet struct {
 	rules    []rule // in the file's order
 	patterns index
 }
@@ -24,7 +24,7 @@ type rule struct {
 }
 
 // of returns the owners of a file: those of each section's last rule that matches it.
-func (c *codeowners) of(file string) (owners []string) {
+func (c *ruleSet) of(file string) (owners []string) {
 	last := map[int]*rule{} // by section
 	for _, i := range c.patterns.match(file) {
 		if r := &c.rules[i]; last[r.section] == nil || !last[r.section].excludes {
@@ -43,7 +43,7 @@ func (c *codeowners) of(file string) (owners []string) {
 
 // A parser reads a CODEOWNERS file line by line.
 type parser struct {
-	codeowners
+	ruleSet
 	file      string
 	line      int
 	warnings  []string

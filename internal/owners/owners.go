@@ -1,7 +1,11 @@
 // Package owners says who owns a finding. It reads CODEOWNERS, as GitHub and GitLab do, from a file system that it is given.
 package owners
 
-import "github.com/rota/rota/rules/audit"
+import (
+	"strings"
+
+	"github.com/rota/rota/rules/audit"
+)
 
 // ByFile gives the owners of a file, whose path is as the records have it. A nil ByFile knows of none.
 type ByFile func(path string) []string
@@ -17,4 +21,9 @@ func (byFile ByFile) Of(h *audit.History, f *audit.Finding) []string {
 		return []string{name}
 	}
 	return nil
+}
+
+// Same reports whether a name that someone typed is an owner's. Neither its case nor the @ before it matters.
+func Same(owner, typed string) bool {
+	return strings.EqualFold(strings.TrimPrefix(owner, "@"), strings.TrimPrefix(typed, "@"))
 }

@@ -25,7 +25,8 @@ func read(address string, files map[string]string) (ByFile, []string) {
 	for name, text := range files {
 		repository[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return Read(repository, "", rules.Config{RepoURL: address})
+	file := Read(repository, "", rules.Config{RepoURL: address})
+	return file.ByFile, file.Warnings
 }
 
 func expectOwners(t *testing.T, byFile ByFile, want map[string]string) {
@@ -196,8 +197,11 @@ func TestLimits(t *testing.T) {
 
 func TestPathsStartAtTheFolderAndNamesFollowTheSettings(t *testing.T) {
 	config := rules.Config{Scopes: map[string]rules.ScopeConfig{"repo:api": {Owner: "@Acme/API"}, "repo:web": {}}}
-	byFile, _ := Read(fstest.MapFS{"CODEOWNERS": {Data: []byte("/api/ @top\n/shop/api/ @acme/api\n")}}, "shop/", config)
-	expectOwners(t, byFile, map[string]string{"api/a.go": "@Acme/API", "../api/a.go": "@top"})
+	file := Read(fstest.MapFS{"CODEOWNERS": {Data: []byte("/api/ @top\n/shop/api/ @acme/api\n")}}, "shop/", config)
+	expectOwners(t, file.ByFile, map[string]string{"api/a.go": "@Acme/API", "../api/a.go": "@top"})
+	if !slices.Equal(file.Names, []string{"@Acme/API", "@top"}) {
+		t.Errorf("the names are %q", file.Names)
+	}
 }
 
 // GitHub says that its patterns are those of .gitignore, so git is the judge of all but the exception, docs/*.

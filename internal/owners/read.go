@@ -34,16 +34,22 @@ func Inputs() []string { return slices.Concat(gitHub.places, gitLab.places[2:], 
 
 const gitLabCI = ".gitlab-ci.yml"
 
-// Read reads the CODEOWNERS file of a repository. The paths of findings start at folder. It
-// returns nil if there is no such file, or if it cannot be read, which one of the warnings then says.
-func Read(repository fs.FS, folder string, config rules.Config) (byFile ByFile, warnings []string) {
+// Codeowners is what a CODEOWNERS file says. Its zero value stands for no file.
+type Codeowners struct {
+	ByFile
+	Names    []string // of all its owners, sorted
+	Warnings []string // of the lines that are skipped, or of why the file is not used
+}
+
+// Read reads the CODEOWNERS file of a repository. The paths of findings start at folder.
+func Read(repository fs.FS, folder string, config rules.Config) Codeowners {
 	s, file := locate(repository, config.RepoURL)
 	if file == "" {
-		return nil, nil
+		return Codeowners{}
 	}
 	text, err := readText(repository, file)
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s is not used: %v", file, err)}
+		return Codeowners{Warnings: []string{fmt.Sprintf("%s is not used: %v", file, err)}}
 	}
 	if s == nil {
 		s = guess(repository, text)
@@ -56,11 +62,16 @@ func Read(repository fs.FS, folder string, config rules.Config) (byFile ByFile, 
 	if more := len(p.warnings) - maxWarnings; more > 0 {
 		p.warnings = append(p.warnings[:maxWarnings], fmt.Sprintf("%s has %s", file, phrase.Count(more, "more problem")))
 	}
-	return p.below(folder), p.warnings
+	var names []string
+	for _, r := range p.rules {
+		names = append(names, r.owners...)
+	}
+	slices.Sort(names)
+	return Codeowners{p.below(folder), slices.Compact(names), p.warnings}
 }
 
 // below returns the owners of files whose paths start at a folder. It works each out once.
-func (c *codeowners) below(folder string) ByFile {
+func (c *ruleSet) below(folder string) ByFile {
 	var known sync.Map
 	return func(file string) []string {
 		if owners, ok := known.Load(file); ok {
@@ -77,14 +88,14 @@ func (c *codeowners) below(folder string) ByFile {
 
 // locate returns the file to read, or "", and its service, which is nil if neither the address nor the place tells.
 // A file in the other service's own folder is better than none: the address may be that of a mirror.
-func locate(repository fs.FS, address string) (s *service, file string) {
+func locate(repository fs.FS, address string) (_ *service, file string) {
 	first := func(s *service) string {
 		if i := slices.IndexFunc(s.places, func(place string) bool { return exists(repository, place) }); i >= 0 {
 			return s.places[i]
 		}
 		return ""
 	}
-	if s = serviceAt(address); s != nil && first(s) != "" {
+	if s := serviceAt(address); s != nil && first(s) != "" {
 		return s, first(s)
 	}
 	switch {

@@ -3,9 +3,11 @@ package review
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/track"
@@ -68,8 +70,51 @@ func (s Selection) Findings(h *audit.History) ([]*audit.Finding, error) {
 	if len(s.Names) > 0 {
 		return Find(h, s.Names)
 	}
-	_, err := KnownScopes(h.Scopes(), s.Scopes)
-	return s.Apply(h), err
+	if _, err := KnownScopes(h.Scopes(), s.Scopes); err != nil {
+		return nil, err
+	}
+	for _, check := range s.Checks {
+		if known := KnownChecks(h); check != status.None && !slices.Contains(known, check) {
+			return nil, fmt.Errorf("no scope has a check %q; %s", check, phrase.Instead(check, known))
+		}
+	}
+	for _, owner := range s.Owners {
+		switch known := KnownOwners(h, s.Codeowners); {
+		case owner == status.None, slices.ContainsFunc(known, func(name string) bool { return owners.Same(name, owner) }):
+		case len(known) == 0:
+			return nil, fmt.Errorf("no owner is named %q; there is none in CODEOWNERS, nor under scopes in rota.yaml", owner)
+		default:
+			return nil, fmt.Errorf("no owner is named %q; %s", owner, phrase.Instead(owner, known))
+		}
+	}
+	return s.Apply(h), nil
+}
+
+// KnownChecks returns the checks of the catalog, and any others that findings still have, sorted.
+func KnownChecks(h *audit.History) []string {
+	names := map[string]bool{}
+	for _, scope := range h.Scopes() {
+		for _, check := range scope.Checks {
+			names[check] = true
+		}
+	}
+	for _, f := range h.Findings() {
+		names[f.Last().Check] = true
+	}
+	delete(names, "")
+	return slices.Sorted(maps.Keys(names))
+}
+
+// KnownOwners returns the owners in CODEOWNERS and in rota.yaml, sorted.
+func KnownOwners(h *audit.History, codeowners owners.Codeowners) []string {
+	names := slices.Clone(codeowners.Names)
+	for _, scope := range h.Config().Scopes {
+		if scope.Owner != "" {
+			names = append(names, scope.Owner)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // ScopeIDs returns the ids of scopes.

@@ -85,6 +85,27 @@ func Close(ctx context.Context, s *store.Store, which Selection, decision rules.
 	})
 }
 
+// Reopen records that a person withdraws the decisions that are in force on findings.
+func Reopen(ctx context.Context, s *store.Store, which Selection, note string) ([]*rules.Line, error) {
+	if err := s.Actor.RequirePerson("withdraw a decision"); err != nil {
+		return nil, err
+	}
+	which.Decided = true
+	return addLines(ctx, s, which, "reopen", func(tx *store.Tx, f *audit.Finding) (*rules.Line, error) {
+		current := status.Of(tx.History, f)
+		decision := current.Decision()
+		switch {
+		case decision != nil:
+			return newLine(tx, f, rules.Line{Type: rules.Withdrawal, At: decision.At, By: s.Actor.Name, Decision: decision.ID, Note: note}), nil
+		case current.Open():
+			return nil, doesNotApply("%s is open already, with no decision to withdraw", f.ID)
+		case current.Fixed():
+			return nil, doesNotApply("%s found %s fixed, which is no decision; a run reopens it if it is back", f.Last().Review.RunID, f.ID)
+		}
+		return nil, doesNotApply("the decision that closed %s is not in this ledger; a run that sees it counts it as open", f.ID)
+	})
+}
+
 // SamePerson returns a test of whether two names are one person's, through .mailmap.
 func SamePerson(ctx context.Context, s *store.Store) func(a, b string) bool {
 	repo, people := s.Git(), map[string]git.Person{}
@@ -118,6 +139,9 @@ func addLines(
 			return err
 		}
 		whyNone, have := errors.New("no finding passes the filters; rota show takes the same ones"), map[string]bool{}
+		if which.Decided {
+			whyNone = errors.New("no finding that passes the filters has a decision in force")
+		}
 		for _, f := range findings {
 			line, err := lineFor(tx, f)
 			if _, skip := errors.AsType[notApplicable](err); skip && len(which.Names) == 0 {
@@ -138,14 +162,15 @@ func addLines(
 }
 
 // newLine completes a line for a finding. Within one second the higher id would
-// win, so a line that replaces another of that second is dated the next.
+// win, so a line that replaces another of that second is dated the next. A withdrawal's id is above any decision's.
 func newLine(tx *store.Tx, f *audit.Finding, line rules.Line) *rules.Line {
 	at := tx.Now
 	if line.At.UTC().After(at) {
 		at = line.At.UTC()
 	}
 	for _, earlier := range tx.History.Ledger(f.Fingerprint) {
-		if earlier.Type == line.Type && earlier.Fix == line.Fix && !earlier.At.UTC().Before(at) {
+		replaces := earlier.Type == line.Type && earlier.Fix == line.Fix || earlier.Type == rules.Withdrawal && line.Type == rules.Decision
+		if replaces && !earlier.At.UTC().Before(at) {
 			at = earlier.At.UTC().Add(time.Second)
 		}
 	}

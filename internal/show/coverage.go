@@ -31,7 +31,7 @@ func CoverageOf(h *audit.History, r *rules.CoverageReview, proven bool, files []
 
 // Print implements [View].
 func (c Coverage) Print(p *Printer) {
-	p.Heading("From %s to %s: %s", c.Window.From, c.Window.To, Count(c.Runs, "run"))
+	p.Heading("Review coverage from %s to %s: %s", c.Window.From, c.Window.To, Count(c.Runs, "run"))
 	var missed, back []string
 	for _, m := range c.OftenNotRun {
 		missed = append(missed, fmt.Sprintf("%s (%d of %d)", m.Check, m.NotRun, m.Runs))

@@ -16,10 +16,11 @@ type Export struct {
 	// Signoffs are unproven where git cannot see the code.
 	Signoffs int `json:"signoffs"`
 
-	DroppedSettings []string `json:"dropped_settings"` // such as checks.leaks.secret
-	LostComments    bool     `json:"lost_comments"`    // of rota.yaml
-	HiddenTitles    int      `json:"hidden_titles"`    // of secret findings, counted in each run
-	RenamedDoubts   int      `json:"renamed_doubts"`   // likewise
+	DroppedSettings []string `json:"dropped_settings"`     // such as checks.leaks.secret
+	LostComments    bool     `json:"lost_comments"`        // of rota.yaml
+	HiddenTitles    int      `json:"hidden_titles"`        // of secret findings, counted in each run
+	RenamedDoubts   int      `json:"renamed_doubts"`       // likewise
+	Withdrawals     int      `json:"withdrawals,omitzero"` // rewritten as decisions that have lapsed
 
 	Kept    NewRecords          `json:"kept"`
 	LeftOut map[string]Omission `json:"left_out"` // by path in the workspace
@@ -76,6 +77,9 @@ func (e Export) Print(p *Printer) {
 	}
 	if e.RenamedDoubts > 0 {
 		p.Paragraph("Gave %s of settling the nearest name that format 1 has.", Count(e.RenamedDoubts, "outcome"))
+	}
+	if e.Withdrawals > 0 {
+		p.Paragraph("Format 1 lacks withdrawals. Wrote each of %d as a decision that has already lapsed.", e.Withdrawals)
 	}
 	e.Kept.print(p)
 	if len(e.LeftOut) > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
@@ -30,6 +31,13 @@ type Finding struct {
 	MovedBy       string           `json:"moved_by,omitzero"` // the run that took it to MovedTo
 	NewlyReported bool             `json:"newly_reported,omitzero"`
 	Code          rules.CodeChange `json:"code,omitzero"` // what its fix did
+
+	// These are of the finding as it is now, so a run's rows do not have them.
+	Owners    []string    `json:"owners,omitzero"`
+	Mark      status.Mark `json:"mark,omitzero"`
+	OpenSince rules.Time  `json:"open_since,omitzero"`
+	Deadline  rules.Time  `json:"deadline,omitzero"`
+	Late      bool        `json:"late,omitzero"`
 }
 
 // NewFinding returns a finding that a check reported in a scope.
@@ -54,11 +62,20 @@ func findingAt(step *audit.Step) Finding {
 }
 
 // findingOf returns a finding as it is now, with what the ledger has added since its last run.
-func findingOf(h *audit.History, of *audit.Finding) Finding {
+func findingOf(h *audit.History, of *audit.Finding, byFile owners.ByFile) Finding {
 	f, current := findingAt(of.Last()), status.Of(h, of)
-	f.Class = current.Class
+	f.Class, f.Owners, f.Mark, f.Late = current.Class, byFile.Of(h, of), current.Mark(), current.Late()
+	f.Unsettled, _ = h.Unsettled(of)
+	if current.Open() {
+		f.OpenSince = rules.At(current.OpenSince())
+	}
+	if deadline, ok := current.Deadline(); ok {
+		f.Deadline = rules.At(deadline)
+	}
 	fix, verification := current.Fix()
 	switch decision := current.Decision(); {
+	case f.Mark == status.Withdrawn:
+		f.Note = h.Lapsed(of).ID + " withdrew " + h.Lapsed(of).Decision + ", so it is open again"
 	case current.State == status.Lapsed:
 		f.Note = h.Lapsed(of).ID + " lapsed on " + h.Lapsed(of).Until.String() + ", so it is open again"
 	case decision != nil:
@@ -66,7 +83,7 @@ func findingOf(h *audit.History, of *audit.Finding) Finding {
 	case current.State == status.Overturned:
 		f.Note = h.Overturned(of).ID + " invalidated its verification, so it is open again"
 	case !current.Counted():
-	case verification != nil && f.Unsettled == nil:
+	case f.Mark == status.Verified:
 		f.Note = fix.ID + " is verified; its next run decides"
 	case fix != nil && verification == nil:
 		f.Note = fix.ID + " awaits verification"
@@ -83,10 +100,24 @@ func classWords(class rules.Class, newlyReported bool) Safe {
 	return Words(class)
 }
 
+var markWords = map[status.Mark]Safe{status.Waived: "waived", status.Verified: "verified", status.Withdrawn: "reopened"}
+
+// state returns a finding's class, or its mark, which is newer.
+func (f Finding) state() Safe {
+	state := classWords(f.Class, f.NewlyReported)
+	if f.Mark != "" {
+		state = markWords[f.Mark] + " since the last run"
+	}
+	if f.Late {
+		state += ", late"
+	}
+	return state
+}
+
 func (p *Printer) findings(findings []Finding) {
 	for _, f := range findings {
 		what := p.Text(cmp.Or(f.Title, f.Fingerprint))
-		if f.Unsettled != nil {
+		if f.Unsettled != nil && f.Mark == "" {
 			what += p.Sprintf(" — %s: %s", Safe(f.Unsettled.Doubt), f.Unsettled.Detail)
 		} else if f.Note != "" {
 			what += p.Sprintf(" — %s", f.Note)
@@ -100,7 +131,7 @@ func (p *Printer) findings(findings []Finding) {
 		if f.MovedTo != "" {
 			what += p.Sprintf(" (has since moved to %s, in %s)", f.MovedTo, Safe(f.MovedBy))
 		}
-		p.Row(Safe(f.ID), classWords(f.Class, f.NewlyReported), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what)
+		p.Row(Safe(f.ID), f.state(), Safe(f.Severity), p.Text(f.place()), p.Text(f.Rule), what)
 	}
 }
 
@@ -111,47 +142,6 @@ func sortFindings(findings []Finding) {
 		return cmp.Or(slices.Index(order, a.Class)-slices.Index(order, b.Class),
 			cmp.Compare(cmp.Or(a.Severity, rules.P3), cmp.Or(b.Severity, rules.P3)), cmp.Compare(a.Path, b.Path), a.Line-b.Line)
 	})
-}
-
-// Findings is a list of findings, scope by scope.
-type Findings struct {
-	Findings []Finding `json:"findings"`
-	// Unlisted counts the open findings of scopes whose last run has no file to name them.
-	Unlisted int `json:"unlisted,omitzero"`
-}
-
-// FindingsOf lists findings, which come scope by scope.
-func FindingsOf(h *audit.History, findings []*audit.Finding) Findings {
-	var list Findings
-	for _, f := range findings {
-		list.Findings = append(list.Findings, findingOf(h, f))
-	}
-	list.eachScope(sortFindings)
-	return list
-}
-
-func (list Findings) eachScope(do func([]Finding)) {
-	for rest := list.Findings; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(f Finding) bool { return f.ScopeID != rest[0].ScopeID })
-		if n < 0 {
-			n = len(rest)
-		}
-		do(rest[:n])
-		rest = rest[n:]
-	}
-}
-
-// Print implements [View].
-func (list Findings) Print(p *Printer) {
-	list.eachScope(func(findings []Finding) {
-		p.Heading("%s: %s", findings[0].ScopeID, Count(len(findings), "finding"))
-		p.findings(findings)
-	})
-	if list.Unlisted > 0 {
-		p.Paragraph("%s cannot be listed, since the runs that left them open have no file.", Count(list.Unlisted, "open finding"))
-	} else if len(list.Findings) == 0 {
-		p.Line("No findings.")
-	}
 }
 
 // Settled is settling's verdict on each gone finding.

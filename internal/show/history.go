@@ -2,8 +2,10 @@ package show
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -12,6 +14,12 @@ import (
 // A FindingHistory is one finding, with all that happened to it.
 type FindingHistory struct {
 	Finding
+	Message     string         `json:"message,omitzero"` // if the title is only its start
+	Description string         `json:"description,omitzero"`
+	Suggestion  string         `json:"suggestion,omitzero"`
+	RuleText    rules.RuleText `json:"rule_text,omitzero"`
+	BroughtBy   string         `json:"brought_by,omitzero"` // a commit
+
 	Runs   []Step   `json:"runs"`
 	Ledger []Line   `json:"ledger"`
 	Next   []string `json:"next"` // commands that would take it further
@@ -35,8 +43,13 @@ type Line struct {
 }
 
 // FindingHistoryOf returns a finding's history.
-func FindingHistoryOf(h *audit.History, f *audit.Finding) FindingHistory {
-	view := FindingHistory{Finding: findingOf(h, f), Next: nextFor(h, f)}
+func FindingHistoryOf(h *audit.History, f *audit.Finding, byFile owners.ByFile) FindingHistory {
+	last := f.Last()
+	view := FindingHistory{
+		Finding: findingOf(h, f, byFile), Next: nextFor(h, f), BroughtBy: f.BroughtBy(),
+		Message: last.Details.Message, Description: last.Details.Description, Suggestion: last.Details.Suggestion,
+		RuleText: h.RuleText(last.Check, last.Details.Rule),
+	}
 	view.NewlyReported = f.First().NewlyReported
 	for _, span := range f.Spans {
 		for _, r := range span.Reviews() {
@@ -67,11 +80,12 @@ func nextFor(h *audit.History, f *audit.Finding) []string {
 	if h.Config().Waivers.NeedExpiry() {
 		closeIt += " --until DATE"
 	}
-	current, doubted := status.Of(h, f), f.Last().Unsettled != nil
-	switch fix, verification := current.Fix(); {
+	doubt, _ := h.Unsettled(f)
+	current, doubted := status.Of(h, f), doubt != nil
+	switch fix, _ := current.Fix(); {
 	case !current.Open(), f.Scope.Retired: // No run looks at a scope that the catalog has removed.
 		return nil
-	case current.Decision() != nil, verification != nil && !doubted, current.Class == rules.NotChecked:
+	case current.Mark() == status.Waived, current.Mark() == status.Verified, current.Class == rules.NotChecked:
 		return []string{escape.Command("run", f.Scope.ID)}
 	case fix != nil && current.DefectIn(fix.Ref) != nil:
 		return []string{fixIt, closeIt}
@@ -94,17 +108,35 @@ func (view FindingHistory) Print(p *Printer) {
 		}
 	}
 	fact("class", string(view.Class))
+	if view.Mark != "" {
+		p.Row("mark", markWords[view.Mark]+" since the last run")
+	}
 	if view.Unsettled != nil {
 		fact(Safe(view.Unsettled.Doubt), view.Unsettled.Detail)
 	}
 	fact("ledger", view.Note)
 	fact("code", string(view.Code))
 	fact("severity", string(view.Severity))
+	fact("open since", view.OpenSince.String())
+	if view.Late {
+		fact("deadline", view.Deadline.String()+", so it is late")
+	} else {
+		fact("deadline", view.Deadline.String())
+	}
 	fact("where", view.place())
+	fact("owners", strings.Join(view.Owners, ", "))
 	fact("scope", view.ScopeID)
 	fact("check", view.Check)
 	fact("rule", view.Rule)
+	fact("rule says", view.RuleText.Summary)
+	fact("rule's page", view.RuleText.URL)
+	if view.BroughtBy != "" {
+		p.Row("brought by", p.Sprintf("commit %.12s", view.BroughtBy))
+	}
 	fact("fingerprint", view.Fingerprint)
+	p.section("Message", view.Message)
+	p.section("Description", view.Description)
+	p.section("Suggestion", view.Suggestion)
 
 	p.Heading("Runs")
 	for i, step := range view.Runs {
@@ -147,6 +179,8 @@ func (line Line) what(p *Printer) (what Safe) {
 		if !line.Until.IsZero() {
 			what += p.Sprintf(" (until %s)", line.Until)
 		}
+	case rules.Withdrawal:
+		what = p.Sprintf("%s withdrew %s: %s", line.By, line.Decision, line.Note)
 	}
 	if line.OverturnedBy != "" {
 		what += p.Sprintf(" (invalidated: %s found a defect)", Safe(line.OverturnedBy))

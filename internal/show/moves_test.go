@@ -60,7 +60,7 @@ func TestAFindingIsShownWhereItIsNow(t *testing.T) {
 	finding := func(fingerprint string) show.FindingHistory {
 		h := audited(t, w)
 		i := slices.IndexFunc(h.Findings(), func(f *audit.Finding) bool { return f.Fingerprint == fingerprint })
-		return show.FindingHistoryOf(h, h.Findings()[i])
+		return show.FindingHistoryOf(h, h.Findings()[i], nil)
 	}
 	says(t, finding("moved"), show.Text, "where web/main.go:10 scope repo:web", "RR-1 new", "RR-4 still open, moved from repo:api to repo:web")
 	says(t, finding("moved"), show.JSON, `"line": 10, "moved_from": "repo:api"`)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -22,13 +23,15 @@ type Scope struct {
 	Supplied []string     `json:"checks_supplied"` // those that have no command
 	Files    []string     `json:"files"`
 	Findings []Finding    `json:"findings"`
+	Tally
 }
 
 // ScopeOf returns a scope with its files, and with the checks whose reports someone has to supply.
-func ScopeOf(h *audit.History, s *audit.Scope, files, supplied []string) Scope {
+func ScopeOf(h *audit.History, s *audit.Scope, byFile owners.ByFile, files, supplied []string) Scope {
+	list := FindingsOf(h, status.Filter{Scopes: []string{s.ID}}.Apply(h), byFile)
 	scope := Scope{
 		Scope: s.Scope, Owner: h.Config().Scopes[s.ID].Owner, State: cmp.Or(h.State(s), "retired"), Partial: s.Partial(), Open: s.Open(),
-		Files: files, Supplied: supplied, Findings: FindingsOf(h, status.Filter{Scopes: []string{s.ID}}.Apply(h)).Findings,
+		Files: files, Supplied: supplied, Findings: list.Findings, Tally: list.Tally,
 	}
 	if s.Last() != nil {
 		scope.LastRun = s.Last().Entry
@@ -42,7 +45,7 @@ func (s Scope) Print(p *Printer) {
 	if s.Partial {
 		state += ", but its last run was partial"
 	}
-	p.Heading("%s: %s; %s", s.ID, state, openParts(p, s.Open))
+	p.Heading("%s: %s; %s%s", s.ID, state, openParts(p, s.Open), s.suffix())
 	p.Row("covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file")))
 	p.Row("checks", p.Text(strings.Join(s.Checks, ", ")))
 	p.Row("interval", Count(s.Interval, "day"))

@@ -116,6 +116,23 @@ func (p *Printer) list(texts ...string) {
 	}
 }
 
+// section writes a user's text of several lines under a heading, unless it is empty.
+func (p *Printer) section(heading Safe, text string) {
+	if text == "" {
+		return
+	}
+	p.Heading("%s", heading)
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), " \r\n")
+		switch {
+		case p.markdown && line != "":
+			p.Line("%s", line)
+		case !p.markdown:
+			p.Line("%s", strings.TrimRight("  "+line, " "))
+		}
+	}
+}
+
 // endTable writes the rows as aligned columns, or in Markdown as a list.
 func (p *Printer) endTable() {
 	if p.markdown && len(p.rows) > 0 {

@@ -20,21 +20,27 @@ func Top(ctx context.Context, dir string) (top, folder string) {
 	return filepath.Join(disk.RealPath(filepath.Dir(dir)), strings.Repeat("../", strings.Count(folder, "/"))), folder
 }
 
-// Owners reads the CODEOWNERS file of the repository around the workspace dir. A workspace
+// Owners is [Codeowners], in parts.
+func Owners(ctx context.Context, h *audit.History, dir string, listing *Listing) (owners.ByFile, []string) {
+	file := Codeowners(ctx, h, dir, listing)
+	return file.ByFile, file.Warnings
+}
+
+// Codeowners reads the CODEOWNERS file of the repository around the workspace dir. A workspace
 // that stands alone has none. The listing may be nil, and is then made if it is needed.
-func Owners(ctx context.Context, h *audit.History, dir string, listing *Listing) (byFile owners.ByFile, warnings []string) {
+func Codeowners(ctx context.Context, h *audit.History, dir string, listing *Listing) owners.Codeowners {
 	top, folder := Top(ctx, dir)
 	root, err := os.OpenRoot(top) // A link must not lead out of the repository, since a warning quotes the file.
 	if err != nil {
-		return nil, []string{"cannot look for CODEOWNERS: " + err.Error()}
+		return owners.Codeowners{Warnings: []string{"cannot look for CODEOWNERS: " + err.Error()}}
 	}
 	defer root.Close()
-	byFile, warnings = owners.Read(root.FS(), folder, h.Config())
-	if byFile != nil && listing == nil {
+	file := owners.Read(root.FS(), folder, h.Config())
+	if file.ByFile != nil && listing == nil {
 		listing = List(ctx, dir)
 	}
-	if byFile != nil && listing != nil && listing.Unrelated(ScopesOf(h.Catalog(), h.Config())) {
-		return nil, nil
+	if file.ByFile != nil && listing != nil && listing.Unrelated(ScopesOf(h.Catalog(), h.Config())) {
+		return owners.Codeowners{}
 	}
-	return byFile, warnings
+	return file
 }

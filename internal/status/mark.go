@@ -64,6 +64,11 @@ func (m *Marks) Add(mark Mark) {
 	}
 }
 
+// Of returns the count of a mark.
+func (m Marks) Of(mark Mark) int {
+	return map[Mark]int{Waived: m.Waived, Verified: m.Verified, Withdrawn: m.Withdrawn}[mark]
+}
+
 // OpenSince returns when the finding was first seen, or last became open again.
 func (s Status) OpenSince() time.Time { return s.history.OpenSince(s.finding) }
 

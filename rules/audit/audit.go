@@ -53,13 +53,17 @@ func Run(records *rules.Records, options Options) (*History, []Problem, error) {
 	}
 	a.checkKept()
 
-	problems := a.finish(records.Locate)
-	if a.History == nil || !Passes(problems, false) {
-		return nil, problems, nil
+	if a.History == nil || a.blocked() {
+		return nil, a.finish(records.Locate), nil
 	}
-	a.History.tallies, a.History.problems = a.tallied(), problems
+	// The rules that are left only warn, and go by the findings as they are at the history's time.
 	a.History.truncate()
 	a.History.finishSteps()
+	a.checkWithdrawn()
+	a.checkDeadlines()
+
+	problems := a.finish(records.Locate)
+	a.History.tallies, a.History.problems = a.tallied(), problems
 	return a.History, problems, nil
 }
 
@@ -149,6 +153,7 @@ func (a *auditor) checkAgainstHistory() {
 		scopesRecompute.apply(a, location{file: review.File}, review.Record)
 		done()
 	}
+	a.checkWithdrawals()
 	a.checkProofs()
 	a.checkGovernance()
 }

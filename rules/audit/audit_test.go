@@ -98,16 +98,17 @@ A problem has one of three severities.
 |---|---|---|
 | block | The records cannot all be true. | always |
 | unproven | The rule cannot decide, because a run file, evidence, a pinned catalog, an earlier approval or git history is missing. The site shows it as unproven, never as a pass. | with ` + "`--strict`" + ` |
-| warn | Nothing is false, but someone should act. | only ` + "`run-logged` and `no-open-s1`, with `--strict`" + ` |
+| warn | Nothing is false, but someone should act. | only ` + "`run-logged`, `no-open-s1` and `deadline-holds`, with `--strict`" + ` |
 
 The tables give each rule's highest severity, and what is true when it passes. [Formats](formats.md) defines the
-records, and [How figures are computed](figures.md) the coverage, rotation and diff that the rules recompute.
+records, and [How figures are computed](figures.md) the review coverage, rotation and diff that the rules recompute.
 `)
 	for i, rule := range audit.Rules() {
 		heading := map[bool]string{i == 0: "Loop checks\n\nEach checks a single run, even if that run breaks its schema."}[true]
 		heading += map[string]string{
 			"schema":           "Rules across records",
 			"base-holds":       "Large runs\n\nIt applies to a run that is [stored as its changes](formats.md#large-runs).",
+			"withdrawal-holds": "Withdrawals and deadlines\n\nThey apply where a [decision was withdrawn](commands.md#reopen), or there are [deadlines](figures.md#deadlines).",
 			"missing-catalog":  "Standards\n\nThey apply where there is a [standards folder](standards.md), and are reported in place of `schema`.",
 			"feature-provable": "Features and proofs\n\nThey apply where there are [features or saved proofs](features.md).",
 			"act-id-holds":     "Changes, sign-offs, sampling and incidents\n\nThey apply where there are [changes](changes.md), [sign-offs or waivers](signoffs.md), [samples](sampling.md) or [incidents](incidents.md).",

@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -53,4 +55,27 @@ func (h *History) Deadline(f *Finding) (deadline time.Time, ok bool) {
 func (h *History) Late(f *Finding) bool {
 	deadline, ok := h.Deadline(f)
 	return ok && !h.asOf.Before(deadline)
+}
+
+// It reports a severity at a time, so that thousands of late findings give four lines at most.
+var deadlineHolds = newRule("deadline-holds", Warn,
+	"Applied only if rota.yaml has deadlines. No open finding is late. A late one fails check --strict, but never stops a build.",
+	func(p *pass, severity rules.Severity) {
+		h := p.History
+		late := slices.DeleteFunc(slices.Clone(h.findings), func(f *Finding) bool {
+			return f.Last().Details.Severity != severity || !h.Late(f)
+		})
+		if len(late) == 0 {
+			return
+		}
+		oldest := slices.MinFunc(late, func(a, b *Finding) int { return h.OpenSince(a).Compare(h.OpenSince(b)) })
+		p.report(p.at("deadlines.%s", severity), "is %s, so %s %s late; %s has been open since %s; see rota show --late --severity %s",
+			phrase.Count(h.config.Deadlines[severity], "day"), phrase.Count(len(late), "finding"), phrase.Either(len(late), "is", "are"),
+			oldest.ID, h.OpenSince(oldest).Format(time.DateOnly), severity)
+	})
+
+func (a *auditor) checkDeadlines() {
+	for _, severity := range slices.Sorted(maps.Keys(a.History.config.Deadlines)) {
+		deadlineHolds.apply(a, locationOf(a.records.Config), severity)
+	}
 }

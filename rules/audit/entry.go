@@ -91,7 +91,7 @@ func (h *History) cover(e *entry, only []string) {
 		return
 	}
 	for _, f := range scope.waived {
-		if h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
+		if h.expired(f, e.ReviewedAt.UTC()) {
 			e.due = append(e.due, f)
 		}
 	}

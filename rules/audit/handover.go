@@ -56,7 +56,7 @@ func (h *History) move(f *Finding, e *entry) {
 	if last.Class.Open() && last.Review == f.Scope.Last() {
 		last.Review.departures = append(last.Review.departures, departure{last.Class, e.index, e.ReviewedAt.UTC()})
 	}
-	if last.Class.Open() || last.Row.DecisionRef != "" && h.ledger[f.Fingerprint].Lapsed(e.ReviewedAt.UTC()) != nil {
+	if last.Class.Open() || last.Row.DecisionRef != "" && h.expired(f, e.ReviewedAt.UTC()) {
 		e.due = append(e.due, f)
 	}
 	f.stop()

@@ -99,10 +99,6 @@ var noOpenS1 = newRule("no-open-s1", Warn, "No S1 incident is open. An open one 
 		}
 	})
 
-// StopsBuild reports whether the problem keeps a site from being built. An open
-// incident never does, since the site is where people learn of it.
-func (p Problem) StopsBuild(strict bool) bool { return p.Fails(strict) && p.Rule != noOpenS1.ID }
-
 func (a *auditor) checkIncidents() {
 	byID := map[string]*rules.Incident{}
 	for _, incident := range validRecords(a.records.Incidents) {

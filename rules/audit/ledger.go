@@ -182,7 +182,7 @@ var ledgerUsed = newRule("ledger-used", Warn,
 		for i, closure := range e.evidence.ClosedBefore {
 			lines := before(closure.Fingerprint)
 			last, used := lines.Decision(), lines.Named(rules.Decision, closure.ClosedRef)
-			if used != nil && used != last && last.Lapsed(t) {
+			if used != nil && used != last && last.Type == rules.Decision && last.Lapsed(t) { // withdrawal-reopens has the rest.
 				p.report(at.at("closed_before[%d]", i), "uses %s, but the later %s has lapsed; have a person decide again",
 					used.ID, last.ID)
 			}

@@ -67,6 +67,10 @@ func (c *collector) add(other collector) {
 	}
 }
 
+func (c *collector) blocked() bool {
+	return slices.ContainsFunc(c.notes, func(n note) bool { return n.Fails(false) })
+}
+
 func (c *collector) tallied() (tallies []Tally) {
 	applied := map[*Rule]bool{}
 	for key := range c.counts {
@@ -128,10 +132,17 @@ type Problem struct {
 }
 
 // Fails reports whether the problem fails an audit. A strict audit also fails
-// on what is unproven, on a run that the log does not name, and on an open S1.
+// on what is unproven, on a run that the log does not name, on an open S1 and on a late finding.
 func (p Problem) Fails(strict bool) bool {
-	return p.Severity == Block || strict && (p.Severity == Unproven || p.Rule == runLogged.ID || p.Rule == noOpenS1.ID)
+	return p.Severity == Block || strict && (p.Severity == Unproven || p.Rule == runLogged.ID || p.aboutTheCode())
 }
+
+// StopsBuild reports whether the problem keeps a site from being built. An open incident
+// and a late finding never do, since the site is where people learn of them.
+func (p Problem) StopsBuild(strict bool) bool { return p.Fails(strict) && !p.aboutTheCode() }
+
+// aboutTheCode reports whether the problem is with what the records say, and not with the records.
+func (p Problem) aboutTheCode() bool { return p.Rule == noOpenS1.ID || p.Rule == deadlineHolds.ID }
 
 // Passes reports whether none of the problems fails an audit.
 func Passes(problems []Problem, strict bool) bool {

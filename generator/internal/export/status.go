@@ -18,16 +18,16 @@ import (
 )
 
 type statusFile struct {
-	Format       int             `json:"format"`
-	AsOf         rules.Time      `json:"as_of"`
-	OpenFindings int             `json:"open_findings"`
-	Open         rules.Open      `json:"open"`
-	RetiredOpen  int             `json:"retired_open_findings"`
-	Unscoped     *int            `json:"unscoped_files"`
-	Coverage     rules.Coverage  `json:"coverage"`
-	Capacity     *rules.Capacity `json:"capacity"`
-	NextPick     nextPick        `json:"next_pick"`
-	Scopes       []scopeStatus   `json:"scopes"`
+	Format       int            `json:"format"`
+	AsOf         rules.Time     `json:"as_of"`
+	OpenFindings int            `json:"open_findings"`
+	Open         rules.Open     `json:"open"`
+	RetiredOpen  int            `json:"retired_open_findings"`
+	Unscoped     *int           `json:"unscoped_files"`
+	Coverage     rules.Coverage `json:"coverage"`
+	Capacity     *capacity      `json:"capacity"`
+	NextPick     nextPick       `json:"next_pick"`
+	Scopes       []scopeStatus  `json:"scopes"`
 	Tally
 	Owners []ownerStatus `json:"owners,omitzero"`
 }
@@ -86,6 +86,11 @@ func (t Tallies) Public() Tallies {
 	return t
 }
 
+type capacity struct {
+	rules.Capacity
+	KeepsUp bool `json:"keeps_up"`
+}
+
 type nextPick struct {
 	Candidates []rules.Candidate `json:"candidates"`
 	Picked     []string          `json:"picked"`
@@ -122,7 +127,8 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		s.NextPick.Blocked = &next.Blocked
 	}
 	if schedule := h.Schedule(); schedule != nil {
-		s.Capacity = new(schedule.Capacity(h.Catalog().Scopes))
+		c := schedule.Capacity(h.Catalog().Scopes)
+		s.Capacity = &capacity{c, c.KeepsUp()}
 	}
 	for _, scope := range h.Scopes() {
 		if scope.Retired {
