@@ -70,16 +70,15 @@ func TestTheGovernancePages(t *testing.T) {
 	s.equal("changes", s.texts(permalink.Changes, "tbody .tag"), "Needs correction", "Standard risk", "Complete", "High risk")
 	s.has(permalink.Change(s.history.Changes()[0].ID), "#steps", "Decided: redesign", "Approved, early", "The expiry is not read.", "The load.")
 
-	s.equal("the counts", s.texts(permalink.Reviewers, "#people tbody tr:first-child .n"), "1", "1", "1", "1", "1", "11")
-	s.equal("the queue", s.texts(permalink.Reviewers, "#queue .name"), "repo:web")
-	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Yes. Signed off", "api, version 2")
+	s.equal("the counts", s.texts(permalink.Reviewers, "#people tbody tr:first-child .n"), "1", "1", "0", "1", "1", "1", "11")
+	s.equal("the queue", s.texts(permalink.Reviewers, "#queue .name"), "repo:web", "repo:api")
+	s.has(permalink.Reviewers, "#signoffs", "Counts as a sign-off", "Signed off Yes.", "api, version 2")
 	s.has(permalink.Reviewers, `#signoffs tr[data-state="Earns nothing"]`,
-		"No, because an S1 incident cancelled it. Does not count", "does not list the reviewer.")
+		"Does not count No, because an S1 incident cancelled it.", "does not list the reviewer.")
 	s.count(permalink.Page(permalink.Guide), "#earns-nothing, #spent, #what-people-vouch-for, #when-the-machines-are-wrong", 4)
 	s.equal("repo:api", s.texts(permalink.Scope("repo:api"), ".lead .tag, #signoffs .tag"), "Fresh", "Signed off", "Signed off", "Changed since sign-off")
 
 	s.equal("the rules", s.texts(permalink.Waivers, "#rules td"), "L1 Often waived", "21", "2026-04-22")
-	s.equal("the intervals", s.texts(permalink.Quality, "#intervals tbody td"), "11", "4", "15.2%", "64.6%")
 	s.has(permalink.Quality, ".notice", "rota sample resume 'recheck worker'")
 	s.count(permalink.Quality, "#awaiting tbody tr", 1)
 	s.has(findingPage("patched"), "#timeline", "found a critical defect")
@@ -125,7 +124,7 @@ func TestAQuarantinedScopeIsNeverGreen(t *testing.T) {
 }
 
 func TestASiteWithoutGovernanceRecordsHasNoPagesForThem(t *testing.T) {
-	for _, file := range slices.Sorted(maps.Keys(build(t, sample.Story()).files)) {
+	for _, file := range slices.Sorted(maps.Keys(build(t, sample.Reorganized()).files)) {
 		if slices.Contains(governanceSections, file) || strings.Contains(file, "signoffs") {
 			t.Error(file)
 		}

@@ -30,14 +30,14 @@ func TestThePagesOfAProof(t *testing.T) {
 	w := sample.Story().WithProofs()
 	s := build(t, w)
 	s.requireValid()
-	s.has(permalink.Standards, "main", "A citation is not a certification", "1 of 1 control has")
-	s.has(permalink.Standards, "#controls tbody tr", "SEC-1 By lint, as L1 Safe commands Version 2, 2025-01-31 Holds In 4 trials", "shell(text)", "The kept finding")
+	s.has(permalink.Standards, "main", "A citation is not a certification", "1 of 1 control that rota can try held in the last proof.")
+	s.has(permalink.Standards, "#controls tbody tr", "SEC-1 By lint, as L1 Safe commands Version 2, 2025-01-31 Holds Its check was right in 4 trials", "shell(text)", "The kept finding")
 	if row := s.texts(permalink.Standards, "#controls tbody tr")[0]; strings.Contains(row, "patched") || strings.Contains(row, "A test fails") {
 		t.Error("a finding that is fixed, or another check's, is listed:", row)
 	}
 	commit := w.Proofs[1].Version[len("commit "):][:9]
-	s.has(permalink.Features, ".lead", "2 of 3 features passed the last proof, and there are 2 gaps.")
-	s.has(permalink.Features, "#features tbody tr", "Passes tests "+commit+" 2 of 2 0", "a mutant that does not compile can look caught", "Skipped Cause: check. it has no check")
+	s.has(permalink.Features, ".lead", "2 of 3 features passed the last proof. There are 2 gaps,")
+	s.has(permalink.Features, "#features tbody tr", "Passes tests "+commit+" 2 of 2 0", "a mutant that does not compile can look caught", "Skipped It has no check.")
 	s.has(permalink.Features, "#gaps tbody tr", "No check help", "Finding unguarded The regressed finding")
 	s.has(permalink.Features, "#baselines tbody tr", "Met 640 max: 900, margin: 0.1 2 cores It has improved: tighten it to max: 640")
 	s.has(permalink.Features, "#gaps-over-time tbody tr", "1 0 1 1 | ", "1 0 0 1")
@@ -47,7 +47,7 @@ func TestThePagesOfAProof(t *testing.T) {
 	s = build(t, proofsWithProblems())
 	s.has(permalink.Standards, "#controls", "Does not hold The check missed fixtures/bad.go in repo:web.")
 	s.has(permalink.Features, "#features", "Fails tests Cause: check. the control plain survived")
-	s.has(permalink.Features, "#mutants", "Survived The check missed even this obvious fault.", "Broken subtle.patch does not apply")
+	s.has(permalink.Features, "#mutants", "Survived The check missed even this obvious fault.", "Broken mutant subtle.patch does not apply")
 	s.has(permalink.Features, "#baselines", "Missed 1200.5")
 	s.has(permalink.Features, "#proofs", "Loosened By project owner: The index is being rebuilt.")
 

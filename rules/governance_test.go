@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -137,5 +138,38 @@ func TestTheAuthorOfARevertCannotSignOff(t *testing.T) {
 	// An earlier sign-off of the same files does not hide who made the change and its revert.
 	if results := p.Evaluate([]*rules.Signoff{signed(0, bob, "1"), signed(1, ann, "1")}, register, nil); results[1].Flaw != rules.Authored {
 		t.Error(results[1].Flaw)
+	}
+}
+
+// An approval has a caveat exactly when it does nothing to complete a change.
+func TestOnlyAnApprovalThatCompletesNothingHasACaveat(t *testing.T) {
+	random, caveats := rand.New(rand.NewPCG(2, 7)), map[string]bool{}
+	for range 3000 {
+		survey := rules.Survey{Snapshot: "now", Risk: rules.Risk{Profile: rules.StandardRisk, Lenses: []string{"security"}}}
+		c := &rules.Change{Steps: []rules.Record{&rules.ChangeSubmission{Act: headerOn(0, 0, "author"), Survey: survey}}}
+		for turn := 1; turn < 7; turn++ {
+			header := headerOn(0, turn, []string{"author", "ann", "bob"}[random.IntN(3)])
+			header.ID = strconv.Itoa(turn)
+			if random.IntN(5) == 0 {
+				c.Steps = append(c.Steps, &rules.ChangeDecision{Act: header, Route: rules.Redesign})
+				continue
+			}
+			c.Steps = append(c.Steps, &rules.ChangeReview{
+				Act: header, Verdict: rules.ReviewVerdicts()[random.IntN(2)], Snapshot: []string{"now", "then"}[random.IntN(2)],
+				Lenses: survey.Risk.Lenses[:random.IntN(2)],
+			})
+		}
+		cycle, counts := c.Cycle(), false
+		for _, step := range c.Steps {
+			caveat := cycle.Caveat(step, &survey, nil)
+			r, isReview := step.(*rules.ChangeReview)
+			caveats[caveat], counts = true, counts || isReview && r.Approves() && caveat == ""
+		}
+		if status := cycle.Status(&survey, nil); counts != (status.State == rules.Complete) {
+			t.Fatalf("the change is %s, and whether an approval counts is %t", status.State, counts)
+		}
+	}
+	if len(caveats) < 10 || caveats["It does not count, because ."] {
+		t.Error("the caveats are", caveats)
 	}
 }

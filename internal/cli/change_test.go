@@ -278,6 +278,8 @@ func TestHighRiskNeedsAnEarlyReviewAndAPersonsSignature(t *testing.T) {
 	approve(bot, "before the early review", "--early")
 	approve(bot, "a final approval by a person", p.key(ann))
 	approve(ann, "it is not signed")
+	_, said, _ := p.try("change", "status")
+	p.contains(said, "It does not count as the final approval, because it is not signed.", "because it is not by a person.")
 	approve(ann, "not by one of the reviewer's keys", p.key(eve))
 	approve(bob, "does not give the reviewer that scope", p.key(bob))
 	p.refused(2, "cannot sign", verdict(ann, rules.Approve, p.key("nobody"))...)
@@ -285,6 +287,13 @@ func TestHighRiskNeedsAnEarlyReviewAndAPersonsSignature(t *testing.T) {
 	p.rota(verdict(ann, rules.Approve)...)
 	p.expectState(rules.Complete, "")
 	p.expectValid()
+}
+
+func TestAChangeInNoScopeIsNotCalledClean(t *testing.T) {
+	p := branch(t, ".review/content/notes.md", "Notes.\n")
+	for _, said := range []string{p.rota("change", "open", "--claim=Notes."), p.rota("change", "status")} {
+		p.contains(said, "No check ran", "no risk rule rates its files medium or high")
+	}
 }
 
 func TestAChangeSentBackTwiceNeedsADecision(t *testing.T) {

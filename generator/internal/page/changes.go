@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
@@ -53,10 +52,28 @@ func (c recordedChange) stateTags() []tag {
 
 func (c recordedChange) title() string { return phrase.Clip(c.LastSubmission().Claims[0], 200) }
 
+func (c recordedChange) facets() facets {
+	own := facets{state: c.stateTag().Text, reviewer: several(reviewersOf(c.Change)...)}
+	if c.unchecked() {
+		own.class = noCheckRanTag.Text
+	}
+	return own
+}
+
+// reviewersOf returns the filter values of all who have reviewed a change.
+func reviewersOf(c *rules.Change) []string {
+	var names []string
+	for _, step := range c.Steps {
+		if r, ok := step.(*rules.ChangeReview); ok {
+			names = append(names, nameFilter(r.By))
+		}
+	}
+	return distinct(names)
+}
+
 type changesPage struct {
-	Unfinished number
-	Text       string
-	Changes    table
+	Summary sentence
+	Changes table
 }
 
 type changeRow struct {
@@ -78,13 +95,18 @@ func (p *page) addChanges() {
 		changes = append(changes, change)
 		p.addChange(change)
 	}
-	n := len(unfinished)
+	summary := say("Every change has what its risk calls for.")
+	if n := len(unfinished); n > 0 {
+		summary = say(p.rowsOf(p.path, query{"state": distinct(unfinished)}, n), " of ", p.rowsOf(p.path, nil, len(changes)).of("change"),
+			phrase.Either(n, " is", " are"), " not complete.")
+	}
+	if n := count(changes, recordedChange.unchecked); n > 0 {
+		summary = say(summary, " No check ran on ", p.rowsOf(p.path, query{"class": {noCheckRanTag.Text}}, n).of("change"), ".")
+	}
 	p.addFilled("changes", changesPage{
-		Unfinished: p.rowsOf(p.path, query{"state": distinct(unfinished)}, n),
-		Text:       phrase.Either(n, "change does not have what its risk calls for", "changes do not have what their risk calls for"),
+		Summary: summary,
 		Changes: paginate(p, listing[recordedChange]{
-			name: "changes", title: "Changes", items: changes,
-			facets: func(c recordedChange) facets { return facets{state: c.stateTag().Text} },
+			name: "changes", title: "Changes", items: changes, facets: recordedChange.facets,
 			row: func(c recordedChange) any {
 				last := c.LastSubmission()
 				return changeRow{
@@ -95,9 +117,6 @@ func (p *page) addChanges() {
 		}),
 	})
 }
-
-// distinct returns each value once, in order.
-func distinct(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
 type changePage struct {
 	ID, Title, Summary     string
@@ -146,7 +165,7 @@ func (s *site) addChange(c recordedChange) {
 }
 
 var callsFor = map[rules.Profile]string{
-	rules.MicroRisk:    "So it needs no review. It only has to add no P0 or P1 finding, with every check of its scope run.",
+	rules.MicroRisk:    "So it needs no review. Its checks only have to run, and find no added P0 or P1.",
 	rules.StandardRisk: "So it needs one approval by someone who is not an author.",
 	rules.HighRisk:     "So it needs an early review, and then a final approval that a person has signed.",
 }
@@ -180,9 +199,9 @@ func (c recordedChange) noFindings() string {
 	case ran == "":
 		return "No check ran. It may add findings that nothing has looked for."
 	case missed != "":
-		return "None was found by " + ran + ", but " + missed + " did not run."
+		return "The checks that ran (" + ran + ") found none, but " + missed + " did not run."
 	}
-	return "None was found by " + ran + "."
+	return "Its checks (" + ran + ") found none."
 }
 
 func (c recordedChange) stepRow(step rules.Record, register *rules.Register) changeStepRow {

@@ -2,19 +2,18 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
 type featuresPage struct {
-	Summary                                    string
+	Summary                                    sentence
 	Proof                                      proofLine
 	Features, Gaps, Mutants, Baselines, Proofs table
 	Charts                                     [][]*chart.Figure // in rows
@@ -27,8 +26,9 @@ type featureRow struct {
 	Why             string
 	NoBuild         bool
 	Commit          link
-	Caught          string
-	Gaps            int
+	Caught          sentence
+	Gaps            number
+	verdict         rules.FeatureVerdict
 }
 
 type mutantRow struct {
@@ -42,10 +42,10 @@ type mutantRow struct {
 var (
 	verdictTags = map[rules.FeatureVerdict]tag{
 		"": notTriedTag, rules.Passed: {"pass", "Passes"}, rules.Failed: {"fail", "Fails"},
-		rules.Flaky: {"partial", "Flaky"}, rules.Skipped: {"not_run", "Skipped"},
+		rules.Flaky: {"partial", "Flaky feature"}, rules.Skipped: {"not_run", "Skipped"},
 	}
 	mutantTags = map[rules.MutantVerdict]tag{
-		rules.Caught: {"pass", "Caught"}, rules.Survived: {"fail", "Survived"}, rules.Broken: {"warn", "Broken"},
+		rules.Caught: {"pass", "Caught"}, rules.Survived: {"fail", "Survived"}, rules.Broken: {"warn", "Broken mutant"},
 	}
 )
 
@@ -65,24 +65,29 @@ func (p *page) addFeatures() {
 			mutants = append(mutants, p.mutantRow(f.ID, m))
 		}
 	}
-	passed := passedFeatures(now)
+	baselines := p.baselineRows()
 	page := featuresPage{
-		Summary: fmt.Sprintf("%d of %s passed the last proof, and there %s %s.",
-			passed, phrase.Count(len(features), "feature"), phrase.Either(len(now.Gaps), "is", "are"), phrase.Count(len(now.Gaps), "gap")),
-		Proof: p.proofLine(p.h.LastProof()),
+		Summary: p.featuresSummary(baselines), Proof: p.proofLine(p.h.LastProof()),
 		Features: paginate(p, listing[featureRow]{
-			name: "features", size: fewRows, title: "Features", empty: "features.yaml lists none.", items: features, ordered: true,
-			facets: func(row featureRow) facets { return facets{state: row.Result.Text} },
+			name: "features", size: fewRows, title: "Features", empty: "features.yaml lists none.", items: features,
+			compare: func(a, b featureRow) int {
+				return slices.Index(worstFirst, a.verdict) - slices.Index(worstFirst, b.verdict)
+			},
+			facets: func(row featureRow) facets { return facets{state: verdictFilter(row.verdict)} },
 		}),
 		Gaps: paginate(p, listing[rules.Gap]{
 			name: "proof-gaps", size: fewRows, title: "Gaps", empty: "There are none.", items: now.Gaps, ordered: true, row: p.proofGapRow,
+			facets: func(gap rules.Gap) facets { return facets{feature: gap.Feature} },
 		}),
-		Mutants:   plainTable(p, "mutants", "Mutants", "No feature has a mutant.", fewRows, mutants),
-		Baselines: p.baselines(),
-		Proofs:    p.proofs(),
-	}
-	if len(now.Features) == 0 {
-		page.Summary = "No feature is listed. The proofs leave " + phrase.Count(len(now.Gaps), "gap") + "."
+		Mutants: paginate(p, listing[mutantRow]{
+			name: "mutants", size: fewRows, title: "Mutants", empty: "No feature has a mutant.", items: mutants, compare: caughtLast,
+			facets: func(row mutantRow) facets { return facets{state: row.Result.Text, feature: row.Feature} },
+		}),
+		Baselines: paginate(p, listing[baselineRow]{
+			name: "baselines", title: "Baselines", size: fewRows, items: baselines, ordered: true, omitEmpty: true,
+			facets: func(row baselineRow) facets { return facets{state: row.Result.Text} },
+		}),
+		Proofs: p.proofs(),
 	}
 	p.charts = len(p.h.Proofs()) > 0
 	p.add("features", func() any {
@@ -91,23 +96,71 @@ func (p *page) addFeatures() {
 	})
 }
 
+var worstFirst = []rules.FeatureVerdict{rules.Failed, rules.Flaky, rules.Skipped, "", rules.Passed}
+
+// verdictFilter returns a feature's value for the "state" filter, which is in people's links.
+func verdictFilter(verdict rules.FeatureVerdict) string {
+	return strings.TrimSuffix(verdictTags[verdict].Text, " feature")
+}
+
+func caughtLast(a, b mutantRow) int {
+	order := []tag{mutantTags[rules.Survived], mutantTags[rules.Broken], notTriedTag, mutantTags[rules.Caught]}
+	return slices.Index(order, a.Result) - slices.Index(order, b.Result)
+}
+
+func (p *page) featuresSummary(baselines []baselineRow) sentence {
+	features := p.proof.Features
+	with := func(verdict rules.FeatureVerdict) number {
+		n := count(features, func(f rules.FeatureProof) bool { return f.Verdict == verdict })
+		return p.rowsOf(p.path, query{"state": {verdictFilter(verdict)}}, n)
+	}
+	all := p.rowsOf(p.path, nil, len(features)).of("feature")
+	summary := say(with(rules.Passed), " of ", all, " passed the last proof")
+	if len(features) == 0 {
+		summary = say("No feature is listed")
+	} else if p.h.LastProof() == nil {
+		summary = say("No proof is saved of the ", all)
+	}
+	if failed := with(rules.Failed); failed.N > 0 {
+		summary = say(summary, ", and ", failed, " failed")
+	}
+	if n := count(baselines, func(row baselineRow) bool { return row.Result == missedTag }); n > 0 {
+		missed := p.rowsIn(p.path, "baselines", "baselines", query{"state": {missedTag.Text}}, n)
+		summary = say(summary, ". ", missed, phrase.Either(n, " measurement missed its bound", " measurements missed their bounds"))
+	}
+	gaps := p.rowsIn(p.path, "proof-gaps", "gaps", nil, len(p.proof.Gaps))
+	if gaps.N == 0 {
+		return say(summary, ". There is no gap.")
+	}
+	return say(summary, ". There ", phrase.Either(gaps.N, "is ", "are "), gaps.of("gap"), ", where something could break unnoticed.")
+}
+
 func passedFeatures(proof *rules.Proof) int {
 	return count(proof.Features, func(f rules.FeatureProof) bool { return f.Verdict == rules.Passed })
 }
 
 func (p *page) featureRow(defined rules.Feature, f rules.FeatureProof) featureRow {
+	own := query{"feature": {f.ID}}
 	row := featureRow{
-		ID: f.ID, Access: defined.Access, Sources: defined.Sources, Checks: f.Checks,
-		Result: verdictTags[f.Verdict], NoBuild: f.Blunt && len(f.Mutants) > 0, Gaps: len(f.Gaps()),
+		ID: f.ID, Access: defined.Access, Sources: defined.Sources, Checks: f.Checks, verdict: f.Verdict, Result: verdictTags[f.Verdict],
+		NoBuild: f.Blunt && len(f.Mutants) > 0, Gaps: p.rowsIn(p.path, "proof-gaps", "gaps", own, len(f.Gaps())), Caught: say("No mutant"),
 	}
 	if f.Verdict != "" {
 		row.Commit = p.proofLine(p.h.LastProof()).Commit
 	}
-	if f.Cause != "" {
+	switch {
+	case len(f.Checks) == 0:
+		row.Why = "It has no check."
+	case f.Cause != "":
 		row.Why = "Cause: " + string(f.Cause) + ". " + f.Evidence
+	case f.Verdict == rules.Passed && len(f.Mutants) == 0:
+		row.Result.Key, row.Why = "none", "It has no mutant, so nothing shows that its checks would notice a bug."
 	}
-	caught := count(f.Mutants, func(m rules.MutantProof) bool { return m.Verdict == rules.Caught })
-	row.Caught = fmt.Sprintf("%d of %d", caught, len(f.Mutants))
+	if len(f.Mutants) > 0 {
+		n := count(f.Mutants, func(m rules.MutantProof) bool { return m.Verdict == rules.Caught })
+		caught := p.rowsIn(p.path, "mutants", "mutants", own.and("state", mutantTags[rules.Caught].Text), n)
+		row.Caught = say(caught, " of ", p.rowsIn(p.path, "mutants", "mutants", own, len(f.Mutants)))
+	}
 	return row
 }
 
@@ -147,7 +200,7 @@ func (p *page) proofGapRow(gap rules.Gap) any {
 	case rules.NoMutant:
 		row.Detail = "Add a patch that breaks it."
 	case rules.IncidentUnguarded:
-		row.Subject = p.link(permalink.Incidents, gap.Name)
+		row.Subject = p.incidentLink(gap.Name, gap.Name)
 		row.Detail = "Add a mutant or a standard, and close the incident again with --guard."
 	case rules.MutantNotCaught:
 		row.Subject.Text, row.Detail = gap.Feature+"/"+gap.Name, "Add a test that catches it, or fix its patch. Then save a proof."

@@ -22,9 +22,8 @@ var (
 const unguardedClass = "No guard"
 
 type incidentsPage struct {
-	Open, Late, Unguarded             number
-	OpenText, LateText, UnguardedText string
-	Incidents                         table
+	Summary   sentence
+	Incidents table
 }
 
 type incidentRow struct {
@@ -47,21 +46,30 @@ func (s *site) incidentTag(i *audit.Incident) tag {
 	return tag{"pass", "Closed"}
 }
 
-func unguarded(i *audit.Incident) bool { return !i.Open() && i.Postmortem().NoGuard != "" }
+func unguarded(i *audit.Incident) bool { return !i.Open() && i.Postmortem().Guard == "" }
+
+func (p *page) incidentsSummary() sentence {
+	all, summary := p.h.Incidents(), say("Every incident is closed")
+	if n := count(all, (*audit.Incident).Open); n > 0 {
+		open := p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, n)
+		summary = say(open.of("incident"), phrase.Either(n, " is", " are"), " not closed")
+	}
+	if n := count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag }); n > 0 {
+		late := p.rowsOf(p.path, query{"state": {lateTag.Text}}, n)
+		summary = say(summary, ", and ", late, phrase.Either(n, " is past its deadline", " are past their deadlines"))
+	}
+	if n := count(all, unguarded); n > 0 {
+		gaps := p.rowsOf(p.path, query{"class": {unguardedClass}}, n)
+		summary = say(summary, ". ", gaps, phrase.Either(n, " was", " were"), " closed without naming a test that would catch the problem again")
+	}
+	return say(summary, ".")
+}
 
 func (p *page) addIncidents() {
-	all := p.h.Incidents()
-	open, gaps := count(all, (*audit.Incident).Open), count(all, unguarded)
-	late := count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag })
 	p.addFilled("incidents", incidentsPage{
-		Open:          p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, open),
-		OpenText:      phrase.Either(open, "incident is", "incidents are") + " not closed",
-		Late:          p.rowsOf(p.path, query{"state": {lateTag.Text}}, late),
-		LateText:      phrase.Either(late, "is past its deadline", "are past their deadlines"),
-		Unguarded:     p.rowsOf(p.path, query{"class": {unguardedClass}}, gaps),
-		UnguardedText: phrase.Either(gaps, "was", "were") + " closed with nothing to catch the same problem again",
+		Summary: p.incidentsSummary(),
 		Incidents: paginate(p, listing[*audit.Incident]{
-			name: "incidents", title: "Incidents", size: fewRows, items: all, row: p.incidentRow, compare: byNeed,
+			name: "incidents", title: "Incidents", size: fewRows, items: p.h.Incidents(), row: p.incidentRow, compare: byNeed,
 			anchor: func(i *audit.Incident) string { return i.ID },
 			facets: func(i *audit.Incident) facets {
 				own := facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
@@ -98,6 +106,9 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	}
 	if i.Open() {
 		row.Command = "rota incident close " + i.ID + " --cause ''"
+		if i.Level == rules.S1 {
+			row.Command += " --guard ''"
+		}
 		if due {
 			row.Timing = p.fromToday(day)
 		}
@@ -106,10 +117,15 @@ func (p *page) incidentRow(i *audit.Incident) any {
 	last := i.Postmortem()
 	row.Timing = "closed after " + phrase.Count(rules.Days(i.At.UTC(), i.Postmortems[0].At.UTC()), "day")
 	row.Cause = phrase.Clip(last.Cause, 1000) + " (" + last.By + ")"
-	if last.Guard != "" {
+	switch {
+	case last.Guard != "" && p.h.IsGuard(last.Guard):
 		row.Guard = "Guarded by " + last.Guard + "."
-	} else if last.NoGuard != "" {
+	case last.Guard != "":
+		row.Guard = "Its guard, " + last.Guard + ", is no longer a standard or a caught mutant."
+	case last.NoGuard != "":
 		row.Guard = "No guard, which is a gap: " + phrase.Clip(last.NoGuard, 300)
+	default:
+		row.Guard = "No guard was named."
 	}
 	return row
 }

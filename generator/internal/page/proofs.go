@@ -68,9 +68,7 @@ var (
 	missedTag = tag{"fail", "Missed"}
 )
 
-// baselines returns nil if there are none.
-func (p *page) baselines() table {
-	var rows []baselineRow
+func (p *page) baselineRows() (rows []baselineRow) {
 	for _, f := range p.proof.Features {
 		for _, key := range slices.Sorted(maps.Keys(f.Baselines)) {
 			baseline := f.Baselines[key]
@@ -87,9 +85,7 @@ func (p *page) baselines() table {
 			rows = append(rows, row)
 		}
 	}
-	return paginate(p, listing[baselineRow]{
-		name: "baselines", title: "Baselines", size: fewRows, items: rows, ordered: true, omitEmpty: true,
-	})
+	return rows
 }
 
 // proofCharts draws the gaps, then each current baseline that was ever measured.

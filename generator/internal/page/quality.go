@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
@@ -16,9 +15,10 @@ func hasSamples(h *audit.History) bool {
 }
 
 type qualityPage struct {
-	Notices                     []task
-	Intervals                   *chart.Figure
-	Awaiting, Judgements, Draws table
+	Summary                              sentence
+	Notices                              []task
+	Days                                 int
+	Workers, Awaiting, Judgements, Draws table
 }
 
 // A sampleRow is a verification that was drawn for a sample, or judged.
@@ -33,36 +33,118 @@ type drawRow struct {
 	ID, Date, What string
 }
 
+// The values of the judgements' "state" filter.
+const (
+	ratedState   = "In the defect rate"
+	unratedState = "Not in the defect rate"
+)
+
+var (
+	suspendedTag = tag{"fail", "Suspended"}
+	wrongDefects = []string{words.Name(rules.Major), words.Name(rules.Critical)}
+)
+
 func (p *page) addQuality() {
-	sampling := p.h.Sampling()
-	page := qualityPage{
-		Awaiting: paginate(p, listing[sampleRow]{
-			name: "awaiting", title: "Awaiting judgement", empty: "Every sampled fix has been judged.", size: fewRows, items: p.awaiting(),
-		}),
-		Judgements: paginate(p, listing[*rules.SampleJudgement]{
-			name: "judgements", title: "Judgements", empty: "Nobody has judged a fix yet.", size: fewRows, items: sampling.Assessments,
-			row: p.judgementRow, facets: func(j *rules.SampleJudgement) facets { return facets{severity: words.Name(j.Defect)} },
-		}),
-		Draws: paginate(p, listing[drawRow]{
-			name: "draws", title: "Draws and resumed workers", empty: "No sample has been drawn.", size: fewRows, items: drawRows(sampling),
-		}),
-	}
-	intervals := chart.Intervals{
-		ID: "intervals", Title: fmt.Sprintf("Wrong verifications in the last %d days", rules.SampleDays), Limit: rules.ToleratedDefects,
-		Note: "The share of each worker's sampled verifications that had a major or critical defect. " +
-			"A worker is suspended when at least 10 are judged and its whole bar is past the limit.",
-	}
-	for _, q := range sampling.Report(p.h.AsOf()) {
-		suspended := sampling.Suspended(q.Name, p.h.AsOf())
-		row := chart.Interval{Label: q.Name, Hits: q.Defects, Trials: q.Judged, Low: q.Low, High: q.High, Marked: suspended}
-		intervals.Rows = append(intervals.Rows, row)
-		if suspended {
+	sampling, awaiting := p.h.Sampling(), p.awaiting()
+	report := sampling.Report(p.h.AsOf())
+	rated := map[*rules.SampleJudgement]bool{}
+	page := qualityPage{Summary: p.qualitySummary(report, len(awaiting)), Days: rules.SampleDays}
+	for _, q := range report {
+		for _, j := range sampling.Rated(q.Name, p.h.AsOf()) {
+			rated[j] = true
+		}
+		if sampling.Suspended(q.Name, p.h.AsOf()) {
 			text := q.Name + " may not verify fixes until a person resumes it."
 			page.Notices = append(page.Notices, task{text, namedCommand("sample resume", q.Name)})
 		}
 	}
-	page.Intervals = intervals.Figure()
+	page.Workers = plainTable(p, "workers", "Workers", "No worker's fixes have been sampled.", fewRows, mapped(report, p.workerRow))
+	page.Awaiting = paginate(p, listing[sampleRow]{
+		name: "awaiting", title: "Awaiting judgement", empty: "No sampled fix is waiting.", size: fewRows, items: awaiting,
+	})
+	page.Judgements = paginate(p, listing[*rules.SampleJudgement]{
+		name: "judgements", title: "Judgements", empty: "Nobody has judged a fix yet.", size: fewRows, items: sampling.Assessments,
+		row: p.judgementRow,
+		facets: func(j *rules.SampleJudgement) facets {
+			own := facets{state: unratedState, severity: words.Name(j.Defect), reviewer: nameFilter(j.By)}
+			own.verifier = nameFilter(j.Verifier)
+			if rated[j] {
+				own.state = ratedState
+			}
+			return own
+		},
+	})
+	page.Draws = paginate(p, listing[drawRow]{
+		name: "draws", title: "Draws and resumed workers", empty: "No sample has been drawn.", size: fewRows, items: drawRows(sampling),
+	})
 	p.addFilled("quality", page)
+}
+
+// wrongOf writes "2 of 14 sampled fixes were wrong", of the rated judgements that pass a query.
+func (p *page) wrongOf(q query, defects, judged int) sentence {
+	q = q.and("state", ratedState)
+	wrong := p.rowsIn(p.path, "judgements", "judgements", q.and("severity", wrongDefects...), defects)
+	all := p.rowsIn(p.path, "judgements", "judgements", q, judged)
+	return say(wrong, " of ", all, phrase.Either(judged, " sampled fix", " sampled fixes"), phrase.Either(defects, " was", " were"), " wrong")
+}
+
+func (p *page) qualitySummary(report []rules.Quality, awaiting int) sentence {
+	var judged, defects int
+	var suspended []string
+	for _, q := range report {
+		judged, defects = judged+q.Judged, defects+q.Defects
+		if p.h.Sampling().Suspended(q.Name, p.h.AsOf()) {
+			suspended = append(suspended, q.Name)
+		}
+	}
+	lately := " in the last " + phrase.Count(rules.SampleDays, "day")
+	summary := say(p.wrongOf(nil, defects, judged), lately, ".")
+	if judged == 0 {
+		summary = say("No sampled fix was judged", lately, ", so nothing shows how often the workers are wrong.")
+	}
+	if len(suspended) == 0 {
+		summary = say(summary, " No worker is suspended.")
+	} else {
+		summary = say(summary, " Suspended: ", phrase.And(suspended), ".")
+	}
+	if awaiting > 0 {
+		waiting := p.rowsIn(p.path, "awaiting", "awaiting", nil, awaiting)
+		summary = say(summary, " ", waiting, phrase.Either(awaiting, " sampled fix waits", " sampled fixes wait"), " for a person to judge.")
+	}
+	return summary
+}
+
+type workerRow struct {
+	Name, Since, Likely string
+	State               tag
+	Result              sentence
+	Range               *shareRange // nil if nothing was judged
+}
+
+// A shareRange is the confidence interval of a defect rate, as a bar in percent of its cell.
+type shareRange struct{ Colour, From, Width, Share string }
+
+func (p *page) workerRow(q rules.Quality) workerRow {
+	row := workerRow{Name: q.Name, State: tag{"none", "May verify"}, Result: say("None was judged.")}
+	if all := p.h.Sampling().Suspensions(q.Name, p.h.AsOf()); len(all) > 0 {
+		if last := all[len(all)-1]; last.Resume == nil {
+			row.State, row.Since = suspendedTag, "Since "+words.Date(last.From)
+		} else {
+			row.Since = "Resumed on " + words.Date(last.Resume.At.UTC()) + ", by " + last.Resume.By
+		}
+	}
+	if q.Judged == 0 {
+		return row
+	}
+	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+	row.Result = say(p.wrongOf(query{"verifier": {nameFilter(q.Name)}}, q.Defects, q.Judged), ".")
+	row.Likely = "Of all that it verifies, probably " + percent(q.Low) + " to " + percent(q.High) + " are wrong."
+	if q.Defects == 0 {
+		row.Likely = "A sample of this size cannot rule out that up to " + percent(q.High) + " of all that it verifies are wrong."
+	}
+	share := min(float64(q.Defects)/float64(q.Judged), 0.99) // The mark must stay inside the cell.
+	row.Range = &shareRange{row.State.Key, percent(q.Low), percent(q.High - q.Low), percent(share)}
+	return row
 }
 
 func (p *page) awaiting() (rows []sampleRow) {
@@ -112,11 +194,11 @@ func drawRows(s rules.Sampling) (rows []drawRow) {
 		rows = append(rows, drawRow{head, head.ID, words.Date(head.At.UTC()), what})
 	}
 	for _, d := range s.Draws {
-		what := []string{fmt.Sprintf("Seed %d, over %s", d.Seed, phrase.Count(d.Days, "day"))}
+		what := []string{fmt.Sprintf("Drawn from the last %s, with the seed %d", phrase.Count(d.Days, "day"), d.Seed)}
 		for _, stratum := range d.Strata {
-			part := fmt.Sprintf("%d of %d by %s", len(stratum.Drawn), len(stratum.Population), stratum.Name)
+			part := fmt.Sprintf("%d of the %d that %s verified", len(stratum.Drawn), len(stratum.Population), stratum.Name)
 			if len(stratum.DoubledBy) > 0 {
-				part += ", doubled"
+				part += ", doubled after a critical defect"
 			}
 			what = append(what, part)
 		}

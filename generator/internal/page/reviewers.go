@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,80 +12,88 @@ import (
 	"github.com/rota/rota/rules/audit"
 )
 
-var (
-	reviewedTag        = tag{"pass", "Signed off"}
-	changedSinceTag    = tag{"warn", "Changed since sign-off"}
-	signoffUnprovenTag = tag{"unproven", "Sign-off unproven"}
-
-	signoffTags = map[rules.SignoffState]tag{
-		rules.Reviewed: reviewedTag, rules.SignoffUnproven: signoffUnprovenTag, rules.Changed: changedSinceTag,
-		rules.NotSignedOff: {"none", "Not signed off"},
-	}
-)
-
-// HasSignoffs reports whether people sign off the workspace's scopes. It works on
-// a public history too, which has only each scope's sign-off state.
-func HasSignoffs(h *audit.History) bool {
-	return h.Register() != nil || len(h.Signoffs()) > 0 ||
-		slices.ContainsFunc(h.Scopes(), func(s *audit.Scope) bool { return h.SignoffState(s) != rules.NotSignedOff })
-}
-
-// usesGovernance reports whether the workspace has sign-offs, changes, incidents, samples or limits on waivers.
+// usesGovernance reports whether the workspace has sign-offs, changes, incidents, samples or waivers.
 func usesGovernance(h *audit.History) bool {
 	return HasSignoffs(h) || len(h.Changes())+len(h.Incidents()) > 0 || hasSamples(h) ||
-		h.Config().Waivers != nil || slices.ContainsFunc(h.Scopes(), h.Quarantined)
+		hasWaivers(h) || slices.ContainsFunc(h.Scopes(), h.Quarantined)
 }
+
+// nameFilter returns the filter value of a person or a worker. Names that [rules.SameName] calls equal share one.
+func nameFilter(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 type reviewersPage struct {
-	Summary                 string
-	Queue, People, Signoffs table
-	Checklists              links
+	Summary                  sentence
+	Scopes, People, Signoffs table
+	Checklists               links
 }
 
-type queueRow struct {
-	Scope     link
-	Tags      []tag
-	Last, Who string
-	Command   string
-	order     int // negative if the scope has been signed off before
+// A signable is a scope that has files, which people can sign off.
+type signable struct {
+	*audit.Scope
+	state      rules.SignoffState
+	by         *rules.Signoff // that gives the state, or nil
+	correction *rules.Signoff // the latest since then that asks for one, or nil
+	allowed    []string       // who may sign it off today, whoever wrote it
 }
 
-type reviewerRow struct {
-	ID, Name, Scopes, Dates               string
-	Counting, Changed, NotCounting, Queue int
-	Reviews, Judged                       int
+func (s *site) signables() (all []signable) {
+	for _, scope := range s.h.CatalogScopes() {
+		if s.h.Config().Selector(scope.Scope) == "" && s.h.SignoffState(scope) != rules.Reviewed {
+			continue // It is a page or a video.
+		}
+		one, results := signable{Scope: scope, allowed: s.allowedReviewers(scope)}, s.h.SignoffResults(scope.ID)
+		one.state, one.by = results.State()
+		for _, r := range results {
+			if r.Signoff == one.by {
+				one.correction = nil
+			} else if r.Flaw == rules.NotApproved && one.state != rules.Reviewed {
+				one.correction = r.Signoff
+			}
+		}
+		all = append(all, one)
+	}
+	return all
 }
 
-type signoffRow struct {
-	ID, Date, By, Counts string
-	Scope                *link
-	Tag                  tag
-	Files                string
-	Checklist            link
-	Outdated             bool
-	Findings             []rules.ReviewFinding
+// waiting is false for an unproven sign-off, which may well count.
+func (s signable) waiting() bool { return slices.Contains(waitingTags, s.tag()) }
+
+// waitingTags are in the order of the queue.
+var waitingTags = []tag{correctionTag, changedSinceTag, signoffTags[rules.NotSignedOff]}
+
+func (s signable) tag() tag {
+	if s.correction != nil {
+		return correctionTag
+	}
+	return signoffTags[s.state]
+}
+
+// byWait puts the scopes that wait first, and within a state the one whose sign-off is oldest.
+func byWait(a, b signable) int {
+	order := append(slices.Clip(waitingTags), signoffUnprovenTag, reviewedTag)
+	if a.tag() == b.tag() && a.by != nil && b.by != nil {
+		return rules.CompareHeaders(&a.by.Act, &b.by.Act)
+	}
+	return slices.Index(order, a.tag()) - slices.Index(order, b.tag())
+}
+
+// scopesTagged leads to those of some scopes that have one of the tags.
+func (p *page) scopesTagged(scopes []signable, q query, tags ...tag) number {
+	n := count(scopes, func(s signable) bool { return slices.Contains(tags, s.tag()) })
+	return p.rowsIn(p.path, "queue", "queue", q.and("state", mapped(tags, func(t tag) string { return t.Text })...), n)
 }
 
 func (p *page) addReviewers() {
-	results := allSignoffResults(p.h)
-	var queue []queueRow
-	reviewed := 0
-	for _, scope := range p.h.CatalogScopes() {
-		if p.h.SignoffState(scope) == rules.Reviewed {
-			reviewed++
-		} else if p.awaitsSignoff(scope) {
-			queue = append(queue, p.queueRow(scope))
-		}
-	}
+	results, scopes := allSignoffResults(p.h), p.signables()
 	checklistLink := func(c *rules.Checklist) link { return p.link(permalink.Checklist(c.Name), checklistName(c.Pin())) }
 	p.addFilled("reviewers", reviewersPage{
-		Summary: fmt.Sprintf("%d of %s with files %s reviewed.",
-			reviewed, phrase.Count(reviewed+len(queue), "scope"), phrase.Either(reviewed, "is", "are")),
-		Queue: paginate(p, listing[queueRow]{
-			name: "queue", title: "Waiting for a sign-off", empty: "Every scope that has files is reviewed.", size: fewRows, items: queue,
-			compare: func(a, b queueRow) int { return a.order - b.order },
+		Summary: p.signoffSummary(scopes),
+		Scopes: paginate(p, listing[signable]{
+			name: "queue", title: "Scopes", empty: "No scope has files to sign off.", size: fewRows, items: scopes,
+			compare: byWait, row: p.queueRow,
+			facets: func(s signable) facets { return facets{state: s.tag().Text, reviewer: several(mapped(s.allowed, nameFilter)...)} },
 		}),
-		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, p.reviewerRows(results)),
+		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, p.reviewerRows(results, scopes)),
 		Signoffs:   p.signoffsTable(results),
 		Checklists: firstLinks(fewRows, p.h.Checklists(), checklistLink),
 	})
@@ -95,27 +102,29 @@ func (p *page) addReviewers() {
 	}
 }
 
-// allSignoffResults returns those of every scope, oldest first.
-func allSignoffResults(h *audit.History) (results rules.SignoffResults) {
-	ids := mapped(h.Signoffs(), func(s *rules.Signoff) string { return s.ScopeID })
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		results = append(results, h.SignoffResults(id)...)
+func (p *page) signoffSummary(scopes []signable) sentence {
+	all := p.rowsIn(p.path, "queue", "queue", nil, len(scopes)).of("scope")
+	signed, unproven := p.scopesTagged(scopes, nil, reviewedTag), p.scopesTagged(scopes, nil, signoffUnprovenTag)
+	summary := say(signed, " of ", all, " with files", phrase.Either(signed.N, " is", " are"), " signed off.")
+	if unproven.N > 0 {
+		cannotTell := say(unproven, " of ", all, " with files", phrase.Either(unproven.N, " has", " have"),
+			" a sign-off that is unproven, because the site was built without the full git history.")
+		if signed.N == 0 {
+			summary = cannotTell
+		} else {
+			summary = say(summary, " ", cannotTell)
+		}
 	}
-	slices.SortFunc(results, func(a, b rules.SignoffResult) int { return rules.CompareHeaders(&a.Act, &b.Act) })
-	return results
-}
-
-// awaitsSignoff leaves out a page or a video that has no files to sign off.
-func (s *site) awaitsSignoff(scope *audit.Scope) bool {
-	return s.h.SignoffState(scope) != rules.Reviewed && s.h.Config().Selector(scope.Scope) != ""
+	if sentBack := p.scopesTagged(scopes, nil, correctionTag); sentBack.N > 0 {
+		summary = say(summary, " A reviewer has asked for a correction in ", sentBack, ".")
+	}
+	return summary
 }
 
 func (s *site) listedReviewers() []rules.Reviewer {
 	return cmp.Or(s.h.Register(), new(rules.Register)).Reviewers
 }
 
-// allowedReviewers returns who may sign off a scope today. It ignores who wrote the code.
 func (s *site) allowedReviewers(scope *audit.Scope) (ids []string) {
 	for _, row := range s.listedReviewers() {
 		if row.Active(s.h.AsOf()) && row.Has(scope.ID) && !hasName(ids, row.ID) {
@@ -129,24 +138,44 @@ func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return rules.SameName(other, name) })
 }
 
-func (p *page) queueRow(scope *audit.Scope) queueRow {
-	state, last := p.h.SignoffResults(scope.ID).State()
+type queueRow struct {
+	Scope            link
+	Tags             []tag
+	Last, Correction string
+	Findings         []rules.ReviewFinding // of the correction
+	Who, Command     string
+}
+
+func (p *page) queueRow(s signable) any {
 	row := queueRow{
-		Scope: p.scopeLink(scope.ID), Tags: []tag{signoffTags[state]}, Command: namedCommand("signoff --verdict approved", scope.ID),
-		Who: cmp.Or(strings.Join(p.allowedReviewers(scope), ", "), "Nobody in reviewers.yaml"),
+		Scope: p.scopeLink(s.ID), Tags: []tag{s.tag()}, Who: cmp.Or(strings.Join(s.allowed, ", "), "Nobody in reviewers.yaml"),
 	}
-	if last != nil {
-		row.Last = words.Date(last.At.UTC()) + ", by " + last.By
-		row.order = -1
+	if s.by != nil {
+		row.Last = "Approved on " + words.Date(s.by.At.UTC()) + ", by " + s.by.By
 	}
-	if p.h.Quarantined(scope) {
+	if c := s.correction; c != nil {
+		row.Correction, row.Findings = "On "+words.Date(c.At.UTC())+", by "+c.By, c.Findings
+	}
+	if s.waiting() {
+		row.Command = namedCommand("signoff --verdict approved", s.ID)
+	}
+	if p.h.Quarantined(s.Scope) {
+		if s.tag() == reviewedTag { // A quarantined scope is never green.
+			row.Tags[0].Key = "none"
+		}
 		row.Tags = append(row.Tags, quarantinedTag)
 	}
 	return row
 }
 
+type reviewerRow struct {
+	ID, Name, Scopes, Dates                  string
+	Counting, Unproven, Changed, NotCounting number // sign-offs
+	Queue, Reviews, Judged                   number
+}
+
 // reviewerRows returns the people in reviewers.yaml, and then any others who signed off.
-func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
+func (p *page) reviewerRows(results rules.SignoffResults, scopes []signable) (rows []reviewerRow) {
 	rowOf := func(name string) *reviewerRow {
 		i := slices.IndexFunc(rows, func(r reviewerRow) bool { return rules.SameName(r.ID, name) })
 		if i < 0 {
@@ -155,7 +184,7 @@ func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
 		}
 		return &rows[i]
 	}
-	for _, r := range s.listedReviewers() {
+	for _, r := range p.listedReviewers() {
 		dates := "Since " + words.Date(r.Since.UTC())
 		if !r.Until.IsZero() {
 			dates += ", until " + words.Date(r.Until.End())
@@ -168,76 +197,30 @@ func (s *site) reviewerRows(results rules.SignoffResults) (rows []reviewerRow) {
 		row.Scopes = joinDots(row.Scopes, strings.Join(r.Scopes, ", "))
 		row.Dates = joinDots(row.Dates, dates)
 	}
-	for _, v := range results {
-		row := rowOf(v.By)
+	for _, r := range results {
+		row := rowOf(r.By)
 		row.Dates = cmp.Or(row.Dates, "Not in reviewers.yaml")
-		switch v.Flaw {
-		case "":
-			row.Counting++
-		case rules.FilesChanged:
-			row.Changed++
-		default:
-			row.NotCounting++
-		}
 	}
 	for i := range rows {
-		s.countWork(&rows[i])
+		p.countWork(&rows[i], results, scopes)
 	}
 	return rows
 }
 
-func (s *site) countWork(row *reviewerRow) {
-	row.Queue = count(s.h.CatalogScopes(), func(scope *audit.Scope) bool {
-		return s.awaitsSignoff(scope) && hasName(s.allowedReviewers(scope), row.ID)
-	})
-	for _, c := range s.h.Changes() {
-		for _, step := range c.Steps {
-			if r, ok := step.(*rules.ChangeReview); ok && rules.SameName(r.By, row.ID) {
-				row.Reviews++
-			}
-		}
+func (p *page) countWork(row *reviewerRow, results rules.SignoffResults, scopes []signable) {
+	name := nameFilter(row.ID)
+	theirs := query{"reviewer": {name}}
+	signoffs := func(like rules.Flaw) number {
+		state := signoffFilter(like)
+		n := count(results, func(r rules.SignoffResult) bool { return nameFilter(r.By) == name && signoffFilter(r.Flaw) == state })
+		return p.rowsIn(p.path, "signoffs", "signoffs", theirs.and("state", state), n)
 	}
-	row.Judged = count(s.h.Sampling().Assessments, func(j *rules.SampleJudgement) bool { return rules.SameName(j.By, row.ID) })
-}
+	row.Counting, row.Unproven = signoffs(""), signoffs(rules.HistoryShort)
+	row.Changed, row.NotCounting = signoffs(rules.FilesChanged), signoffs(rules.Unsigned)
 
-var flawTags = map[rules.Flaw]tag{"": reviewedTag, rules.FilesChanged: changedSinceTag, rules.HistoryShort: signoffUnprovenTag}
-
-// signoffFilter returns a sign-off's value for the "state" filter. These are in people's links,
-// so they differ from the tags. tables.js shows them as the tags.
-func signoffFilter(flaw rules.Flaw) string {
-	values := map[rules.Flaw]string{"": "Reviewed", rules.FilesChanged: "Changed since review", rules.HistoryShort: "Unproven"}
-	return cmp.Or(values[flaw], "Earns nothing")
-}
-
-func (p *page) signoffsTable(results rules.SignoffResults) table {
-	return paginate(p, listing[rules.SignoffResult]{
-		name: "signoffs", title: "Sign-offs", empty: "Nobody has signed off yet.", size: fewRows, items: results, row: p.signoffRow,
-		anchor: func(r rules.SignoffResult) string { return r.ID },
-		facets: func(r rules.SignoffResult) facets { return facets{state: signoffFilter(r.Flaw)} },
-	})
-}
-
-func (p *page) signoffRow(r rules.SignoffResult) any {
-	row := signoffRow{
-		ID: r.ID, Date: words.Date(r.At.UTC()), By: r.By, Scope: p.scopeCell(r.ScopeID), Files: phrase.Count(len(r.Files), "file"),
-		Tag: cmp.Or(flawTags[r.Flaw], tag{"none", "Does not count"}), Counts: "Yes.", Findings: r.Findings,
-	}
-	if r.Flaw != "" {
-		row.Counts = "No, because " + r.Flaw.Why() + "."
-	}
-	if pin := r.Checklist; pin != nil {
-		row.Checklist = link{Text: checklistName(*pin)}
-		row.Outdated = !slices.ContainsFunc(p.h.Checklists(), func(c *rules.Checklist) bool { return c.Pin() == *pin })
-		if !row.Outdated {
-			row.Checklist = p.link(permalink.Checklist(pin.Name), row.Checklist.Text)
-		}
-	}
-	return row
-}
-
-func checklistName(pin rules.ChecklistPin) string {
-	if pin.Version == "" {
-		return pin.Name
-	}
-	return pin.Name + ", version " + pin.Version
+	row.Queue = p.scopesTagged(filter(scopes, func(s signable) bool { return hasName(s.allowed, name) }), theirs, waitingTags...)
+	reviewed := count(p.h.Changes(), func(c *rules.Change) bool { return slices.Contains(reviewersOf(c), name) })
+	row.Reviews = p.rowsOf(permalink.Changes, theirs, reviewed)
+	judged := count(p.h.Sampling().Assessments, func(j *rules.SampleJudgement) bool { return nameFilter(j.By) == name })
+	row.Judged = p.rowsIn(permalink.Quality, "judgements", "judgements", theirs, judged)
 }

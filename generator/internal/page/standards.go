@@ -7,12 +7,13 @@ import (
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
 type standardsPage struct {
-	Summary  string
+	Summary  sentence
 	Proof    proofLine
 	Controls table
 }
@@ -25,65 +26,127 @@ type controlRow struct {
 	Result       tag
 	Why          string
 	Open         []summary
-	More         int
-	Tracked      bool // a check reports its findings
+	All          *number // of its open findings, if Open is only the first few
+	NoneOpen     string  // what it means if Open is empty
 }
 
 type caseRow struct{ Kind, Assert, Path, Text string }
 
 var notTriedTag = tag{"not_run", "Not tried"}
 
+var controlTags = map[status.ControlState]tag{
+	status.ControlHolds: {"pass", "Holds"}, status.ControlFails: {"fail", "Does not hold"},
+	status.ControlUntried: notTriedTag, status.ControlUntriable: {"not_run", "Cannot be tried"},
+}
+
+// A control is a standard with its result in the last proof.
+type control struct {
+	rules.Standard
+	trials []rules.Trial
+	state  status.ControlState
+}
+
 func (p *page) addStandards() {
-	all := p.h.Standards().Rules
-	held := count(p.proof.Standards, func(row rules.StandardProof) bool { return row.Holds() })
-	var open []*audit.Finding
-	for _, scope := range p.h.CatalogScopes() {
-		open = append(open, scope.OpenFindings()...)
-	}
+	controls := mapped(p.h.Standards().Rules, func(row rules.Standard) control {
+		tried := p.proof.Standard(row.ID)
+		return control{row, tried.Trials, status.OfControl(p.h, *tried)}
+	})
+	open := filter(p.h.Findings(), func(f *audit.Finding) bool { return status.Of(p.h, f).Open() })
 	p.addFilled("standards", standardsPage{
-		Summary: fmt.Sprintf("%d of %s %s a check that gave the right result on every fixture.",
-			held, phrase.Count(len(all), "control"), phrase.Either(held, "has", "have")),
-		Proof: p.proofLine(p.h.LastProof()),
-		Controls: paginate(p, listing[rules.Standard]{
-			name: "controls", title: "Controls", items: all, ordered: true, size: 50,
-			facets: func(row rules.Standard) facets { return facets{check: row.Check} },
-			row:    func(row rules.Standard) any { return p.controlRow(row, p.proof.Standard(row.ID), open) },
+		Summary: p.standardsSummary(controls), Proof: p.proofLine(p.h.LastProof()),
+		Controls: paginate(p, listing[control]{
+			name: "controls", title: "Controls", items: controls, size: 50,
+			compare: func(a, b control) int { return cmp.Compare(a.state, b.state) },
+			facets:  func(c control) facets { return facets{state: controlTags[c.state].Text, check: c.Check} },
+			row:     func(c control) any { return p.controlRow(c, open) },
 		}),
 	})
 }
 
-func (p *page) controlRow(standard rules.Standard, tried *rules.StandardProof, open []*audit.Finding) controlRow {
-	source := standard.Source
+// standardsSummary has the figures of the features badge, and then what the badge leaves out.
+func (p *page) standardsSummary(controls []control) sentence {
+	in := func(states ...status.ControlState) number {
+		q := query{"state": mapped(states, func(s status.ControlState) string { return controlTags[s].Text })}
+		return p.rowsIn(p.path, "controls", "controls", q, count(controls, func(c control) bool { return slices.Contains(states, c.state) }))
+	}
+	held, triable := in(status.ControlHolds), in(status.ControlHolds, status.ControlFails, status.ControlUntried)
+	summary := say(held, " of ", triable.of("control"), " that rota can try held in the last proof.")
+	if triable.N == 0 {
+		summary = say("There is no control that rota can try.")
+	} else if p.h.LastProof() == nil {
+		return say("No proof is saved, so none of the controls has been tried.")
+	}
+	if n := in(status.ControlFails); n.N > 0 {
+		summary = say(summary, " For ", n, ", the check gave the wrong result on a fixture.")
+	}
+	if n := in(status.ControlUntried); n.N > 0 {
+		summary = say(summary, " ", n, phrase.Either(n.N, " has", " have"), " not been tried yet.")
+	}
+	if n := in(status.ControlUntriable); n.N > 0 {
+		summary = say(summary, " The badge leaves out ", n, " more, for which rota has no check to run.")
+	}
+	return summary
+}
+
+func (p *page) controlRow(c control, open []*audit.Finding) controlRow {
 	row := controlRow{
-		ID: standard.ID, Enforced: "No check enforces it", Source: link{source.URL, source.Name},
-		Edition: "Version " + source.Version + ", " + source.Date, Result: notTriedTag,
+		ID: c.ID, Enforced: "No check enforces it", Source: link{c.Source.URL, c.Source.Name},
+		Edition: "Version " + c.Source.Version + ", " + c.Source.Date, Result: controlTags[c.state], NoneOpen: "No check looks for its findings",
 	}
-	if standard.Check != "" {
-		row.Enforced = "By " + standard.Check
-		if standard.Finding != "" {
-			row.Enforced += ", as " + standard.Finding
+	if c.Check != "" {
+		row.Enforced = "By " + c.Check
+		if c.Finding != "" {
+			row.Enforced += ", as " + c.Finding
 		}
-		open = filter(open, func(f *audit.Finding) bool {
-			sameCheck := f.Last().Check == standard.Check || slices.Contains(f.Checks(), standard.Check)
-			return sameCheck && standard.Reports(f.Last().Details.Rule)
-		})
-		row.Tracked = true
-		row.More = max(len(open)-5, 0)
-		for _, f := range open[:len(open)-row.More] {
-			shown := p.summaryOf(f.Last())
-			shown.Location.Text = cmp.Or(shown.Location.Text, f.Scope.ID)
-			row.Open = append(row.Open, shown)
-		}
+		p.listBreaches(&row, c, open)
 	}
-	row.Cases = mapped(standard.Cases, func(c rules.Case) caseRow {
-		return caseRow{words.Name(c.Kind), c.Assert, c.Path(), phrase.Clip(p.h.Fixture(c).Text, 1500)}
+	row.Cases = mapped(c.Cases, func(one rules.Case) caseRow {
+		return caseRow{words.Name(one.Kind), one.Assert, one.Path(), phrase.Clip(p.h.Fixture(one).Text, 1500)}
 	})
-	if i := slices.IndexFunc(tried.Trials, func(t rules.Trial) bool { return !t.Holds() }); i >= 0 {
-		wrong := tried.Trials[i]
+	if i := slices.IndexFunc(c.trials, func(t rules.Trial) bool { return !t.Holds() }); i >= 0 {
+		wrong := c.trials[i]
 		did := map[rules.CaseKind]string{rules.Negative: "missed", rules.Positive: "reported"}[wrong.Kind]
-		row.Result, row.Why = tag{"fail", "Does not hold"}, fmt.Sprintf("The check %s %s in %s.", did, wrong.Fixture, wrong.Scope)
-	} else if tried.Holds() {
-		row.Result, row.Why = tag{"pass", "Holds"}, "In "+phrase.Count(len(tried.Trials), "trial")
+		row.Why = fmt.Sprintf("The check %s %s in %s.", did, wrong.Fixture, wrong.Scope)
+	} else if c.state == status.ControlHolds {
+		row.Why = "Its check was right in " + phrase.Count(len(c.trials), "trial")
 	}
 	return row
+}
+
+// listBreaches gives a row those of the open findings that break its control.
+func (p *page) listBreaches(row *controlRow, c control, open []*audit.Finding) {
+	const shown = 5
+	ofRule := filter(open, func(f *audit.Finding) bool { return c.Reports(f.Last().Details.Rule) })
+	own := filter(ofRule, func(f *audit.Finding) bool { return f.Last().Check == c.Check || slices.Contains(f.Checks(), c.Check) })
+	slices.SortStableFunc(own, p.byUrgency)
+	for _, f := range own[:min(len(own), shown)] {
+		one := p.summaryOf(f.Last())
+		one.Location.Text = cmp.Or(one.Location.Text, f.Scope.ID)
+		row.Open = append(row.Open, one)
+	}
+	if len(own) > shown {
+		q := query{"state": {"open"}, "check": {c.Check}}
+		if c.Finding != "" {
+			q["rule"] = distinct(mapped(own, func(f *audit.Finding) string { return f.Last().Details.Rule }))
+		}
+		row.All = new(p.findingsWhere(q, len(own)))
+		if slices.ContainsFunc(own, func(f *audit.Finding) bool { return f.Last().Check != c.Check }) {
+			row.All.Href = "" // The list of findings knows only one check of each.
+		}
+	}
+	switch {
+	case !p.hasRun(c.Check):
+		row.NoneOpen = "None, but no run has used its check"
+	case c.state == status.ControlFails:
+		row.NoneOpen = "None, but its check does not hold"
+	default:
+		row.NoneOpen = "No open finding"
+	}
+}
+
+// hasRun reports whether any run file shows that a check ran.
+func (s *site) hasRun(check string) bool {
+	return slices.ContainsFunc(s.h.Reviews(), func(r *audit.Review) bool {
+		return r.Run != nil && slices.ContainsFunc(r.Run.ChecksRun, func(c rules.CheckRun) bool { return c.Check == check })
+	})
 }
