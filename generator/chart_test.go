@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -78,10 +79,59 @@ func TestSlowChartsBecomeInteractive(t *testing.T) {
 	}
 }
 
+// pointIn scrolls to an element, and returns a point near its middle.
+func pointIn(tab browser.Tab, selector string) (x, y float64) {
+	const point = `(e => (e.scrollIntoView({block: "center"}), b = e.getBoundingClientRect(), [b.x + b.width * 0.4, b.y + b.height / 2]))`
+	at := browser.Evaluate[[]float64](tab, fmt.Sprintf("%s(document.querySelector(%q))", point, selector))
+	return at[0], at[1]
+}
+
 func hover(tab browser.Tab, selector string) {
-	at := browser.Evaluate[[]float64](tab, "(e => (e.scrollIntoView({block: `center`}), b = e.getBoundingClientRect(), [b.x + b.width * 0.4, b.y + b.height / 2]))"+
-		"(document.querySelector(`"+selector+"`))")
-	tab.Do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+	x, y := pointIn(tab, selector)
+	tab.Do(chromedp.MouseEvent("mouseMoved", x, y))
+}
+
+func click(tab browser.Tab, selector string) { tab.Do(chromedp.MouseClickXY(pointIn(tab, selector))) }
+
+func TestSlowAScopesChartKeepsFixedApartAndLeadsToItsRuns(t *testing.T) {
+	if _, err := fs.Stat(static.FS, "assets/echarts"); err != nil {
+		testenv.Missing(t, "ECharts, which make fetches")
+	}
+	s, api := build(t, sample.Story()), permalink.Scope("repo:api")
+	tab := s.tab()
+	// Only RR-4 fixed anything, and it has the first column with a part that is still open.
+	const apart = `(([fixed, open]) => Math.abs(fixed.bottom - open.bottom) < 1 && fixed.left > open.right - 1)([%q, %q].map(selector =>
+		[...document.querySelectorAll(selector)].map(e => e.getBoundingClientRect()).find(box => box.height > 1)))`
+	const fixed, stillOpen = `.interactive path[fill="#3c9a66"]`, `.interactive path[fill="#4a7cc2"]`
+	tab.Visit(s.onDisk() + api)
+	tab.Await(fmt.Sprintf(apart, fixed, stillOpen), "true")
+	click(tab, ".legend .k-fixed input")
+	tab.Await(count(fixed), "0")
+	click(tab, ".interactive svg") // in the second of four columns
+	tab.Await(`location.pathname.split("/").pop()`, "RR-4.html")
+
+	testenv.Write(t, filepath.Join(s.dir, "assets", "echarts", "echarts.common.min.js"), "")
+	tab.Visit(s.onDisk() + api)
+	tab.Await(fmt.Sprintf(apart, ".columns .k-fixed", ".columns .k-still_open"), "true")
+	click(tab, ".columns .k-fixed")
+	tab.Await(`location.pathname.split("/").pop()`, "RR-4.html")
+}
+
+func TestSlowSeriesDifferUnderTheBanner(t *testing.T) {
+	s := build(t, sample.Story())
+	tab := s.tab()
+	tab.SetClock(s.history.AsOf().AddDate(1, 0, 0))
+	const alike = `[...document.querySelectorAll(".legend")].filter(legend =>
+		new Set([...legend.children].map(key => getComputedStyle(key, "::before").backgroundColor)).size < legend.children.length).length`
+	for _, scheme := range []string{"light", "dark"} {
+		tab.Emulate("screen", scheme)
+		for _, page := range s.kinds() {
+			if strings.Contains(s.files[page], "legend") {
+				tab.Visit(s.onDisk() + page)
+				tab.Await(count(".banner")+` + " " + `+alike, "1 0")
+			}
+		}
+	}
 }
 
 func TestSlowChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {

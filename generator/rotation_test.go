@@ -6,10 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
+
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -129,5 +132,46 @@ func TestEveryBadgeHasMarkdownOnceTheSitesAddressIsKnown(t *testing.T) {
 	for _, page := range []string{permalink.Scopes, permalink.Scope("repo:api")} {
 		s.has(page, "#badge, #badges", "Set base_url")
 		s.count(page, "#badge .copy, #badges .copy", 0)
+	}
+}
+
+func TestSlowTheRotationsPagesAnswer(t *testing.T) {
+	s := build(t, unevenRotation())
+	tab := s.tab()
+	const names = `[...document.querySelectorAll("#scopes td.name")].map(cell => cell.innerText).join(" ")`
+	for state, want := range map[string]string{
+		"fresh": "repo:fresh repo:partial repo:newest", "overdue": "repo:urgent repo:later repo:late", "urgent": "repo:urgent",
+		"never_reviewed": "repo:never", "partial": "repo:late repo:partial",
+	} {
+		tab.Visit(s.onDisk() + permalink.Scopes)
+		click(tab, "#states .k-"+state+" + dd a")
+		tab.Await(names, want)
+	}
+
+	often := sample.Folder("api", "lint")
+	often.Interval = 3
+	weekly := build(t, sample.New(sample.Start, 5, sample.Catalog(often)))
+	story := build(t, sample.Story())
+	example := buildDir(t, testenv.Root(t, "testdata", "example"), audit.Options{})
+	browser.Call(tab, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 800, DeviceScaleFactor: 1})
+	for _, c := range []struct {
+		in                   *site
+		page, selector, want string
+	}{
+		{weekly, permalink.Schedule, "#capacity p", "No. A scope is reviewed at most once a week"},
+		{s, permalink.Pick("SP-1"), ".skipped", "leaves them out"},
+		{s, permalink.Pick("SP-1"), "#terms tbody td:last-child", "never reviewed"},
+		{s, permalink.Checks, "#checks .tag", "Broken"},
+		{story, permalink.Checks, "#gaps .name", "The regressed finding"},
+		{story, permalink.Scopes, "#badges", "Set base_url"},
+		{story, permalink.Run("RR-4"), "h1", "2 fixed, 2 vanished"},
+		{story, permalink.Run("RR-4"), "#vanished .finding", "The claimed finding"},
+		{example, permalink.Scope("page:/alerts"), ".notice", "S2"},
+		{example, permalink.Scope("page:/alerts"), "#history .legend li:last-child", "Fixed"},
+	} {
+		tab.Visit(c.in.onDisk() + c.page)
+		const shown = `(e => e.checkVisibility() && e.getBoundingClientRect().right <= 390 && e.innerText.includes(%q) || e.outerHTML)
+			(document.querySelector(%q))`
+		tab.Await(fmt.Sprintf(shown, c.want, c.selector), "true")
 	}
 }

@@ -181,6 +181,8 @@ func (p *page) changedRow(t transition) any {
 	row := changedRow{doubtedRow{diffRow: p.diffRow(&t.Step)}, t.differences()}
 	if t.doubted() {
 		row.Doubt = p.doubtOf(t.Unsettled)
+	} else if t.Class == rules.GoneUnexplained && row.Note == "" {
+		row.Note = "It had no fix at this run"
 	}
 	if t.MovedBy() != nil {
 		row.Doubt.Advice = ""
