@@ -26,6 +26,8 @@ func TestChartsHaveTheirNumbersBesideThem(t *testing.T) {
 	s.has("index.html", "#findings-over-time tbody tr", "2026-03-09 3 2 1", "2026-03-23 4 4 0")
 	s.has(api, "#history tbody tr", "2026-03-09 RR-4 1 1 0 1 1 1 2")
 	s.has("scopes.html", "#weeks tr", "Scope 2026-03-02 2026-03-09 2026-03-16 2026-03-23", "repo:api 7 5 6 7")
+	s.equal("where RR-4 leads", s.attributes(api, "#history tbody tr:nth-child(2) a", "href"),
+		"../runs/RR-4.html", "../runs/RR-4.html#new", "../runs/RR-4.html#fixed")
 	s.count("scopes.html", "#weeks svg rect", 6)
 	s.count("picks/SP-2.html", "#terms svg rect", 5)
 
@@ -67,7 +69,7 @@ func TestSlowChartsBecomeInteractive(t *testing.T) {
 	s := build(t, hostileStory())
 	tab := s.tab()
 	for _, base := range s.bases() {
-		for page, want := range map[string]string{"index.html": "Fresh", permalink.Scope(hostile): "Still open"} {
+		for page, want := range map[string]string{"index.html": "Present", permalink.Scope(hostile): "Still open"} {
 			tab.Visit(base + page)
 			// Text that reaches a chart from the records must stay text, whatever the records allow today.
 			browser.Evaluate[bool](tab, fmt.Sprintf(`echarts.getInstanceByDom(document.querySelector(".interactive")).setOption({xAxis: [{data: [%q]}]}), true`, hostile))
@@ -155,7 +157,7 @@ func TestSlowChartsDrawAndAreHoveredWithoutECharts(t *testing.T) {
 func TestSlowTheBannerUsesTheReadersClock(t *testing.T) {
 	s := build(t, sample.Story())
 	tab, twoWindows := s.tab(), s.history.AsOf().AddDate(0, 0, 14)
-	const green = `getComputedStyle(document.querySelector(".k-pass, .k-fixed"), "::before").backgroundColor == "rgb(60, 154, 102)"`
+	const green = `getComputedStyle(document.querySelector("dd.k-pass, .tag.k-fixed"), "::before").backgroundColor == "rgb(60, 154, 102)"`
 	for _, base := range s.bases() {
 		for _, page := range []string{"index.html", "runs/RR-4.html"} {
 			tab.SetClock(twoWindows)

@@ -84,14 +84,15 @@ func TestARunThatChangesNothingAddsLittle(t *testing.T) {
 			if strings.HasPrefix(file, "runs/") && strings.Contains(file, "~") {
 				t.Errorf("%s wrote %s, though it is stored as its changes", what, file)
 			}
-			ofFindings := strings.HasPrefix(file, "findings/") || strings.HasPrefix(file, "carried/") || strings.Contains(file, "findings-")
+			folder, _, _ := strings.Cut(file, "/")
+			ofFindings := slices.Contains([]string{"findings", "carried", "index"}, folder) || strings.Contains(file, "findings-")
 			if ofFindings && !slices.ContainsFunc(mayChange, func(part string) bool { return strings.Contains(file, part) }) {
 				t.Errorf("%s wrote %s", what, file)
 			}
 		}
 	}
 	// The tables of findings and the exports now say "Still open" in place of "New".
-	requireLittle("the second run", 25_000+200*len(b.seen), "~findings-")
+	requireLittle("the second run", 25_000+200*len(b.seen), "~findings-", "index/")
 
 	b.suppress(20)
 	b.Close("f0", rules.WontFix, "It is harmless.", 0)

@@ -209,6 +209,11 @@ func TestSlowALinkToARowLeadsToTheFindingAsOfThatRun(t *testing.T) {
 	tab.Visit(s.onDisk() + "runs/RR-6.html?diff.class=Gone%2C+unexplained")
 	tab.Await(textOf("#findings [role=status]"), "10 of 520 rows")
 
+	tab.Visit(s.onDisk() + "runs/RR-1.html?arrived.q=f510")
+	tab.Await(count("#arrived tr[id]"), "1")
+	tab.Visit(s.onDisk() + "runs/RR-5.html?unsettled.q=f515#unsettled")
+	tab.Await(count("#vanished tr[id]"), "1")
+
 	browser.Call(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	tab.Visit(s.onDisk() + "runs/RR-4.html" + id)
 	tab.Await(`document.querySelector("#findings a[href*='scopes/']").getBoundingClientRect().bottom < innerHeight`, "true")

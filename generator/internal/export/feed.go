@@ -71,9 +71,3 @@ func (a Atom) Write(out *bytes.Buffer, h *audit.History, entries []Entry) error 
 	out.WriteByte('\n')
 	return err
 }
-
-// Feed is replaced by the page package. TEMP
-func Feed(*bytes.Buffer, *audit.History) error { return nil }
-
-// ScopeFeed is replaced by the page package. TEMP
-func ScopeFeed(*bytes.Buffer, *audit.History, *audit.Scope) error { return nil }

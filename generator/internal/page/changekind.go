@@ -55,17 +55,16 @@ var aboutKinds = [numKinds]string{
 	kindNotChecked:    "Still open. This run could not look for them.",
 }
 
+// kindOfClass has the classes that a finding has only in the run that changed it.
+var kindOfClass = map[rules.Class]changeKind{rules.New: kindNew, rules.Reopened: kindReopened, rules.Fixed: kindFixed}
+
 // kind says what the span's first run did to the finding, given that it [transition.changed].
 func (t transition) kind() changeKind {
-	switch {
+	switch kind, always := kindOfClass[t.Class]; {
 	case t.Class == rules.New && t.NewlyReported && !t.Review.Baseline():
 		return kindNewlyReported
-	case t.Class == rules.New:
-		return kindNew
-	case t.Class == rules.Reopened:
-		return kindReopened
-	case t.Class == rules.Fixed:
-		return kindFixed
+	case always:
+		return kind
 	case decided(t.Class) && (t.before == nil || !decided(t.before.Class)):
 		return kindWaived
 	case t.MovedFrom() != nil || t.before != nil && movedFile(t.before.Details.Path, t.Details.Path):

@@ -93,12 +93,19 @@ func (p *page) scopeHistory(scope *audit.Scope) *chart.Figure {
 		series.Keys = slices.Insert(series.Keys, 1, newlyReportedTag.chartKey())
 	}
 	series.Points = mapped(reviews, func(r *audit.Review) chart.Point {
-		counts, newlyReported := shownCounts(r)
-		values := mapped(classes, counts.Of)
-		if anyNewlyReported {
-			values = slices.Insert(values, 1, newlyReported)
+		o, point := p.outlines[r], chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Href: p.runLink(r).Href}
+		add := func(n number) { point.Values, point.Rows = append(point.Values, n.N), append(point.Rows, n.Href) }
+		for _, class := range classes {
+			if class == rules.New && anyNewlyReported {
+				add(o.changesAt(point.Href, kindNewlyReported))
+			}
+			if kind, ok := kindOfClass[class]; ok {
+				add(o.changesAt(point.Href, kind))
+			} else {
+				add(number{N: r.Counted().Of(class)})
+			}
 		}
-		return chart.Point{Label: words.Date(r.ReviewedAt.UTC()) + " " + r.RunID, Href: p.runLink(r).Href, Values: values}
+		return point
 	})
 	return series.Figure()
 }

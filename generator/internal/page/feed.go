@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	"github.com/rota/rota/generator/internal/export"
-	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules/audit"
 )
 
 // addFeed plans a feed. Its entries, newest first, are not made until it is written.
 func (s *site) addFeed(feed export.Atom, entries func() []export.Entry) {
-	s.files = slices.DeleteFunc(s.files, func(f publish.File) bool { return f.Path == feed.Path }) // TEMP
 	s.addFile(feed.Path, func(out *bytes.Buffer) error { return feed.Write(out, s.h, entries()) })
 }
 

@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -37,9 +36,6 @@ type runRow struct {
 var listedKinds = [...]changeKind{kindNew, kindReopened, kindFixed, kindVanished}
 
 func (p *page) addRuns() {
-	if p.public { // TEMP
-		maps.Copy(p.outlines, outlineShownRuns(p.h, p.input.History))
-	}
 	p.addRunFeeds()
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
 	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
@@ -101,13 +97,6 @@ func (o *outline) changeFigures() []changeFigure {
 		}
 	}
 	return figures
-}
-
-// shownCounts returns a run's counts, with the newly reported findings apart from the new ones.
-func shownCounts(r *audit.Review) (counts rules.Counts, newlyReported int) {
-	counts, newlyReported = r.Counted(), status.ArrivalsOf(r).NewlyReported
-	counts.New -= newlyReported
-	return counts, newlyReported
 }
 
 // orDash lets the counts that are not zero stand out in a column.

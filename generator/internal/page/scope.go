@@ -37,7 +37,8 @@ func (p *page) addScopes() {
 	scopes := paginate(p, listing[*audit.Scope]{
 		name: "scopes", title: "Scopes", items: p.h.Scopes(), row: p.scopeRow, compare: p.byWait,
 		facets: func(scope *audit.Scope) facets {
-			return facets{state: p.stateTags(scope)[0].Text, owner: p.owner(scope)}
+			partial := onlyIf(scope.Partial() && !scope.Retired, partialTag.Key)
+			return facets{state: p.stateTags(scope)[0].Text, owner: p.owner(scope), mark: partial}
 		},
 	})
 	p.add("scopes", func() any {

@@ -85,43 +85,6 @@ func Open(o rules.Open) string {
 		o.Total(), o.Present, o.GoneUnconfirmed, o.NotChecked)
 }
 
-// Headline says in a few words what a run found.
-func Headline(r *audit.Review) string {
-	if r.Partial() {
-		return changesOf(r) + ", in a partial review"
-	}
-	return changesOf(r)
-}
-
-func changesOf(r *audit.Review) string {
-	arrivals, counts := status.ArrivalsOf(r), r.Counted()
-	changes, reopened := "Nothing new", counts.Reopened
-	switch {
-	case status.IsBaseline(r):
-		changes = "A baseline of " + phrase.Count(arrivals.Baseline, "finding")
-	case arrivals.New > 0:
-		changes = phrase.Count(arrivals.New, "new finding")
-	case reopened > 0:
-		changes, reopened = phrase.Count(reopened, "reopened finding"), 0
-	case arrivals.NewlyReported > 0:
-		changes, arrivals.NewlyReported = phrase.Count(arrivals.NewlyReported, "newly reported finding"), 0
-	}
-	add := func(n int, what string) {
-		if n > 0 {
-			changes += fmt.Sprintf(", %d %s", n, what)
-		}
-	}
-	add(reopened, "reopened")
-	add(arrivals.NewlyReported, "newly reported")
-	if r.Proven() {
-		add(counts.Fixed, "fixed")
-	} else {
-		add(counts.Fixed, "fixed but unproven")
-	}
-	add(r.MovedIn, "taken over")
-	return changes
-}
-
 // Title is what was known of a finding at a step, or else its fingerprint.
 func Title(step *audit.Step) string { return cmp.Or(step.Details.Title, step.Finding.Fingerprint) }
 
