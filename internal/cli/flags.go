@@ -116,7 +116,10 @@ var inDays = regexp.MustCompile(`^(?i)\s*([0-9]{1,5}) ?d(ays?)?\s*$`)
 func (u *untilFlag) Set(text string) error {
 	match := inDays.FindStringSubmatch(text)
 	if match == nil {
-		return u.timeFlag.Set(text)
+		if err := u.timeFlag.Set(text); err != nil {
+			return fmt.Errorf("%w, or as a number of days, such as 90d", err)
+		}
+		return nil
 	}
 	now, err := clock()
 	if err != nil {
@@ -140,10 +143,15 @@ func needs(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
+// notEmpty returns an error for an optional text flag that is given, but blank.
+func notEmpty(cmd *cobra.Command, names ...string) error {
+	return needs(cmd, slices.DeleteFunc(names, func(name string) bool { return !cmd.Flags().Changed(name) })...)
+}
+
 // wanted says what a flag takes, from the word for it in its help.
 func wanted(flag *pflag.Flag) string {
 	word, _ := pflag.UnquoteUsage(flag)
-	if word == "TEXT" {
+	if word == "TEXT" || word == "NOTE" {
 		return "a few words"
 	}
 	return "its " + word

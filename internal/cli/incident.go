@@ -70,6 +70,9 @@ it next time: a standard, or a mutant that the last saved proof caught. With
 	cmd.MarkFlagsMutuallyExclusive("guard", "no-guard")
 	require(cmd, "cause")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := notEmpty(cmd, "guard", "no-guard"); err != nil {
+			return err
+		}
 		p.Cause, p.Guard, p.NoGuard = tidy(p.Cause), tidy(p.Guard), tidy(p.NoGuard)
 		return f.write(cmd, func(ctx context.Context, s *store.Store) (show.View, error) {
 			err := governance.CloseIncident(ctx, s, args[0], &p)

@@ -44,10 +44,11 @@ says why.`,
 			return errors.New("name some features or give --base, not both")
 		case req.Save && (given("base") || len(names) > 0):
 			return errors.New("--save records a full run, so it goes with neither features nor --base")
-		case given("loosen") && (!req.Save || req.Loosen == ""):
-			return errors.New("--loosen needs --save, and a note that says why")
-		case given("base") && tidy(req.Base) == "":
-			return needs(cmd, "base")
+		case given("loosen") && !req.Save:
+			return errors.New("--loosen needs --save")
+		}
+		if err := notEmpty(cmd, "loosen", "base"); err != nil {
+			return err
 		}
 		err := f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 			result, err := prove.Prover{Reviewer: r}.Run(ctx, req)

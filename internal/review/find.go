@@ -73,6 +73,9 @@ func (s Selection) Findings(h *audit.History) ([]*audit.Finding, error) {
 	if _, err := KnownScopes(h.Scopes(), s.Scopes); err != nil {
 		return nil, err
 	}
+	if s.Late && len(h.Config().Deadlines) == 0 {
+		return nil, errors.New("no finding can be late, since rota.yaml has no deadlines; add some, such as deadlines: {P0: 7, P1: 30}")
+	}
 	for _, check := range s.Checks {
 		if known := KnownChecks(h); check != status.None && !slices.Contains(known, check) {
 			return nil, fmt.Errorf("no scope has a check %q; %s", check, phrase.Instead(check, known))

@@ -158,7 +158,7 @@ func (k groupKey) title() string {
 	if k.Check == "" {
 		return k.Name
 	}
-	return k.Name + " of " + k.Check
+	return k.Name + " from " + k.Check
 }
 
 func (by Grouping) keysOf(f Finding) (keys []groupKey) {
