@@ -58,6 +58,9 @@ func Write(ctx context.Context, dir, out string) (*show.Export, error) {
 		if err := x.writeConfig(); err != nil {
 			return err
 		}
+		if err := x.writeLedger(history); err != nil {
+			return err
+		}
 		if err := x.writeRuns(ctx); err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func (d *draft) addLines(records []*record) error {
 	if len(records) == 0 {
 		return nil
 	}
-	// A verification names its fix, which may have the same time.
+	// A verification names its fix, and a withdrawal its decision, which may have the same time.
 	slices.SortStableFunc(records, func(a, b *record) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.id, b.id)) })
 	var lines []*rules.Line
 	originals := map[string][]byte{}
@@ -53,6 +53,7 @@ func (d *draft) addLines(records []*record) error {
 		line := r.copyOfValue().(*rules.Line)
 		if d.clock.ahead(r.at) && line.ID == line.WantID() { // The audit refuses one that was edited.
 			line.At, line.Fix = d.clock.back(line.At), cmp.Or(d.renamed[line.Fix], line.Fix)
+			line.Decision = cmp.Or(d.renamed[line.Decision], line.Decision)
 			line.ID = line.WantID()
 			d.renamed[r.id], originals[r.path] = line.ID, append(originals[r.path], r.text...)
 			d.step(Step{Action: MovedBack, Record: r.id, As: line.ID, At: line.At.String()})
