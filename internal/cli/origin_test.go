@@ -70,6 +70,10 @@ func TestTheCommitThatBroughtAFinding(t *testing.T) {
 			add(p)
 			return unknown(edit(p, "print(missing)", "print(missing, 1)"))
 		},
+		"one commit adds an if, and another nests a second in it": func(p *project) string {
+			edit(p, "last = 4\n", "if first:\n    last = 4\n")
+			return unknown(edit(p, "    last = 4\n", "    if second:\n        last = 4\n"))
+		},
 		"it is not committed": func(p *project) string {
 			elsewhere(p)
 			p.edit(file, "first = 1", "first = missing")
@@ -91,7 +95,7 @@ func TestTheCommitThatBroughtAFinding(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, map[string]string{
-				file: code, "src/old.py": "baseline\n", "ruff.toml": "lint.select = ['F']\n", ".review/catalog.yaml": catalogOf("ruff", "src"),
+				file: code, "src/old.py": "baseline\n", "ruff.toml": "lint.select = ['F', 'SIM102']\n", ".review/catalog.yaml": catalogOf("ruff", "src"),
 			})
 			p.review()
 			p.commit()

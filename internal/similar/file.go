@@ -54,6 +54,21 @@ func (f *File) SameBlock(a, b int) bool {
 	return min(a, b) >= 1 && max(a, b) <= len(f.lines) && f.blocks[a-1] == f.blocks[b-1]
 }
 
+// LastBelow returns the last of the lines that follow one and are indented further, or else that line itself.
+func (f *File) LastBelow(line int) int {
+	last := line
+	for n := line + 1; n <= len(f.lines); n++ {
+		switch text := f.Line(n); {
+		case isBlank(text):
+		case indentOf(text) > indentOf(f.Line(line)) || closes(text) && indentOf(text) == indentOf(f.Line(line)):
+			last = n
+		default:
+			return last
+		}
+	}
+	return last
+}
+
 // SameStatement reports whether two lines are near enough to be parts of one wrapped statement.
 func (f *File) SameStatement(a, b int) bool {
 	return max(a-b, b-a) <= len(nearWeights) && f.SameBlock(a, b)

@@ -70,7 +70,8 @@ func (r *Range) OnlyCommitOf(ctx context.Context, path string) string {
 
 // Wrote returns the commit that wrote a line of the last version, and whether it did so by editing or moving an older one.
 // It returns "" if the line is older than the range. It also does if another commit may be to blame for a problem on that
-// line: a later one took something out of the file, or the line was edited and an earlier one changed the file too.
+// line: a later one took something out of the file or added to the line's block, or the line
+// was edited and an earlier one changed the file too.
 func (r *Range) Wrote(ctx context.Context, path string, line int) (commit string, isEdit bool) {
 	for i := r.next(path, 0); i >= 0; i = r.next(path, i+1) {
 		diff := r.diff(ctx, i)
@@ -87,12 +88,18 @@ func (r *Range) Wrote(ctx context.Context, path string, line int) (commit string
 				return "", false
 			}
 			return r.commits[i].ID, isEdit
-		case before.Line == 0 || diff.Removes(before.Path) > 0:
+		case before.Line == 0 || diff.Removes(before.Path) > 0 || addsBelow(diff, before.Path, path, line):
 			return "", false
 		}
 		path, line = before.Path, before.Line
 	}
 	return "", false
+}
+
+// addsBelow reports whether a diff adds to the block that a line of the new version opens.
+func addsBelow(diff *track.Diff, oldPath, path string, line int) bool {
+	inBlock := func(h git.Hunk) bool { return line < h.NewLine && h.NewLine <= diff.New(path).LastBelow(line) }
+	return slices.ContainsFunc(diff.HunksOf(oldPath), inBlock)
 }
 
 // removesLine reports whether a diff takes a line with this text out of a file.
