@@ -1,14 +1,19 @@
 package generator_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
+	"github.com/rota/rota/generator"
 	"github.com/rota/rota/rules/audit"
 
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
 )
 
@@ -51,7 +56,112 @@ func TestAPartialScopeIsNeverGreen(t *testing.T) {
 	s.has("checks.html", "#checks", "tests Missed its last run")
 }
 
-func TestSlowTheOverviewsKeyFactsFitOnTheFirstScreen(t *testing.T) {
+// improving has one fresh scope, in which more findings were fixed than appeared. Nothing serious is open.
+func improving() *sample.Workspace {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "scan")))
+	w.Approve(100)
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept", "mended")})
+	w.Verify(w.Fix("mended"), rules.Person)
+	w.Wait(1)
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("kept")})
+	return w
+}
+
+// An alarm is something that happens to [improving], after which the home page must not reassure.
+type alarm struct {
+	cause           func(*sample.Workspace)
+	heading, onHome string
+}
+
+func alarms() map[string]alarm {
+	run := func(w *sample.Workspace, report sample.Report, more ...sample.Finding) *rules.Run {
+		report.Manual, report.Seen = true, append(sample.Lint("kept"), more...)
+		return w.Run("repo:api", report)
+	}
+	hole := sample.Finding{Check: "scan", Fingerprint: "hole", Details: rules.Details{Severity: rules.P0, Title: "A way in"}}
+	crashed := sample.Report{NotRun: map[string]string{"scan": "It crashed."}}
+	return map[string]alarm{
+		"a P0 is present":     {func(w *sample.Workspace) { run(w, sample.Report{}, hole) }, "A serious finding is open", "A way in"},
+		"a P0 is not checked": {func(w *sample.Workspace) { run(w, sample.Report{}, hole); run(w, crashed) }, "A serious finding is open", "A way in"},
+		"a P0 is gone": {
+			func(w *sample.Workspace) { run(w, sample.Report{}, hole); run(w, sample.Report{}) }, "A serious finding is open", "A way in",
+		},
+		"the waiver of a P0 has lapsed": {func(w *sample.Workspace) {
+			run(w, sample.Report{}, hole)
+			w.Close("hole", rules.WontFix, "For now.", 1)
+			run(w, sample.Report{}, hole)
+			w.Wait(3)
+		}, "A serious finding is open", "A way in"},
+		"a finding has no severity": {
+			func(w *sample.Workspace) {
+				run(w, sample.Report{}, sample.Finding{Check: "scan", Fingerprint: "unrated"})
+			},
+			"cannot be ruled out", "1 with no severity",
+		},
+		"a finding is late": {
+			func(w *sample.Workspace) {
+				w.Config = &rules.Config{Deadlines: map[rules.Severity]int{rules.P2: 2}}
+				w.Wait(3)
+			},
+			"A finding is late", "1 finding is past the deadline",
+		},
+		"a check did not run": {func(w *sample.Workspace) { run(w, crashed) }, "not complete", "with a check missing"},
+		"the schedule is declined": {
+			func(w *sample.Workspace) { w.Wait(1); w.Approve(100).Decision = rules.Declined }, "until a person approves", "declined the schedule",
+		},
+		"the job has stopped": {func(w *sample.Workspace) { w.Wait(15) }, "Reviews have stopped", "over two windows ago"},
+		"the last run is unproven": {
+			func(w *sample.Workspace) { run(w, sample.Report{}).Catalog.Store = "elsewhere" }, "but unproven", "could not prove 1 point",
+		},
+		"an incident is open": {func(w *sample.Workspace) {
+			sample.Add(w, &rules.Incident{Act: w.Header("owner"), ScopeID: "repo:api", Level: rules.S2, Note: "It went down."})
+		}, "An incident is open", "It went down"},
+	}
+}
+
+func (a alarm) site(t *testing.T) *site {
+	t.Helper()
+	w := improving()
+	a.cause(w)
+	return buildWithProvenance(t, w)
+}
+
+func TestTheHomePageReassuresOnlyWhenAllIsWell(t *testing.T) {
+	t.Parallel()
+	well := build(t, improving())
+	well.equal("its answers", well.texts(permalink.Home, ".answer.k-pass"),
+		"Yes: more were fixed than appeared", "Nothing serious is open", "Reviews are keeping up")
+
+	for name, alarm := range alarms() {
+		t.Run(name, func(t *testing.T) {
+			s := alarm.site(t)
+			s.has(permalink.Home, "h1", alarm.heading)
+			s.has(permalink.Home, "main", alarm.onHome)
+			s.count(permalink.Home, "#recent .k-pass, #worst .k-pass", 0)
+			answers := s.texts(permalink.Home, "h1, .answer, #attention .tag, #attention .empty")
+			s.rebuild(generator.Options{Public: true})
+			if name != "an incident is open" { // Its tag differs.
+				s.equal("the public site's answers", s.texts(permalink.Home, "h1, .answer, #attention .tag, #attention .empty"), answers...)
+			}
+		})
+	}
+}
+
+func TestAPublicHomePageCountsWhatItMayNotName(t *testing.T) {
+	w := governanceWithProblems("Some words.")
+	w.Wait(45)
+	s := buildWithProvenance(t, w).rebuild(generator.Options{Public: true})
+	s.has(permalink.Home, "#attention", "1 incident is not closed, with 1 past the deadline", "1 worker may not verify fixes",
+		"20 findings are open again")
+}
+
+func TestOnlyFirstRunsShowNoProgress(t *testing.T) {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint")))
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("a", "b")})
+	build(t, w).has(permalink.Home, "#recent", "Too early to say", "0 new", "2 in a baseline")
+}
+
+func TestSlowTheHomePageSaysWhatIsWrongOnItsFirstScreen(t *testing.T) {
 	w := sample.Story()
 	w.Schedule.ScopesPerWindow = 1
 	serious := sample.Lint("a", "b", "c", "d", "e", "f")
@@ -60,8 +170,28 @@ func TestSlowTheOverviewsKeyFactsFitOnTheFirstScreen(t *testing.T) {
 	}
 	w.Run("repo:web", sample.Report{Manual: true, Seen: serious})
 	s := build(t, w)
-	s.has("index.html", "#remedy, #serious", "Raise scopes_per_window from 1 to 2", "No owner repo:web 0 days", "See all 7 serious findings")
+	s.has(permalink.Home, "#coverage, #worst", "Raise scopes_per_window from 1 to 2", "7 serious findings are open")
 	tab := s.tab()
-	tab.Visit(s.onDisk() + "index.html")
-	tab.Await(`["#remedy", "#recent", "#pulse", "#serious table", "#next-pick ol"].filter(s => document.querySelector(s).getBoundingClientRect().bottom > innerHeight)`, "")
+	const belowTheScreen = `[...document.querySelectorAll(%q)].filter(e => e.getBoundingClientRect().bottom > innerHeight).length`
+	tab.Visit(s.onDisk() + permalink.Home)
+	tab.Await(fmt.Sprintf(belowTheScreen, ".answers > *, #serious tbody tr:first-child, #open .big"), "0")
+
+	// The findings are all different, and the count leads to just those.
+	tab.Await(`new Set([...document.querySelectorAll("#serious tbody tr")].map(row => row.innerText)).size`, "5")
+	tab.Do(chromedp.Click("#worst .answer a"))
+	tab.Await(`[...document.querySelectorAll("tbody .severity")].map(cell => cell.textContent)`, "P0,P0,P0,P0,P0,P0,P1")
+
+	tab.Do(chromedp.EmulateViewport(390, 760))
+	tab.Visit(s.onDisk() + permalink.Home)
+	tab.Await(fmt.Sprintf(belowTheScreen, ".answer"), "0")
+	for name, alarm := range alarms() {
+		s := alarm.site(t)
+		tab.SetClock(s.history.AsOf())
+		for _, public := range []bool{false, true} {
+			tab.Visit(s.rebuild(generator.Options{Public: public}).onDisk() + permalink.Home)
+			if heading := browser.Evaluate[string](tab, textOf("h1")); !strings.Contains(heading, alarm.heading) {
+				t.Errorf("%s, but the heading is %q", name, heading)
+			}
+		}
+	}
 }

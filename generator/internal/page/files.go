@@ -53,7 +53,7 @@ func (p *page) addFiles() {
 	p.add("files", func() any {
 		page := filesPage{Lead: p.openLead("by where they are"), Files: files}
 		if n := len(p.survey.open) - top.open; n > 0 {
-			page.Lead = say(page.Lead, " No file is named by ", p.findingsWhere(query{"path": {noValue}, "state": {"open"}}, n), ".")
+			page.Lead = say(page.Lead, " The map leaves out ", p.findingsWhere(query{"path": {noValue}, "state": {"open"}}, n), " with no file.")
 		}
 		if top.open > 0 {
 			page.Tree = p.treeOf(top, top.largestPart(treeSize))
