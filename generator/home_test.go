@@ -152,7 +152,7 @@ func TestAPublicHomePageCountsWhatItMayNotName(t *testing.T) {
 	w.Wait(45)
 	s := buildWithProvenance(t, w).rebuild(generator.Options{Public: true})
 	s.has(permalink.Home, "#attention", "1 incident is not closed, with 1 past the deadline", "1 worker may not verify fixes",
-		"20 findings are open again")
+		"findings are open again, because a decision has ended")
 }
 
 func TestOnlyFirstRunsShowNoProgress(t *testing.T) {

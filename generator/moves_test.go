@@ -21,7 +21,7 @@ func TestAMovedFindingKeepsItsPageAndItsHistory(t *testing.T) {
 		"2026-03-16 Still open RR-4 Moved from scope repo:api to repo:web.",
 		"2026-03-09 Gone, unexplained RR-3",
 		"2026-03-02 New RR-1 Part of the scope's baseline")
-	s.has(permalink.Scope("repo:web"), "#findings tbody tr", "The moved finding L1 web/main.go:10 baseline 2026-03-02")
+	s.has(permalink.Scope("repo:web"), "#findings tbody tr", "The moved finding L1 web/main.go:10 baseline", "2026-03-02")
 	s.count(permalink.Findings, "tbody tr", 9)
 	s.has(findingPage("missed"), "#why", "RR-5 took it over from another scope, and did not see it.", "rota run repo:core --settle")
 
