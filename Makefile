@@ -43,6 +43,7 @@ bench: echarts $(HUGO)
 	go run ./scripts/bench -rota .cache/bench/rota -hugo $(HUGO) -rounds 7 years hugo
 	go run ./scripts/bench -rota .cache/bench/rota -rounds 3 scale
 	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/...
+	go test -run '^$$' -bench FilterFiftyThousand -benchtime 9x ./generator
 
 .cache/hugo/bin/hugo:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/hugo" --override-channels --channel conda-forge hugo

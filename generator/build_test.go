@@ -76,7 +76,7 @@ func TestACatalogAloneBuilds(t *testing.T) {
 	dir := testenv.Dir(t, map[string][]byte{"catalog.json": sample.Story().Files()["catalog.json"]})
 	s := buildDir(t, dir, audit.Options{AsOf: sample.Start})
 	s.requireValid()
-	s.has("index.html", "h1, #next-pick", "Nothing has been reviewed yet", "approval_needed", "page:/ Never reviewed")
+	s.has("index.html", "h1, #next-pick", "Nothing has been reviewed yet", "no approval is in force", "page:/ Never reviewed")
 	s.has("index.html", "#start", "What to do next", "rota run --next", "rota build")
 	s.has("runs.html", "main", "rota run --next")
 	s.has("findings.html", "main", "rota run --next")

@@ -169,7 +169,7 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 	for i, s := range sites {
 		for _, c := range slices.DeleteFunc(s.claims(), func(c claim) bool { return c.rows.RawQuery == "" }) {
 			tab.Visit(s.onDisk() + strings.TrimPrefix(c.rows.String(), "./"))
-			status := textOf(c.section() + " .filters [role=status]")
+			status := textOf(c.section() + " span[role=status]")
 			tab.Await(`/^\d+ of/.test(`+status+`)`, "true")
 			if got := browser.Evaluate[int](tab, "parseInt("+status+")"); got != c.n {
 				t.Errorf("site %d: %s counts %d, but %s has %d rows", i, c.page, c.n, c.rows, got)
@@ -190,7 +190,7 @@ func TestEveryCountOfTheSummariesIsALink(t *testing.T) {
 	for seed := range uint64(6) {
 		s := busySite(t, seed)
 		for file, selector := range map[string]string{
-			permalink.Home: ".answers p, #open, #attention li", permalink.Rules: ".lead, td.n", permalink.Files: ".lead, #tree, td.n",
+			permalink.Home: ".answers p, #open, #attention li, #runs .bare", permalink.Rules: ".lead, td.n", permalink.Files: ".lead, #tree, td.n",
 			permalink.Owners: "main", permalink.Trends: "#ages, #speeds, #months tbody", permalink.Owner("@b"): ".card",
 		} {
 			parts := s.page(file).Find(selector)

@@ -53,7 +53,7 @@ func TestAPartialScopeIsNeverGreen(t *testing.T) {
 	s.has(api, ".lead, #checks", "Fresh, but partial", "tests Not run It crashed. 2026-03-23")
 	s.has("index.html", "#pulse", "Broken checks tests")
 	s.count(api, ".k-fresh", 0)
-	s.has("checks.html", "#checks", "tests Missed its last run")
+	s.has("checks.html", "#checks", "tests Broken")
 }
 
 // improving has one fresh scope, in which more findings were fixed than appeared. Nothing serious is open.

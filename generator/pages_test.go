@@ -44,8 +44,8 @@ func TestPagesOfTheStory(t *testing.T) {
 	s.has("picks/SP-2.html", "#terms tbody tr", "1 page:/ Picked", "2 repo:api Picked 0.500 7 of 14 days 0.250 50 of 200 0.500 1 open 1.250")
 	s.has("picks.html", "#terms tbody tr", "0.000 not measured")
 	s.has("schedule.html", "main", "AP-1 is valid until 2026-09-18", "every week at 06:00 UTC", "Yes. Keeping up takes 1.2")
-	s.has("checks.html", "#gaps, #checks", "Recurring regressed", "Never failing contrast", "tests 0 3 1 2026-03-23, RR-6")
-	s.has("coverage-reviews/CR-1.html", "#proposals", "Add a guard against regressed")
+	s.has("checks.html", "#gaps, #checks", "Recurring The regressed finding", "Never failing contrast", "tests 0 3 1 2026-03-23, RR-6")
+	s.has("coverage-reviews/CR-1.html", "#proposals", "Add a guard against The regressed finding")
 	s.has("self-reviews/SR-1.html", "main", "branch tidy-errors", "repo:api", "slipped", "api/errors.go", "review worker")
 	s.has("audit.html", "#ledger-agrees, #append-only", "Proved 6 0 0", "Not applied 0 0 0")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/render"
+	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
@@ -182,7 +183,8 @@ func (p *page) mostFindings() (most []sentence) {
 // reviewAnswer also returns its gist, for the page's heading.
 func (p *page) reviewAnswer() (a answer, gist string) {
 	h, coverage := p.h, p.h.Coverage()
-	fresh, total := p.scopesThatAre(rules.Fresh), p.catalogScopes()
+	states := append(mapped([]rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}, words.Name), freshButPartialTag.Text)
+	fresh, total := p.scopesInState(rules.Fresh), p.rowsOf(permalink.Scopes, query{"state": states}, coverage.Total)
 	a.Because = []sentence{say("Review coverage: ", fresh, " of ", total.of("scope"), phrase.Either(fresh.N, " is", " are")+" fresh.")}
 	capacity, advice := p.capacity()
 	a.Because = append(a.Because, say(strings.TrimSpace(capacity+" "+advice)))

@@ -30,10 +30,13 @@ const linksPerConcern = 5
 
 // attention returns the most important concerns first. A public site has the same ones, with counts in place of names.
 func (p *page) attention() []attentionItem {
-	inScopeState := func(state rules.State, text string) []attentionItem {
-		return p.scopeItem(valueTag(state), p.scopesThatAre(state), text, func(s *audit.Scope) bool { return p.h.State(s) == state })
+	inScopeState := func(states ...rules.State) func(*audit.Scope) bool {
+		return func(s *audit.Scope) bool { return slices.Contains(states, p.h.State(s)) }
 	}
-	quarantined := func(s *audit.Scope) bool { return p.h.Quarantined(s) }
+	overdue, overdueTag := say(p.scopesInState(rules.Overdue).of("scope"), " past the interval"), valueTag(rules.Overdue)
+	if urgent := p.scopesInState(rules.Urgent); urgent.N > 0 {
+		overdue, overdueTag = say(overdue, ", ", urgent, " of them past twice the interval"), valueTag(rules.Urgent)
+	}
 	isPartial := func(s *audit.Scope) bool { return !s.Retired && s.Partial() }
 	retiredWithFindings := func(s *audit.Scope) bool { return s.Retired && s.Open().Total() > 0 }
 	approval, approvalText := p.approvalStatus()
@@ -41,7 +44,7 @@ func (p *page) attention() []attentionItem {
 	gone, notChecked := open.Parts[1].number, open.Parts[2].number
 
 	return slices.Concat(
-		p.scopeItem(quarantinedTag, number{}, "with an S1 incident that is not closed", quarantined),
+		p.scopeItem(quarantinedTag, say("An S1 incident is not closed in"), p.h.Quarantined),
 		p.incidentItems(),
 		p.suspensionItems(),
 		p.findingItem(lateFindingTag, isLate, "past the deadline"),
@@ -49,12 +52,12 @@ func (p *page) attention() []attentionItem {
 			"open again, because a person found a defect in the fix"),
 		items(concernIf(p.h.Schedule() != nil && approval != approvedTag, approval, approvalText,
 			seeAlso(p.link(permalink.Schedule, "See the schedule")))),
-		inScopeState(rules.Urgent, "not reviewed for over twice the interval"),
-		inScopeState(rules.Overdue, "past the interval"),
-		inScopeState(rules.NeverReviewed, "with no run"),
-		p.scopeItem(partialTag, number{}, "last reviewed with a check missing or incomplete", isPartial),
+		p.scopeItem(overdueTag, overdue, inScopeState(rules.Overdue, rules.Urgent)),
+		p.scopeItem(valueTag(rules.NeverReviewed), say(p.scopesInState(rules.NeverReviewed).of("scope"), " with no run"),
+			inScopeState(rules.NeverReviewed)),
+		p.scopeItem(partialTag, say(p.partialScopes().of("scope"), " last reviewed with a check missing or incomplete"), isPartial),
 		itemIf(notChecked, notCheckedTag, say(notChecked.of("finding"), " could not be looked for, because a check did not run or had changed.")),
-		p.scopeItem(retiredTag, number{}, "removed from the catalog with open findings, which the totals leave out", retiredWithFindings),
+		p.scopeItem(retiredTag, say("Removed from the catalog with open findings, which the totals leave out"), retiredWithFindings),
 		items(p.unscopedConcern()),
 		p.findingItem(statusTag(status.Status{State: status.Lapsed}), inState(status.Lapsed), "open again, because a decision has ended"),
 		itemIf(gone, goneTag, say(gone.of("finding"), " stopped appearing without a verified fix. That does not prove a fix, so ",
@@ -120,15 +123,13 @@ func concernIf(applies bool, t tag, text string, to links) []concern {
 	return []concern{{t, text, to}}
 }
 
-// scopeItem counts and names the scopes that match, or returns nil if none does.
-func (p *page) scopeItem(t tag, n number, text string, match func(*audit.Scope) bool) []attentionItem {
+// scopeItem names the first few scopes that match, or returns nil if none does.
+func (p *page) scopeItem(t tag, text sentence, match func(*audit.Scope) bool) []attentionItem {
 	scopes := filter(p.h.Scopes(), match)
 	if scopes == nil {
 		return nil
 	}
-	n.N = len(scopes)
-	to := firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) })
-	return []attentionItem{{t, say(n.of("scope"), " "+text+":"), to}}
+	return []attentionItem{{t, say(text, ":"), firstLinks(linksPerConcern, scopes, func(s *audit.Scope) link { return p.scopeLink(s.ID) })}}
 }
 
 // findingItem counts the findings that meet a criterion, or returns nil if none does.
@@ -163,10 +164,3 @@ func (p *page) suspensionItems() []attentionItem {
 	}
 	return items(concerns)
 }
-
-func (p *page) scopesThatAre(state rules.State) number {
-	n := count(p.h.CatalogScopes(), func(s *audit.Scope) bool { return p.h.State(s) == state })
-	return p.rowsOf(permalink.Scopes, query{"state": {words.Name(state)}}, n)
-}
-
-func (p *page) catalogScopes() number { return number{N: len(p.h.CatalogScopes())} }

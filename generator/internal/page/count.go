@@ -3,12 +3,14 @@ package page
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // A number counts rows, and leads to them unless its Href is empty.
@@ -98,11 +100,23 @@ type openParts struct {
 	Parts []tagCount
 }
 
-// openParts links the log's counts to the findings that pass a query.
+// openParts links the log's counts to their findings, for all the catalog's scopes or for the one that a query names.
+// The counts of a retired scope, or of a run that has no file, have no such rows.
 func (p *page) openParts(o rules.Open, q query) openParts {
-	part := func(t tag, n int) tagCount { return tagCount{t, p.findingsWhere(q.and("state", t.Text), n)} }
+	scopes := p.h.CatalogScopes()
+	if q != nil {
+		scopes = mapped(q["scope"], p.h.Scope)
+	}
+	unlisted := slices.ContainsFunc(scopes, func(s *audit.Scope) bool { return s.Retired || s.Open().Total() > 0 && s.Last().Run == nil })
+	in := func(n int, states ...tag) number {
+		if unlisted {
+			return number{N: n}
+		}
+		return p.findingsWhere(q.and("state", mapped(states, func(t tag) string { return t.Text })...), n)
+	}
+	part := func(t tag, n int) tagCount { return tagCount{t, in(n, t)} }
 	return openParts{
-		p.findingsWhere(q.and("state", presentTag.Text, goneTag.Text, notCheckedTag.Text), o.Total()),
+		in(o.Total(), presentTag, goneTag, notCheckedTag),
 		[]tagCount{part(presentTag, o.Present), part(goneTag, o.GoneUnconfirmed), part(notCheckedTag, o.NotChecked)},
 	}
 }

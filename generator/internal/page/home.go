@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/rota/rota/generator/internal/chart"
@@ -9,6 +10,7 @@ import (
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // recentDays is the window of the home page's activity and of the checks page.
@@ -37,10 +39,7 @@ type homePage struct {
 
 func (p *page) addHome() {
 	p.charts = true
-	h, reviews := p.h, p.h.Reviews()
-	latest := p.runListing("Latest runs", reviews[max(len(reviews)-8, 0):])
-	latest.fixed = true
-	runs, worstFindings := paginate(p, latest), p.worstFindings()
+	h, runs, worstFindings := p.h, p.latestRuns(), p.worstFindings()
 	answers := sync.OnceValue(p.answers)
 	p.preview = func() string { return answers().headline + ". " + answers().review.Because[0].String() }
 	p.add("home", func() any {
@@ -71,6 +70,34 @@ func (s *site) firstTasks() []task {
 		tasks = append(tasks, task{"Have a person approve the schedule, so that reviews may run unattended.", approveCommand})
 	}
 	return append(tasks, task{"Commit the records, and build this site again.", "rota build"})
+}
+
+type latestRow struct {
+	Run, Scope link
+	Tags       []tag
+	Date       string
+	Changes    sentence
+}
+
+func (p *page) latestRuns() table {
+	const most = 8
+	reviews := p.h.Reviews()
+	return paginate(p, listing[*audit.Review]{
+		name: "latest", title: "Latest runs", items: reviews[max(len(reviews)-most, 0):], fixed: true,
+		row: func(r *audit.Review) any {
+			o, run := p.outlines[r], p.runLink(r)
+			var changes []sentence
+			for k := range numKinds {
+				if word, _ := k.namedIn(o); o.counts[k] > 0 {
+					changes = append(changes, say(o.changesAt(run.Href, k), " "+strings.ToLower(word)))
+				}
+			}
+			if changes == nil {
+				changes = append(changes, say(p.headline(r)))
+			}
+			return latestRow{run, p.scopeLink(r.ScopeID), runTags(r), words.Date(r.ReviewedAt.UTC()), listOf(changes)}
+		},
+	})
 }
 
 type worstRow struct {

@@ -91,10 +91,6 @@ func (p *page) titledLink(fingerprint string) link {
 	return link{Text: fingerprint}
 }
 
-func (p *page) fingerprintLink(fingerprint string) link {
-	return link{p.titledLink(fingerprint).Href, fingerprint}
-}
-
 // links are the first few of a list.
 type links struct {
 	Shown []link

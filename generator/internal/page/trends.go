@@ -12,9 +12,9 @@ import (
 )
 
 type trendsPage struct {
-	AsOf         string
-	Months       *chart.Figure
-	Ages, Speeds table
+	AsOf                string
+	Months              *chart.Figure
+	Ages, Speeds, Flaky table
 }
 
 type ageRow struct {
@@ -37,7 +37,8 @@ func (p *page) addTrends() {
 	speeds := paginate(p, listing[speedRow]{
 		name: "speeds", title: "Time to fix", empty: "Nothing was fixed in the last year.", items: p.speeds(), ordered: true, fixed: true,
 	})
-	p.add("trends", func() any { return trendsPage{words.Minute(p.h.AsOf()), p.months(), ages, speeds} })
+	flaky := p.flakyTests()
+	p.add("trends", func() any { return trendsPage{words.Minute(p.h.AsOf()), p.months(), ages, speeds, flaky} })
 }
 
 func (p *page) ages() (rows []ageRow) {

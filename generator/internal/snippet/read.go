@@ -62,7 +62,9 @@ func (r *request) wanted() (names []string) {
 // A shelf holds the versions of one file, by "REVISION:PATH".
 type shelf map[string]*file
 
-func (s shelf) get(revision, path string) *file { return cmp.Or(s[revision+":"+path], &file{note: NoHistory}) }
+func (s shelf) get(revision, path string) *file {
+	return cmp.Or(s[revision+":"+path], &file{note: NoHistory})
+}
 
 // readByPath asks for all files at once, but holds only those of one path at a time. The requests are sorted by path.
 func readByPath(repo Repository, requests []*request, use func(*request, shelf)) {
