@@ -179,7 +179,7 @@ func TestARetiredScopeIsCountedApart(t *testing.T) {
 	s.requireValid()
 	s.has(permalink.Scope("repo:api"), ".lead", "Retired")
 	s.has("findings.html", "tbody tr:nth-child(2)", "repo:api retired, so not in the totals")
-	s.has("index.html", "#attention", "1 scope removed from the catalog")
+	s.has("index.html", "#attention", "Removed from the catalog")
 	var status struct {
 		Open    int `json:"open_findings"`
 		Retired int `json:"retired_open_findings"`

@@ -63,7 +63,8 @@ func TestAPublicSiteSaysNothingOfAFinding(t *testing.T) {
 			t.Error(file, "has a secret, or a finding's id")
 		}
 		// The counts, and the pick that depends on them, are the same as on the full site.
-		if (file == permalink.Status || strings.HasPrefix(file, "badges/")) && text != full[file] {
+		withoutOwners, _, _ := strings.Cut(full[file], ",\n  \"owners\": [")
+		if file == permalink.Status && text != withoutOwners+"\n}\n" || strings.HasPrefix(file, "badges/") && text != full[file] {
 			t.Error(file, "differs from the full site's")
 		}
 	}
