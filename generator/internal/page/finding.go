@@ -22,7 +22,6 @@ type findingPage struct {
 	Rule      ruleCard
 	Facts     []fact
 	Show      string // the command
-	Folder    string // in which to run the commands, unless that is the top of the repository
 	Timeline  table
 }
 
@@ -36,6 +35,7 @@ type findingStatus struct {
 	Doubt  doubt
 	Next   task
 	Others []task
+	Folder string // in which to run the commands, unless that is the top of the repository
 
 	Quarantine *concern
 }
@@ -75,15 +75,11 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 
 	p.add("finding", func() any {
 		now, where := status.Of(s.h, f), s.lastSource(f)
-		page := findingPage{
+		return findingPage{
 			ID: f.ID, Title: p.title, Statuses: mapped(occurrences, p.findingStatus), Timeline: timeline,
 			Texts: textsOf(details), Excerpts: s.excerptsOf(f, now, where), Rule: p.ruleCard(latest),
 			Facts: p.factsOf(f, now, where), Show: s.inWorkspace(showCommand(f)),
 		}
-		if folder := path.Dir(s.input.Workspace); folder != "." {
-			page.Folder = folder
-		}
-		return page
 	})
 }
 
@@ -100,6 +96,9 @@ func (p *page) findingStatus(f *audit.Finding) findingStatus {
 		if t.Text != "" && !slices.ContainsFunc(shown.Tags, func(other tag) bool { return other.Text == t.Text }) {
 			shown.Tags = append(shown.Tags, t)
 		}
+	}
+	if folder := path.Dir(p.input.Workspace); folder != "." {
+		shown.Folder = folder
 	}
 	shown.Next, shown.Others = p.stepsFor(f, now)
 	return shown

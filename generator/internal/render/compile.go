@@ -21,6 +21,9 @@ type compiler struct {
 // interpretOnly leaves every template to html/template. Only tests set it, to compare the two.
 var interpretOnly bool
 
+// onUnsupported hears of each template that is left to html/template. Only tests set it.
+var onUnsupported = func(string) {}
+
 // A piece of a program writes text that never varies, and then runs what does. Either may be nil.
 type piece struct {
 	text []byte
@@ -37,6 +40,7 @@ func (s *Set) compile(c call) program {
 	if p := compiler.list(t.Tree.Root, c.data); !compiler.unsupported {
 		return p
 	}
+	onUnsupported(c.template)
 	return nil
 }
 

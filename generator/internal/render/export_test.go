@@ -8,3 +8,11 @@ func InterpretOnly(t *testing.T) {
 	interpretOnly = true
 	t.Cleanup(func() { interpretOnly = false })
 }
+
+// RequireCompiled fails the test if, before it ends, a template is too much for the compiler.
+func RequireCompiled(t *testing.T) {
+	t.Helper()
+	before := onUnsupported
+	onUnsupported = func(name string) { t.Errorf("the template %s is left to html/template, which is several times slower", name) }
+	t.Cleanup(func() { onUnsupported = before })
+}

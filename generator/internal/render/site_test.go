@@ -30,6 +30,7 @@ func TestTheExampleSiteIsWhatHTMLTemplateWrites(t *testing.T) {
 				}
 				return testenv.Files(t, dir)
 			}
+			render.RequireCompiled(t)
 			got := build()
 			render.InterpretOnly(t)
 			want := build()
