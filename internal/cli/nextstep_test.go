@@ -11,7 +11,7 @@ import (
 	"github.com/rota/rota/internal/testenv"
 )
 
-// A followedFinding is the one finding of a project, whose reader does what its page says.
+// A followedFinding is a finding, whose reader does what its page says.
 type followedFinding struct {
 	*project
 	id string
@@ -27,7 +27,7 @@ func newFollowedFinding(t *testing.T, config string) followedFinding {
 	t.Helper()
 	testenv.Program(t, "grep")
 	p := newProject(t, map[string]string{
-		"src/a.txt": faultyFile, "src/b.txt": "", "lib/c.txt": "", ".gitignore": "/site\n/report.json\n",
+		"src/a.txt": faultyFile, "src/b.txt": "bad too\n", "lib/c.txt": "bad as well\n", ".gitignore": "/site\n/report.json\n",
 		".review/catalog.yaml": catalogOf("lint", "src", "lib"), ".review/rota.yaml": "snippets: true\n" + config,
 	})
 	p.env = append(p.env, "ROTA_ROLE=person")
@@ -112,6 +112,7 @@ func TestSlowTheNextStepWorksAsCopied(t *testing.T) {
 			f.repair()
 			f.review()
 			f.other("fix", "recorded a fix", "Nobody else has verified it")
+			f.as("a reviewer")
 			f.next("run", isFixed)
 		}},
 		"not committed": {plain, func(f followedFinding) {

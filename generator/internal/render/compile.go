@@ -10,7 +10,7 @@ import (
 // A program writes part of a template. Root is the template's own data, its $.
 type program func(out *bytes.Buffer, dot, root reflect.Value)
 
-// A compiler supports text, if, with, range over a slice, template, and actions that
+// A compiler supports text, if, with, range over a list, template, and actions that
 // print a [value]. It supports no variable except $, and no template may call itself.
 type compiler struct {
 	*Set
@@ -124,13 +124,16 @@ func (c *compiler) truth(v value) func(reflect.Value) bool {
 
 func (c *compiler) loop(node *parse.RangeNode, dot reflect.Type) program {
 	items := c.pipe(node.Pipe, dot)
-	if items.Kind() != reflect.Slice || node.ElseList != nil {
+	if items.Kind() != reflect.Slice && items.Kind() != reflect.Array {
 		c.unsupported = true
 		return nil
 	}
-	body := c.list(node.List, items.Elem())
+	body, otherwise := c.list(node.List, items.Elem()), c.list(node.ElseList, dot)
 	return func(out *bytes.Buffer, dot, root reflect.Value) {
 		all := items.of(dot, root)
+		if all.Len() == 0 {
+			otherwise(out, dot, root)
+		}
 		for i := range all.Len() {
 			body(out, all.Index(i), root)
 		}
@@ -180,8 +183,8 @@ func (c *compiler) pieceFor(v value, p program) piece {
 	return piece{text: text.Bytes()}
 }
 
-// A value is the dot, a field, a quoted string, "not VALUE", or a function of
-// strings. Its type is known when compiling.
+// A value is the dot, a field, a method that gives a string, a quoted string, "not VALUE", "or VALUE VALUE",
+// or a function of strings. Its type is known when compiling.
 type value struct {
 	reflect.Type
 	of       func(dot, root reflect.Value) reflect.Value
@@ -219,6 +222,14 @@ func (c *compiler) command(command *parse.CommandNode, dot reflect.Type) value {
 		return value{Type: reflect.TypeFor[bool](), of: func(dot, root reflect.Value) reflect.Value {
 			return reflect.ValueOf(!isTrue(args[0].of(dot, root)))
 		}}
+	case name == "or" && len(args) == 2 && args[0].Type == args[1].Type:
+		isTrue := c.truth(args[0])
+		return value{Type: args[0].Type, of: func(dot, root reflect.Value) reflect.Value {
+			if first := args[0].of(dot, root); isTrue(first) {
+				return first
+			}
+			return args[1].of(dot, root)
+		}}
 	case c.funcs[name] != nil:
 		return c.function(reflect.ValueOf(c.funcs[name]), args)
 	}
@@ -244,6 +255,11 @@ func (c *compiler) operand(node parse.Node, dot reflect.Type) value {
 
 // fields compiles a path of fields from the dot, whose type is t.
 func (c *compiler) fields(t reflect.Type, names []string) value {
+	if last := len(names) - 1; last >= 0 {
+		if v, isMethod := c.method(c.fields(t, names[:last]), names[last]); isMethod {
+			return v
+		}
+	}
 	var path []int
 	for _, name := range names {
 		if t.Kind() == reflect.Pointer {
@@ -267,6 +283,17 @@ func (c *compiler) fields(t reflect.Type, names []string) value {
 		}
 		return v
 	}}
+}
+
+// method compiles a call of a value's method, if that takes nothing and gives a string.
+func (c *compiler) method(of value, name string) (value, bool) {
+	m, ok := of.MethodByName(name)
+	if c.unsupported || !ok || m.Type.NumIn() != 1 || m.Type.NumOut() != 1 || m.Type.Out(0) != reflect.TypeFor[string]() {
+		return value{}, false
+	}
+	return value{Type: m.Type.Out(0), of: func(dot, root reflect.Value) reflect.Value {
+		return m.Func.Call([]reflect.Value{of.of(dot, root)})[0]
+	}}, true
 }
 
 // function compiles a call with one or two strings, and one result.

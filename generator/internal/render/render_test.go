@@ -20,6 +20,8 @@ type data struct {
 	N       int
 	Yes     bool
 	List    []inner
+	None    []inner
+	Pair    [2]int
 	Pointer *inner
 	Nil     *inner
 	Markup  template.HTML
@@ -37,6 +39,7 @@ const templates = `
 {{define "types"}}<p title="{{.Markup}}">{{.Markup}} {{.Kind}} {{.Wait}} {{.Yes}} {{.Pointer}}<a href="{{.Address}}" id="{{.N}}">{{end}}
 {{define "control"}}{{if .Text}}{{range .List}}{{.Text}}{{$.N}}{{end}}{{else if not .N}}none{{end}}{{with .Pointer}}{{.Text}}{{end}}{{with .Nil}}{{.Text}}{{else}}{{.Yes}}{{end}}{{end}}
 {{define "calls"}}{{template "contexts" .}}{{template "bare"}}{{upper .Text}}{{upper "<a>"}}{{include .Part}}{{template "method" .}}{{end}}
+{{define "choices"}}{{or .Text "<none>"}}{{.Method}}{{.Wait.String}}{{range .Pair}}{{.}}{{end}}{{range .None}}a{{else}}{{.N}}{{end}}{{end}}
 {{define "bare"}}<hr>{{end}}
 {{define "text"}}{{.}}{{end}}
 
@@ -52,7 +55,7 @@ const templates = `
 
 // Each template, and whether it is compiled or left to html/template.
 var compiled = map[string]bool{
-	"contexts": true, "types": true, "control": true, "calls": true,
+	"contexts": true, "types": true, "control": true, "calls": true, "choices": true,
 	"part in a tag": false,
 	"query":         false, "script": false, "unquoted": false, "in a tag": false, "variable": false, "pipeline": false, "method": false,
 }

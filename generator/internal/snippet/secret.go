@@ -19,7 +19,7 @@ type secrets struct {
 
 func secretsOf(h *audit.History, folder string) *secrets {
 	s := &secrets{paths: map[string]bool{}, moves: names{}}
-	found := secretFiles(h)
+	found := h.SecretFiles()
 	if len(found) == 0 {
 		return s
 	}
@@ -37,18 +37,6 @@ func secretsOf(h *audit.History, folder string) *secrets {
 		}
 	}
 	return s
-}
-
-func secretFiles(h *audit.History) map[string]string {
-	found := map[string]string{}
-	for _, f := range h.Findings() {
-		for _, span := range f.Spans {
-			if d := span.Details; d.Path != "" && found[d.Path] == "" && (d.Marks.Secret || d.Marks.Text != "" && d.Marks.Around == "") {
-				found[d.Path] = span.Review.TargetVersion
-			}
-		}
-	}
-	return found
 }
 
 func (s *secrets) has(path string) bool { return s.paths[path] }
