@@ -136,7 +136,7 @@ func incidentReadings(t *testing.T) []reading {
 	}
 	s := buildWithProvenance(t, w)
 	return []reading{
-		s.reads(permalink.Incidents, ".lead", `^3 incidents are not closed, and 1 is past its deadline\. 1 was closed without naming a test`),
+		s.reads(permalink.Incidents, ".lead", `^3 incidents are not closed, and 1 of them is past the deadline\. 1 was closed without naming a test`),
 		s.reads(permalink.Incidents, "tbody td:first-child", "^S1 Past its deadline", "^S2 Not closed", "^S3 Not closed", "^S1 Closed"),
 		s.reads(permalink.Scope("repo:api"), ".incident",
 			"^Not closed An S2 incident must be closed by 2026-04-10: A problem of S2", "An S3 incident is open, with no deadline"),
@@ -166,10 +166,11 @@ func proofReadings(t *testing.T) []reading {
 	t.Helper()
 	example, broken := buildDir(t, testenv.Root(t, "testdata", "example"), audit.Options{}), build(t, proofsWithProblems())
 	return []reading{
-		example.reads(permalink.Standards, ".lead", `^2 of 2 controls that rota can try held in the last proof\. The badge leaves out 1 more`),
+		example.reads(permalink.Standards, ".lead",
+			`^2 of 2 controls that rota can try held in the last proof\. The badge leaves out 1 more.* Open findings break 1 control\.$`),
 		example.reads(permalink.Features, "#features tbody tr:last-child", "^harbour-search .* It has no mutant, so nothing shows"),
 		broken.reads(permalink.Standards, ".lead", `^0 of 1 control that rota can try held in the last proof\. For 1, the check gave the wrong result`),
-		broken.reads(permalink.Features, ".lead", `^1 of 3 features passed the last proof, and 1 failed\. 1 measurement missed its bound\.`),
+		broken.reads(permalink.Features, ".lead", `^1 of 3 features passed the last proof, 1 failed, 1 was skipped\. 1 measurement missed its bound\.`),
 		broken.reads(permalink.Features, "#mutants .tag", "^Survived$", "^Broken mutant$", "^Caught$"),
 		broken.reads(permalink.Features, `#mutants .tag[href$="#broken-mutant"]`, "^Broken mutant$"),
 		broken.reads(permalink.Page(permalink.Guide), "#broken-mutant + dd", "^The mutant could not be applied"),
@@ -178,7 +179,7 @@ func proofReadings(t *testing.T) []reading {
 
 var optionalReadings = map[string]func(*testing.T) []reading{
 	"changes": changeReadings, "sign-offs": signoffReadings, "waivers": waiverReadings, "incidents": incidentReadings,
-	"quality": qualityReadings, "proofs": proofReadings,
+	"quality": qualityReadings, "proofs": proofReadings, "flaky tests": flakyReadings,
 }
 
 func TestWhatTheOptionalPagesSay(t *testing.T) {

@@ -36,7 +36,7 @@ func TestThePagesOfAProof(t *testing.T) {
 		t.Error("a finding that is fixed, or another check's, is listed:", row)
 	}
 	commit := w.Proofs[1].Version[len("commit "):][:9]
-	s.has(permalink.Features, ".lead", "2 of 3 features passed the last proof. There are 2 gaps,")
+	s.has(permalink.Features, ".lead", "2 of 3 features passed the last proof, 1 was skipped. There are 2 gaps,")
 	s.has(permalink.Features, "#features tbody tr", "Passes tests "+commit+" 2 of 2 0", "a mutant that does not compile can look caught", "Skipped It has no check.")
 	s.has(permalink.Features, "#gaps tbody tr", "No check help", "Finding unguarded The regressed finding")
 	s.has(permalink.Features, "#baselines tbody tr", "Met 640 max: 900, margin: 0.1 2 cores It has improved: tighten it to max: 640")

@@ -53,11 +53,9 @@ func (c recordedChange) stateTags() []tag {
 func (c recordedChange) title() string { return phrase.Clip(c.LastSubmission().Claims[0], 200) }
 
 func (c recordedChange) facets() facets {
-	own := facets{state: c.stateTag().Text, reviewer: several(reviewersOf(c.Change)...)}
-	if c.unchecked() {
-		own.class = noCheckRanTag.Text
+	return facets{
+		state: c.stateTag().Text, reviewer: several(reviewersOf(c.Change)...), class: onlyIf(c.unchecked(), noCheckRanTag.Text),
 	}
-	return own
 }
 
 // reviewersOf returns the filter values of all who have reviewed a change.

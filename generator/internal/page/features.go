@@ -121,8 +121,16 @@ func (p *page) featuresSummary(baselines []baselineRow) sentence {
 	} else if p.h.LastProof() == nil {
 		summary = say("No proof is saved of the ", all)
 	}
-	if failed := with(rules.Failed); failed.N > 0 {
-		summary = say(summary, ", and ", failed, " failed")
+	for _, other := range []struct {
+		verdict   rules.FeatureVerdict
+		one, many string
+	}{
+		{rules.Failed, " failed", " failed"}, {rules.Flaky, " needed a second try", " needed a second try"},
+		{rules.Skipped, " was skipped", " were skipped"}, {"", " was not tried", " were not tried"},
+	} {
+		if n := with(other.verdict); n.N > 0 && p.h.LastProof() != nil {
+			summary = say(summary, ", ", n, phrase.Either(n.N, other.one, other.many))
+		}
 	}
 	if n := count(baselines, func(row baselineRow) bool { return row.Result == missedTag }); n > 0 {
 		missed := p.rowsIn(p.path, "baselines", "baselines", query{"state": {missedTag.Text}}, n)
@@ -143,7 +151,7 @@ func (p *page) featureRow(defined rules.Feature, f rules.FeatureProof) featureRo
 	own := query{"feature": {f.ID}}
 	row := featureRow{
 		ID: f.ID, Access: defined.Access, Sources: defined.Sources, Checks: f.Checks, verdict: f.Verdict, Result: verdictTags[f.Verdict],
-		NoBuild: f.Blunt && len(f.Mutants) > 0, Gaps: p.rowsIn(p.path, "proof-gaps", "gaps", own, len(f.Gaps())), Caught: say("No mutant"),
+		NoBuild: f.Blunt && len(f.Mutants) > 0, Gaps: p.rowsIn(p.path, "proof-gaps", "gaps", own, len(f.Gaps())), Caught: say("None"),
 	}
 	if f.Verdict != "" {
 		row.Commit = p.proofLine(p.h.LastProof()).Commit

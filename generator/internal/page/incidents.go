@@ -50,13 +50,15 @@ func unguarded(i *audit.Incident) bool { return !i.Open() && i.Postmortem().Guar
 
 func (p *page) incidentsSummary() sentence {
 	all, summary := p.h.Incidents(), say("Every incident is closed")
-	if n := count(all, (*audit.Incident).Open); n > 0 {
-		open := p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, n)
-		summary = say(open.of("incident"), phrase.Either(n, " is", " are"), " not closed")
+	open := p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, count(all, (*audit.Incident).Open))
+	late := p.rowsOf(p.path, query{"state": {lateTag.Text}}, count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag }))
+	if open.N > 0 {
+		summary = say(open.of("incident"), phrase.Either(open.N, " is", " are"), " not closed")
 	}
-	if n := count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag }); n > 0 {
-		late := p.rowsOf(p.path, query{"state": {lateTag.Text}}, n)
-		summary = say(summary, ", and ", late, phrase.Either(n, " is past its deadline", " are past their deadlines"))
+	if late.N > 0 && late.N == open.N {
+		summary = say(summary, ", and past the deadline")
+	} else if late.N > 0 {
+		summary = say(summary, ", and ", late, " of them", phrase.Either(late.N, " is", " are"), " past the deadline")
 	}
 	if n := count(all, unguarded); n > 0 {
 		gaps := p.rowsOf(p.path, query{"class": {unguardedClass}}, n)
@@ -72,11 +74,8 @@ func (p *page) addIncidents() {
 			name: "incidents", title: "Incidents", size: fewRows, items: p.h.Incidents(), row: p.incidentRow, compare: byNeed,
 			anchor: func(i *audit.Incident) string { return i.ID },
 			facets: func(i *audit.Incident) facets {
-				own := facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID}
-				if unguarded(i) {
-					own.class = unguardedClass
-				}
-				return own
+				class := onlyIf(unguarded(i), unguardedClass)
+				return facets{state: p.incidentTag(i).Text, severity: string(i.Level), scope: i.ScopeID, class: class}
 			},
 		}),
 	})

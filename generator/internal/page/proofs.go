@@ -15,15 +15,15 @@ import (
 
 // A proofLine says which proof a result comes from. Its ID is empty if there is no proof.
 type proofLine struct {
-	ID, Date, By string
-	Commit       link
+	ID, Date, Age, By string
+	Commit            link
 }
 
 func (s *site) proofLine(proof *rules.Proof) proofLine {
 	if proof == nil {
 		return proofLine{}
 	}
-	line := proofLine{proof.ID, words.Date(proof.At.UTC()), proof.By, link{Text: "no commit"}}
+	line := proofLine{proof.ID, words.Date(proof.At.UTC()), s.fromToday(proof.At.UTC()), proof.By, link{Text: "no commit"}}
 	version := revision.Version(proof.Version)
 	if commit := version.Commit(); commit != "" {
 		line.Commit = s.commitLink(commit)

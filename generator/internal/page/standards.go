@@ -26,8 +26,7 @@ type controlRow struct {
 	Result       tag
 	Why          string
 	Open         []summary
-	All          *number // of its open findings, if Open is only the first few
-	NoneOpen     string  // what it means if Open is empty
+	Breaches     sentence // how many findings are open, of which Open has the first few
 }
 
 type caseRow struct{ Kind, Assert, Path, Text string }
@@ -44,21 +43,43 @@ type control struct {
 	rules.Standard
 	trials []rules.Trial
 	state  status.ControlState
+	open   []*audit.Finding // that break it, the most urgent first
+}
+
+// breachedClass is the value of the "class" filter for a control that has open findings.
+const breachedClass = "Has open findings"
+
+func (c control) breached() bool { return len(c.open) > 0 }
+
+func (c control) facets() facets {
+	return facets{state: controlTags[c.state].Text, check: c.Check, class: onlyIf(c.breached(), breachedClass)}
+}
+
+func (s *site) controls() []control {
+	open := filter(s.h.Findings(), func(f *audit.Finding) bool { return status.Of(s.h, f).Open() })
+	return mapped(s.h.Standards().Rules, func(row rules.Standard) control {
+		own := filter(open, func(f *audit.Finding) bool {
+			sameCheck := f.Last().Check == row.Check || slices.Contains(f.Checks(), row.Check)
+			return row.Check != "" && sameCheck && row.Reports(f.Last().Details.Rule)
+		})
+		slices.SortStableFunc(own, s.byUrgency)
+		tried := s.proof.Standard(row.ID)
+		return control{row, tried.Trials, status.OfControl(s.h, *tried), own}
+	})
 }
 
 func (p *page) addStandards() {
-	controls := mapped(p.h.Standards().Rules, func(row rules.Standard) control {
-		tried := p.proof.Standard(row.ID)
-		return control{row, tried.Trials, status.OfControl(p.h, *tried)}
-	})
-	open := filter(p.h.Findings(), func(f *audit.Finding) bool { return status.Of(p.h, f).Open() })
+	controls := p.controls()
+	summary := p.standardsSummary(controls)
+	if n := count(controls, control.breached); n > 0 {
+		breached := p.rowsIn(p.path, "controls", "controls", query{"class": {breachedClass}}, n)
+		summary = say(summary, " Open findings break ", breached.of("control"), ".")
+	}
 	p.addFilled("standards", standardsPage{
-		Summary: p.standardsSummary(controls), Proof: p.proofLine(p.h.LastProof()),
+		Summary: summary, Proof: p.proofLine(p.h.LastProof()),
 		Controls: paginate(p, listing[control]{
-			name: "controls", title: "Controls", items: controls, size: 50,
-			compare: func(a, b control) int { return cmp.Compare(a.state, b.state) },
-			facets:  func(c control) facets { return facets{state: controlTags[c.state].Text, check: c.Check} },
-			row:     func(c control) any { return p.controlRow(c, open) },
+			name: "controls", title: "Controls", items: controls, size: 50, facets: control.facets, row: p.controlRow,
+			compare: func(a, b control) int { return cmp.Or(cmp.Compare(a.state, b.state), len(b.open)-len(a.open)) },
 		}),
 	})
 }
@@ -88,17 +109,22 @@ func (p *page) standardsSummary(controls []control) sentence {
 	return summary
 }
 
-func (p *page) controlRow(c control, open []*audit.Finding) controlRow {
+func (p *page) controlRow(c control) any {
+	const shown = 5
 	row := controlRow{
 		ID: c.ID, Enforced: "No check enforces it", Source: link{c.Source.URL, c.Source.Name},
-		Edition: "Version " + c.Source.Version + ", " + c.Source.Date, Result: controlTags[c.state], NoneOpen: "No check looks for its findings",
+		Edition: "Version " + c.Source.Version + ", " + c.Source.Date, Result: controlTags[c.state], Breaches: p.breaches(c),
 	}
 	if c.Check != "" {
 		row.Enforced = "By " + c.Check
 		if c.Finding != "" {
 			row.Enforced += ", as " + c.Finding
 		}
-		p.listBreaches(&row, c, open)
+	}
+	for _, f := range c.open[:min(len(c.open), shown)] {
+		one := p.summaryOf(f.Last())
+		one.Location.Text = cmp.Or(one.Location.Text, f.Scope.ID)
+		row.Open = append(row.Open, one)
 	}
 	row.Cases = mapped(c.Cases, func(one rules.Case) caseRow {
 		return caseRow{words.Name(one.Kind), one.Assert, one.Path(), phrase.Clip(p.h.Fixture(one).Text, 1500)}
@@ -113,35 +139,28 @@ func (p *page) controlRow(c control, open []*audit.Finding) controlRow {
 	return row
 }
 
-// listBreaches gives a row those of the open findings that break its control.
-func (p *page) listBreaches(row *controlRow, c control, open []*audit.Finding) {
-	const shown = 5
-	ofRule := filter(open, func(f *audit.Finding) bool { return c.Reports(f.Last().Details.Rule) })
-	own := filter(ofRule, func(f *audit.Finding) bool { return f.Last().Check == c.Check || slices.Contains(f.Checks(), c.Check) })
-	slices.SortStableFunc(own, p.byUrgency)
-	for _, f := range own[:min(len(own), shown)] {
-		one := p.summaryOf(f.Last())
-		one.Location.Text = cmp.Or(one.Location.Text, f.Scope.ID)
-		row.Open = append(row.Open, one)
-	}
-	if len(own) > shown {
-		q := query{"state": {"open"}, "check": {c.Check}}
-		if c.Finding != "" {
-			q["rule"] = distinct(mapped(own, func(f *audit.Finding) string { return f.Last().Details.Rule }))
-		}
-		row.All = new(p.findingsWhere(q, len(own)))
-		if slices.ContainsFunc(own, func(f *audit.Finding) bool { return f.Last().Check != c.Check }) {
-			row.All.Href = "" // The list of findings knows only one check of each.
-		}
-	}
+// breaches counts a control's open findings. If it has none, it says how much that means.
+func (p *page) breaches(c control) sentence {
 	switch {
+	case c.breached():
+	case c.Check == "":
+		return say("No check looks for its findings")
 	case !p.hasRun(c.Check):
-		row.NoneOpen = "None, but no run has used its check"
+		return say("No finding, but no run has used its check")
 	case c.state == status.ControlFails:
-		row.NoneOpen = "None, but its check does not hold"
+		return say("No finding, but its check cannot be trusted")
 	default:
-		row.NoneOpen = "No open finding"
+		return say("No open finding")
 	}
+	q := query{"state": {"open"}, "check": {c.Check}}
+	if c.Finding != "" {
+		q["rule"] = distinct(mapped(c.open, func(f *audit.Finding) string { return f.Last().Details.Rule }))
+	}
+	all := p.findingsWhere(q, len(c.open))
+	if slices.ContainsFunc(c.open, func(f *audit.Finding) bool { return f.Last().Check != c.Check }) {
+		all.Href = "" // The list of findings knows only one check of each.
+	}
+	return say(all.of("open finding"), ":")
 }
 
 // hasRun reports whether any run file shows that a check ran.

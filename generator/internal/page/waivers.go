@@ -101,9 +101,7 @@ func (p *page) waiverFacets(w waiver) facets {
 	if w.hasFix {
 		own.state = fixVerifiedTag.Text
 	}
-	if w.soon {
-		own.class = expiresSoonTag.Text
-	}
+	own.class = onlyIf(w.soon, expiresSoonTag.Text)
 	return own
 }
 
