@@ -76,12 +76,12 @@ func (s *site) capacity() (sentence, advice string) {
 		return sentence, fmt.Sprintf("Raise scopes_per_window from %d to %.0f, shorten the cadence, or lengthen some intervals.",
 			c.PerWindow, math.Ceil(c.Needed))
 	}
-	days := schedule.Cadence.Days()
 	shortest := slices.MinFunc(s.h.Catalog().Scopes, func(a, b rules.Scope) int { return a.Interval - b.Interval })
 	sentence = fmt.Sprintf("A scope is reviewed at most once %s, but %s has an interval of %s.",
 		period, shortest.ID, phrase.Count(shortest.Interval, "day"))
-	advice = fmt.Sprintf("Shorten the cadence to %s, or lengthen %s to %s.", phrase.Count(shortest.Interval, "day"),
-		phrase.Either(c.ShortIntervals, "that interval", "the intervals of "+phrase.Count(c.ShortIntervals, "scope")), phrase.Count(days, "day"))
+	short := phrase.Either(c.ShortIntervals, "that interval", "the intervals of "+phrase.Count(c.ShortIntervals, "scope"))
+	advice = fmt.Sprintf("Shorten the cadence to %s, or lengthen %s to %s.",
+		phrase.Count(shortest.Interval, "day"), short, phrase.Count(schedule.Cadence.Days(), "day"))
 	return sentence, advice
 }
 

@@ -61,12 +61,8 @@ func (p *page) addScopes() {
 // scopesInState counts the catalog's scopes in a state as review coverage does:
 // a fresh one may be partial, and an urgent one is overdue too.
 func (p *page) scopesInState(state rules.State) number {
-	labels := []string{words.Name(state)}
-	if state == rules.Fresh {
-		labels = append(labels, freshButPartialTag.Text)
-	} else if state == rules.Overdue {
-		labels = append(labels, words.Name(rules.Urgent))
-	}
+	also := map[rules.State][]string{rules.Fresh: {freshButPartialTag.Text}, rules.Overdue: {words.Name(rules.Urgent)}}
+	labels := append([]string{words.Name(state)}, also[state]...)
 	n := count(p.h.CatalogScopes(), func(scope *audit.Scope) bool { return slices.Contains(labels, words.Name(p.h.State(scope))) })
 	return p.rowsOf(permalink.Scopes, query{"state": labels}, n)
 }
