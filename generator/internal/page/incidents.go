@@ -51,7 +51,8 @@ func unguarded(i *audit.Incident) bool { return !i.Open() && i.Postmortem().Guar
 func (p *page) incidentsSummary() sentence {
 	all, summary := p.h.Incidents(), say("Every incident is closed")
 	open := p.rowsOf(p.path, query{"state": {notClosedTag.Text, lateTag.Text}}, count(all, (*audit.Incident).Open))
-	late := p.rowsOf(p.path, query{"state": {lateTag.Text}}, count(all, func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag }))
+	isOverdue := func(i *audit.Incident) bool { return p.incidentTag(i) == lateTag }
+	late := p.rowsOf(p.path, query{"state": {lateTag.Text}}, count(all, isOverdue))
 	if open.N > 0 {
 		summary = say(open.of("incident"), phrase.Either(open.N, " is", " are"), " not closed")
 	}
@@ -62,7 +63,8 @@ func (p *page) incidentsSummary() sentence {
 	}
 	if n := count(all, unguarded); n > 0 {
 		gaps := p.rowsOf(p.path, query{"class": {unguardedClass}}, n)
-		summary = say(summary, ". ", gaps, phrase.Either(n, " was", " were"), " closed without naming a test that would catch the problem again")
+		summary = say(summary, ". ", gaps, phrase.Either(n, " was", " were"),
+			" closed without naming a test that would catch the problem again")
 	}
 	return say(summary, ".")
 }

@@ -85,7 +85,8 @@ func (p *page) wrongOf(q query, defects, judged int) sentence {
 	q = q.and("state", ratedState)
 	wrong := p.rowsIn(p.path, "judgements", "judgements", q.and("severity", wrongDefects...), defects)
 	all := p.rowsIn(p.path, "judgements", "judgements", q, judged)
-	return say(wrong, " of ", all, phrase.Either(judged, " sampled fix", " sampled fixes"), phrase.Either(defects, " was", " were"), " wrong")
+	return say(wrong, " of ", all, phrase.Either(judged, " sampled fix", " sampled fixes"),
+		phrase.Either(defects, " was", " were"), " wrong")
 }
 
 func (p *page) qualitySummary(report []rules.Quality, awaiting int) sentence {
@@ -109,7 +110,8 @@ func (p *page) qualitySummary(report []rules.Quality, awaiting int) sentence {
 	}
 	if awaiting > 0 {
 		waiting := p.rowsIn(p.path, "awaiting", "awaiting", nil, awaiting)
-		summary = say(summary, " ", waiting, phrase.Either(awaiting, " sampled fix waits", " sampled fixes wait"), " for a person to judge.")
+		summary = say(summary, " ", waiting, phrase.Either(awaiting, " sampled fix waits", " sampled fixes wait"),
+			" for a person to judge.")
 	}
 	return summary
 }

@@ -91,7 +91,9 @@ func (p *page) addReviewers() {
 		Scopes: paginate(p, listing[signable]{
 			name: "queue", title: "Scopes", empty: "No scope has files to sign off.", size: fewRows, items: scopes,
 			compare: byWait, row: p.queueRow,
-			facets: func(s signable) facets { return facets{state: s.tag().Text, reviewer: several(mapped(s.allowed, nameFilter)...)} },
+			facets: func(s signable) facets {
+				return facets{state: s.tag().Text, reviewer: several(mapped(s.allowed, nameFilter)...)}
+			},
 		}),
 		People:     plainTable(p, "reviewers", "People", "reviewers.yaml lists nobody.", fewRows, p.reviewerRows(results, scopes)),
 		Signoffs:   p.signoffsTable(results),

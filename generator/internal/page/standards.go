@@ -88,7 +88,8 @@ func (p *page) addStandards() {
 func (p *page) standardsSummary(controls []control) sentence {
 	in := func(states ...status.ControlState) number {
 		q := query{"state": mapped(states, func(s status.ControlState) string { return controlTags[s].Text })}
-		return p.rowsIn(p.path, "controls", "controls", q, count(controls, func(c control) bool { return slices.Contains(states, c.state) }))
+		n := count(controls, func(c control) bool { return slices.Contains(states, c.state) })
+		return p.rowsIn(p.path, "controls", "controls", q, n)
 	}
 	held, triable := in(status.ControlHolds), in(status.ControlHolds, status.ControlFails, status.ControlUntried)
 	summary := say(held, " of ", triable.of("control"), " that rota can try held in the last proof.")

@@ -117,7 +117,8 @@ func (p *page) waiversSummary(all []waiver) sentence {
 	add(where(query{"state": {fixVerifiedTag.Text}}, func(w waiver) bool { return w.hasFix }),
 		"other has a verified fix, and may no longer need its waiver.", "others have a verified fix, and may no longer need their waivers.")
 	within := " within " + phrase.Count(soonDays, "day") + "."
-	add(where(query{"class": {expiresSoonTag.Text}}, func(w waiver) bool { return w.soon }), "waiver expires"+within, "waivers expire"+within)
+	add(where(query{"class": {expiresSoonTag.Text}}, func(w waiver) bool { return w.soon }),
+		"waiver expires"+within, "waivers expire"+within)
 	add(where(query{"mark": {string(status.Waived)}}, func(w waiver) bool { return w.now.Mark() == status.Waived }),
 		"was made since the last run, so the log still counts its finding as open.",
 		"were made since the last run, so the log still counts their findings as open.")
