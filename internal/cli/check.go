@@ -35,7 +35,7 @@ nothing but the run.`,
   rota check RR-12.json`,
 	}
 	f.addTo(cmd, dir)
-	cmd.Flags().Lookup("strict").Usage = "also fail on what is unproven, a run that is not in the log, an open S1 incident or a late finding"
+	cmd.Flags().Lookup("strict").Usage = "also fail on what is unproven, a run that the log lacks, an open S1 incident or a late finding"
 	cmd.Flags().StringVar(&format, "format", "text", "print problems as `FORMAT`: text, json or github")
 	cmd.Flags().StringVar(&since, "since", "", "also fail if a record of the git commit `REF` was changed or removed")
 	cmd.Flags().BoolVar(&options.StrictPack, "strict-pack", false, "also apply the size limits of the original record format")

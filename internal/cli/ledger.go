@@ -123,7 +123,8 @@ The waivers key of rota.yaml can limit how long a decision lasts, and who makes 
 	f.addTo(cmd, dir)
 	addChoice(cmd, &reason, "reason", "the `REASON`", rules.WontFix, rules.FalsePositive, rules.Duplicate, rules.RuleRetired)
 	cmd.Flags().StringVar(&note, "note", "", "explain the decision in `TEXT`")
-	cmd.Flags().Var(&until, "until", "keep it closed until the end of `DATE`, or for days, as in 90d (default for ever, if rota.yaml allows)")
+	const howLong = "keep it closed until the end of `DATE`, or for some days, as in 90d (default for ever, if rota.yaml allows that)"
+	cmd.Flags().Var(&until, "until", howLong)
 	require(cmd, "reason", "note")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {

@@ -56,7 +56,7 @@ func TestSlowAnySequenceOfCommandsPassesTheStrictAudit(t *testing.T) {
 		})
 	}
 	classes := rules.Classes()
-	for _, want := range append(texts(classes[:]), "decided_seen", "decided_unseen", "schedule", "self-review", "coverage", "settle", "verify",
+	for _, want := range append(texts(classes[:]), "decided_seen", "decided_unseen", "schedule", "self-review", "coverage", "settle", "verify", "reopen",
 		"signoff", "change open", "change review", "change decide", "sample draw", "sample judge", "incident open", "incident close", "overturned") {
 		if !reached[want] {
 			t.Errorf("no sequence reached %s", want)
@@ -148,6 +148,7 @@ func (p *sequence) step() {
 		p.do("close", p.finding(), "--reason", randomOf(p.Rand, "wont_fix", "duplicate", "false_positive"), "--note=Later.", "--until", p.date(p.IntN(9)))
 	case n < 22:
 		p.do("settle")
+		p.do(as(ann, "reopen", "--scope=repo:"+scope, "--note=Now.")...)
 	case n < 24:
 		p.do("approve", "--expires", p.date(p.IntN(40)), fmt.Sprint("--decline=", p.IntN(5) == 0), "--scope=repo:a", "repo:"+scope)
 	case n < 25:

@@ -9,8 +9,9 @@ import (
 // Status returns git's own account of HEAD and of what differs from it below the folder, except in its
 // subfolder without. It also returns those files, from the top of the repository.
 func (r Repo) Status(ctx context.Context, without string) (text string, files []string, err error) {
-	args := []string{allowPatterns, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"}
-	text, err = r.output(ctx, append(args, "--ignore-submodules=dirty", "--", ".", ":(exclude,literal)"+without)...)
+	args := []string{allowPatterns, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"}
+	args = append(args, "--untracked-files=all", "--ignore-submodules=dirty")
+	text, err = r.output(ctx, append(args, "--", ".", ":(exclude,literal)"+without)...)
 	fieldsBeforePath := map[byte]int{'?': 1, '1': 8, 'u': 10} // by the kind of entry
 	for entry := range records(text) {
 		if n := fieldsBeforePath[entry[0]]; n > 0 {

@@ -219,7 +219,7 @@ func TestGitHubsPatternsMatchWhatGitIgnores(t *testing.T) {
 		files = append(files, join("a", "b", "ab", "a.go", ".b"))
 	}
 	dir := t.TempDir()
-	if err := exec.CommandContext(t.Context(), "git", "init", "-q", dir).Run(); err != nil {
+	if err := exec.CommandContext(t.Context(), "git", "init", "-q", dir).Run(); err != nil { //nolint:gosec // The test makes the arguments.
 		t.Fatal(err)
 	}
 	for range 150 {
@@ -228,8 +228,9 @@ func TestGitHubsPatternsMatchWhatGitIgnores(t *testing.T) {
 			continue
 		}
 		testenv.Write(t, dir+"/.gitignore", pattern+"\n")
-		git := exec.CommandContext(t.Context(), "git", append([]string{"-C", dir, "-c", "core.excludesFile=", "check-ignore"}, files...)...)
-		out, _ := git.Output() // It fails if nothing is ignored.
+		args := append([]string{"-C", dir, "-c", "core.excludesFile=", "check-ignore"}, files...)
+		git := exec.CommandContext(t.Context(), "git", args...) //nolint:gosec // The test makes the arguments.
+		out, _ := git.Output()                                  // It fails if nothing is ignored.
 		byFile, _ := read(onGitHub, map[string]string{"CODEOWNERS": pattern + " @a"})
 		for _, file := range files {
 			if ignored := slices.Contains(strings.Fields(string(out)), file); ignored != (byFile(file) != nil) {

@@ -96,7 +96,8 @@ func Reopen(ctx context.Context, s *store.Store, which Selection, note string) (
 		decision := current.Decision()
 		switch {
 		case decision != nil:
-			return newLine(tx, f, rules.Line{Type: rules.Withdrawal, At: decision.At, By: s.Actor.Name, Decision: decision.ID, Note: note}), nil
+			line := rules.Line{Type: rules.Withdrawal, At: decision.At, By: s.Actor.Name, Decision: decision.ID, Note: note}
+			return newLine(tx, f, line), nil
 		case current.Open():
 			return nil, doesNotApply("%s is open already, with no decision to withdraw", f.ID)
 		case current.Fixed():

@@ -18,7 +18,7 @@ func TestTheWatchSeesWhatABuildReads(t *testing.T) {
 	})
 	git := func(args ...string) {
 		args = append([]string{"-C", top, "-c", "user.name=test", "-c", "user.email=test@example.org"}, args...)
-		if out, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput(); err != nil { //nolint:gosec // The test makes the arguments.
 			t.Fatal(err, string(out))
 		}
 	}

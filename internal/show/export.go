@@ -79,7 +79,7 @@ func (e Export) Print(p *Printer) {
 		p.Paragraph("Gave %s of settling the nearest name that format 1 has.", Count(e.RenamedDoubts, "outcome"))
 	}
 	if e.Withdrawals > 0 {
-		p.Paragraph("Format 1 lacks withdrawals. Wrote each of %d as a decision that has already lapsed.", e.Withdrawals)
+		p.Paragraph("Rewrote %s, which format 1 lacks. Each is now a decision that has lapsed.", Count(e.Withdrawals, "withdrawal"))
 	}
 	e.Kept.print(p)
 	if len(e.LeftOut) > 0 {

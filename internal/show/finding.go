@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/phrase"
@@ -35,8 +36,8 @@ type Finding struct {
 	// These are of the finding as it is now, so a run's rows do not have them.
 	Owners    []string    `json:"owners,omitzero"`
 	Mark      status.Mark `json:"mark,omitzero"`
-	OpenSince rules.Time  `json:"open_since,omitzero"`
-	Deadline  rules.Time  `json:"deadline,omitzero"`
+	OpenSince time.Time   `json:"open_since,omitzero"`
+	Deadline  time.Time   `json:"deadline,omitzero"`
 	Late      bool        `json:"late,omitzero"`
 }
 
@@ -67,10 +68,10 @@ func findingOf(h *audit.History, of *audit.Finding, byFile owners.ByFile) Findin
 	f.Class, f.Owners, f.Mark, f.Late = current.Class, byFile.Of(h, of), current.Mark(), current.Late()
 	f.Unsettled, _ = h.Unsettled(of)
 	if current.Open() {
-		f.OpenSince = rules.At(current.OpenSince())
+		f.OpenSince = current.OpenSince().Truncate(time.Second)
 	}
 	if deadline, ok := current.Deadline(); ok {
-		f.Deadline = rules.At(deadline)
+		f.Deadline = deadline.Truncate(time.Second)
 	}
 	fix, verification := current.Fix()
 	switch decision := current.Decision(); {

@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/owners"
@@ -117,11 +118,13 @@ func (view FindingHistory) Print(p *Printer) {
 	fact("ledger", view.Note)
 	fact("code", string(view.Code))
 	fact("severity", string(view.Severity))
-	fact("open since", view.OpenSince.String())
-	if view.Late {
-		fact("deadline", view.Deadline.String()+", so it is late")
-	} else {
-		fact("deadline", view.Deadline.String())
+	if !view.OpenSince.IsZero() {
+		p.Row("open since", Safe(view.OpenSince.Format(time.RFC3339)))
+	}
+	if deadline := Safe(view.Deadline.Format(time.RFC3339)); view.Late {
+		p.Row("deadline", deadline+", so it is late")
+	} else if !view.Deadline.IsZero() {
+		p.Row("deadline", deadline)
 	}
 	fact("where", view.place())
 	fact("owners", strings.Join(view.Owners, ", "))

@@ -15,6 +15,7 @@ type story struct{ *sample.Workspace }
 func newStory() story {
 	s := story{sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "tests")))}
 	s.Config = &rules.Config{Format: 2, Deadlines: map[rules.Severity]int{rules.P0: 7, rules.P1: 30}}
+	s.AllAsChanges = true
 	s.see(rules.P0)
 	return s
 }
@@ -66,6 +67,34 @@ func TestClockAndMark(t *testing.T) {
 			then:  func(s story) { s.waive(2); s.see(rules.P0); s.Wait(20); s.see(rules.P0) },
 			since: 12, deadline: 19, late: true,
 		},
+		"withdrawn before any run": {then: func(s story) { s.Withdraw(s.waive(0), "No.") }, deadline: 7, late: true},
+		"withdrawn after a run": {
+			then:  func(s story) { d := s.waive(0); s.miss(); s.Wait(2); s.Withdraw(d, "No.") },
+			since: 12, deadline: 19, mark: status.Withdrawn,
+		},
+		"withdrawn, and then runs that miss it": {
+			then: func(s story) {
+				d := s.waive(0)
+				s.miss()
+				s.miss()
+				s.Wait(2)
+				s.Withdraw(d, "No.")
+				s.Wait(8)
+				s.miss()
+				s.miss()
+			},
+			since: 12, deadline: 19, late: true,
+		},
+		"moved to another scope": {
+			then: func(s story) {
+				core := sample.Folder("api", "lint", "tests")
+				core.ID = "repo:core"
+				s.SetCatalog(sample.Catalog(core))
+				s.Run(core.ID, sample.Report{Manual: true, TakeOver: sample.From("repo:api", "a")})
+			},
+			deadline: 7, late: true,
+		},
+		"its scope is retired": {then: func(s story) { s.SetCatalog(sample.Catalog(sample.Folder("web", "lint"))) }, deadline: none},
 		"judged defective, and then a run": {
 			then: func(s story) {
 				verification := s.verify()
