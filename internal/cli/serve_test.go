@@ -143,3 +143,22 @@ func TestServeStartsOnBrokenRecordsAndKeepsThemOffAPublicSite(t *testing.T) {
 		t.Error("the public site's findings.html gives", status)
 	}
 }
+
+func TestSlowServeRebuildsForAFixtureAndForCodeowners(t *testing.T) {
+	w := sample.Story()
+	w.WithProofs()
+	top := t.TempDir()
+	for path, content := range w.Files() {
+		testenv.Write(t, filepath.Join(top, ".review", path), content)
+	}
+	tab, address := browser.Open(t), serving(t, filepath.Join(top, ".review"))
+	tab.SetClock(w.Now)
+	tab.Visit(address + "owners.html")
+	const shown = `document.querySelector("main").textContent.includes("@acme/core") + ", " + !!document.querySelector("#rota-failure")`
+	tab.Await(shown, "false, false")
+
+	testenv.Write(t, filepath.Join(top, ".github", "CODEOWNERS"), "* @acme/core\n")
+	tab.Await(shown, "true, false")
+	testenv.Write(t, filepath.Join(top, ".review", "standards", "fixtures", "bad.go"), "")
+	tab.Await(shown, "true, true")
+}
