@@ -86,7 +86,7 @@ func TestTheCommitThatBroughtAFinding(t *testing.T) {
 		"the clone is shallow": func(p *project) string {
 			add(p)
 			elsewhere(p)
-			clone := filepath.Join(p.TB.TempDir(), "clone")
+			clone := filepath.Join(p.TempDir(), "clone")
 			p.git("clone", "-q", "--depth=2", "file://"+filepath.ToSlash(p.dir), clone)
 			p.dir = clone
 			return ""

@@ -106,7 +106,8 @@ func (w *Workspace) recordChecks(run *rules.Run, report Report) *rules.Evidence 
 	state := w.scope(run.ScopeID)
 	e := &rules.Evidence{
 		ScopeID: run.ScopeID, PreviousRun: run.PreviousRunRef, ChecksPartial: report.Partial, NewlyReported: report.NewlyReported,
-		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{}, BroughtBy: report.BroughtBy,
+		SeenNow: map[string][]string{}, CheckVersions: map[string]string{}, Details: map[string]rules.Details{},
+		BroughtBy: report.BroughtBy,
 	}
 	for _, f := range report.Seen {
 		if report.NotRun[f.Check] == "" {
