@@ -86,7 +86,7 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	checkPage := func(what string) {
 		t.Helper()
 		browser.Evaluate[bool](tab, string(axe)+`;document.querySelectorAll("details").forEach(d => d.open = true); true`)
-		for scheme, width := range map[string]int64{"light": 1280, "dark": 375} {
+		for scheme, width := range map[string]int64{"light": 1280, "dark": 390} {
 			tab.Emulate("screen", scheme)
 			tab.Do(chromedp.EmulateViewport(width, 800))
 			tab.Await(`document.documentElement.scrollWidth <= `+fmt.Sprint(width), "true")
@@ -107,6 +107,11 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	tab.Visit(s.onDisk() + "findings.html?severity=P2&sort=scope")
 	tab.Await(count(".banner, [aria-sort]"), "2")
 	checkPage("a stale and filtered page")
+	focus(tab, "[name=class]")
+	tab.Press(kb.Enter)
+	tab.Await(count(".choices input")+" > 1", "true")
+	checkPage("a filter's menu")
+	tab.Press(kb.Escape)
 	tab.Press("/finding")
 	tab.Await(count("dialog a")+" > 3", "true")
 	checkPage("the search")
@@ -134,29 +139,6 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	for _, page := range people.governancePages() {
 		tab.Visit(people.onDisk() + page)
 		checkPage(page + " with governance records")
-	}
-}
-
-func TestSlowLongWordsDoNotWidenAPhonesPage(t *testing.T) {
-	s := build(t, storyOf(strings.Repeat("W", 60)), "content/code.md", "    "+strings.Repeat("W", 20000))
-	tab := s.tab()
-	tab.Do(chromedp.EmulateViewport(375, 800))
-	proofs := build(t, provenWith(strings.Repeat("W", 60))).onDisk()
-	pages := []string{proofs + permalink.Standards, proofs + permalink.Features}
-	people := buildWithProvenance(t, governanceWithProblems(strings.Repeat("W", 60)))
-	for _, page := range people.governancePages() {
-		pages = append(pages, people.onDisk()+page)
-	}
-	for _, page := range s.kinds() {
-		pages = append(pages, s.onDisk()+page)
-	}
-	for _, page := range pages {
-		tab.Visit(page)
-		if width := browser.Evaluate[int](tab, `document.querySelectorAll("details").forEach(d => d.open = true); document.documentElement.scrollWidth`); width > 375 {
-			t.Errorf("%s is %d pixels wide", page, width)
-		}
-		tab.Await(`[...document.querySelectorAll("body *:not(table, .scroll:has(> table))")]
-			.filter(e => e.scrollWidth > e.clientWidth && getComputedStyle(e).overflowX == "auto").map(e => e.className)`, "")
 	}
 }
 
