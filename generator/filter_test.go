@@ -2,26 +2,23 @@ package generator_test
 
 import (
 	"encoding/csv"
-	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
-	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/generator"
-	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
-	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 const (
@@ -100,6 +97,13 @@ func TestSlowFiltersInAnAddress(t *testing.T) {
 	}
 	tab.Visit(s.onDisk() + permalink.Scope("repo:api") + "?findings.severity=P1") // as earlier releases wrote it
 	tab.Await(titles, "A test fails")
+	if err := os.Remove(filepath.Join(s.dir, permalink.Index(1))); err != nil {
+		t.Fatal(err)
+	}
+	broken := browser.Open(t) // Its console will name the missing file.
+	broken.Visit(s.onDisk() + "findings.html?severity=P0")
+	broken.Await(rowStatus+` + " " + document.querySelector("tbody").checkVisibility()`, "Not all the rows loaded, so the table stays as it was. Reload the page. true")
+
 	tab.Visit(s.onDisk() + "runs.html?scope=repo:web&scope=page:/")
 	tab.Await(rowStatus, "3 of 7 rows")
 	tab.Visit(s.onDisk() + "runs/RR-7.html?arrived.severity=P0&arrived.severity=P1")
@@ -229,58 +233,4 @@ func TestSlowTheCSVFollowsTheFilter(t *testing.T) {
 
 func closedIn(cells map[string]string) bool {
 	return cells["status"] == "Fixed" || cells["status"] == "Decision lapsed"
-}
-
-// BenchmarkFilterFiftyThousand times Chromium until it has painted the rows that pass a filter.
-func BenchmarkFilterFiftyThousand(b *testing.B) {
-	page := "file://" + buildFor(b, sample.Daily(1, 10, 5000, 0, 1)) + "/findings.html"
-	tab := browser.Open(b)
-	// painted gives the time at which the first frame with an answer has been drawn.
-	browser.Call(tab, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: `
-		const painted = () => new Promise(function look(resolve) {
-			const answered = () => location.search && / of 50000 rows/.test(` + rowStatus + `);
-			requestAnimationFrame(() => answered() ? setTimeout(() => resolve(performance.now())) : look(resolve));
-		});
-		const opened = location.search && painted();`})
-	typed := func(text string) string {
-		return fmt.Sprintf(`((box, start) => (box.value = %q, box.dispatchEvent(new Event("input")), painted().then(end => end - start)))
-			(document.querySelector("[name=q]"), performance.now())`, text)
-	}
-	for _, c := range []struct{ name, query, timed string }{
-		{"open an address", "?state=open&severity=P1&severity=P2&path=pkg", "opened"},
-		{"open an address with text", "?q=part3", "opened"},
-		{"first change", "", typed("part3")},
-		{"later change", "?q=part1", typed("part3")},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			var times []float64
-			for b.Loop() {
-				tab.Visit("about:blank")
-				tab.Visit(page + c.query)
-				browser.Evaluate[bool](tab, `Promise.resolve(opened).then(() => new Promise(idle => requestIdleCallback(() => idle(true))))`)
-				times = append(times, browser.Evaluate[float64](tab, c.timed))
-			}
-			slices.Sort(times)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(times[len(times)/2], "median-ms")
-			b.ReportMetric(times[0], "least-ms")
-		})
-	}
-}
-
-func buildFor(b *testing.B, w *sample.Workspace) string {
-	b.Helper()
-	records, err := workspace.Open(testenv.Dir(b, w.Files()))
-	if err != nil {
-		b.Fatal(err)
-	}
-	history, problems, err := audit.Run(records, audit.Options{SpansOnly: true})
-	if history == nil {
-		b.Fatal(err, problems)
-	}
-	dir := b.TempDir()
-	if _, err := generator.Build(history, dir, generator.Options{}); err != nil {
-		b.Fatal(err)
-	}
-	return dir
 }

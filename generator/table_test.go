@@ -85,12 +85,12 @@ func TestSlowSortingAndLinksToRowsCoverEveryRow(t *testing.T) {
 	tab := s.tab()
 	for _, base := range s.bases() {
 		tab.Visit(base + "findings.html")
-		focus(tab, "th:nth-child(2) button")
-		tab.Press(kb.Enter + kb.Enter)
-		tab.Await(titles+`[0] + location.search + document.querySelector("[aria-sort]").ariaSort`, hostile+"?sort=-severitydescending")
 		focus(tab, "main .more")
 		tab.Press(kb.Enter)
 		tab.Await(count("tbody tr"), "200")
+		focus(tab, "th:nth-child(2) button")
+		tab.Press(kb.Enter + kb.Enter)
+		tab.Await(titles+`[0] + location.search + document.querySelector("[aria-sort]").ariaSort`, hostile+"?sort=-severitydescending")
 	}
 
 	// RR-1 and RR-2 are of one day, as are RR-3 and RR-4, and RR-6 and RR-7.

@@ -110,7 +110,7 @@ const filters = (() => {
         const wanted = this.all(key);
         if (key === "q") {
           const words = wanted.join(" ").toLowerCase().split(/\s+/);
-          rows = rows.filter((row) => words.every((word) => row.text().includes(word)));
+          rows = rows.filter((row) => words.every((word) => row.has(word)));
           continue;
         }
         /** @type {Map<string, boolean>} */

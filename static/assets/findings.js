@@ -5,7 +5,6 @@
 
 const findingIndex = (() => {
   /** @typedef {{name: string, values: string[], of?: number[]}} Column */
-  /** @typedef {Map<string, Column>} Part */
 
   const { make } = rota;
   const marks = new Map([
@@ -15,48 +14,98 @@ const findingIndex = (() => {
     ["withdrawn", "Reopened since the last run"],
   ]);
 
+  /** The columns that the text filter searches. */
+  const searched = ["id", "title", "path", "line", "class", "severity", "rule", "check", "scope", "owner", "origin", "first", "mark"];
+
+  /** One file of the index: some findings, as columns. */
+  class Part {
+    /**
+     * @param {number} number from 0
+     * @param {Column[]} columns
+     */
+    constructor(number, columns) {
+      this.number = number;
+      this.columns = new Map(columns.map((column) => [column.name, column]));
+      /** @type {Map<string, Uint8Array>} */
+      this.matches = new Map();
+    }
+
+    /**
+     * @param {string} name of a column
+     * @param {number} row
+     * @returns {string}
+     */
+    cell(name, row) {
+      const column = this.columns.get(name);
+      return column ? column.values[column.of ? column.of[row] : row % column.values.length] : "";
+    }
+
+    /**
+     * @param {number} row
+     * @returns {string} its path and line
+     */
+    place(row) {
+      const [path, line] = [this.cell("path", row), this.cell("line", row)];
+      return path && line ? `${path}:${line}` : path;
+    }
+
+    /**
+     * Looks at each value once, however many rows have it.
+     * @param {string} word in lower case
+     * @returns {Uint8Array} 1 for each row that has it
+     */
+    rowsWith(word) {
+      const known = this.matches.get(word);
+      if (known) return known;
+      const rows = new Uint8Array(Math.max(...Array.from(this.columns.values(), ({ values, of }) => (of ?? values).length)));
+      for (const name of searched) {
+        const { values, of } = /** @type {Column} */ (this.columns.get(name));
+        const found = values.map((value) => (name === "mark" ? marksInWords(value) : value).toLowerCase().includes(word));
+        if (!found.includes(true)) continue;
+        for (let row = 0; row < rows.length; row++) if (found[of ? of[row] : row % values.length]) rows[row] = 1;
+      }
+      if (/:\d*$/.test(word)) {
+        for (let row = 0; row < rows.length; row++) if (this.place(row).toLowerCase().includes(word)) rows[row] = 1;
+      }
+      this.matches.set(word, rows);
+      return rows;
+    }
+  }
+
+  /** @param {string} value of the column "mark" */
+  const marksInWords = (value) => value.split(SEPARATOR).map((mark) => marks.get(mark)).join(" ");
+
   /**
    * @param {"findings" | "csv"} kind
-   * @param {Iterable<number>} numbers from 0
+   * @param {Iterable<number>} numbers
    * @returns {Promise<Part[]>} by number
    */
   async function loadParts(kind, numbers) {
     /** @type {Part[]} */
     const parts = [];
     const loading = Array.from(numbers, async (n) => {
-      const text = /** @type {string} */ (await rota.load(rota.address(`index/${kind}-${n + 1}.js`)));
-      parts[n] = new Map(/** @type {Column[]} */ (JSON.parse(text)).map((column) => [column.name, column]));
+      parts[n] = new Part(n, JSON.parse(/** @type {string} */ (await rota.load(rota.address(`index/${kind}-${n + 1}.js`)))));
     });
     await Promise.all(loading);
     return parts;
   }
-
-  /**
-   * @param {Column | undefined} column
-   * @param {number} row
-   * @returns {string}
-   */
-  const cellOf = (column, row) => (column ? column.values[column.of ? column.of[row] : row % column.values.length] : "");
 
   /** @implements {Row} */
   class Finding {
     /**
      * @param {HTMLTableElement} table
      * @param {Part} part
-     * @param {number} partNumber
      * @param {number} row in the part
      */
-    constructor(table, part, partNumber, row) {
+    constructor(table, part, row) {
       this.table = table;
       this.part = part;
-      this.partNumber = partNumber;
       this.row = row;
-      this.searched = "";
     }
 
     /** @param {string} key */
     get(key) {
-      return cellOf(this.part.get(key), this.row);
+      return this.part.cell(key, this.row);
     }
 
     /** @param {string} key */
@@ -64,18 +113,9 @@ const findingIndex = (() => {
       return this.get(key).split(SEPARATOR).filter(Boolean);
     }
 
-    place() {
-      return this.get("path") && this.get("line") ? `${this.get("path")}:${this.get("line")}` : this.get("path");
-    }
-
-    text() {
-      if (!this.searched) {
-        const shown = `${this.get("class")} ${this.get("severity")} ${this.get("title")} ${this.get("rule")} ${this.place()} ${this.get("origin")}`;
-        const marked = this.get("mark") && this.list("mark").map((mark) => marks.get(mark));
-        const others = `${this.get("id")} ${this.get("check")} ${this.get("scope")} ${this.get("owner")} ${this.get("first")} ${marked}`;
-        this.searched = `${shown} ${others}`.toLowerCase();
-      }
-      return this.searched;
+    /** @param {string} word */
+    has(word) {
+      return this.part.rowsWith(word)[this.row] === 1;
     }
 
     /** @param {number} column */
@@ -96,9 +136,9 @@ const findingIndex = (() => {
       const details = make("small", {});
       const rule = this.get("rule") || this.get("check");
       const source = ofScope && this.get("source").replace(/#L$/, `#L${this.get("line")}`);
-      const origin = this.get("origin");
+      const [place, origin] = [this.part.place(this.row), this.get("origin")];
       if (rule) details.append(make("span", {}, rule), " ");
-      if (this.place()) details.append(make("code", {}, source ? make("a", { href: source }, this.place()) : this.place()), " ");
+      if (place) details.append(make("code", {}, source ? make("a", { href: source }, place) : place), " ");
       if (origin) details.append(make("a", { class: "term", href: meaning(origin) }, origin), " ");
       details.append(this.get("id"));
 
@@ -141,8 +181,7 @@ const findingIndex = (() => {
     /** @type {Map<string, Finding[]>} */
     const byUrgency = new Map();
     for (const position of positions) {
-      const n = Math.floor(position / perPart);
-      const finding = new Finding(table, parts[n], n, position % perPart);
+      const finding = new Finding(table, parts[Math.floor(position / perPart)], position % perPart);
       const urgency = finding.get("urgency");
       byUrgency.get(urgency)?.push(finding) ?? byUrgency.set(urgency, [finding]);
     }
@@ -155,11 +194,11 @@ const findingIndex = (() => {
    */
   async function csv(chosen) {
     const findings = /** @type {Finding[]} */ (chosen);
-    const parts = await loadParts("csv", new Set(findings.map((finding) => finding.partNumber)));
+    const parts = await loadParts("csv", new Set(findings.map((finding) => finding.part.number)));
     const { lastRuns = {} } = await rota.built;
-    const names = [...parts[findings[0].partNumber].keys()];
+    const names = [...parts[findings[0].part.number].columns.keys()];
     const records = findings.map((finding) =>
-      names.map((name) => cellOf(parts[finding.partNumber].get(name), finding.row) || (lastRuns[finding.get("scope")][name] ?? "")),
+      names.map((name) => parts[finding.part.number].cell(name, finding.row) || (lastRuns[finding.get("scope")][name] ?? "")),
     );
     /** @param {string} cell */
     const quoted = (cell) => (/^\s|[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);

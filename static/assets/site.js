@@ -10,7 +10,7 @@
  * A row of a table, which need not have an element yet.
  * @typedef {object} Row
  * @property {(key: string) => string} get its value for a filter; several values are joined by SEPARATOR
- * @property {() => string} text what the text filter searches, in lower case
+ * @property {(word: string) => boolean} has whether its text has a word, which is in lower case
  * @property {(column: number) => string} cell what a column sorts it by
  * @property {() => HTMLTableRowElement} element
  */

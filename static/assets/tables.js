@@ -20,7 +20,7 @@
    */
   const builtRow = (element) => ({
     get: (key) => (key === "id" ? element.id : (element.dataset[key] ?? "")),
-    text: () => [element.textContent, element.id, element.dataset.check].join(" ").toLowerCase(),
+    has: (word) => [element.textContent, element.id, element.dataset.check].join(" ").toLowerCase().includes(word),
     cell: (column) => textOf(element.cells[column]).replace(/^–$/, "0"),
     element: () => element,
   });
@@ -92,6 +92,7 @@
       } else {
         this.addTools(this.own.map(builtRow));
         const total = element.dataset.total ?? this.own.length;
+        this.more.hidden = asked || !this.indexed || !this.pager;
         if (!asked) this.status.textContent = `${total} of ${total} rows`;
       }
       this.element.ariaBusy = asked ? "true" : null;
@@ -119,6 +120,7 @@
       this.bar.text.after(this.sortMenu);
       if (this.indexed) this.bar.summary.append(this.download);
       this.frame.before(this.bar.element);
+      this.bar.text.onfocus = () => this.allRows().catch(() => {}); // to be ready for the first key, which reports any failure
     }
 
     /**
@@ -258,7 +260,7 @@
     if (numbered && !document.getElementById(id)) return location.replace(`${numbered[1]}.html#${id}`);
     try {
       await Promise.all(tables.map((table) => table.ready));
-      const holders = tables.filter((table) => table.unlisted || table.own.some((row) => row.id));
+      const holders = tables.filter((table) => "rows" in table.element.dataset || table.own.some((row) => row.id));
       const found = document.getElementById(id) || (await Promise.all(holders.map((table) => table.addRow(id)))).includes(true);
       if (location.hash !== `#${id}`) return; // The reader has gone on.
       if (found) {

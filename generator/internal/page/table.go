@@ -19,6 +19,10 @@ const (
 	fewRows  = 200
 )
 
+// indexedRows is how many rows an indexed table shows on its own page, if it has numbered pages too. A browser
+// must lay them out before it can answer a filter.
+const indexedRows = 100
+
 // A listing describes a table that readers can sort and filter. Its templates are
 // NAME-head and NAME-row, and each writes the cells of one row.
 type listing[T any] struct {
@@ -128,14 +132,18 @@ func paginate[T any](p *page, l listing[T]) table {
 		if pages > 0 || l.index != nil {
 			data.Keys = differingKeys(l.items, l.facets)
 		}
+		own := l
+		if pages > 0 && l.index != nil {
+			own.size = indexedRows
+		}
 		if pages > 0 {
 			data.Total = len(l.items)
-			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", l.size, len(l.items))
+			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", own.size, len(l.items))
 		}
 		for n := 1; n <= pages; n++ {
 			data.Pages = append(data.Pages, numbered(n, strconv.Itoa(n)))
 		}
-		return l.write(out, p, l.top(), data)
+		return l.write(out, p, own.top(), data)
 	}
 }
 

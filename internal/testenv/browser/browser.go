@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -127,6 +129,18 @@ func await(tb testing.TB, expression, want string, evaluate func(string) (string
 			tb.Fatalf("%s is %q, want %q: %v", expression, got, want, err)
 		}
 	}
+}
+
+// CPUTime returns the CPU time that the main thread of the page's process has used.
+func (tab Tab) CPUTime() time.Duration {
+	tab.t.Helper()
+	Call(tab, performance.Enable, performance.EnableParams{})
+	result, err := chromedp.Call(tab, performance.GetMetrics, cdp.Empty{})
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+	i := slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })
+	return time.Duration(result.Metrics[i].Value * float64(time.Second))
 }
 
 // Downloads makes the browser save what it downloads in a new folder.
