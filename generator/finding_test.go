@@ -1,6 +1,8 @@
 package generator_test
 
 import (
+	"io"
+	"iter"
 	"maps"
 	"os/exec"
 	"path"
@@ -8,14 +10,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rota/rota/rules/audit"
-
+	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
+	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 func TestSourceLinksArePinnedToTheCommitThatSawTheFinding(t *testing.T) {
@@ -215,7 +219,7 @@ func TestARetiredRuleIsOfferedAndEnds(t *testing.T) {
 	w.Close("dropped", rules.RuleRetired, "Version 2 has no L1.", 0)
 	s = buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
 	s.count(dropped, offer, 0)
-	s.has(permalink.Waivers, "tbody tr", "L1 When a run sees it The dropped finding repo:web Rule retired, by project owner")
+	s.has(permalink.Waivers, "tbody tr", "The dropped finding", "When a run sees it L1 Rule retired, by project owner")
 
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "dropped"), Versions: map[string]string{"lint": "2.0"}})
 	s = build(t, w)
@@ -230,3 +234,113 @@ func TestAFindingsPageSaysHowFarItsVerifierGot(t *testing.T) {
 	w.Run("repo:web", sample.Report{Manual: true})
 	build(t, w).has(findingPage("kept"), "#timeline", "as a person, who reproduced it in the running product")
 }
+
+func TestAFindingsPageExplainsIt(t *testing.T) {
+	const commit = "0123456789abcdef0123456789abcdef01234567"
+	w := sample.Story()
+	w.Config.RepoURL, w.Config.Deadlines = "https://github.com/o/r", map[rules.Severity]int{rules.P1: 7}
+	description := "## What it does\nChecks for <b>\nthis.\n\n## Why\n" + strings.Repeat("At length. ", 200)
+	w.RuleTexts = map[string]rules.RuleText{"L9": {Summary: "A summary", Description: description, URL: "https://example.org/L9"}}
+	w.Run("repo:api", sample.Report{Manual: true, BroughtBy: map[string]string{"told": commit}, Seen: []sample.Finding{{
+		Check: "lint", Fingerprint: "told", Details: rules.Details{
+			Severity: rules.P1, Title: "It starts", Rule: "L9", Path: "api/main.go", Line: 3,
+			Message: "It starts\n  and <i>goes</i> on\u202E", Description: hostile, Suggestion: "Do this.",
+		},
+	}}})
+	page, deadline := findingPage("told"), w.Now.AddDate(0, 0, 7).Format("2006-01-02 15:04")
+	s := build(t, w)
+	s.requireValid()
+	s.equal("the message", []string{s.page(page).Find("#message").Text()}, "It starts\n  and <i>goes</i> onU+202E")
+	s.equal("the reviewer's texts", s.texts(page, "#description, #suggestion"), strings.Join(strings.Fields(hostile), " "), "Do this.")
+	s.equal("the rule", s.texts(page, "#rule p:first-of-type"), "Checks for <b> this.")
+	s.equal("its links", s.attributes(page, "#rule a", "href"), "../"+permalink.Rule("lint", "L9"), "https://example.org/L9")
+	s.has(page, "#about", "Deadline "+deadline, "Came with 012345678")
+	s.count(page, `[href="https://github.com/o/r/commit/`+commit+`"]`, 2)
+	s.count(page, ".lead .tag", 1)
+	if strings.Contains(s.files[page], "At length") {
+		t.Error("the page repeats the rule's whole description")
+	}
+
+	w.Wait(7)
+	s.history = audited(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
+	s.rebuild(generator.Options{Owners: func(string) []string { return []string{"@a", "<b>"} }})
+	s.has(page, ".lead", "Present Late In repo:api, owned by @a")
+	s.equal("the owners", s.attributes(page, ".lead .links a", "href"), "../"+permalink.Owner("@a"), "../"+permalink.Owner("<b>"))
+}
+
+// recordedSinceTheLastRun returns a workspace with what the page of each finding must say, and must not.
+func recordedSinceTheLastRun() (w *sample.Workspace, want map[string][2]string) {
+	w = sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint")))
+	w.Config = &rules.Config{Checks: map[string]rules.CheckConfig{"lint": {Run: []string{"lint"}}}}
+	run := func(seen ...string) { w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint(seen...)}) }
+	run("claimed", "verified", "settled", "decided", "both", "withdrawn", "waived")
+	w.Close("decided", rules.WontFix, "It is harmless.", 0)
+	w.Close("both", rules.FalsePositive, "It is harmless.", 0)
+	decision := w.Close("withdrawn", rules.WontFix, "It is harmless.", 0)
+	run("decided", "both", "withdrawn", "waived")
+	w.Verify(w.Fix("both"), rules.Person)
+	run("withdrawn", "waived")
+	w.Fix("claimed")
+	w.Verify(w.Fix("verified"), rules.Person)
+	w.Settle("repo:api", "settled", rules.Unsettled{Doubt: rules.Suppressed, Detail: "It gained a nolint."})
+	w.Withdraw(decision, "It is not")
+	w.Close("waived", rules.Duplicate, "Twice.", 0)
+	return w, map[string][2]string{
+		"claimed":   {"fix worker recorded a fix: commit", "no fix"},
+		"verified":  {"scope owner verified it", "no fix"},
+		"settled":   {"A comment in the code silences its check, which fixes nothing.", "rota settle"},
+		"decided":   {"Decided, not seen", "still seen"},
+		"both":      {"While the decision stands, no run calls it fixed.", "still seen"},
+		"withdrawn": {"The reason for withdrawing the decision: It is not.", "lapsed"},
+		"waived":    {"closed as duplicate, by project owner: Twice.", "rota close"},
+	}
+}
+
+func TestAPageTellsWhatWasRecordedSinceTheLastRun(t *testing.T) {
+	w, want := recordedSinceTheLastRun()
+	s := buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
+	s.requireValid()
+	for fingerprint, words := range want {
+		s.has(findingPage(fingerprint), ".lead, #why", words[0])
+		s.count(findingPage(fingerprint), `.lead:contains("`+words[1]+`"), #why:contains("`+words[1]+`")`, 0)
+	}
+	for fingerprint, mark := range map[string]string{"verified": "Verified", "withdrawn": "Reopened", "waived": "Waived"} {
+		s.has(findingPage(fingerprint), ".lead", mark+" since the last run")
+	}
+	s.has(findingPage("settled"), "#why", "It gained a nolint.", "Next step If the comment is right")
+	s.has(findingPage("withdrawn"), "#timeline", "Withdrawal WD-", "withdrew DC-")
+}
+
+func TestSlowAFindingsPageReadsOnAPhone(t *testing.T) {
+	w, want := recordedSinceTheLastRun()
+	w.Config.Snippets = true
+	s := buildDir(t, testenv.Dir(t, w.Files()), audit.Options{AsOf: w.Now})
+	s.rebuild(generator.Options{Repository: everyFileIs(strings.Repeat("\t"+strings.Repeat("long_", 50)+"\u202Eab\n", 40))})
+	tab := browser.Open(t)
+	tab.Quiet()
+	tab.Do(chromedp.EmulateViewport(390, 800))
+	for fingerprint, words := range want {
+		tab.Visit("file://" + path.Join(s.dir, findingPage(fingerprint)))
+		text := browser.Evaluate[string](tab, `[...document.querySelectorAll(".lead, #why")].map(e => e.innerText).join()`)
+		if !strings.Contains(text, words[0]) || strings.Contains(text, words[1]) {
+			t.Errorf("%s says %s", fingerprint, text)
+		}
+		tab.Await(`document.querySelectorAll("#code .code kbd").length`, "11")
+		tab.Await(`[document.documentElement, document.querySelector(".code")].some(e => e.scrollWidth > e.clientWidth)`, "false")
+	}
+}
+
+// everyFileIs is a repository in which nothing ever differs.
+type everyFileIs string
+
+func (text everyFileIs) Files(names []string) iter.Seq2[io.Reader, error] {
+	return func(yield func(io.Reader, error) bool) {
+		for range names {
+			if !yield(strings.NewReader(string(text)), nil) {
+				return
+			}
+		}
+	}
+}
+
+func (everyFileIs) Renames(_, _ []string) ([][2]string, error) { return nil, nil }

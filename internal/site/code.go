@@ -11,14 +11,18 @@ import (
 
 // Repository lets a build read code from a git repository. That may be bare or partial, and
 // the result can be used until ctx ends.
-func Repository(ctx context.Context, repo git.Repo) generator.Repository { return repository{ctx, repo} }
+func Repository(ctx context.Context, repo git.Repo) generator.Repository {
+	return repository{ctx, repo}
+}
 
 type repository struct {
 	ctx  context.Context
 	repo git.Repo
 }
 
-func (r repository) Files(names []string) iter.Seq2[io.Reader, error] { return r.repo.Files(r.ctx, names) }
+func (r repository) Files(names []string) iter.Seq2[io.Reader, error] {
+	return r.repo.Files(r.ctx, names)
+}
 
 func (r repository) Renames(paths, commits []string) ([][2]string, error) {
 	return r.repo.Renames(r.ctx, paths, commits)

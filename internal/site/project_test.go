@@ -157,7 +157,9 @@ func (p *project) pagePath(fingerprint string) string {
 	return filepath.Join(p.options.Out, permalink.Finding(rules.FindingID(fingerprint)))
 }
 
-func (p *project) html(fingerprint string) string { return string(testenv.Read(p.TB, p.pagePath(fingerprint))) }
+func (p *project) html(fingerprint string) string {
+	return string(testenv.Read(p.TB, p.pagePath(fingerprint)))
+}
 
 func (p *project) page(fingerprint string) *goquery.Document {
 	p.Helper()

@@ -102,8 +102,8 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 	report.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
 	options := placeIn(ctx, listing, h, q.Dir, catalogFile)
 	options.Churn, options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
-	byFile, warnings := source.Owners(ctx, h, q.Dir, listing)
-	options.Owners, report.Warnings = byFile, append(report.Warnings, warnings...)
+	codeowners := source.Codeowners(ctx, h, q.Dir, listing)
+	options.Owners, report.Warnings = codeowners.ByFile, append(report.Warnings, codeowners.Warnings...)
 	built, err := generator.Build(h, o.Out, options)
 	report.Built = &built
 	return report, err

@@ -1,11 +1,14 @@
 package page
 
 import (
+	"bytes"
 	"fmt"
+	"html/template"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/generator/internal/snippet"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/revision"
@@ -22,9 +25,10 @@ type excerpt struct {
 }
 
 type codeLine struct {
-	Number                           int
-	Text                             visibleText
-	Flagged, Removed, Added, Skipped bool
+	Number                       int
+	Text                         template.HTML
+	Cut, Flagged, Removed, Added bool
+	Skipped                      string // how many lines it stands for, if it is not one itself
 }
 
 var seenNotes = map[snippet.Note]string{
@@ -58,53 +62,60 @@ func (s *site) excerptsOf(f *audit.Finding, now status.Status, where link) (exce
 			title = "The fix"
 		}
 		commit := s.commitLink(revision.Version(fix.Ref).Commit())
-		excerpts = append(excerpts, excerpt{"fix", title, commit, fixNotes[code.Fix.Note], mapped(code.Fix.Lines, codeLineOf)})
+		excerpts = append(excerpts, excerpt{"fix", title, commit, fixNotes[code.Fix.Note], codeLinesOf(code.Fix.Lines)})
 	}
 	if code.Seen.Lines != nil || code.Seen.Note != 0 {
 		title := "The code"
 		if seen := f.LastSeen().Review; seen != f.Scope.Last() {
 			title += " when " + seen.RunID + " last saw it"
 		}
-		excerpts = append(excerpts, excerpt{"code", title, where, seenNotes[code.Seen.Note], mapped(code.Seen.Lines, codeLineOf)})
+		excerpts = append(excerpts, excerpt{"code", title, where, seenNotes[code.Seen.Note], codeLinesOf(code.Seen.Lines)})
 	}
 	return excerpts
 }
 
-func codeLineOf(line snippet.Line) codeLine {
-	if line.Kind == snippet.Skipped {
-		return codeLine{Skipped: true, Text: visibleText{Start: phrase.Count(line.Number, "more line")}}
-	}
-	text := visible(line.Text)
-	if line.Cut {
-		text.Rest = append(text.Rest, hiddenChar{Name: "…"})
-	}
-	return codeLine{Number: line.Number, Text: text, Flagged: line.Flagged, Removed: line.Kind == snippet.Removed, Added: line.Kind == snippet.Added}
+func codeLinesOf(lines []snippet.Line) []codeLine {
+	var html bytes.Buffer
+	return mapped(lines, func(line snippet.Line) codeLine {
+		html.Reset()
+		writeVisible(&html, line.Text)
+		shown := codeLine{
+			Number: line.Number, Text: asHTML(&html), Cut: line.Cut, Flagged: line.Flagged,
+			Removed: line.Kind == snippet.Removed, Added: line.Kind == snippet.Added,
+		}
+		if line.Kind == snippet.Skipped {
+			shown.Skipped = phrase.Count(line.Number, "more line")
+		}
+		return shown
+	})
 }
 
-// A visibleText has names in place of the characters that cannot be seen, or that would reorder what is around them.
-type visibleText struct {
-	Start string
-	Rest  []hiddenChar
+func visible(text string) template.HTML {
+	var html bytes.Buffer
+	writeVisible(&html, text)
+	return asHTML(&html)
 }
 
-type hiddenChar struct{ Name, After string }
+func asHTML(escaped *bytes.Buffer) template.HTML {
+	return template.HTML(escaped.String()) //nolint:gosec // writeVisible has escaped it.
+}
 
-func visible(text string) (v visibleText) {
-	plain := &v.Start
+// writeVisible escapes a text, and names each character that cannot be seen, or that would reorder what is around it.
+func writeVisible(out *bytes.Buffer, text string) {
 	for {
 		i := strings.IndexFunc(text, misleads)
 		if i < 0 {
-			*plain = text
-			return v
+			render.WriteText(out, text)
+			return
 		}
-		*plain = text[:i]
+		render.WriteText(out, text[:i])
 		r, size := utf8.DecodeRuneInString(text[i:])
-		name := fmt.Sprintf("U+%04X", r)
 		if r == utf8.RuneError && size == 1 {
-			name = fmt.Sprintf(`\x%02X`, text[i])
+			fmt.Fprintf(out, `<kbd>\x%02X</kbd>`, text[i])
+		} else {
+			fmt.Fprintf(out, "<kbd>%U</kbd>", r)
 		}
-		v.Rest, text = append(v.Rest, hiddenChar{Name: name}), text[i+size:]
-		plain = &v.Rest[len(v.Rest)-1].After
+		text = text[i+size:]
 	}
 }
 

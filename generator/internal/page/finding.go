@@ -1,6 +1,7 @@
 package page
 
 import (
+	"html/template"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ type findingStatus struct {
 // A findingText is a long text of a report.
 type findingText struct {
 	ID, Title string
-	Text      visibleText
+	Text      template.HTML
 }
 
 // A ruleCard is the little that each finding's page repeats of its rule.

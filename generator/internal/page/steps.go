@@ -26,7 +26,7 @@ func (s *site) stepsFor(f *audit.Finding, now status.Status) (next task, others 
 	}
 	if now.Decision() != nil && !now.Fixed() {
 		const text = "If the decision is wrong, have a person withdraw it, with their own reason in the note."
-		tasks = append(tasks, task{text, "rota reopen " + f.ID + " --note 'It needs a fix after all.'"})
+		tasks = append(tasks, task{text, reopenCommand(f)})
 	}
 	for i := range tasks {
 		tasks[i].Command = s.inWorkspace(tasks[i].Command)
