@@ -254,7 +254,7 @@ func TestAFindingsPageExplainsIt(t *testing.T) {
 	s.equal("the reviewer's texts", s.texts(page, "#description, #suggestion"), strings.Join(strings.Fields(hostile), " "), "Do this.")
 	s.equal("the rule", s.texts(page, "#rule p:first-of-type"), "Checks for <b> this.")
 	s.equal("its links", s.attributes(page, "#rule a", "href"), "../"+permalink.Rule("lint", "L9"), "https://example.org/L9")
-	s.has(page, "#about", "Deadline "+deadline, "Came with 012345678")
+	s.has(page, "#about", "Deadline "+deadline, "Brought by 012345678")
 	s.count(page, `[href="https://github.com/o/r/commit/`+commit+`"]`, 2)
 	s.count(page, ".lead .tag", 1)
 	if strings.Contains(s.files[page], "At length") {

@@ -1,6 +1,10 @@
 package status
 
-import "github.com/rota/rota/rules"
+import (
+	"cmp"
+
+	"github.com/rota/rota/rules"
+)
 
 // StandingFix returns the fix that closed the finding or may yet close it, and its verification. Either may be nil.
 // Unlike [Status.Fix], it leaves out a fix after which a run still saw the finding.
@@ -13,7 +17,8 @@ func (s Status) StandingFix() (fix, verification *rules.Line) {
 	if fix == nil {
 		return nil, nil
 	}
-	if seen := s.finding.LastSeen(); seen != nil && fix.At.UTC().Before(seen.Review.ReviewedAt.UTC()) && !s.Class.Gone() {
+	recorded := cmp.Or(verification, fix).At.UTC()
+	if seen := s.finding.LastSeen(); seen != nil && recorded.Before(seen.Review.ReviewedAt.UTC()) && !s.Class.Gone() {
 		return nil, nil
 	}
 	return fix, verification

@@ -17,6 +17,7 @@ import (
 
 type findingPage struct {
 	ID, Title string
+	Severity  string
 	Statuses  []findingStatus
 	Texts     []findingText
 	Excerpts  []excerpt
@@ -77,9 +78,9 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 	p.add("finding", func() any {
 		now, where := status.Of(s.h, f), s.lastSource(f)
 		return findingPage{
-			ID: f.ID, Title: p.title, Statuses: mapped(occurrences, p.findingStatus), Timeline: timeline,
+			ID: f.ID, Title: p.title, Severity: string(details.Severity), Statuses: mapped(occurrences, p.findingStatus),
 			Texts: textsOf(details), Excerpts: s.excerptsOf(f, now, where), Rule: p.ruleCard(latest),
-			Facts: p.factsOf(f, now, where), Show: s.inWorkspace(showCommand(f)),
+			Facts: p.factsOf(f, now, where), Show: s.inWorkspace(showCommand(f)), Timeline: timeline,
 		}
 	})
 }
@@ -93,10 +94,12 @@ func (p *page) findingStatus(f *audit.Finding) findingStatus {
 	if now.State == status.Present && latestChange(f, transition.keepsState).Class == rules.Reopened {
 		shown.Tags = append(shown.Tags, classTag(rules.Reopened))
 	}
-	for _, t := range append(markTags(now), origin(f)) {
-		if t.Text != "" && !slices.ContainsFunc(shown.Tags, func(other tag) bool { return other.Text == t.Text }) {
-			shown.Tags = append(shown.Tags, t)
-		}
+	if now.Mark() == status.Withdrawn { // Its mark says more than its state.
+		shown.Tags = nil
+	}
+	shown.Tags = append(shown.Tags, markTags(now)...)
+	if t := origin(f); t.Text != "" {
+		shown.Tags = append(shown.Tags, t)
 	}
 	if folder := path.Dir(p.input.Workspace); folder != "." {
 		shown.Folder = folder
@@ -164,7 +167,7 @@ func (p *page) factsOf(f *audit.Finding, now status.Status, where link) []fact {
 		textFact("Severity", string(latest.Details.Severity)), fact{"Where", where, true},
 		fact{"Rule", link{p.ruleLink(latest).Href, latest.Details.Rule}, true}, textFact("Check", latest.Check),
 		textFact("Open since", since), textFact("Deadline", deadline),
-		fact{"Came with", p.commitLink(f.BroughtBy()), true}, fixedBy, codeFact("Fingerprint", f.Fingerprint),
+		fact{"Brought by", p.commitLink(f.BroughtBy()), true}, fixedBy, codeFact("Fingerprint", f.Fingerprint),
 	)
 }
 

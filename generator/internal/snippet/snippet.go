@@ -89,7 +89,7 @@ type request struct {
 func Read(h *audit.History, repo Repository, folder string) map[*audit.Finding]Code {
 	requests := requestsOf(h, folder)
 	secrets := secretsOf(h, folder)
-	if repo != nil {
+	if repo != nil && len(requests) > 0 {
 		readable := slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return secrets.has(r.path) })
 		commits := commitsOf(readable)
 		var following sync.WaitGroup
