@@ -58,7 +58,9 @@ func busySite(t *testing.T, seed uint64) *site {
 		w.SetCatalog(catalog)
 	}
 	for _, f := range audited(t, testenv.Dir(t, w.Files()), audit.Options{}).Findings() {
-		switch {
+		switch decision := lastDecision(w, f.Fingerprint); {
+		case decision != nil && decision.Until.IsZero() && random.IntN(2) == 0:
+			w.Withdraw(decision, "It matters after all.")
 		case f.Last().Class.Open() && random.IntN(10) == 0:
 			w.Close(f.Fingerprint, rules.WontFix, "It is harmless.", 0)
 		case f.Last().Class.Open() && random.IntN(10) == 0:
@@ -73,6 +75,15 @@ func busySite(t *testing.T, seed uint64) *site {
 }
 
 func oneOf[T any](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
+
+func lastDecision(w *sample.Workspace, fingerprint string) (last *rules.Line) {
+	for _, line := range w.Ledger {
+		if line.Fingerprint == fingerprint && line.Type == rules.Decision {
+			last = line
+		}
+	}
+	return last
+}
 
 // A claim is a count on a page, and the address of its rows from the top of the site.
 type claim struct {
