@@ -20,12 +20,6 @@ func Top(ctx context.Context, dir string) (top, folder string) {
 	return filepath.Join(disk.RealPath(filepath.Dir(dir)), strings.Repeat("../", strings.Count(folder, "/"))), folder
 }
 
-// Owners is [Codeowners], in parts.
-func Owners(ctx context.Context, h *audit.History, dir string, listing *Listing) (owners.ByFile, []string) {
-	file := Codeowners(ctx, h, dir, listing)
-	return file.ByFile, file.Warnings
-}
-
 // Codeowners reads the CODEOWNERS file of the repository around the workspace dir. A workspace
 // that stands alone has none. The listing may be nil, and is then made if it is needed.
 func Codeowners(ctx context.Context, h *audit.History, dir string, listing *Listing) owners.Codeowners {

@@ -80,12 +80,8 @@ func itemIf(n number, t tag, text sentence) []attentionItem {
 
 func (p *page) auditItems() []attentionItem {
 	problems := func(severity audit.Severity) number {
-		n := p.rowsOf(permalink.Audit, query{"problems.severity": {words.Name(severity)}},
-			count(p.h.Problems(), func(p audit.Problem) bool { return p.Severity == severity }))
-		if n.Href != "" {
-			n.Href += "#problems"
-		}
-		return n
+		n := count(p.h.Problems(), func(p audit.Problem) bool { return p.Severity == severity })
+		return p.rowsIn(permalink.Audit, "problems", "problems", query{"severity": {words.Name(severity)}}, n)
 	}
 	unproven, warnings := problems(audit.Unproven), problems(audit.Warn)
 	if warnings.N == p.harmlessWarnings() {

@@ -9,7 +9,6 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/status"
-	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -119,11 +118,9 @@ func (s *site) urgency(f *audit.Finding) int64 {
 		return afterAnyRun - f.Spans[len(f.Spans)-1].Review.ReviewedAt.UTC().Unix()
 	}
 	state := slices.Index(findingStates, stateFilter(f, now))
-	severity := slices.Index(severityOrder, f.Last().Details.Severity)
+	severity := slices.Index(severities, f.Last().Details.Severity)
 	return int64(state*1000 + severity*100 + classRank(now.Class))
 }
-
-var severityOrder = []rules.Severity{rules.P0, rules.P1, rules.P2, rules.P3, ""}
 
 func byLastListed(a, b *audit.Finding) int {
 	return a.Last().Review.ReviewedAt.UTC().Compare(b.Last().Review.ReviewedAt.UTC())
