@@ -25,7 +25,8 @@ var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">"
 func (p *page) addBadge(card *badgeCard, path, name, leadsTo string) {
 	row := badgeRow{Image: p.link(path+".svg", name)}
 	base := inMarkdownLink.Replace(p.h.Config().BaseURL)
-	if card.NoAddress = base == ""; !card.NoAddress {
+	card.NoAddress = base == ""
+	if base != "" {
 		row.Markdown = "[![" + name + "](" + permalink.Under(base, path+".svg") + ")](" + permalink.Under(base, leadsTo) + ")"
 	}
 	card.Badges = append(card.Badges, row)

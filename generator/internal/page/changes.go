@@ -220,7 +220,8 @@ func (c recordedChange) stepRow(step rules.Record, register *rules.Register) cha
 			row.Note += ", for " + phrase.And(step.Lenses)
 		}
 	}
-	if row.Caveat = c.cycle.Caveat(step, c.survey, register); row.Caveat != "" {
+	row.Caveat = c.cycle.Caveat(step, c.survey, register)
+	if row.Caveat != "" {
 		row.Tags = []tag{doesNotCountTag}
 	}
 	return row
