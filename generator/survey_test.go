@@ -80,8 +80,8 @@ func TestALargeTreeIsCutAndItsTableIsNot(t *testing.T) {
 
 func TestTrendsGiveAgesSpeedsAndMonths(t *testing.T) {
 	s := surveyed(t, nil)
-	s.equal("the ages", s.texts(permalink.Trends, "#ages tbody tr"), "Up to a week – 1 – – – 1", "Up to a month – – – – – –",
-		"Up to three months 1 – 2 – 1 4", "Up to a year – – – – – –", "Over a year – – – – – –")
+	s.equal("the ages", s.texts(permalink.Trends, "#ages tbody tr"), "0 to 7 days – 1 – – – 1", "8 to 30 days – – – – – –",
+		"31 to 90 days 1 – 2 – 1 4", "91 to 365 days – – – – – –", "Over a year – – – – – –")
 	s.equal("the speeds", s.texts(permalink.Trends, "#speeds tbody tr"), "All 40 days 3", "P1 40 days 1", "P2 40 days 2")
 	s.equal("the months", s.texts(permalink.Trends, "#months tbody tr"), "2026-03 0 0 0", "2026-04 1 0 1", "2026-05 1 0 2")
 }

@@ -51,10 +51,10 @@ func (p *page) ages() (rows []ageRow) {
 		name  string
 		dates period
 	}{
-		{"Up to a week", period{from: daysAgo(7)}},
-		{"Up to a month", period{daysAgo(30), daysAgo(8)}},
-		{"Up to three months", period{daysAgo(90), daysAgo(31)}},
-		{"Up to a year", period{daysAgo(365), daysAgo(91)}},
+		{"0 to 7 days", period{from: daysAgo(7)}},
+		{"8 to 30 days", period{daysAgo(30), daysAgo(8)}},
+		{"31 to 90 days", period{daysAgo(90), daysAgo(31)}},
+		{"91 to 365 days", period{daysAgo(365), daysAgo(91)}},
 		{"Over a year", period{to: daysAgo(366)}},
 	} {
 		since := age.dates.openSince()

@@ -177,9 +177,9 @@ type waiverRow struct {
 func (p *page) waiverRow(w waiver) any {
 	last, d := w.Finding.Last(), w.Decision
 	row := waiverRow{
-		Finding: p.findingLink(last), Scope: p.scopeLink(w.Finding.Scope.ID), Rule: p.ruleLink(last), Location: last.Details.Path,
+		Finding: p.findingLink(last), Scope: p.scopeLink(w.Finding.Scope.ID), Rule: p.ruleLink(last),
 		Until: w.expiry(), Reason: words.Name(d.Reason), By: d.By, Date: words.Date(d.At.UTC()), Note: phrase.Clip(d.Note, 300), Why: w.Why,
-		Now: []tag{statusTag(w.now)}, Command: reopenCommand(w.Finding),
+		Now: []tag{statusTag(w.now)}, Command: reopenCommand(w.Finding), Location: phrase.Location(last.Details.Path, last.Details.Line),
 	}
 	if w.now.Mark() == status.Waived {
 		row.Now = []tag{sinceLastRun[status.Waived]}
