@@ -186,7 +186,7 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 func TestEveryCountOfTheSummariesIsALink(t *testing.T) {
 	t.Parallel()
 	// These are no counts of rows: zero, dates, lengths of time, ids, and the schedule's settings.
-	others := regexp.MustCompile(`\b0\b|\d{4}-\d\d(-\d\d)?|\d\d:\d\d|[\d.]+ (days?|weeks|times)|\b[A-Za-z]+-?\d+[\w,]*|Keeping up takes .*`)
+	others := regexp.MustCompile(`(\d+ to )?[\d.]+ (days?|weeks|times)|\b0\b|\d{4}-\d\d(-\d\d)?|\d\d:\d\d|\b[A-Za-z]+-?\d+[\w,]*|Keeping up takes .*`)
 	for seed := range uint64(6) {
 		s := busySite(t, seed)
 		for file, selector := range map[string]string{
