@@ -69,3 +69,54 @@ func TestATitleRecordedBeforeACheckWasSecretIsNotShown(t *testing.T) {
 	}
 	p.expect(p.review(), outcomes{run.Findings[0].ID: "still_open"})
 }
+
+func TestAFindingOnAnotherLineDoesNotQuoteASecret(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "ruff")
+	const login = "def login(prod):\n    if prod:\n        password = \"hunter2\"\n    else:\n        password = \"dev\"\n    return password\n"
+	selecting := func(rules string) *project {
+		return newProject(t, map[string]string{
+			"src/a.py": login, "ruff.toml": "lint.select = [" + rules + "]\n",
+			".review/catalog.yaml": catalogOf("ruff", "src"),
+		})
+	}
+	requireHidden := func(files map[string]string) {
+		t.Helper()
+		for name, text := range files {
+			if strings.Contains(text, "hunter2") {
+				t.Errorf("%s has the secret", name)
+			}
+		}
+	}
+	shownBy := func(p *project) map[string]string {
+		site, copied := filepath.Join(p.temp, "shown", "site"), filepath.Join(p.temp, "shown", "copy")
+		p.rota("build", "--out", site)
+		p.rota("export", copied)
+		shown := testenv.Files(t, filepath.Dir(site))
+		shown["show"] = p.rota("show", "--format=json")
+		return shown
+	}
+
+	p := selecting(`"S105", "SIM108"`)
+	p.review()
+	p.rota("close", "--rule=SIM108", "--reason=wont_fix", "--note=It reads well.", "--role=person")
+	p.write("ruff.toml", "lint.select = [\"SIM108\"]\n") // Now only the records know of the secret.
+	p.commit()
+	p.review()
+	if run := p.review(); len(run.Findings) != 3 {
+		t.Errorf("the finding did not keep its decision: %+v", run.Findings)
+	}
+	requireHidden(p.records())
+	requireHidden(shownBy(p))
+
+	earlier := selecting(`"SIM108"`)
+	id := earlier.review().Findings[0].ID
+	earlier.rota("close", id, "--reason=wont_fix", "--note=It reads well.", "--role=person")
+	earlier.write("ruff.toml", "lint.select = [\"S105\", \"SIM108\"]\n")
+	earlier.commit()
+	earlier.review()
+	if shown := earlier.rota("show", id); !strings.Contains(shown, "decided_seen") {
+		t.Errorf("the finding did not keep its decision:\n%s", shown)
+	}
+	requireHidden(shownBy(earlier))
+}

@@ -48,12 +48,12 @@ func (s secrets) hide(position int, e *rules.Evidence) (hidden int) {
 			hidden++
 		}
 	}
-	if hidden == 0 {
-		return 0
-	}
-	for fingerprint, found := range e.Details { // Another check may have quoted the same line.
+	for fingerprint, found := range e.Details { // Another finding may have quoted the same line.
 		other := []track.Sighting{{Details: found}}
-		if lines.Hide(other) {
+		if s.near[fingerprint] {
+			other[0].Title = secret.HideStrings(found.Title)
+		}
+		if lines.Hide(other) || other[0].Title != found.Title {
 			hidden++
 		}
 		e.Details[fingerprint] = other[0].Details

@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 
+	"github.com/rota/rota/internal/secret"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -17,7 +18,8 @@ func (id identifier) addFindingTexts(e *rules.Evidence, s seen) {
 		texts, recorded := s.texts[fingerprint], rules.FindingTexts{}
 		f := earlier[fingerprint]
 		if secretFiles[now.Path] != "" || f != nil && slices.ContainsFunc(f.Spans, nearSecret) {
-			texts = rules.FindingTexts{}
+			texts, now.Title = rules.FindingTexts{}, secret.HideStrings(now.Title)
+			e.Details[fingerprint] = now
 		}
 		if f != nil {
 			worded := keepWording(f, now.WithTexts(texts))

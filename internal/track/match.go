@@ -154,6 +154,7 @@ func newMatcher(known []Known, seen []Sighting) *matcher {
 			known: &known[i], messages: messages,
 		})
 	}
+	hideStringsAlike(slices.Concat(m.known, m.all))
 	m.seen = slices.Clone(m.all)
 	slices.SortStableFunc(m.seen, func(a, b *item) int { return cmp.Compare(a.Line, b.Line) })
 	slices.SortStableFunc(m.known, func(a, b *item) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Line, b.Line)) })

@@ -31,12 +31,12 @@ func (secrets Secrets) AddRecorded(d rules.Details) {
 }
 
 // Hide takes from other findings what would give a secret away: the message and the marks of one on
-// the same line, and the texts and the hash of the neighbouring lines of any in the same file. It reports
-// whether there was one on the same line.
+// the same line, and the texts, the quoted strings and the hash of the neighbouring lines of any in the same file.
+// It reports whether there was one on the same line.
 func (secrets Secrets) Hide(sightings []Sighting) (sameLine bool) {
 	for i, s := range sightings {
 		if secrets[s.Path] != nil || secrets[s.TestFile] != nil {
-			sightings[i].Texts = rules.FindingTexts{}
+			sightings[i].Texts, sightings[i].Title, sightings[i].LongTitle = rules.FindingTexts{}, secret.HideStrings(s.Title), ""
 		}
 		switch lines := secrets[s.Path]; {
 		case lines == nil || s.Marks.Secret:
@@ -49,4 +49,19 @@ func (secrets Secrets) Hide(sightings []Sighting) (sameLine bool) {
 		}
 	}
 	return sameLine
+}
+
+// hideStringsAlike hides the strings in all the titles of a file if one has them hidden, so that they can be compared.
+func hideStringsAlike(items []*item) {
+	files := map[string]bool{}
+	for _, it := range items {
+		if it.Path != "" && secret.HasHiddenString(it.Title) {
+			files[it.Path] = true
+		}
+	}
+	for _, it := range items {
+		if files[it.Path] {
+			it.Title = secret.HideStrings(it.Title)
+		}
+	}
 }

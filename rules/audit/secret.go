@@ -40,7 +40,8 @@ func (h *History) noteSecretFile(step *Step) {
 	}
 }
 
-// hideTextsNearSecrets takes the texts from every finding of a file that has had a secret, since they may quote any of its lines.
+// hideTextsNearSecrets takes the texts, and the strings in the title, from every finding of a file
+// that has had a secret, since they may quote any of its lines.
 func (h *History) hideTextsNearSecrets() {
 	if len(h.secretFiles) == 0 {
 		return
@@ -49,8 +50,13 @@ func (h *History) hideTextsNearSecrets() {
 		near := false
 		for _, span := range f.Spans { // Texts that were recorded in such a file stay with a finding that leaves it.
 			near = near || h.secretFiles[span.Details.Path] != ""
-			if near && span.Details.Texts() != (rules.FindingTexts{}) {
-				span.Details = new(span.Details.WithTexts(rules.FindingTexts{}))
+			if !near {
+				continue
+			}
+			safe := span.Details.WithTexts(rules.FindingTexts{})
+			safe.Title = secret.HideStrings(safe.Title)
+			if safe != *span.Details {
+				span.Details = &safe
 			}
 		}
 	}
