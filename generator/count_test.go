@@ -58,12 +58,12 @@ func busySite(t *testing.T, seed uint64) *site {
 		w.SetCatalog(catalog)
 	}
 	for _, f := range audited(t, testenv.Dir(t, w.Files()), audit.Options{}).Findings() {
-		switch decision := lastDecision(w, f.Fingerprint); {
-		case decision != nil && decision.Until.IsZero() && random.IntN(2) == 0:
+		switch decision, lot := lastDecision(w, f.Fingerprint), random.IntN(10); {
+		case decision != nil && decision.Until.IsZero() && lot < 5:
 			w.Withdraw(decision, "It matters after all.")
-		case f.Last().Class.Open() && random.IntN(10) == 0:
+		case f.Last().Class.Open() && lot == 8:
 			w.Close(f.Fingerprint, rules.WontFix, "It is harmless.", 0)
-		case f.Last().Class.Open() && random.IntN(10) == 0:
+		case f.Last().Class.Open() && lot == 9:
 			w.Verify(w.Fix(f.Fingerprint), rules.Person)
 		}
 	}

@@ -109,7 +109,8 @@ func alarms() map[string]alarm {
 		"the schedule is declined": {
 			func(w *sample.Workspace) { w.Wait(1); w.Approve(100).Decision = rules.Declined }, "until a person approves", "declined the schedule",
 		},
-		"the job has stopped": {func(w *sample.Workspace) { w.Wait(15) }, "Reviews have stopped", "over two windows ago"},
+		"the job has stopped":    {func(w *sample.Workspace) { w.Wait(15) }, "Reviews have stopped", "over two windows ago"},
+		"only people start runs": {func(w *sample.Workspace) { w.Wait(15); run(w, sample.Report{}) }, "is not running", "Check its CI job"},
 		"the last run is unproven": {
 			func(w *sample.Workspace) { run(w, sample.Report{}).Catalog.Store = "elsewhere" }, "but unproven", "could not prove 1 point",
 		},
@@ -194,4 +195,49 @@ func TestSlowTheHomePageSaysWhatIsWrongOnItsFirstScreen(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheWorstFindingsAreVariedAndSeriousWaiversAreCounted(t *testing.T) {
+	t.Parallel()
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint")))
+	var seen []sample.Finding
+	for _, name := range []string{"waived", "lapsed", "recent", "a", "b", "c", "d", "e"} {
+		seen = append(seen, found(name, rules.P0, "R1", "api/a"))
+	}
+	seen = append(seen, found("mild", rules.P3, "R3", "api/a"), found("rare", rules.P0, "R2", "api/a"))
+	w.Run("repo:api", sample.Report{Manual: true, Seen: seen})
+	w.Close("waived", rules.WontFix, "For good.", 0)
+	w.Close("lapsed", rules.WontFix, "For now.", 1)
+	w.Run("repo:api", sample.Report{Manual: true, Seen: seen})
+	w.Wait(3)
+	w.Close("recent", rules.WontFix, "For good.", 0)
+	s := buildWithProvenance(t, w)
+
+	s.has(permalink.Home, "#worst", "8 serious findings are open", "1 of the serious ones was waived since the last run.",
+		"1 serious finding is waived, and still in the code.")
+	s.has(permalink.Home, "#serious tbody tr:nth-child(-n+2)", "The rare finding")
+	s.count(permalink.Home, `#serious tr:contains("The recent finding")`, 0)
+	for _, page := range []string{permalink.Home, permalink.Findings} {
+		s.has(page, "#open", "Open, not in the totals 1")
+	}
+	s.equal("the order", s.texts(permalink.Findings, "tbody tr:nth-child(n+8) .finding > a:not(.anchor)"),
+		"The lapsed finding", "The mild finding", "The waived finding")
+}
+
+func TestLatestRunsPreferThoseThatChangedSomething(t *testing.T) {
+	t.Parallel()
+	var scopes []rules.Scope
+	for i := range 12 {
+		scopes = append(scopes, sample.Folder(fmt.Sprint("part", i), "lint"))
+	}
+	w := sample.New(sample.Start, 1, sample.Catalog(scopes...))
+	for _, seen := range [][]sample.Finding{nil, sample.Lint("late")} {
+		w.Run(scopes[0].ID, sample.Report{Manual: true, Seen: seen})
+		for _, scope := range scopes[1:] {
+			w.Run(scope.ID, sample.Report{Manual: true})
+		}
+	}
+	s := build(t, w)
+	s.equal("the runs", s.texts(permalink.Home, "#runs tbody td:first-child"),
+		"RR-24", "RR-23", "RR-22", "RR-21", "RR-20", "RR-19", "RR-18", "RR-13")
 }

@@ -44,6 +44,11 @@ func (f *filterFlags) addTo(cmd *cobra.Command, dir *string) {
 
 func (f *filterFlags) selection(names []string) (which review.Selection, err error) {
 	which = review.Selection{Names: names, Filter: f.Filter}
+	for _, glob := range f.Rules {
+		if strings.Contains(glob, ",") && !strings.ContainsAny(glob, "{[") { // It is a list, unless some rule has a comma.
+			which.Rules = append(which.Rules, strings.Split(glob, ",")...)
+		}
+	}
 	if which.Classes, err = parseWords("class", f.classes, status.Classes()); err != nil {
 		return which, err
 	}

@@ -96,7 +96,7 @@ type roundSetup struct {
 }
 
 // startRound gives every command something to write: a new window of the schedule, a
-// branch that fixes ten findings, an open incident, and a catalog that needs a new pin.
+// branch that fixes ten findings, one that settling must leave open, an open incident, and a catalog that needs a new pin.
 func (k *killer) startRound(round int) (setup roundSetup) {
 	k.now = k.now.AddDate(0, 0, 7)
 	var todos strings.Builder
@@ -104,14 +104,19 @@ func (k *killer) startRound(round int) (setup roundSetup) {
 		fmt.Fprintf(&todos, "# TODO: number %d of round %d\n", i, round)
 	}
 	file := fmt.Sprintf("api/round%d.py", round)
+	stray := fmt.Sprintf("api/stray%d.py", round)
 	k.write(file, todos.String())
-	k.git("add", file)
+	k.write(stray, fmt.Sprintln("# TODO: leave the scope in round", round))
+	k.git("add", file, stray)
 	k.git("commit", "-qam", "Add findings")
 	for _, f := range decoded[show.Runs](k.project, "run", "repo:api").Runs[0].Findings {
-		if f.Class == rules.New {
+		if f.Class == rules.New && f.Path == file {
 			setup.gone = append(setup.gone, f.ID)
 		}
 	}
+
+	k.git("mv", stray, filepath.Base(stray))
+	k.git("commit", "-qm", "Move a finding out of every scope")
 
 	k.git("checkout", "-qb", fmt.Sprint("round-", round))
 	k.write(file, fmt.Sprintln("fixed_in =", round))
@@ -205,6 +210,11 @@ func (k *killer) expectAcknowledgedRecords(when, printed string) {
 		}
 		for _, record := range stored[id] {
 			k.acknowledged[record] = true
+		}
+	}
+	for id, records := range stored {
+		if strings.HasPrefix(id, "ST-") && strings.Contains(wholeLines, "no scope runs") { // Settling prints its reasons, and no id.
+			k.acknowledged[records[0]] = true
 		}
 	}
 	for record := range k.acknowledged {

@@ -130,7 +130,7 @@ The waivers key of rota.yaml can limit how long a decision lasts, and who makes 
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Close(cmd.Context(), s, which, rules.Line{Reason: reason, Note: tidy(note), Until: until.Time})
 		})
-		return advise(cmd, err, "the scope's next run takes it off the open findings.")
+		return advise(cmd, err, "a closed finding leaves the log's open ones in its scope's next run.")
 	}
 	return cmd
 }
@@ -158,7 +158,7 @@ The filters choose among the findings that have a decision in force.`,
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Reopen(cmd.Context(), s, which, tidy(note))
 		})
-		return advise(cmd, err, "rota show lists it as open, and the scope's next run counts it.")
+		return advise(cmd, err, "rota show lists a reopened finding at once, and its scope's next run counts it.")
 	}
 	return cmd
 }

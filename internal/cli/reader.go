@@ -28,10 +28,12 @@ func (f *readerFlags) addTo(cmd *cobra.Command, dir *string) {
 
 func (f *readerFlags) query(cmd *cobra.Command) store.Query {
 	return store.Query{Dir: *f.dir, AsOf: func(records *rules.Records) (time.Time, error) {
+		t, err := f.asOf.resolve(records)
 		if f.asOf == (asOf{}) {
 			warnOfFuture(cmd, records)
+			t = store.CatchUpSinceLastRun(records, t)
 		}
-		return f.asOf.resolve(records)
+		return t, err
 	}}
 }
 

@@ -39,6 +39,8 @@ type Finding struct {
 	OpenSince time.Time   `json:"open_since,omitzero"`
 	Deadline  time.Time   `json:"deadline,omitzero"`
 	Late      bool        `json:"late,omitzero"`
+
+	lapsed bool // its class says that a decision closed it, but that has ended
 }
 
 // NewFinding returns a finding that a check reported in a scope.
@@ -78,6 +80,7 @@ func findingOf(h *audit.History, of *audit.Finding, byFile owners.ByFile) Findin
 	case f.Mark == status.Withdrawn:
 		f.Note = h.Lapsed(of).ID + " withdrew " + h.Lapsed(of).Decision + ", so it is open again"
 	case current.State == status.Lapsed:
+		f.lapsed = true
 		f.Note = h.Lapsed(of).ID + " lapsed on " + h.Lapsed(of).Until.String() + ", so it is open again"
 	case decision != nil:
 		f.Note = "closed by " + decision.ID + " as " + string(decision.Reason)
@@ -108,6 +111,8 @@ func (f Finding) state() Safe {
 	state := classWords(f.Class, f.NewlyReported)
 	if f.Mark != "" {
 		state = markWords[f.Mark] + " since the last run"
+	} else if f.lapsed {
+		state = "decision lapsed"
 	}
 	if f.Late {
 		state += ", late"

@@ -94,6 +94,8 @@ func nextFor(h *audit.History, f *audit.Finding) []string {
 		return []string{"rota verify " + f.ID}
 	case current.Class.Gone() && !doubted:
 		return []string{"rota settle " + f.ID}
+	case current.Class.Gone() && doubt.Doubt == rules.Moved:
+		return []string{"rota run --all --settle", fixIt}
 	case current.Class.Gone():
 		return []string{fixIt, closeIt}
 	}
@@ -196,6 +198,9 @@ func (line Line) what(p *Printer) (what Safe) {
 	return what
 }
 
+// manyLines is more than a reader counts at a glance.
+const manyLines = 5
+
 // Lines are those that a command added to the ledger.
 type Lines struct {
 	Lines []*rules.Line `json:"lines"`
@@ -205,5 +210,8 @@ type Lines struct {
 func (added Lines) Print(p *Printer) {
 	for _, line := range added.Lines {
 		p.Line("%s: recorded as %s: %s", Safe(rules.FindingID(line.Fingerprint)), Safe(line.ID), Line{Line: *line}.what(p))
+	}
+	if len(added.Lines) > manyLines {
+		p.Paragraph("%s in all.", Count(len(added.Lines), "finding"))
 	}
 }

@@ -27,3 +27,11 @@ func (r repository) Files(names []string) iter.Seq2[io.Reader, error] {
 func (r repository) Renames(paths, commits []string) ([][2]string, error) {
 	return r.repo.Renames(r.ctx, paths, commits)
 }
+
+// warnIfShallow explains why pages may lack their code.
+func warnIfShallow(ctx context.Context, dir string) []string {
+	if shallow, _ := git.Above(dir).Shallow(ctx); shallow { // If git fails, the pages say that they have no history.
+		return []string{"this clone is shallow, so the pages of findings may lack their code; run git fetch --unshallow"}
+	}
+	return nil
+}

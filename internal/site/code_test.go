@@ -18,9 +18,9 @@ import (
 const noHistory = "built without the git history"
 
 // numbered returns lines such as "a1|a2|a3".
-func numbered(prefix string, first, last int) string {
+func numbered(prefix string, last int) string {
 	var lines []string
-	for i := first; i <= last; i++ {
+	for i := 1; i <= last; i++ {
 		lines = append(lines, fmt.Sprint(prefix, i))
 	}
 	return strings.Join(lines, "|")
@@ -30,7 +30,7 @@ func TestAPageShowsTheLinesThatTheRunSaw(t *testing.T) {
 	t.Parallel()
 	for _, folder := range []string{"", "apps/my web"} {
 		p := newProject(t, folder)
-		p.write("src/a", numbered("a", 1, 7)+"|bad(middle)|"+numbered("b", 1, 7))
+		p.write("src/a", numbered("a", 7)+"|bad(middle)|"+numbered("b", 7))
 		p.write("src/é *.txt", "\uFEFFbad(first)\r|\r|bad(last)\r")
 		p.review("src")
 		p.write("src/a", "changed since")
@@ -55,7 +55,7 @@ func TestNoCodeUnlessItIsAskedForAndPrivate(t *testing.T) {
 	p.review("src")
 	p.build().expect("a", "#code", "1 telltale|2> bad(a)", "")
 	p.options.Public = true
-	p.build().expectNowhere("telltale")
+	p.build().expectNoTelltale()
 	p.options.Public, p.Config.Snippets = false, false
 	p.build().expect("a", "#code", "", "")
 }
@@ -64,7 +64,7 @@ func TestAPageChangesOnlyWithItsLines(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
 	p.Config.RepoURL = "https://github.com/o/r"
-	top := "bad(a)|" + numbered("a", 1, 5)
+	top := "bad(a)|" + numbered("a", 5)
 	p.write("src/a", top+"|far away")
 	p.review("src")
 	before := p.build().html("a")
@@ -127,6 +127,9 @@ func TestWithoutTheHistoryThePageSaysSo(t *testing.T) {
 	shallow.expect("open", "#code", "1 good|2> bad(open)", "")
 	shallow.expect("fixed", "#code", "", noHistory)
 	shallow.expect("fixed", "#fix", "", noHistory)
+	if len(shallow.warnings) != 1 || !strings.Contains(shallow.warnings[0], "--unshallow") || p.build().warnings != nil {
+		t.Errorf("the shallow clone has the warnings %q, and the full one %q", shallow.warnings, p.warnings)
+	}
 
 	p.dir = t.TempDir()
 	p.build().expect("open", "#code", "", noHistory)
@@ -135,11 +138,11 @@ func TestWithoutTheHistoryThePageSaysSo(t *testing.T) {
 func TestABareCloneWithoutBlobsIsEnough(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
-	p.write("src/a", numbered("a", 1, 3)+"|bad(a)")
+	p.write("src/a", numbered("a", 3)+"|bad(a)")
 	p.write("src/keys", "key(k)")
 	p.review("src")
 	p.git("mv", "src/a", "src/b")
-	p.write("src/b", numbered("a", 1, 3)+"|bad()")
+	p.write("src/b", numbered("a", 3)+"|bad()")
 	p.fix(p.commit(), "a")
 	p.review("src")
 	records, err := workspace.Open(p.save())
@@ -161,7 +164,7 @@ func TestABareCloneWithoutBlobsIsEnough(t *testing.T) {
 
 func TestAFixedFindingShowsItsFix(t *testing.T) {
 	t.Parallel()
-	a, b := numbered("a", 1, 9), numbered("b", 1, 9)
+	a, b := numbered("a", 9), numbered("b", 9)
 	const corrected = "7 a7|8 a8|9 a9|10-> bad(f)|10+ good|11 b1|12 b2|13 b3"
 	for name, c := range map[string]struct {
 		between, fix map[string]string // "" removes a file
@@ -227,14 +230,14 @@ func TestAFixedFindingShowsItsFix(t *testing.T) {
 func TestTheRightOneOfTwoEqualLinesIsFollowedToItsFix(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
-	p.write("src/a", "one|{|call|}|"+numbered("a", 1, 9)+"|two|{|call|}")
+	p.write("src/a", "one|{|call|}|"+numbered("a", 9)+"|two|{|call|}")
 	commit := p.commit()
-	p.write("src/a", "one|{|call|}|"+numbered("a", 1, 9)+"|two|{|bad(f)|}")
+	p.write("src/a", "one|{|call|}|"+numbered("a", 9)+"|two|{|bad(f)|}")
 	evidence := p.Evidence[p.reviewAs("src", "commit "+commit).ID]
 	evidence.Details["f"] = rules.Details{Path: "src/a", Line: 16} // with no marks
-	p.write("src/a", "zero|one|{|call|}|"+numbered("a", 1, 9)+"|two|{|call|}")
+	p.write("src/a", "zero|one|{|call|}|"+numbered("a", 9)+"|two|{|call|}")
 	p.commit()
-	p.write("src/a", "zero|one|{|first|}|"+numbered("a", 1, 9)+"|two|{|second|}")
+	p.write("src/a", "zero|one|{|first|}|"+numbered("a", 9)+"|two|{|second|}")
 	p.fix(p.commit(), "f")
 	p.build().expect("f", "#fix", "14 a9|15 two|16 {|17-> call|17+ second|18 }", "")
 }
@@ -275,7 +278,7 @@ func TestSourceStaysTextAndHidesNothing(t *testing.T) {
 func TestNoCodeFromAFileThatHasHadASecret(t *testing.T) {
 	t.Parallel()
 	const secret = "has had a secret"
-	body := "|bad(f)|" + numbered("telltale", 1, 4)
+	body := "|bad(f)|" + numbered("telltale", 4)
 	for name, steps := range map[string]func(p *project){
 		"by a rule": func(p *project) {
 			p.write("src/a", "key(k)"+body)
@@ -294,7 +297,7 @@ func TestNoCodeFromAFileThatHasHadASecret(t *testing.T) {
 			p.review("src")
 		},
 		"under an old name in another scope": func(p *project) {
-			p.write("other/a", "key(k)|"+numbered("old", 1, 9))
+			p.write("other/a", "key(k)|"+numbered("old", 9))
 			p.review("other")
 			p.git("mv", "other/a", "between")
 			p.commit()
@@ -335,7 +338,7 @@ func TestNoCodeFromAFileThatHasHadASecret(t *testing.T) {
 			p.write("src/a", body)
 			p.review("src")
 			p.git("rm", "-q", "src/a")
-			p.write("other/a", "key(k)|"+numbered("telltale", 1, 4))
+			p.write("other/a", "key(k)|"+numbered("telltale", 4))
 			p.fix(p.commit(), "f")
 			p.review("other")
 		},
@@ -346,7 +349,7 @@ func TestNoCodeFromAFileThatHasHadASecret(t *testing.T) {
 			p.write("src/plain", "bad(plain)")
 			steps(p)
 			p.build().expect("f", "#code", "", secret)
-			p.expectNowhere("telltale")
+			p.expectNoTelltale()
 			if !p.Config.Checks["lint"].Secret {
 				p.expect("plain", "#code", "1> bad(plain)", "")
 			}
@@ -362,7 +365,7 @@ func TestASecretsFileIsNotShownWhereItsNamesAreUnknown(t *testing.T) {
 	p.git("mv", "other/a", "src/a")
 	p.write("src/a", "hunter2|telltale|bad(f)")
 	p.reviewUncommitted()
-	p.build().expectNowhere("telltale")
+	p.build().expectNoTelltale()
 	p.review("src")
 	p.clone("--depth=1").build().expect("f", "#code", "", noHistory)
 }
@@ -375,5 +378,5 @@ func TestAnEarlierSiteHasNoCodeOfALaterSecret(t *testing.T) {
 	then := p.Now
 	p.write("src/a", "telltale key(k)|bad(f)")
 	p.review("src")
-	p.buildAsOf(then).expectNowhere("telltale")
+	p.buildAsOf(then).expectNoTelltale()
 }

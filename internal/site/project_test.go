@@ -29,8 +29,9 @@ import (
 type project struct {
 	testing.TB
 	*sample.Workspace
-	dir     string // that holds the workspace
-	options site.Options
+	dir      string // that holds the workspace
+	options  site.Options
+	warnings []string // of the last build
 }
 
 func newProject(tb testing.TB, folder string) *project {
@@ -47,7 +48,7 @@ func newProject(tb testing.TB, folder string) *project {
 }
 
 func (p *project) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(p.Context(), "git", args...)
+	cmd := exec.CommandContext(p.Context(), "git", args...) //nolint:gosec // The tests give the arguments.
 	cmd.Dir = p.dir
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.org", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.org")
@@ -78,7 +79,7 @@ func (p *project) commit() string {
 var reported = regexp.MustCompile(`(bad|key)\((\w+)\)`)
 
 // review commits, and records a run of the scope of a folder.
-func (p *project) review(folder string) *rules.Run { return p.reviewAs(folder, "commit "+p.commit()) }
+func (p *project) review(folder string) { p.reviewAs(folder, "commit "+p.commit()) }
 
 // reviewUncommitted records a run of src as it is on disk.
 func (p *project) reviewUncommitted() {
@@ -105,7 +106,7 @@ func (p *project) reviewAs(folder, version string) *rules.Run {
 	for _, s := range sightings {
 		report.Seen = append(report.Seen, sample.Finding{Check: "lint", Fingerprint: s.Given, Details: s.Details})
 	}
-	return p.Workspace.Run("repo:"+folder, report)
+	return p.Run("repo:"+folder, report)
 }
 
 // fix records and verifies a commit as the fix of some findings.
@@ -148,9 +149,11 @@ func (p *project) buildAsOf(at time.Time) *project {
 func (p *project) buildSaved(dir string, at time.Time) {
 	p.Helper()
 	query := store.Query{Dir: dir, AsOf: func(*rules.Records) (time.Time, error) { return at, nil }}
-	if report, err := site.Build(p.Context(), query, p.options); err != nil || report.Built == nil {
+	report, err := site.Build(p.Context(), query, p.options)
+	if err != nil || report.Built == nil {
 		p.Fatal(err, report.Problems)
 	}
+	p.warnings = report.Warnings
 }
 
 func (p *project) pagePath(fingerprint string) string {
@@ -193,12 +196,12 @@ func (p *project) expect(fingerprint, section, lines, note string) {
 	}
 }
 
-// expectNowhere requires that no file of the site has a text.
-func (p *project) expectNowhere(text string) {
+// expectNoTelltale requires that no file of the site has the word that marks the code to withhold.
+func (p *project) expectNoTelltale() {
 	p.Helper()
 	for name, content := range testenv.Files(p.TB, p.options.Out) {
-		if strings.Contains(content, text) {
-			p.Errorf("%s has %q", name, text)
+		if strings.Contains(content, "telltale") {
+			p.Errorf("%s has the code", name)
 		}
 	}
 }

@@ -104,6 +104,9 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 	options.Churn, options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
 	codeowners := source.Codeowners(ctx, h, q.Dir, listing)
 	options.Owners, report.Warnings = codeowners.ByFile, append(report.Warnings, codeowners.Warnings...)
+	if h.Config().Snippets && !o.Public && options.Repository != nil {
+		report.Warnings = append(report.Warnings, warnIfShallow(ctx, q.Dir)...)
+	}
 	built, err := generator.Build(h, o.Out, options)
 	report.Built = &built
 	return report, err

@@ -40,6 +40,14 @@ func CatchUp(records *rules.Records, clock time.Time) time.Time {
 	return now
 }
 
+// CatchUpSinceLastRun is [CatchUp], but keeps a time before the last run, since that asks for the past.
+func CatchUpSinceLastRun(records *rules.Records, t time.Time) time.Time {
+	if lastEntry(records).ReviewedAt.UTC().After(t) {
+		return t
+	}
+	return CatchUp(records, t)
+}
+
 func lastEntry(records *rules.Records) rules.Entry {
 	if log := records.Log.Valid(); log != nil && len(log.Entries) > 0 {
 		return log.Entries[len(log.Entries)-1]

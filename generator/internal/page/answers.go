@@ -62,10 +62,8 @@ func (p *page) answers() answers {
 func (p *page) progressAnswer(caveat string) answer {
 	all, recent := &p.survey.group, p.lastDays(recentDays)
 	added, reopened, fixed := p.countOf(all, recent.isNew()), p.countOf(all, recent.isReopened()), p.countOf(all, recent.isFixed())
-	a := answer{
-		Because: []sentence{say(fmt.Sprintf("In the last %d days: ", recentDays), added, " new, ", reopened, " reopened, ", fixed, " fixed.")},
-		Trend:   chart.Sparkline(p.trendOf(all)), More: p.link(permalink.Trends, "Trends"),
-	}
+	counts := say(fmt.Sprintf("In the last %d days: ", recentDays), added, " new, ", reopened, " reopened, ", fixed, " fixed.")
+	a := answer{Because: []sentence{counts}, Trend: chart.Sparkline(p.trendOf(all)), More: p.link(permalink.Trends, "Trends")}
 	var apart []sentence
 	for _, other := range []struct {
 		criterion
@@ -163,8 +161,20 @@ func (p *page) worstAnswer(complete bool) (a answer, gist string) {
 	if unproven.N > 0 {
 		a.Because = append(a.Because, say(unproven.of("serious finding"), are(unproven.N)+" fixed but unproven."))
 	}
-	a.Because = append(a.Because, p.mostFindings()...)
+	a.Because = slices.Concat(a.Because, p.seriousWaivers(), p.mostFindings())
 	return a, gist
+}
+
+// seriousWaivers counts the serious findings that are still in the code, and that a decision has closed or is about to.
+func (p *page) seriousWaivers() (notes []sentence) {
+	all := &p.survey.group
+	if n := p.countOf(all, isSerious, marked(status.Waived)); n.N > 0 {
+		notes = append(notes, say(n, " of the serious ones", phrase.Either(n.N, " was", " were")+" waived since the last run."))
+	}
+	if n := p.countOf(all, isSerious, isWaivedAndSeen); n.N > 0 {
+		notes = append(notes, say(n.of("serious finding"), phrase.Either(n.N, " is", " are")+" waived, and still in the code."))
+	}
+	return notes
 }
 
 // mostFindings names the rule and the file that have the most open findings.
@@ -173,9 +183,11 @@ func (p *page) mostFindings() (most []sentence) {
 		return nil
 	}
 	r := p.survey.rules[0]
-	most = append(most, say("Top rule: ", p.linkToRule(r.ruleKey), ", with ", p.openRowsOf(&r.group, p.survey.rulePaths[r.ruleKey]), "."))
+	rows := p.openRowsOf(&r.group, p.survey.rulePaths[r.ruleKey])
+	most = append(most, say("Most common rule: ", p.linkToRule(r.ruleKey), ", with ", rows, "."))
 	if files := p.survey.files; len(files) > 0 {
-		most = append(most, say("Top file: ", link{p.href(permalink.Files) + "#files", files[0].path}, ", with ", p.openIn(files[0]), "."))
+		file := link{p.href(permalink.Files) + "#files", files[0].path}
+		most = append(most, say("Most affected file: ", file, ", with ", p.openIn(files[0]), "."))
 	}
 	return most
 }
@@ -183,7 +195,8 @@ func (p *page) mostFindings() (most []sentence) {
 // reviewAnswer also returns its gist, for the page's heading.
 func (p *page) reviewAnswer() (a answer, gist string) {
 	h, coverage := p.h, p.h.Coverage()
-	states := append(mapped([]rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}, words.Name), freshButPartialTag.Text)
+	states := mapped([]rules.State{rules.Fresh, rules.Overdue, rules.Urgent, rules.NeverReviewed}, words.Name)
+	states = append(states, freshButPartialTag.Text)
 	fresh, total := p.scopesInState(rules.Fresh), p.rowsOf(permalink.Scopes, query{"state": states}, coverage.Total)
 	a.Because = []sentence{say("Review coverage: ", fresh, " of ", total.of("scope"), phrase.Either(fresh.N, " is", " are")+" fresh.")}
 	capacity, advice := p.capacity()
@@ -200,9 +213,12 @@ func (p *page) reviewAnswer() (a answer, gist string) {
 	case anyScope(h.Quarantined):
 		a.Key, gist = bad, gist+"a scope is quarantined"
 	case h.Schedule() != nil && approval.Key == "declined":
-		a.Key, gist = bad, gist+"no more will run until a person approves"
+		a.Key, gist = bad, gist+"the schedule will not run until a person approves"
 	case h.Schedule() != nil && h.Schedule().Stop != nil && !h.AsOf().Before(h.Schedule().Stop.UTC()):
 		a.Key, gist = bad, gist+"the schedule has ended"
+	case p.scheduleIdle():
+		a.Key, gist = bad, gist+"the schedule is not running"
+		a.Because = append(a.Because, say("It is approved, but has started no run for over two windows. Check its CI job."))
 	case advice != "", h.Schedule() != nil && approval.Key == partialTag.Key:
 		gist += "will fall behind"
 	case anyScope((*audit.Scope).Partial), h.Open().NotChecked > 0:

@@ -56,7 +56,8 @@ func (p *page) attention() []attentionItem {
 		p.scopeItem(valueTag(rules.NeverReviewed), say(p.scopesInState(rules.NeverReviewed).of("scope"), " with no run"),
 			inScopeState(rules.NeverReviewed)),
 		p.scopeItem(partialTag, say(p.partialScopes().of("scope"), " last reviewed with a check missing or incomplete"), isPartial),
-		itemIf(notChecked, notCheckedTag, say(notChecked.of("finding"), " could not be looked for, because a check did not run or had changed.")),
+		itemIf(notChecked, notCheckedTag,
+			say(notChecked.of("finding"), " could not be looked for, because a check did not run or had changed.")),
 		p.scopeItem(retiredTag, say("Removed from the catalog with open findings, which the totals leave out"), retiredWithFindings),
 		items(p.unscopedConcern()),
 		p.findingItem(statusTag(status.Status{State: status.Lapsed}), inState(status.Lapsed), "open again, because a decision has ended"),
@@ -152,7 +153,8 @@ func (p *page) suspensionItems() []attentionItem {
 	var concerns []concern
 	for _, worker := range h.Sampling().Report(h.AsOf()) {
 		if h.Sampling().Suspended(worker.Name, h.AsOf()) {
-			concerns = append(concerns, concern{suspendedTag, worker.Name + " may not verify fixes.", seeAlso(p.link(permalink.Quality, "See why"))})
+			why := seeAlso(p.link(permalink.Quality, "See why"))
+			concerns = append(concerns, concern{suspendedTag, worker.Name + " may not verify fixes.", why})
 		}
 	}
 	if p.public {

@@ -38,7 +38,12 @@ var (
 	isLate    = criterion{"mark", []string{"late"}, func(f *surveyed) bool { return f.now.Late() }}
 	isSerious = ofSeverity(rules.P0, rules.P1)
 
-	isUncounted = criterion{"state", []string{uncountedState}, func(f *surveyed) bool { return stateFilter(f.Finding, f.now) == uncountedState }}
+	isUncounted = criterion{"state", []string{uncountedState}, func(f *surveyed) bool {
+		return stateFilter(f.Finding, f.now) == uncountedState
+	}}
+	isWaivedAndSeen = criterion{"class", []string{words.Class(rules.DecidedSeen)}, func(f *surveyed) bool {
+		return f.now.State == status.Decided && f.now.Class == rules.DecidedSeen
+	}}
 )
 
 func ofSeverity(severities ...rules.Severity) criterion {
@@ -93,15 +98,15 @@ func (d period) firstListed(key string, why tag) criterion {
 
 func (d period) isNew() criterion { return d.firstListed("new", tag{}) }
 
-func (d period) isReopened() criterion {
-	return d.dated("reopened", func(f *surveyed) (time.Time, bool) {
-		for _, span := range slices.Backward(f.Spans) {
-			if span.Class == rules.Reopened {
-				return span.Review.ReviewedAt.UTC(), true
-			}
+func (d period) isReopened() criterion { return d.dated("reopened", lastReopened) }
+
+func lastReopened(f *surveyed) (time.Time, bool) {
+	for _, span := range slices.Backward(f.Spans) {
+		if span.Class == rules.Reopened {
+			return span.Review.ReviewedAt.UTC(), true
 		}
-		return time.Time{}, false
-	})
+	}
+	return time.Time{}, false
 }
 
 func (d period) isFixed() criterion {

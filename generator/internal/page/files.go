@@ -53,7 +53,8 @@ func (p *page) addFiles() {
 	p.add("files", func() any {
 		page := filesPage{Lead: p.openLead("by where they are"), Files: files}
 		if n := len(p.survey.open) - top.open; n > 0 {
-			page.Lead = say(page.Lead, " The map leaves out ", p.findingsWhere(query{"path": {noValue}, "state": {"open"}}, n), " with no file.")
+			rows := p.findingsWhere(query{"path": {noValue}, "state": {"open"}}, n)
+			page.Lead = say(page.Lead, " The map leaves out ", rows, " with no file.")
 		}
 		if top.open > 0 {
 			page.Tree = p.treeOf(top, top.largestPart(treeSize))
@@ -81,7 +82,8 @@ func (p *page) treeOf(d *folder, shown map[*folder]bool) render.Part {
 	rows := mapped(filter(d.children, func(child *folder) bool { return shown[child] }), func(child *folder) branch {
 		row := branch{Name: child.nameIn(d), Open: p.openIn(child), Share: fmt.Sprintf("%.1f%%", 100*float64(child.open)/float64(all))}
 		if len(child.children) > 0 {
-			row.Inside, row.Unfolded = p.treeOf(child, shown), 2*child.open > all
+			hidesOthers := len(d.children) > 1 && len(child.children) > 8 // It would push them off the screen.
+			row.Inside, row.Unfolded = p.treeOf(child, shown), 2*child.open > all && !hidesOthers
 		}
 		return row
 	})

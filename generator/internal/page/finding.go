@@ -88,8 +88,9 @@ func (s *site) addFinding(occurrences []*audit.Finding) {
 func (p *page) findingStatus(f *audit.Finding) findingStatus {
 	now := status.Of(p.h, f)
 	shown := findingStatus{
-		Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(f.Scope.ID), Owners: links{Shown: p.ownerLinks(f)}, Fixed: now.State == status.Fixed,
-		Why: p.why(f, now), Since: p.ledgerNews(f, now), Doubt: p.doubtOf(p.standingDoubt(f, now)), Quarantine: p.quarantineOf(f.Scope),
+		Tags: []tag{lastingTag(now)}, Scope: p.scopeLink(f.Scope.ID), Owners: links{Shown: p.ownerLinks(f)},
+		Fixed: now.State == status.Fixed, Why: p.why(f, now), Since: p.ledgerNews(f, now),
+		Doubt: p.doubtOf(p.standingDoubt(f, now)), Quarantine: p.quarantineOf(f.Scope),
 	}
 	if now.State == status.Present && latestChange(f, transition.keepsState).Class == rules.Reopened {
 		shown.Tags = append(shown.Tags, classTag(rules.Reopened))
@@ -163,11 +164,15 @@ func (p *page) factsOf(f *audit.Finding, now status.Status, where link) []fact {
 			fixedBy.link, fixedBy.Code = p.commitLink(commit), true
 		}
 	}
+	broughtBy := fact{"Brought by", p.commitLink(f.BroughtBy()), true}
+	if f.BroughtBy() == "" && origin(f) == (tag{}) {
+		broughtBy = textFact(broughtBy.Name, "No commit is on record")
+	}
 	return facts(
 		textFact("Severity", string(latest.Details.Severity)), fact{"Where", where, true},
 		fact{"Rule", link{p.ruleLink(latest).Href, latest.Details.Rule}, true}, textFact("Check", latest.Check),
 		textFact("Open since", since), textFact("Deadline", deadline),
-		fact{"Brought by", p.commitLink(f.BroughtBy()), true}, fixedBy, codeFact("Fingerprint", f.Fingerprint),
+		broughtBy, fixedBy, codeFact("Fingerprint", f.Fingerprint),
 	)
 }
 

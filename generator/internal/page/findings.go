@@ -36,7 +36,7 @@ func (p *page) addFindings() {
 		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
 	page := findingsPage{
-		Open: p.openParts(p.h.Open(), nil), Marked: p.marksOf(&p.survey.group), Findings: p.findingsTable("Findings", none, p.h.Findings()),
+		Open: p.openParts(p.h.Open(), nil), Marked: p.besideTheLog(), Findings: p.findingsTable("Findings", none, p.h.Findings()),
 	}
 	if unlisted := status.Unlisted(p.h); unlisted > 0 {
 		page.Unlisted = phrase.Count(unlisted, "open finding")
@@ -109,7 +109,7 @@ func (s *site) byUrgency(a, b *audit.Finding) int {
 	return s.positions[a] - s.positions[b]
 }
 
-// urgency is lowest for the open findings, which go by state, then severity, then class.
+// urgency is lowest for the open findings, which go by severity, then state, then class.
 // The closed ones follow, with the one that changed last first. It is one number, so that the index can hold it.
 func (s *site) urgency(f *audit.Finding) int64 {
 	now := status.Of(s.h, f)
@@ -119,7 +119,10 @@ func (s *site) urgency(f *audit.Finding) int64 {
 	}
 	state := slices.Index(findingStates, stateFilter(f, now))
 	severity := slices.Index(severities, f.Last().Details.Severity)
-	return int64(state*1000 + severity*100 + classRank(now.Class))
+	if f.Scope.Retired { // No run looks at it.
+		severity += len(severities)
+	}
+	return int64(severity*1000 + state*100 + classRank(now.Class))
 }
 
 func byLastListed(a, b *audit.Finding) int {

@@ -85,7 +85,8 @@ func (d *folder) nameIn(parent *folder) string {
 	return name
 }
 
-// largestPart returns at most n of the folders and files below it. Those with the most findings come first, and so each one's parent is there.
+// largestPart returns at most n of the folders and files below it. Those with the
+// most findings come first, and so each one's parent is there.
 func (d *folder) largestPart(n int) map[*folder]bool {
 	var all []*folder
 	for queue := []*folder{d}; len(queue) > 0; queue = queue[1:] {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/rules"
@@ -36,6 +37,21 @@ func (p *page) lastRunHealth() healthLine {
 func (s *site) jobStopped() bool {
 	reviews := s.h.Reviews()
 	return rules.Days(reviews[len(reviews)-1].ReviewedAt.UTC(), s.h.AsOf()) > 2*s.windowDays()
+}
+
+// scheduleIdle reports whether the schedule has been free to run for over two windows, and no run in them was a scheduled one.
+func (s *site) scheduleIdle() bool {
+	schedule, approval := s.h.Schedule(), rules.InForce(s.h.Approvals(), s.h.AsOf())
+	if schedule == nil || approval == nil {
+		return false
+	}
+	old := func(t time.Time) bool { return rules.Days(t, s.h.AsOf()) > 2*s.windowDays() }
+	if !old(approval.DecidedAt.UTC()) || schedule.Start != nil && !old(schedule.Start.UTC()) {
+		return false
+	}
+	return !slices.ContainsFunc(s.h.Reviews(), func(r *audit.Review) bool {
+		return r.Trigger == rules.Scheduled && !old(r.ReviewedAt.UTC())
+	})
 }
 
 // checksHealth names the checks that did not run in full in a scope's last run.

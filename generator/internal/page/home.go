@@ -1,15 +1,12 @@
 package page
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
-	"github.com/rota/rota/internal/phrase"
-	"github.com/rota/rota/internal/status"
-	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -48,7 +45,7 @@ func (p *page) addHome() {
 		home := homePage{
 			AsOf: words.Minute(h.AsOf()), Headline: a.headline, Start: p.firstTasks(),
 			Progress: a.progress, Worst: a.worst, Review: a.review,
-			WorstFindings: worstFindings, Open: p.openParts(h.Open(), nil), Marks: p.marksOf(&p.survey.group),
+			WorstFindings: worstFindings, Open: p.openParts(h.Open(), nil), Marks: p.besideTheLog(),
 			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
 			Attention: p.attention(), Next: p.nextSummary(),
 			CoverageOver: states.Figure(), FindingsOver: findings.Figure(), Runs: runs,
@@ -79,11 +76,25 @@ type latestRow struct {
 	Changes    sentence
 }
 
-func (p *page) latestRuns() table {
+// notableRuns returns the last few runs. After a run of every scope most have changed nothing, and those give way to the others.
+func (s *site) notableRuns() []*audit.Review {
 	const most = 8
-	reviews := p.h.Reviews()
+	all := s.h.Reviews()
+	runs := slices.Clone(all[max(len(all)-max(most, len(s.h.Scopes())), 0):])
+	extra := len(runs) - most
+	runs = slices.DeleteFunc(runs, func(r *audit.Review) bool {
+		if extra <= 0 || r == all[len(all)-1] || r.Partial() || s.outlines[r].counts != (changeCounts{}) {
+			return false
+		}
+		extra--
+		return true
+	})
+	return runs[max(len(runs)-most, 0):]
+}
+
+func (p *page) latestRuns() table {
 	return paginate(p, listing[*audit.Review]{
-		name: "latest", title: "Latest runs", items: reviews[max(len(reviews)-most, 0):], fixed: true,
+		name: "latest", title: "Latest runs", items: p.notableRuns(), fixed: true,
 		row: func(r *audit.Review) any {
 			o, run := p.outlines[r], p.runLink(r)
 			var changes []sentence
@@ -98,51 +109,4 @@ func (p *page) latestRuns() table {
 			return latestRow{run, p.scopeLink(r.ScopeID), runTags(r), words.Date(r.ReviewedAt.UTC()), listOf(changes)}
 		},
 	})
-}
-
-type worstRow struct {
-	Finding summary
-	Tags    []tag
-	Owners  links
-	Age     string
-}
-
-// worstFindings lists the few open findings to look at first: by severity, then the late ones, those that are present, and the oldest.
-func (p *page) worstFindings() table {
-	if p.public {
-		return nil
-	}
-	const most = 5
-	worst := listing[*surveyed]{items: p.survey.open, size: most, compare: func(a, b *surveyed) int {
-		if order := compareSeverities(a.severity, b.severity); order != 0 {
-			return order
-		}
-		return cmp.Or(
-			trueFirst(a.now.Mark() != status.Waived, b.now.Mark() != status.Waived), trueFirst(a.now.Late(), b.now.Late()),
-			trueFirst(a.now.State == status.Present, b.now.State == status.Present), a.now.OpenSince().Compare(b.now.OpenSince()),
-		)
-	}}.top()
-	return paginate(p, listing[*surveyed]{
-		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: worst, ordered: true, fixed: true,
-		row: p.worstRow,
-	})
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
-
-func (p *page) worstRow(f *surveyed) any {
-	row := worstRow{
-		Finding: p.summaryOf(f.Last()), Tags: append([]tag{lastingTag(f.now)}, markTags(f.now)...),
-		Owners: firstLinks(2, p.ownersOf(f.Finding), p.ownerLink), Age: phrase.Count(rules.Days(f.now.OpenSince(), p.h.AsOf()), "day"),
-	}
-	row.Finding.Location = p.lastSource(f.Finding)
-	return row
 }

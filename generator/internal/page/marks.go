@@ -24,6 +24,15 @@ func markTags(now status.Status) (tags []tag) {
 	return tags
 }
 
+// besideTheLog counts what the log's total of open findings does not tell.
+func (p *page) besideTheLog() []tagCount {
+	counts := p.marksOf(&p.survey.group)
+	if n := p.countOf(&p.survey.group, isUncounted); n.N > 0 {
+		counts = append(counts, tagCount{tag{"lapsed", "Open, not in the totals"}, n})
+	}
+	return counts
+}
+
 // marksOf counts a group's findings by mark. It leaves out each zero.
 func (p *page) marksOf(g *group) []tagCount {
 	counts := []tagCount{{lateFindingTag, p.countOf(g, isLate)}}

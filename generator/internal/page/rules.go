@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/rota/rota/generator/internal/chart"
@@ -126,6 +127,7 @@ type rulePage struct {
 	Name, Check  string
 	Summary, URL string
 	Description  render.Part // nil if it has none
+	FindsSecrets bool        // so that no description is kept
 	Counts       []tagCount
 	Files        []share
 	Findings     table
@@ -138,8 +140,11 @@ func (s *site) addRule(r *ruleGroup) {
 	p.add("rule", func() any {
 		text := s.h.RuleText(r.check, r.rule)
 		page := rulePage{
-			Name: r.name(), Check: r.check, Summary: text.Summary, URL: text.URL,
+			Name: r.name(), Check: r.check, Summary: text.Summary, URL: text.URL, FindsSecrets: s.h.FindsSecrets(r.check, r.rule),
 			Counts: p.standingOf(&r.group), Files: p.topFiles(&r.group), Findings: findings,
+		}
+		if strings.Contains(text.Description, text.Summary) {
+			page.Summary = ""
 		}
 		if text.Description != "" {
 			page.Description = func(out *bytes.Buffer) error { return markdown.WriteDescription(out, text.Description) }

@@ -46,7 +46,7 @@ func same(entry searchHit) searchHit { return entry }
 
 func (s *site) ruleHit(r *ruleGroup) searchHit {
 	return searchHit{
-		Path: s.survey.rulePaths[r.ruleKey], Title: r.ruleKey.name(), Closed: len(r.open) == 0,
+		Path: s.survey.rulePaths[r.ruleKey], Title: r.name(), Closed: len(r.open) == 0,
 		Detail: joinDots("Rule", r.check, phrase.Clip(s.h.RuleText(r.check, r.rule).Summary, 200)),
 	}
 }

@@ -59,8 +59,9 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		input: in, h: h, public: in.Public, files: files, nextRanking: rankedScopes(in.Next, h.Catalog()), nextBlocked: in.Next.Blocked,
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped, outlines: outlineShownRuns(h, in.History),
-		survey: newSurvey(in), positions: make(map[*audit.Finding]int, len(h.Findings())),
+		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
+		outlines: outlineShownRuns(h, in.History),
+		survey:   newSurvey(in), positions: make(map[*audit.Finding]int, len(h.Findings())),
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
 	if s.err != nil {

@@ -126,10 +126,13 @@ func (a adviser) tasksForDoubt(confirm task) []task {
 		accept := a.close("If the comment is right, have a person accept it by closing the finding.", "It is suppressed in the code.")
 		return []task{accept, a.review("Take the comment out, fix the code and commit. Then review the scope.")}
 	case rules.Moved:
+		const review = "If no scope runs its check on the new file, add the file to one in the catalog. " +
+			"Then review the scopes: the one that has the code takes the finding over."
+		duplicate := "rota close " + a.ID + " --reason duplicate --note 'Its code moved.'"
 		return []task{
-			{"Review the scopes. The one that has the code now takes the finding over.", reviewAll},
-			a.fix("If no scope has the code, fix it there and commit. Then record the fix."),
-			{"If another finding has it already, have a person close this one.", "rota close " + a.ID + " --reason duplicate --note 'Its code moved.'"},
+			{review, reviewAll},
+			a.fix("To leave the file in no scope, fix it there and commit. Then record the fix."),
+			{"If another finding has it already, have a person close this one.", duplicate},
 		}
 	default:
 		return []task{a.fix(advice), a.verify(), confirm, a.waive()}

@@ -45,6 +45,8 @@ func (s *site) why(f *audit.Finding, now status.Status) string {
 		return run + " saw it while a decision had closed it. Later runs missed it or could not look. It is neither open nor fixed."
 	case now.Class == rules.GoneUnexplained && fix != nil:
 		return first.Review.RunID + " did not see it, nor has any run since. It stays open until a run finds its fix verified."
+	case now.Class == rules.GoneUnexplained && s.standingDoubt(f, now) != nil: // The page gives that next.
+		return first.Review.RunID + " did not see it, nor has any run since, and no fix was recorded. It stays open."
 	case now.State == status.Fixed:
 		return codeWords[f.Last().Code] + run + classReasons[now.Class]
 	case now.State == status.NotChecked && f.Last().MovedFrom() != nil:

@@ -68,7 +68,8 @@ func OpenFirefox(tb testing.TB) *Firefox {
 	tb.Cleanup(cancel)
 	f := &Firefox{Downloads: Downloads{tb, tb.TempDir()}, ctx: ctx}
 	var err error
-	if f.conn, _, err = websocket.Dial(ctx, f.start()+"/session", nil); err != nil { //nolint:bodyclose // Dial does that.
+	f.conn, _, err = websocket.Dial(ctx, f.start()+"/session", nil)
+	if err != nil {
 		tb.Fatal(err)
 	}
 	f.conn.SetReadLimit(-1)
@@ -97,7 +98,8 @@ func (f *Firefox) start() string {
 	testenv.Write(f.t, filepath.Join(profile, "user.js"), fmt.Sprintf(firefoxPreferences, f.dir))
 	program := testenv.Program(f.t, "firefox-esr", "firefox")
 	//nolint:gosec // It is the Firefox on the PATH.
-	cmd := exec.CommandContext(f.ctx, program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0", "about:blank")
+	cmd := exec.CommandContext(f.ctx, program, "--headless", "--no-remote", "--profile", profile,
+		"--remote-debugging-port", "0", "about:blank")
 	cmd.Env = append(os.Environ(), "HOME="+profile, "MOZ_DISABLE_NONLOCAL_CONNECTIONS=1", "MOZ_CRASHREPORTER_DISABLE=1")
 	stderr, err := cmd.StderrPipe()
 	if err == nil {
@@ -194,7 +196,8 @@ func (f *Firefox) Await(expression, want string) {
 			Result           struct{ Value string }
 			ExceptionDetails *struct{ Text string }
 		}
-		err := f.call("script.evaluate", params{"expression": expression, "target": params{"context": f.tab}, "awaitPromise": false}, &answer)
+		request := params{"expression": expression, "target": params{"context": f.tab}, "awaitPromise": false}
+		err := f.call("script.evaluate", request, &answer)
 		if answer.ExceptionDetails != nil {
 			err = errors.New(answer.ExceptionDetails.Text)
 		}
