@@ -38,7 +38,7 @@ func TestTheOldScopeOffersNoTaskAndCountsNothing(t *testing.T) {
 	w.Wait(2)
 	w.Run("repo:web", sample.Report{Manual: true, Seen: sample.LintIn("web", "gone", "new"), TakeOver: sample.From("repo:api", "gone", "new")})
 	s := build(t, w)
-	s.count("runs/RR-2.html", "#arrived .moved, #vanished .moved", 2)
+	s.count("runs/RR-2.html", "#arrived .moved, #moved .moved", 2)
 	s.count("runs/RR-2.html", ".copy, #follow-ups, .doubt p:not(.moved)", 0)
 	s.has(permalink.Scope("repo:api"), "#findings", "Nothing is open.")
 

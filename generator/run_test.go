@@ -69,6 +69,16 @@ func TestARunLeadsWithWhatItChanged(t *testing.T) {
 	}
 }
 
+func TestAFindingThatSettlingFollowedHasMovedAndNotVanished(t *testing.T) {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint")))
+	w.Run("repo:api", sample.Report{Manual: true, Seen: sample.Lint("followed", "lost")})
+	run := w.Run("repo:api", sample.Report{Manual: true})
+	w.Evidence[run.ID].Unsettled = map[string]rules.Unsettled{"followed": {Doubt: rules.Moved, Detail: "It is now at web/a.go:3."}}
+	s := build(t, w)
+	s.has(permalink.Run(run.ID), "h1", "1 finding vanished, 1 moved")
+	s.has(permalink.Run(run.ID), "#moved "+rowOf("followed"), "It is now at web/a.go:3.")
+}
+
 func TestAFindingVanishesOnce(t *testing.T) {
 	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "tests")))
 	broken := sample.Report{NotRun: map[string]string{"lint": "It crashed."}}

@@ -61,6 +61,9 @@ func (run Run) Print(p *Printer) {
 	if run.FileMissing {
 		p.Line("Its file is missing, or one that it rests on, so these counts are unproven; rota check says which.")
 	}
+	if n := status.WaivedIn(run.review); n > 0 {
+		p.Line("  %s waived.", Count(n, "finding"))
+	}
 	run.printChecks(p)
 
 	findings, most := run.Findings, len(run.Findings)

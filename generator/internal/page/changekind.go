@@ -65,9 +65,11 @@ func (t transition) kind() changeKind {
 		return kindNewlyReported
 	case always:
 		return kind
-	case decided(t.Class) && (t.before == nil || !decided(t.before.Class)):
+	case status.IsDecided(t.Class) && (t.before == nil || !status.IsDecided(t.before.Class)):
 		return kindWaived
 	case t.MovedFrom() != nil || t.before != nil && movedFile(t.before.Details.Path, t.Details.Path):
+		return kindMoved
+	case t.Class.Gone() && t.wasThere() && t.Unsettled != nil && t.Unsettled.Doubt == rules.Moved: // No scope has taken it over yet.
 		return kindMoved
 	case t.Class.Gone() && t.wasThere():
 		return kindVanished
@@ -75,10 +77,6 @@ func (t transition) kind() changeKind {
 		return kindNotChecked
 	}
 	return kindOther
-}
-
-func decided(class rules.Class) bool {
-	return class == rules.DecidedSeen || class == rules.DecidedUnseen
 }
 
 func movedFile(from, to string) bool { return from != "" && to != "" && from != to }
