@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/status"
@@ -65,52 +64,4 @@ func under(path string) criterion {
 
 func marked(mark status.Mark) criterion {
 	return criterion{"mark", []string{string(mark)}, func(f *surveyed) bool { return f.now.Mark() == mark }}
-}
-
-// A period is the UTC dates from one to another, both included. A zero time leaves that end open.
-type period struct{ from, to time.Time }
-
-func (s *site) lastDays(n int) period { return period{s.h.AsOf().AddDate(0, 0, 1-n), s.h.AsOf()} }
-
-// dated is the criterion that a finding has a date of some kind, and that this is in the period.
-func (d period) dated(key string, date func(*surveyed) (time.Time, bool)) criterion {
-	end := func(t time.Time) string {
-		if t.IsZero() {
-			return ""
-		}
-		return words.Date(t)
-	}
-	inOrder := func(a, b time.Time) bool { return a.IsZero() || b.IsZero() || rules.Days(a, b) >= 0 }
-	return criterion{key, []string{end(d.from) + ".." + end(d.to)}, func(f *surveyed) bool {
-		t, ok := date(f)
-		return ok && inOrder(d.from, t) && inOrder(t, d.to)
-	}}
-}
-
-func (d period) openSince() criterion {
-	return d.dated("since", func(f *surveyed) (time.Time, bool) { return f.now.OpenSince(), true })
-}
-
-// firstListed chooses by the day on which a run first listed a finding, and by why it did.
-func (d period) firstListed(key string, why tag) criterion {
-	return d.dated(key, func(f *surveyed) (time.Time, bool) { return firstListed(f.Finding), origin(f.Finding) == why })
-}
-
-func (d period) isNew() criterion { return d.firstListed("new", tag{}) }
-
-func (d period) isReopened() criterion { return d.dated("reopened", lastReopened) }
-
-func lastReopened(f *surveyed) (time.Time, bool) {
-	for _, span := range slices.Backward(f.Spans) {
-		if span.Class == rules.Reopened {
-			return span.Review.ReviewedAt.UTC(), true
-		}
-	}
-	return time.Time{}, false
-}
-
-func (d period) isFixed() criterion {
-	return d.dated("fixed", func(f *surveyed) (time.Time, bool) {
-		return f.Last().Review.ReviewedAt.UTC(), f.now.State == status.Fixed
-	})
 }

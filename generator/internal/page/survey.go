@@ -30,6 +30,7 @@ type surveyed struct {
 	*audit.Finding
 	now      status.Status
 	severity rules.Severity
+	milestones
 }
 
 // A group is some findings, with the filters that choose just those in the list of all findings.
@@ -98,7 +99,8 @@ func newSurvey(in Input) *survey {
 	all := make([]surveyed, len(h.Findings()))
 	for i, finding := range h.Findings() {
 		f, key := &all[i], ruleKeyOf(finding.Last())
-		*f = surveyed{finding, status.Of(h, finding), finding.Last().Details.Severity}
+		now := status.Of(h, finding)
+		*f = surveyed{finding, now, finding.Last().Details.Severity, milestonesOf(finding, now)}
 		s.add(f)
 		if byRule[key] == nil {
 			byRule[key] = &ruleGroup{group{filter: key.narrow(nil)}, key}

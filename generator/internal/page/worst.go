@@ -46,10 +46,8 @@ func mostPressing(turn map[*surveyed]int) func(a, b *surveyed) int {
 		if order != 0 {
 			return order
 		}
-		_, aCameBack := lastReopened(a)
-		_, bCameBack := lastReopened(b)
 		return cmp.Or(
-			trueFirst(aCameBack, bCameBack), trueFirst(a.now.Late(), b.now.Late()),
+			trueFirst(a.reopened != never, b.reopened != never), trueFirst(a.now.Late(), b.now.Late()),
 			trueFirst(a.now.State == status.Present, b.now.State == status.Present), a.now.OpenSince().Compare(b.now.OpenSince()),
 		)
 	}
