@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 
 	"github.com/rota/rota/generator/internal/forge"
 	"github.com/rota/rota/generator/internal/publish"
@@ -60,10 +61,13 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
 		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
-		outlines: outlineShownRuns(h, in.History),
-		survey:   newSurvey(in), positions: make(map[*audit.Finding]int, len(h.Findings())),
+		positions: make(map[*audit.Finding]int, len(h.Findings())),
 	}
+	var summing sync.WaitGroup
+	summing.Go(func() { s.outlines = outlineShownRuns(h, in.History) })
+	summing.Go(func() { s.survey = newSurvey(in) })
 	s.layout("") // A broken template must stop the build before any page uses it.
+	summing.Wait()
 	if s.err != nil {
 		return nil, s.err
 	}
