@@ -35,14 +35,15 @@ lint: $(LINT)
 generate:
 	UPDATE=1 go test -count=1 -run 'IsCurrent|Golden' ./...
 
-# Prints the figures of docs/performance.md. It takes about 15 minutes, and 5 GB in .cache/bench.
+# Prints the figures of docs/performance.md. It takes about 20 minutes, and 5 GB in .cache/bench.
 bench: echarts $(HUGO)
 	@sh scripts/install-test-programs.sh
 	go build -o .cache/bench/rota ./cmd/rota
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" go run ./scripts/bench -rota .cache/bench/rota -rounds 21 steady
 	go run ./scripts/bench -rota .cache/bench/rota -hugo $(HUGO) -rounds 7 years hugo
 	go run ./scripts/bench -rota .cache/bench/rota -rounds 3 scale
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/...
+	go test -p 1 -run '^$$' -bench . -skip WithSnippets -benchtime 3x ./internal/...
+	go test -run '^$$' -bench WithSnippets -benchtime 41x ./internal/site
 	go test -run '^$$' -bench FilterFiftyThousand -benchtime 9x ./generator
 
 .cache/hugo/bin/hugo:

@@ -29,15 +29,16 @@ func BenchmarkBuildWithSnippets(b *testing.B) {
 		p.buildSaved(dir, p.Now)
 		return time.Since(start)
 	}
-	var without, with time.Duration
+	var without, with, ratios []float64
 	for b.Loop() {
-		without += build(false)
-		with += build(true)
+		plain, full := build(false).Seconds(), build(true).Seconds()
+		without, with, ratios = append(without, plain), append(with, full), append(ratios, full/plain)
 	}
+	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(without.Seconds()/float64(b.N), "s-without")
-	b.ReportMetric(with.Seconds()/float64(b.N), "s-with")
-	b.ReportMetric(float64(with)/float64(without), "ratio")
+	b.ReportMetric(median(without), "s-without")
+	b.ReportMetric(median(with), "s-with")
+	b.ReportMetric(median(ratios), "ratio")
 
 	var code, fixes int
 	for _, page := range testenv.Files(b, filepath.Join(p.options.Out, "findings")) {
