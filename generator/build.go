@@ -55,6 +55,8 @@ type Repository interface {
 	// Renames returns the old and the new path of each renaming of some files, under any of their
 	// names, in the history between some commits. It fails if that history is not whole.
 	Renames(paths, commits []string) ([][2]string, error)
+	// RenamesBy returns the old and the new path of each file that one of the commits renames, against its first parent.
+	RenamesBy(commits []string) ([][2]string, error)
 }
 
 // A Result says what a build did.

@@ -344,3 +344,4 @@ func (text everyFileIs) Files(names []string) iter.Seq2[io.Reader, error] {
 }
 
 func (everyFileIs) Renames(_, _ []string) ([][2]string, error) { return nil, nil }
+func (everyFileIs) RenamesBy([]string) ([][2]string, error)    { return nil, nil }

@@ -41,6 +41,26 @@ func (r Repo) Renames(ctx context.Context, paths, commits []string) (renames [][
 	return slices.DeleteFunc(seen, func(rename [2]string) bool { return !followed[rename[0]] }), nil
 }
 
+// RenamesBy returns the old and the new path of each file that one of the commits renames, against its
+// first parent. It skips a commit that the clone lacks, or whose parent it lacks.
+func (r Repo) RenamesBy(ctx context.Context, commits []string) ([][2]string, error) {
+	var revisions []string
+	for _, commit := range commits {
+		revisions = append(revisions, commit, commit+"^")
+	}
+	ids, err := r.resolve(ctx, revisions)
+	if err != nil {
+		return nil, err
+	}
+	var steps strings.Builder
+	for _, commit := range commits {
+		if s := (step{ids[commit], ids[commit+"^"]}); s.commit != "" && s.parent != "" {
+			steps.WriteString(s.line())
+		}
+	}
+	return r.renamesIn(ctx, steps.String())
+}
+
 // otherNames returns the names that renames lead to from some known ones, forwards or backwards.
 func otherNames(renames [][2]string, known map[string]bool) (names []string) {
 	known = maps.Clone(known)

@@ -28,6 +28,10 @@ func (r repository) Renames(paths, commits []string) ([][2]string, error) {
 	return r.repo.Renames(r.ctx, paths, commits)
 }
 
+func (r repository) RenamesBy(commits []string) ([][2]string, error) {
+	return r.repo.RenamesBy(r.ctx, commits)
+}
+
 // warnIfShallow explains why pages may lack their code.
 func warnIfShallow(ctx context.Context, dir string) []string {
 	if shallow, _ := git.Above(dir).Shallow(ctx); shallow { // If git fails, the pages say that they have no history.

@@ -11,35 +11,49 @@ import (
 // readAll gives each request its code. Most fixes leave the file's name alone, so other names are looked for only afterwards.
 func readAll(repo Repository, requests []*request) {
 	slices.SortStableFunc(requests, func(a, b *request) int { return strings.Compare(a.path, b.path) })
-	var lost []*request
+	var missingBefore, missingAfter []*request // the fix
 	readByPath(repo, requests, func(r *request, files shelf) {
 		seen := r.findLines(files)
 		if r.fix == "" {
 			return
 		}
-		before, after := files.get(parentOf(r.fix), r.path), files.get(r.fix, r.path)
-		if before.note == NotInGit || after.note == NotInGit {
-			lost = append(lost, r)
-		} else {
+		switch before, after := files.get(parentOf(r.fix), r.path), files.get(r.fix, r.path); {
+		case before.note == NotInGit:
+			missingBefore = append(missingBefore, r)
+		case after.note == NotInGit:
+			missingAfter = append(missingAfter, r)
+		default:
 			r.code.Fix = r.findFix(seen, before, after)
 		}
 	})
-	if len(lost) == 0 {
-		return
+	if len(missingBefore) > 0 {
+		var paths []string
+		for _, r := range missingBefore {
+			paths = append(paths, r.path)
+		}
+		renames, err := repo.Renames(slices.Compact(paths), commitsOf(missingBefore))
+		readRenamed(repo, missingBefore, renames, err)
 	}
-	var paths []string
-	for _, r := range lost {
-		paths = append(paths, r.path)
+	if len(missingAfter) > 0 { // Only the fix can have renamed it, which is much quicker to ask.
+		var fixes []string
+		for _, r := range missingAfter {
+			fixes = append(fixes, r.fix)
+		}
+		renames, err := repo.RenamesBy(slices.Compact(slices.Sorted(slices.Values(fixes))))
+		readRenamed(repo, missingAfter, renames, err)
 	}
-	renames, err := repo.Renames(slices.Compact(paths), commitsOf(lost))
+}
+
+// readRenamed gives requests their fix under the other names of their file, unless there was an error in listing those.
+func readRenamed(repo Repository, requests []*request, renames [][2]string, err error) {
 	graph := namesOf(renames)
-	for _, r := range lost {
+	for _, r := range requests {
 		r.names, r.code.Fix.Note = graph.from(r.path)[1:], NoHistory
 	}
 	if err != nil {
 		return
 	}
-	readByPath(repo, lost, func(r *request, files shelf) {
+	readByPath(repo, requests, func(r *request, files shelf) {
 		r.code.Fix = r.findRenamedFix(r.findLines(files), files)
 	})
 }

@@ -20,6 +20,7 @@ import (
 type Repository interface {
 	Files(names []string) iter.Seq2[io.Reader, error]
 	Renames(paths, commits []string) ([][2]string, error)
+	RenamesBy(commits []string) ([][2]string, error)
 }
 
 // Code is what there is to show of a finding. It is zero for one that has no line.
