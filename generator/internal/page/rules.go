@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -140,8 +141,9 @@ func (s *site) addRule(r *ruleGroup) {
 	p.add("rule", func() any {
 		text := s.h.RuleText(r.check, r.rule)
 		page := rulePage{
-			Name: r.name(), Check: r.check, Summary: text.Summary, URL: text.URL, FindsSecrets: s.h.FindsSecrets(r.check, r.rule),
+			Name: r.name(), Check: r.check, Summary: text.Summary, URL: text.URL,
 			Counts: p.standingOf(&r.group), Files: p.topFiles(&r.group), Findings: findings,
+			FindsSecrets: !slices.ContainsFunc(r.all, func(f *surveyed) bool { return !f.Last().Details.Marks.Secret }),
 		}
 		if strings.Contains(text.Description, text.Summary) {
 			page.Summary = ""
