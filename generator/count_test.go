@@ -165,8 +165,9 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 	for seed := range seeds {
 		sites = append(sites, busySite(t, uint64(seed)))
 	}
-	tab, followed := sites[0].tab(), 0
+	followed := 0
 	for i, s := range sites {
+		tab := s.tab() // One for each, since a browser has a time limit.
 		for _, c := range slices.DeleteFunc(s.claims(), func(c claim) bool { return c.rows.RawQuery == "" }) {
 			tab.Visit(s.onDisk() + strings.TrimPrefix(c.rows.String(), "./"))
 			status := textOf(c.section() + " span[role=status]")
