@@ -101,7 +101,8 @@ func TestSlowAPublicSiteOfRealFindings(t *testing.T) {
 		s := &site{t: t, dir: t.TempDir(), history: audited(t, find(), audit.Options{})}
 		s.rebuild(generator.Options{Public: true})
 		maps.DeleteFunc(s.files, func(file, _ string) bool { return strings.HasPrefix(file, "assets/") })
-		delete(s.files, permalink.Page(permalink.Guide)) // It is the same on every site, and has words that name rules too.
+		guide := permalink.Page(permalink.Guide) // The anchor of one of its terms is also the name of a rule in the example.
+		s.files[guide] = strings.Replace(s.files[guide], `id="flaky-test"`, "", 1)
 		everything := strings.Join(slices.AppendSeq(slices.Collect(maps.Keys(s.files)), maps.Values(s.files)), "\n")
 		secrets := map[string]bool{}
 		for _, f := range s.history.Findings() {
