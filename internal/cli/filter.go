@@ -45,7 +45,7 @@ func (f *filterFlags) addTo(cmd *cobra.Command, dir *string) {
 func (f *filterFlags) selection(names []string) (which review.Selection, err error) {
 	which = review.Selection{Names: names, Filter: f.Filter}
 	for _, glob := range f.Rules {
-		if strings.Contains(glob, ",") && !strings.ContainsAny(glob, "{[") { // It is a list, unless some rule has a comma.
+		if strings.Contains(glob, ",") && !strings.ContainsAny(glob, "{[") { // The whole stays too, for a rule with a comma in its name.
 			which.Rules = append(which.Rules, strings.Split(glob, ",")...)
 		}
 	}

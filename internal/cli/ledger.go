@@ -130,7 +130,7 @@ The waivers key of rota.yaml can limit how long a decision lasts, and who makes 
 		err := f.record(cmd, names, func(s *store.Store, which review.Selection) ([]*rules.Line, error) {
 			return review.Close(cmd.Context(), s, which, rules.Line{Reason: reason, Note: tidy(note), Until: until.Time})
 		})
-		return advise(cmd, err, "a closed finding leaves the log's open ones in its scope's next run.")
+		return advise(cmd, err, "the log counts a closed finding as open until its scope's next run.")
 	}
 	return cmd
 }

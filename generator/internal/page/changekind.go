@@ -69,9 +69,10 @@ func (t transition) kind() changeKind {
 		return kindWaived
 	case t.MovedFrom() != nil || t.before != nil && movedFile(t.before.Details.Path, t.Details.Path):
 		return kindMoved
-	case t.Class.Gone() && t.wasThere() && t.Unsettled != nil && t.Unsettled.Doubt == rules.Moved: // No scope has taken it over yet.
-		return kindMoved
 	case t.Class.Gone() && t.wasThere():
+		if t.Unsettled != nil && t.Unsettled.Doubt == rules.Moved { // No scope has taken it over yet.
+			return kindMoved
+		}
 		return kindVanished
 	case t.Class == rules.NotChecked && (t.before == nil || t.before.Class != rules.NotChecked):
 		return kindNotChecked

@@ -33,7 +33,7 @@ type codeLine struct {
 
 var seenNotes = map[snippet.Note]string{
 	snippet.Matched:    "The run's own version of this file is not known. These committed lines match its record.",
-	snippet.NoHistory:  "The code is not shown, because this site was built without the git history that has it. A full clone has that.",
+	snippet.NoHistory:  "The code is not shown, because this site was built without the git history that has it. Use a full clone.",
 	snippet.NoCommit:   "The code is not shown, because the run names no commit.",
 	snippet.NotInGit:   "The code is not shown, because the reviewed commit does not have this file.",
 	snippet.OtherLines: "The code is not shown, because git does not have the lines that the run saw.",
@@ -44,7 +44,7 @@ var seenNotes = map[snippet.Note]string{
 var fixNotes = map[snippet.Note]string{
 	snippet.Elsewhere:  "It changes other lines of the file. This is the nearest change.",
 	snippet.Deleted:    "It deletes the file.",
-	snippet.NoHistory:  "The change is not shown, because this site was built without the git history that has it. A full clone has that.",
+	snippet.NoHistory:  "The change is not shown, because this site was built without the git history that has it. Use a full clone.",
 	snippet.OtherLines: "The change is not shown, because the finding's lines cannot be found just before it.",
 	snippet.NotSource:  "The change is not shown, because the file is minified, binary or very large.",
 	snippet.Untouched:  "That commit does not change this file.",

@@ -36,7 +36,7 @@ func (p *page) addFindings() {
 		none = "Nothing has been reviewed yet. Start with rota run --next."
 	}
 	page := findingsPage{
-		Open: p.openParts(p.h.Open(), nil), Marked: p.besideTheLog(), Findings: p.findingsTable("Findings", none, p.h.Findings()),
+		Open: p.openParts(p.h.Open(), nil), Marked: p.extraCounts(), Findings: p.findingsTable("Findings", none, p.h.Findings()),
 	}
 	if unlisted := status.Unlisted(p.h); unlisted > 0 {
 		page.Unlisted = phrase.Count(unlisted, "open finding")

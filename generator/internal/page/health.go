@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/rules"
@@ -36,7 +35,11 @@ func (p *page) lastRunHealth() healthLine {
 // jobStopped reports whether the last run is over two windows ago. The log must have a run.
 func (s *site) jobStopped() bool {
 	reviews := s.h.Reviews()
-	return rules.Days(reviews[len(reviews)-1].ReviewedAt.UTC(), s.h.AsOf()) > 2*s.windowDays()
+	return s.overTwoWindowsAgo(reviews[len(reviews)-1].ReviewedAt)
+}
+
+func (s *site) overTwoWindowsAgo(t rules.Time) bool {
+	return rules.Days(t.UTC(), s.h.AsOf()) > 2*s.windowDays()
 }
 
 // scheduleIdle reports whether the schedule has been free to run for over two windows, and no run in them was a scheduled one.
@@ -45,12 +48,11 @@ func (s *site) scheduleIdle() bool {
 	if schedule == nil || approval == nil {
 		return false
 	}
-	old := func(t time.Time) bool { return rules.Days(t, s.h.AsOf()) > 2*s.windowDays() }
-	if !old(approval.DecidedAt.UTC()) || schedule.Start != nil && !old(schedule.Start.UTC()) {
+	if !s.overTwoWindowsAgo(approval.DecidedAt) || schedule.Start != nil && !s.overTwoWindowsAgo(*schedule.Start) {
 		return false
 	}
 	return !slices.ContainsFunc(s.h.Reviews(), func(r *audit.Review) bool {
-		return r.Trigger == rules.Scheduled && !old(r.ReviewedAt.UTC())
+		return r.Trigger == rules.Scheduled && !s.overTwoWindowsAgo(r.ReviewedAt)
 	})
 }
 

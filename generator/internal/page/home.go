@@ -45,7 +45,7 @@ func (p *page) addHome() {
 		home := homePage{
 			AsOf: words.Minute(h.AsOf()), Headline: a.headline, Start: p.firstTasks(),
 			Progress: a.progress, Worst: a.worst, Review: a.review,
-			WorstFindings: worstFindings, Open: p.openParts(h.Open(), nil), Marks: p.besideTheLog(),
+			WorstFindings: worstFindings, Open: p.openParts(h.Open(), nil), Marks: p.extraCounts(),
 			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
 			Attention: p.attention(), Next: p.nextSummary(),
 			CoverageOver: states.Figure(), FindingsOver: findings.Figure(), Runs: runs,

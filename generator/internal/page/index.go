@@ -12,7 +12,6 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/status"
-	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -47,10 +46,8 @@ func (p *page) indexCells(f *audit.Finding) []string {
 	if now.State == status.Fixed {
 		fixed = words.Date(last.Review.ReviewedAt.UTC())
 	}
-	for _, span := range f.Spans {
-		if span.Class == rules.Reopened {
-			reopened = words.Date(span.Review.ReviewedAt.UTC())
-		}
+	if r := lastReopenedBy(f); r != nil {
+		reopened = words.Date(r.ReviewedAt.UTC())
 	}
 	return []string{
 		f.ID, p.findingLink(last).Text, last.Details.Path, line, source, tags, strings.ToLower(cause.Text),

@@ -24,8 +24,8 @@ func markTags(now status.Status) (tags []tag) {
 	return tags
 }
 
-// besideTheLog counts what the log's total of open findings does not tell.
-func (p *page) besideTheLog() []tagCount {
+// extraCounts counts the marked findings, and the open ones that the log's total leaves out.
+func (p *page) extraCounts() []tagCount {
 	counts := p.marksOf(&p.survey.group)
 	if n := p.countOf(&p.survey.group, isUncounted); n.N > 0 {
 		counts = append(counts, tagCount{tag{"lapsed", "Open, not in the totals"}, n})

@@ -27,16 +27,23 @@ type milestones struct {
 
 func milestonesOf(f *audit.Finding, now status.Status) milestones {
 	m := milestones{listed: dayOf(firstListed(f)), openSince: dayOf(now.OpenSince()), reopened: never, fixed: never, origin: origin(f)}
-	for _, span := range slices.Backward(f.Spans) {
-		if span.Class == rules.Reopened {
-			m.reopened = dayOf(span.Review.ReviewedAt.UTC())
-			break
-		}
+	if r := lastReopenedBy(f); r != nil {
+		m.reopened = dayOf(r.ReviewedAt.UTC())
 	}
 	if now.State == status.Fixed {
 		m.fixed = dayOf(f.Last().Review.ReviewedAt.UTC())
 	}
 	return m
+}
+
+// lastReopenedBy returns the last run that reopened a finding, or nil.
+func lastReopenedBy(f *audit.Finding) *audit.Review {
+	for _, span := range slices.Backward(f.Spans) {
+		if span.Class == rules.Reopened {
+			return span.Review
+		}
+	}
+	return nil
 }
 
 // A period is the UTC dates from one to another, both included. A zero time leaves that end open.

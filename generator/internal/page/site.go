@@ -63,11 +63,11 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
 		positions: make(map[*audit.Finding]int, len(h.Findings())),
 	}
-	var summing sync.WaitGroup
-	summing.Go(func() { s.outlines = outlineShownRuns(h, in.History) })
-	summing.Go(func() { s.survey = newSurvey(in) })
+	var preparing sync.WaitGroup
+	preparing.Go(func() { s.outlines = outlineShownRuns(h, in.History) })
+	preparing.Go(func() { s.survey = newSurvey(in) })
 	s.layout("") // A broken template must stop the build before any page uses it.
-	summing.Wait()
+	preparing.Wait()
 	if s.err != nil {
 		return nil, s.err
 	}

@@ -11,7 +11,7 @@ import (
 // readAll gives each request its code. Most fixes leave the file's name alone, so other names are looked for only afterwards.
 func readAll(repo Repository, requests []*request) {
 	slices.SortStableFunc(requests, func(a, b *request) int { return strings.Compare(a.path, b.path) })
-	var missingBefore, missingAfter []*request // the fix
+	var missingBefore, missingAfter []*request // those whose file is not at its path before the fix, or after it
 	readByPath(repo, requests, func(r *request, files shelf) {
 		seen := r.findLines(files)
 		if r.fix == "" {
