@@ -27,14 +27,13 @@ func (f *readerFlags) addTo(cmd *cobra.Command, dir *string) {
 }
 
 func (f *readerFlags) query(cmd *cobra.Command) store.Query {
-	return store.Query{Dir: *f.dir, AsOf: func(records *rules.Records) (time.Time, error) {
-		t, err := f.asOf.resolve(records)
-		if f.asOf == (asOf{}) {
-			warnOfFuture(cmd, records)
-			t = store.CatchUpSinceLastRun(records, t)
-		}
-		return t, err
-	}}
+	return f.asOf.query(cmd, *f.dir, store.CatchUpSinceLastRun)
+}
+
+// history audits the workspace. By default it includes what the previous command has just
+// written, even if that is dated a moment ahead of the clock.
+func history(cmd *cobra.Command, dir string, at asOf) (*audit.History, error) {
+	return at.query(cmd, dir, store.CatchUp).History()
 }
 
 // warnOfFuture points out a record that is dated ahead of the clock, which a command would pass over in silence.
@@ -42,19 +41,6 @@ func warnOfFuture(cmd *cobra.Command, records *rules.Records) {
 	if now, err := clock(); err == nil { // The command reports a bad clock.
 		warn(cmd, store.FutureWarnings(records, now())...)
 	}
-}
-
-// history audits the workspace. By default it includes what the previous command has just
-// written, even if that is dated a moment ahead of the clock.
-func history(cmd *cobra.Command, dir string, at asOf) (*audit.History, error) {
-	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
-		t, err := at.resolve(records)
-		if at == (asOf{}) {
-			warnOfFuture(cmd, records)
-			t = store.CatchUp(records, t)
-		}
-		return t, err
-	}}.History()
 }
 
 // asOf is the value of --as-of.
@@ -72,6 +58,18 @@ func (a *asOf) Set(text string) (err error) {
 		a.time, err = rules.ParseTime(text)
 	}
 	return err
+}
+
+// query asks for a workspace as of the flag's time. Without the flag, catchUp may advance the clock's time.
+func (a *asOf) query(cmd *cobra.Command, dir string, catchUp func(*rules.Records, time.Time) time.Time) store.Query {
+	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
+		t, err := a.resolve(records)
+		if *a == (asOf{}) {
+			warnOfFuture(cmd, records)
+			t = catchUp(records, t)
+		}
+		return t, err
+	}}
 }
 
 // resolve returns the time to evaluate a workspace as of. With no log, "log" means now.
