@@ -129,14 +129,17 @@ func (k changeKind) namedIn(o *outline) (word string, term tag) {
 func (c changeCounts) headline(r *audit.Review) string {
 	var parts []string
 	for k := range numKinds {
-		n, word := c[k], strings.ToLower(changeKinds[k].word)
+		n, baseline := c[k], k == kindNew && status.IsBaseline(r)
+		if n == 0 && !baseline {
+			continue
+		}
+		word := strings.ToLower(changeKinds[k].word)
 		if k == kindFixed && !r.Proven() {
 			word = "fixed but unproven"
 		}
 		switch {
-		case k == kindNew && status.IsBaseline(r):
+		case baseline:
 			parts = append(parts, "A baseline of "+phrase.Count(n, "finding"))
-		case n == 0:
 		case parts == nil && k == kindOther:
 			parts = append(parts, phrase.Count(n, "finding")+" changed")
 		case parts != nil:
