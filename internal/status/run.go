@@ -1,8 +1,6 @@
 package status
 
 import (
-	"slices"
-
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
@@ -33,16 +31,21 @@ func IsDecided(class rules.Class) bool {
 	return class == rules.DecidedSeen || class == rules.DecidedUnseen
 }
 
-// WaivedIn counts the findings that a run was the first to list as closed by their decision.
+// NewlyWaived reports whether a span's first run was the first to list its finding as closed by a decision.
+// before is the finding's previous span, or nil.
+func NewlyWaived(span, before *audit.Span) bool {
+	return IsDecided(span.Class) && (before == nil || !IsDecided(before.Class))
+}
+
+// WaivedIn counts the findings that are [NewlyWaived] in a run.
 func WaivedIn(r *audit.Review) (n int) {
 	for _, step := range r.AllSteps() {
-		if !IsDecided(step.Class) {
-			continue
-		}
-		spans := step.Finding.Spans
-		i := slices.IndexFunc(spans, func(span *audit.Span) bool { return span.Review == r })
-		if i == 0 || i > 0 && !IsDecided(spans[i-1].Class) {
-			n++
+		var before *audit.Span
+		for _, span := range step.Finding.Spans {
+			if span.Review == r && NewlyWaived(span, before) {
+				n++
+			}
+			before = span
 		}
 	}
 	return n

@@ -65,7 +65,7 @@ func (t transition) kind() changeKind {
 		return kindNewlyReported
 	case always:
 		return kind
-	case status.IsDecided(t.Class) && (t.before == nil || !status.IsDecided(t.before.Class)):
+	case status.NewlyWaived(t.Span, t.before):
 		return kindWaived
 	case t.MovedFrom() != nil || t.before != nil && movedFile(t.before.Details.Path, t.Details.Path):
 		return kindMoved
