@@ -26,20 +26,23 @@ func ArrivalsOf(r *audit.Review) Arrivals {
 // from other scopes, as after a rename.
 func IsBaseline(r *audit.Review) bool { return r.Baseline() && (r.MovedIn == 0 || r.Counted().New > 0) }
 
-// IsDecided reports whether a class is one of a finding that a decision has closed.
-func IsDecided(class rules.Class) bool {
+// isDecided reports whether a class is one of a finding that a decision has closed.
+func isDecided(class rules.Class) bool {
 	return class == rules.DecidedSeen || class == rules.DecidedUnseen
 }
 
 // NewlyWaived reports whether a span's first run was the first to list its finding as closed by a decision.
 // before is the finding's previous span, or nil.
 func NewlyWaived(span, before *audit.Span) bool {
-	return IsDecided(span.Class) && (before == nil || !IsDecided(before.Class))
+	return isDecided(span.Class) && (before == nil || !isDecided(before.Class))
 }
 
 // WaivedIn counts the findings that are [NewlyWaived] in a run.
 func WaivedIn(r *audit.Review) (n int) {
 	for _, step := range r.AllSteps() {
+		if !isDecided(step.Class) {
+			continue
+		}
 		var before *audit.Span
 		for _, span := range step.Finding.Spans {
 			if span.Review == r && NewlyWaived(span, before) {
