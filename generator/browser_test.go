@@ -82,17 +82,21 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	}
 	s := build(t, storyWithProblems())
 	tab := s.tab()
-	// Each page is loaded once and fully expanded. The light theme is checked wide, and the dark one narrow.
+	// Each page is loaded once and fully expanded. The light theme is checked wide, and then the dark one narrow.
+	screens := []struct {
+		scheme string
+		width  int64
+	}{{"light", 1280}, {"dark", 390}}
 	checkPage := func(what string) {
 		t.Helper()
 		browser.Evaluate[bool](tab, string(axe)+`;document.querySelectorAll("details").forEach(d => d.open = true); true`)
-		for scheme, width := range map[string]int64{"light": 1280, "dark": 390} {
-			tab.Emulate("screen", scheme)
-			tab.Do(chromedp.EmulateViewport(width, 800))
-			tab.Await(`document.documentElement.scrollWidth <= `+fmt.Sprint(width), "true")
+		for _, screen := range screens {
+			tab.Emulate("screen", screen.scheme)
+			tab.Do(chromedp.EmulateViewport(screen.width, 800))
+			tab.Await(fmt.Sprintf("/* %s */ document.documentElement.scrollWidth <= %d", what, screen.width), "true")
 			for _, fault := range browser.Evaluate[[]string](tab, `axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations
 				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`) {
-				t.Errorf("%s, %s: %s", what, scheme, fault)
+				t.Errorf("%s, %s: %s", what, screen.scheme, fault)
 			}
 		}
 		// Colour is never the only signal: a coloured element has text, or is part of a chart that has a table.
@@ -107,11 +111,14 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	tab.Visit(s.onDisk() + "findings.html?severity=P2&sort=scope")
 	tab.Await(count(".banner, [aria-sort]"), "2")
 	checkPage("a stale and filtered page")
-	focus(tab, "[name=class]")
-	tab.Press(kb.Enter)
-	tab.Await(count(".choices input")+" > 1", "true")
-	checkPage("a filter's menu")
-	tab.Press(kb.Escape)
+	for _, screen := range screens { // A menu stays open when a phone is turned.
+		tab.Do(chromedp.EmulateViewport(screen.width, 800))
+		focus(tab, "[name=class]")
+		tab.Press(kb.Enter)
+		tab.Await(count(".menu > :not([hidden]) .choices input")+" > 1", "true")
+		checkPage(fmt.Sprintf("a filter's menu opened at %d px", screen.width))
+		tab.Press(kb.Escape)
+	}
 	tab.Press("/finding")
 	tab.Await(count("dialog a")+" > 3", "true")
 	checkPage("the search")

@@ -180,8 +180,7 @@ const filters = (() => {
       this.search.hidden = true;
       this.search.value = "";
       this.list.replaceChildren(make("p", {}, "Loading…"));
-      const room = /** @type {HTMLElement} */ (this.button.offsetParent).clientWidth - this.panel.offsetWidth;
-      this.panel.style.left = `${Math.min(this.button.offsetLeft, room)}px`;
+      this.panel.style.setProperty("--button-left", `${this.button.offsetLeft}px`);
       try {
         this.fill(await this.rows());
       } catch {
