@@ -212,11 +212,13 @@ func TestSlowReferenceWorkspaces(t *testing.T) {
 	if problems := scrapy.history.Problems(); len(problems) > 0 {
 		t.Error(problems)
 	}
-	scrapy.has("index.html", ".lead, #open", "12 of 14 scopes are fresh", "Keeping up takes 5.4 reviews a week, and 4 are scheduled", "99", "Present 48", "Gone, unconfirmed 51", "from 4 to 6")
+	scrapy.has("index.html", "#coverage", "12 of 14 scopes are fresh", "Keeping up takes 5.4 reviews a week, and 4 are scheduled", "from 4 to 6")
+	scrapy.has("index.html", "#open", "Open findings 99", "Present 48", "Gone, unconfirmed 51")
 
 	pantry := buildDir(t, testenv.Reference(t, "workspaces/pantry"), audit.Options{})
 	pantry.requireValid()
-	pantry.has("index.html", ".lead, #open .big", "7 of 8 scopes are fresh", "| 20")
+	pantry.has("index.html", "#coverage", "7 of 8 scopes are fresh")
+	pantry.has("index.html", "#open", "Open findings 20")
 	pantry.has("index.html", "#next-pick li:first-child", "video:explainer-15-45 Due in 20 days, with 1 changed render and 1 open P0 or P1.")
 	pantry.has("picks.html", "#terms tbody tr:first-child", "video:explainer-15-45", "1.833")
 	pantry.has("audit.html", "#ranks-recompute", "Proved 1 0 0")
