@@ -35,7 +35,7 @@ type (
 		Automation struct {
 			ID string `json:"id"`
 		} `json:"automationDetails,omitzero"`
-		Results []sarifResult `json:"results"`
+		Results []*sarifResult `json:"results"`
 	}
 	sarifRule struct {
 		ID    string    `json:"id"`
@@ -88,6 +88,9 @@ type (
 // GitHub rejects a file that has a run with more results.
 const maxResults = 25_000
 
+// resultBytes is room for a usual result in the file.
+const resultBytes = 1200
+
 var levels = map[rules.Severity]string{rules.P0: "error", rules.P1: "error", rules.P2: "warning", rules.P3: "note", "": "warning"}
 
 // Paths say where things are, from the top of the repository.
@@ -99,12 +102,13 @@ type Paths struct {
 // SARIF writes the findings that nothing has closed. One that is gone stays in,
 // or whoever reads the file would take it for fixed.
 func SARIF(out *bytes.Buffer, h *audit.History, paths Paths) error {
-	var results []sarifResult
+	var results []*sarifResult
 	for _, f := range h.Findings() {
 		if now := status.Of(h, f); now.Open() {
 			results = append(results, resultOf(h, f, now, paths))
 		}
 	}
+	out.Grow(len(results) * resultBytes) // Growing step by step would allocate about four times the file's size.
 	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", runsOf(results, h.RuleText)})
 }
 
@@ -113,11 +117,11 @@ type ruleTexts func(check, rule string) rules.RuleText
 
 // runsOf returns one run, if that can hold the results. Otherwise it divides them by the last
 // hex digit of their ids, so that each stays in its run from one upload to the next.
-func runsOf(results []sarifResult, textOf ruleTexts) (runs []sarifRun) {
+func runsOf(results []*sarifResult, textOf ruleTexts) (runs []sarifRun) {
 	if len(results) <= maxResults {
 		return []sarifRun{runOf(results, textOf)}
 	}
-	byDigit := map[string][]sarifResult{}
+	byDigit := map[string][]*sarifResult{}
 	for _, result := range results {
 		digit := result.Fingerprints.ID[len(result.Fingerprints.ID)-1:]
 		byDigit[digit] = append(byDigit[digit], result)
@@ -130,7 +134,7 @@ func runsOf(results []sarifResult, textOf ruleTexts) (runs []sarifRun) {
 	return runs
 }
 
-func runOf(results []sarifResult, textOf ruleTexts) sarifRun {
+func runOf(results []*sarifResult, textOf ruleTexts) sarifRun {
 	run := sarifRun{Results: results}
 	driver := &run.Tool.Driver
 	driver.Name = "rota"
@@ -190,10 +194,10 @@ func ruleOf(id, check string) sarifRule {
 	}
 }
 
-func resultOf(h *audit.History, f *audit.Finding, now status.Status, paths Paths) sarifResult {
+func resultOf(h *audit.History, f *audit.Finding, now status.Status, paths Paths) *sarifResult {
 	owner := h.Config().Scopes[f.Scope.ID].Owner
 	last, details := f.Last(), f.Last().Details
-	result := sarifResult{
+	result := &sarifResult{
 		RuleID: cmp.Or(details.Rule, last.Check, "finding"), Kind: "fail", Level: levels[details.Severity],
 		Message: literal(messageOf(last)), Locations: []sarifLocation{locationOf(f, paths)},
 		Properties: sarifProperties{words.Status(now), details.Severity, f.Scope.ID, owner, last.Check, last.Review.RunID},

@@ -9,9 +9,10 @@ import (
 
 func TestNoRunHasMoreResultsThanGitHubTakes(t *testing.T) {
 	noTexts := func(string, string) (none rules.RuleText) { return none }
-	results := make([]sarifResult, maxResults+1)
+	results := make([]*sarifResult, maxResults+1)
 	for i := range results {
-		results[i].RuleID, results[i].Fingerprints.ID = "R1", fmt.Sprintf("F-%012x", i)
+		results[i] = &sarifResult{RuleID: "R1"}
+		results[i].Fingerprints.ID = fmt.Sprintf("F-%012x", i)
 	}
 	if runs := runsOf(results[:maxResults], noTexts); len(runs) != 1 || runs[0].Automation.ID != "" {
 		t.Errorf("results that fit one run are in %d", len(runs))
