@@ -93,6 +93,7 @@ func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 		for _, screen := range screens {
 			tab.Emulate("screen", screen.scheme)
 			tab.Do(chromedp.EmulateViewport(screen.width, 800))
+			// A failure prints the expression, so its comment names the page.
 			tab.Await(fmt.Sprintf("/* %s */ document.documentElement.scrollWidth <= %d", what, screen.width), "true")
 			for _, fault := range browser.Evaluate[[]string](tab, `axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations
 				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`) {
