@@ -23,6 +23,9 @@ type Run struct {
 	ReviewedBy     string        `json:"reviewed_by"`
 	ReviewedAt     Time          `json:"reviewed_at"`
 
+	// ReplayedAt is when the run was really made, if it is of past code and ReviewedAt is the date that it stands for.
+	ReplayedAt Time `json:"replayed_at,omitzero"`
+
 	// Changes stand for Diff and DecidedSeen. Only [Records.Stored] gives a valid run that has them.
 	Changes *RunChanges `json:"changes,omitzero"`
 }

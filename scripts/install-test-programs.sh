@@ -24,7 +24,7 @@ fail() {
 }
 
 # pinned prints the package that each of the presets' lines "$1 install ..." names with a version.
-pinned() { sed -n "s/.*$1 install.* \([^ ]*[@=]v\{0,1\}[0-9][0-9.]*\).*/\1/p" internal/presets/presets.yaml; }
+pinned() { sed -n "s/.*$1 install.* \([^ ]*[@=]v\{0,1\}[0-9][0-9.]*\).*/\1/p" internal/presets/install.yaml; }
 
 # install runs the function $1 on those of the other arguments that it has not installed before.
 install() {

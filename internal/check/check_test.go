@@ -136,7 +136,7 @@ func TestPresetTableIsCurrent(t *testing.T) {
 		also := slices.DeleteFunc(slices.Clone(e.AlsoConfig), func(item string) bool { return slices.Contains(e.Config, item) })
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, code(strings.Join(e.Run, " ")), code(e.Files), code(slices.Concat(e.Config, also)...))
 	}
-	path := testenv.Root(t, "docs", "checks.md")
+	path := testenv.Root(t, "docs", "presets.md")
 	old := regexp.MustCompile(`\| Preset \| Command .*\n(\|.*\n)*`)
 	page := testenv.Read(t, path)
 	if !old.Match(page) {

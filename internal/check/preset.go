@@ -16,11 +16,10 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// A Preset is all that rota knows about one tool: an item of presets.yaml.
+// A Preset is all that rota knows about one tool: its items in package presets.
 type Preset struct {
 	entry
-	Detect  Detection    `json:"detect"`
-	Install Installation `json:"install"`
+	Tool `json:"-"`
 
 	// AlsoConfig are more items for config. A plain name is also looked for in the folders above.
 	// They are outside the entry so that they change the version only where such a file exists.
@@ -35,33 +34,6 @@ type Preset struct {
 	RuleURL string `json:"rule_url"`
 	// Rules describe the rules of a built-in check.
 	Rules map[string]rules.RuleText `json:"rules"`
-}
-
-// A Detection says how to see that a repository uses a tool. It does if it has one
-// of the Files, or if its build or CI files mention the preset's name.
-type Detection struct {
-	Files  string `json:"files"` // a glob of the files that exist only for this tool
-	Module Module `json:"module"`
-}
-
-// A Module is set for a tool that works only inside one module of its language.
-type Module struct {
-	File     string `json:"file"`      // the file in a module's top folder
-	JoinedBy string `json:"joined_by"` // the file that lets the tool work on several modules at once
-}
-
-// An Installation says how to get a tool. Its shell lines run in a CI job, in the
-// folder that holds the workspace, and must put the tool in $TOOLS/bin.
-type Installation struct {
-	Packages []string `json:"packages"` // from Debian
-	Prepare  []string `json:"prepare"`  // run before any preset's Lines, and only once if presets share them
-	Lines    []string `json:"lines"`
-
-	// Needs are what the project must have besides the program. Init prints the Advice if the Path is missing.
-	Needs []struct {
-		Path   string `json:"path"`
-		Advice string `json:"advice"`
-	} `json:"needs"`
 }
 
 // An entry says how to run a tool and read its report: the keys of rota.yaml, and a
@@ -80,15 +52,26 @@ type entry struct {
 	ByFolder bool `json:"by_folder,omitzero"`
 }
 
-var allPresets = sync.OnceValue(func() (all map[string]Preset) {
-	// The YAML goes through JSON because the keys of rota.yaml are JSON tags.
+var allPresets = sync.OnceValue(func() map[string]Preset {
+	all := readPresets[Preset](presets.YAML)
+	for name, tool := range readPresets[Tool](presets.Install) {
+		if preset, ok := all[name]; ok {
+			preset.Tool = tool
+			all[name] = preset
+		}
+	}
+	return all
+})
+
+// readPresets takes the YAML through JSON, because the keys of rota.yaml are JSON tags.
+func readPresets[T any](source []byte) (all map[string]T) {
 	var tree any
-	must(yaml.Unmarshal(presets.YAML, &tree))
+	must(yaml.Unmarshal(source, &tree))
 	text, err := json.Marshal(tree)
 	must(err)
 	must(json.Unmarshal(text, &all, json.RejectUnknownMembers(true)))
 	return all
-})
+}
 
 func must(err error) {
 	if err != nil {

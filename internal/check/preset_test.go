@@ -66,7 +66,7 @@ func TestOnlyPresetsYAMLNamesATool(t *testing.T) {
 		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
 			scanned++
 			if found := toolName.Find(directive.ReplaceAll(testenv.Read(t, root, name), nil)); found != nil {
-				t.Errorf("%s names %s; put what rota knows about a tool in presets.yaml", name, found)
+				t.Errorf("%s names %s; put what rota knows about a tool in package presets", name, found)
 			}
 		}
 		return nil

@@ -39,8 +39,8 @@ type process struct {
 func (c *Check) execute(ctx context.Context, argv []string, t Target, cache string) (process, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	program := t.Redirect.program(c.program(argv[0], t.Dir), t.Dir)
-	cmd := exec.CommandContext(ctx, program, argv[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
+	command := c.command(argv, t)
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
 	cmd.Dir = t.Dir
 	cmd.Env = append(t.Redirect.environ(cmd.Environ()), "NO_COLOR=1")
 	for _, variable := range c.entry.Env {
@@ -63,32 +63,6 @@ func (c *Check) execute(ctx context.Context, argv []string, t Target, cache stri
 		return process{}, fmt.Errorf("%s could not start: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	return process{filepath.Base(argv[0]), cmd.ProcessState.ExitCode(), cmd.ProcessState.String(), stdout.text(), stderr.text()}, nil
-}
-
-// program prefers the project's own copy of a preset's tool.
-func (c *Check) program(name, dir string) string {
-	if c.entry.Bin != "" {
-		if own, err := exec.LookPath(filepath.Join(dir, c.entry.Bin, name)); err == nil {
-			return own
-		}
-	}
-	return name
-}
-
-// Missing says what must still be installed before the check can run in dir. It starts no command.
-func (c *Check) Missing(dir string) (advice []string) {
-	if len(c.entry.Run) > 0 {
-		program := c.entry.Run[0]
-		if _, err := exec.LookPath(c.program(program, dir)); err != nil {
-			advice = append(advice, fmt.Sprintf("%s is not on PATH. Until it is, runs list %s as not run.", program, c.Name))
-		}
-	}
-	for _, need := range PresetNamed(c.entry.Use).Install.Needs {
-		if _, err := os.Stat(filepath.Join(dir, need.Path)); err != nil {
-			advice = append(advice, need.Advice)
-		}
-	}
-	return advice
 }
 
 // A capture keeps a stream, and stops its process at the limit.

@@ -34,7 +34,7 @@ type recordedRun struct {
 	} `json:"findings"`
 }
 
-// These look like valid runs. docs/checks.md says what happens with each.
+// These look like valid runs. docs/presets.md says what happens with each.
 var indistinguishable = []string{
 	"golangci-lint/partial-build-tags.sarif", "golangci-lint/partial-capped.sarif", "gosec/partial-missing-path.sarif",
 	"staticcheck/broken-unknown-check.sarif.gz", "markdownlint/partial-missing-path.txt",

@@ -41,15 +41,14 @@ func useInstalledTools(t *testing.T) {
 	t.Setenv("NODE_PATH", filepath.Join(tools, "lib", "node_modules")) // for ESLint's formatter
 }
 
-// Each preset runs its real tool, in a project whose own settings would make the
-// tool fix files, limit its findings or stop early. To install the tools, run
-// "sh scripts/install-test-programs.sh long".
-func TestSlowPresetsOnRealTools(t *testing.T) {
-	type toolCase struct {
-		files  map[string]string
-		want   []string
-		broken map[string]string // added to files
-	}
+// A toolCase is a project in which a preset finds something.
+type toolCase struct {
+	files  map[string]string
+	want   []string
+	broken map[string]string // added to files
+}
+
+func toolCases() map[string]toolCase {
 	cases := map[string]toolCase{
 		"govet": {
 			map[string]string{"go.mod": goMod, "p.go": badPrintf, "a/with space.go": badPrintf, "b/café.go": badPrintf, "a/testdata/x.go": "not Go"},
@@ -101,11 +100,15 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 	cases["shellcheck"] = toolCase{files, want, map[string]string{"bad.sh": "#!/bin/sh\nif true; then\n"}}
 	files, want = oddNames(".md", "Text.\n", ":1 MD041", map[string]string{".markdownlintignore": "made\n", "made/x.md": "Text.\n"})
 	cases["markdownlint"] = toolCase{files, want, map[string]string{".markdownlintrc": `{"default": `}}
-	files, want = oddNames(".js", "a == b;\n", ":1 eqeqeq", map[string]string{
-		"eslint.config.mjs": "export default [{ignores: ['made']}, {rules: {eqeqeq: 'error'}}];\n", "made/x.js": "a == b;\n", ".eslintcache": "{}",
-	})
-	cases["eslint"] = toolCase{files, want, map[string]string{"bad.js": "function ("}}
+	return cases
+}
 
+// Each preset runs its real tool, in a project whose own settings would make the
+// tool fix files, limit its findings or stop early. To install the tools, run
+// "sh scripts/install-test-programs.sh long".
+func TestSlowPresetsOnRealTools(t *testing.T) {
+	cases := javaScriptCases()
+	maps.Copy(cases, toolCases())
 	useInstalledTools(t)
 	for _, name := range Presets() {
 		t.Run(name, func(t *testing.T) {

@@ -1,5 +1,7 @@
 package format
 
+import "github.com/rota/rota/internal/report"
+
 // Config is the format of rota.yaml.
 var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owners and check commands.", Handwritten: true, Schema: object(
 	optional("format", between(1, 2), "The version of this format."),
@@ -14,7 +16,7 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 		optional("use", nonEmptyText, "A preset that fills in the other keys."),
 		optional("run", textList, "The command and its arguments."),
 		optional("files", nonEmptyText, "A glob of the scope's files that it reads."),
-		optional("format", oneOf("sarif", "junit", "checkstyle", "codeclimate", "lines", "json", "result", "exit"), "Its report's format."),
+		optional("format", oneOf(report.Formats()...), "Its report's format."),
 		optional("stream", oneOf("stdout", "stderr"), "The stream that the report is written to."),
 		optional("version", textList, "The command that prints its version."),
 		optional("config", textList, "Globs of its configuration files."),

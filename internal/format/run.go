@@ -29,6 +29,7 @@ var Run = &Format{Name: "run", Doc: "One review of one scope, compared with the 
 	field("carried", count(0, 1e5), "How many findings of the diff are not new."),
 	field("reviewed_by", text(120), ""),
 	field("reviewed_at", instant, ""),
+	optional("replayed_at", instant, "When rota replay made the run. Its reviewed_at is then the past date that it stands for."),
 	changes("In place of diff and decided_seen: how the rows of a large run differ from those that the previous run left.",
 		changesOfEach(listChanges, append(slices.Clip(diffRows), decidedRows)...)...),
 )}

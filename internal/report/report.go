@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,26 +19,30 @@ import (
 // A Format is a kind of report, named as in rota.yaml.
 type Format string
 
-// The formats. [Exit] is for a tool with no report.
-const (
-	SARIF       Format = "sarif"
-	JUnit       Format = "junit"
-	Checkstyle  Format = "checkstyle"
-	CodeClimate Format = "codeclimate"
-	Lines       Format = "lines"
-	JSON        Format = "json"
-	Result      Format = "result"
-	Exit        Format = "exit"
+// The formats that many tools write. That of a single tool is defined beside its parser.
+var (
+	SARIF       = define("sarif", parseSARIF)
+	JUnit       = define("junit", parseJUnit)
+	Checkstyle  = define("checkstyle", parseCheckstyle)
+	CodeClimate = define("codeclimate", parseCodeClimate)
+	Lines       = define("lines", parseLines)
+	JSON        = define("json", parseJSON)
+	Result      = define("result", parseResult)
 )
 
-var parsers = map[Format]func([]byte) (Report, error){
-	SARIF:       parseSARIF,
-	JUnit:       parseJUnit,
-	Checkstyle:  parseCheckstyle,
-	CodeClimate: parseCodeClimate,
-	Lines:       parseLines,
-	JSON:        parseJSON,
-	Result:      parseResult,
+// Exit is the format of a tool with no report.
+const Exit Format = "exit"
+
+var parsers = map[Format]func([]byte) (Report, error){}
+
+func define(name Format, parse func([]byte) (Report, error)) Format {
+	parsers[name] = parse
+	return name
+}
+
+// Formats returns them all, sorted.
+func Formats() []Format {
+	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(parsers)), Exit)))
 }
 
 // Known reports whether f is one of the formats.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/check/builtin"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
@@ -42,7 +41,6 @@ var ErrNothingToReview = errors.New("no file to review")
 const (
 	codeInterval       = 14 // days
 	proseInterval      = 30
-	maxChecks          = 10
 	maxScopesPerWindow = 10
 )
 
@@ -60,7 +58,6 @@ func Propose(repo Repository) (*Plan, error) {
 		FileCounts: map[string]int{},
 		Oversized:  limit > reviewBytes && slices.ContainsFunc(pieces, func(p piece) bool { return p.size > reviewBytes }),
 	}
-	plan.Config.Checks = map[string]rules.CheckConfig{}
 	filesOf := make([][]File, len(pieces))
 	scoped := map[string]bool{}
 	for _, file := range files {
@@ -68,10 +65,6 @@ func Propose(repo Repository) (*Plan, error) {
 			filesOf[i] = append(filesOf[i], file)
 			scoped[file.Path] = true
 		}
-	}
-	modules := map[string][]string{} // by check
-	for _, c := range repo.Checks {
-		modules[c.Name] = nestedModules(files, check.PresetNamed(c.Name).Detect.Module)
 	}
 	for i, p := range pieces {
 		scope := rules.Scope{
@@ -81,17 +74,10 @@ func Propose(repo Repository) (*Plan, error) {
 		if mostlyProse(filesOf[i]) {
 			scope.Kind, scope.Interval = rules.DocsPage, proseInterval
 		}
-		for _, c := range repo.Checks {
-			if applies(c, filesOf[i], modules[c.Name]) && len(scope.Checks) < maxChecks {
-				scope.Checks = append(scope.Checks, c.Name)
-				if builtin.Named(c.Name) == nil {
-					plan.Config.Checks[c.Name] = rules.CheckConfig{Use: c.Name}
-				}
-			}
-		}
 		plan.Catalog.Scopes = append(plan.Catalog.Scopes, scope)
 		plan.FileCounts[scope.ID] = len(filesOf[i])
 	}
+	plan.giveChecks(repo, filesOf)
 	plan.Schedule = scheduleFor(&plan.Catalog)
 	plan.Unscoped = countUnscoped(files, scoped)
 	return plan, nil
@@ -105,34 +91,6 @@ func (p *Plan) uniqueID(name string) string {
 		id = phrase.Clip(base, 72) + "~" + strconv.Itoa(n)
 	}
 	return id
-}
-
-// applies reports whether a check has something to read among a scope's files, and
-// none of its files is in one of the modules, where its tool would fail.
-func applies(c *check.Check, files []File, modules []string) (found bool) {
-	for _, file := range files {
-		if !c.Takes(file.Path) {
-			continue
-		}
-		if slices.ContainsFunc(modules, func(dir string) bool { return strings.HasPrefix(file.Path, dir) }) {
-			return false
-		}
-		found = found || file.Kind == Handwritten
-	}
-	return found
-}
-
-// nestedModules returns the folders of the modules below the top, unless they are joined with the top one.
-func nestedModules(files []File, module check.Module) (dirs []string) {
-	for _, file := range files {
-		if file.Path == module.JoinedBy {
-			return nil
-		}
-		if dir, name := path.Split(file.Path); name == module.File && dir != "" {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
 }
 
 var proseExtensions = strings.Fields(".md .markdown .mdx .rst .adoc")
