@@ -178,6 +178,19 @@ func TestNewKindsOfRecordAreKeptAndCounted(t *testing.T) {
 	expectFiles(t, out, testenv.Files(t, dir))
 }
 
+func TestAReplayedRunKeepsItsMark(t *testing.T) {
+	t.Parallel()
+	w := sample.Replayed(1, 6)
+	w.AllAsChanges = true
+	result, out := exported(t, testenv.Dir(t, w.Files()))
+	if want := (show.NewRecords{Replayed: 10}); result.Kept != want {
+		t.Errorf("it kept %+v, want %+v", result.Kept, want)
+	}
+	if run := parse[rules.Run](t, testenv.Read(t, out, "runs/RR-10.json")); run.Changes != nil || run.ReplayedAt != w.Runs["RR-10"].ReplayedAt {
+		t.Errorf("RR-10 was replayed at %q, and has the changes %v", run.ReplayedAt, run.Changes)
+	}
+}
+
 func TestLeftoversAreLeftOut(t *testing.T) {
 	t.Parallel()
 	files := sample.Story().Files()

@@ -31,7 +31,7 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 		"run.changes", "run: allOf", "run: required", "evidence.changes", "evidence: allOf", "evidence: required",
 
 		// It keeps these, and counts them, because figures depend on them.
-		"evidence.handovers",
+		"evidence.handovers", "run.replayed_at",
 
 		// It keeps these in silence. Evidence may have any other keys, and the audit of format 1 passes without these.
 		"evidence.details.*.marks.message", "evidence.details.*.marks.secret", "evidence.details.*.marks.suite", "evidence.details.*.marks.tool",

@@ -42,6 +42,9 @@ func (x *exporter) writeRun(name string, files rules.RunFiles) error {
 	}
 	if files.Run.Record != nil {
 		x.Runs++
+		if !files.Run.Record.ReplayedAt.IsZero() {
+			x.Kept.Replayed++
+		}
 	}
 	if err := writeWhole(x, files.Run, false); err != nil {
 		return err

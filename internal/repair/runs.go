@@ -112,6 +112,9 @@ func (r *rerun) record(ctx context.Context, keepID bool) error {
 	var run *rules.Run
 	var partial string
 	err := r.Update(at, func(tx *store.Tx) (err error) {
+		if err := r.checkReplayed(tx.History, at); err != nil {
+			return err
+		}
 		var evidence *rules.Evidence
 		if run, evidence, partial, err = r.restate(ctx, tx.History, at); err != nil {
 			return err
@@ -133,6 +136,14 @@ func (r *rerun) record(ctx context.Context, keepID bool) error {
 		return err
 	}
 	return r.recorded(run, partial)
+}
+
+// checkReplayed refuses a replayed run that cannot keep its mark and its date. With a later date, it would say that old code is new.
+func (r *rerun) checkReplayed(h *audit.History, at time.Time) error {
+	if r.run.ReplayedAt.IsZero() || len(audit.Ordinary(h.Reviews())) == 0 && !at.After(r.was.ReviewedAt.UTC()) {
+		return nil
+	}
+	return cannotFollow("it is replayed, and the log has already passed the date that it stands for")
 }
 
 func (r *rerun) recorded(run *rules.Run, whyPartial string) error {

@@ -77,7 +77,9 @@ func (w *Workspace) Run(scopeID string, report Report) *rules.Run {
 		TargetVersion: cmp.Or(report.Version, "commit "+rules.Digest(w.Now.Format(time.DateOnly))[:40]),
 		FirstRun:      state.lastRun == nil, PreviousRunRef: state.lastRun, ReviewedBy: "review job", ReviewedAt: rules.At(w.Now),
 	}
-	if !report.Manual {
+	if !w.ReplayedAt.IsZero() {
+		run.ReplayedAt = rules.At(w.ReplayedAt)
+	} else if !report.Manual {
 		run.Trigger, run.RequestedBy, run.ApprovalRef = rules.Scheduled, "", "approval "+rules.InForce(w.Approvals, w.Now).ID
 	}
 	evidence := w.recordChecks(run, report)

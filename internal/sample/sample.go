@@ -15,6 +15,8 @@ import (
 // may then edit any of them to make it invalid.
 type Workspace struct {
 	Now time.Time
+	// ReplayedAt, while it is not zero, makes each new run a replayed one that was really made at that time.
+	ReplayedAt time.Time
 	// AllAsChanges stores even small runs as their changes. Otherwise only large ones are, and only if Config says format 2.
 	AllAsChanges bool
 	// RuleTexts are what reports say of their rules, by rule. A run records those of its findings.
@@ -131,12 +133,15 @@ func (w *Workspace) Pick(churn map[string]float64) []string {
 
 // ReviewCoverage records a coverage review of the last days.
 func (w *Workspace) ReviewCoverage(days int) {
+	var entries []rules.Entry
 	var runs []*rules.Run
 	for _, entry := range w.Log.Entries {
-		runs = append(runs, w.Runs[entry.RunID])
+		if run := w.Runs[entry.RunID]; run.ReplayedAt.IsZero() {
+			entries, runs = append(entries, entry), append(runs, run)
+		}
 	}
 	window := rules.LastDays(days, w.Now)
-	gaps := w.Catalog.Gaps(window, w.Log.Entries, runs)
+	gaps := w.Catalog.Gaps(window, entries, runs)
 	w.CoverageReviews = append(w.CoverageReviews, &rules.CoverageReview{
 		ID: fmt.Sprint("CR-", len(w.CoverageReviews)+1), Log: w.logPinner.Pin(), Window: window, Gaps: gaps, Proposals: gaps.Proposals(),
 	})

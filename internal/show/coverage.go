@@ -26,7 +26,8 @@ type Coverage struct {
 
 // CoverageOf returns a review of the history, saved or not. The files in no scope are nil if they are unknown.
 func CoverageOf(h *audit.History, r *rules.CoverageReview, proven bool, files []string) Coverage {
-	return Coverage{r.ID, r.Window, len(h.Within(r.Window)), r.Gaps, r.Proposals, proven, unscoped.Count(files), unscoped.ListOf(files)}
+	runs := len(audit.Ordinary(h.Within(r.Window)))
+	return Coverage{r.ID, r.Window, runs, r.Gaps, r.Proposals, proven, unscoped.Count(files), unscoped.ListOf(files)}
 }
 
 // Print implements [View].

@@ -30,6 +30,7 @@ type Export struct {
 type NewRecords struct {
 	Handovers   int `json:"handovers"`
 	RuleRetired int `json:"rule_retired"`
+	Replayed    int `json:"replayed_runs,omitzero"` // without its mark, such a run would look like a review of that date
 }
 
 // An Omission says why a file or a folder is not in an export.
@@ -101,6 +102,9 @@ func (n NewRecords) print(p *Printer) {
 	}
 	if n.RuleRetired > 0 {
 		kinds = append(kinds, phrase.Count(n.RuleRetired, "rule_retired decision"))
+	}
+	if n.Replayed > 0 {
+		kinds = append(kinds, "the mark of "+phrase.Count(n.Replayed, "replayed run"))
 	}
 	if kinds != nil {
 		p.Paragraph("Kept %s, which format 1 lacks, because figures depend on such records.", Safe(phrase.And(kinds)))

@@ -108,6 +108,7 @@ records, and [How figures are computed](figures.md) the review coverage, rotatio
 		heading += map[string]string{
 			"schema":           "Rules across records",
 			"base-holds":       "Large runs\n\nIt applies to a run that is [stored as its changes](formats.md#large-runs).",
+			"replay-holds":     "Replayed runs\n\nIt applies to a run that [`rota replay`](formats.md#replayed-runs) made.",
 			"withdrawal-holds": "Withdrawals and deadlines\n\nThey apply where a [decision was withdrawn](commands.md#reopen), or there are [deadlines](figures.md#deadlines).",
 			"missing-catalog":  "Standards\n\nThey apply where there is a [standards folder](standards.md), and are reported in place of `schema`.",
 			"feature-provable": "Features and proofs\n\nThey apply where there are [features or saved proofs](features.md).",

@@ -50,7 +50,7 @@ func removing(paths ...string) func(files) {
 
 func allCases() []testCase {
 	return slices.Concat(loopCases, formatCases, logCases, runCases, approvalCases, pickCases, reviewCases, evidenceCases, ledgerCases, sinceCases, standardsCases, proofCases, governanceCases,
-		handoverCases, changedCheckCases, compactCases, withdrawalCases)
+		handoverCases, changedCheckCases, compactCases, withdrawalCases, replayCases)
 }
 
 func TestEachCaseGivesItsVerdicts(t *testing.T) {

@@ -16,7 +16,7 @@ var countsRecompute = newRule("counts-recompute", Block,
 			return
 		}
 		n := h.entriesReviewed(review)
-		for _, r := range h.within(window, n) {
+		for _, r := range Ordinary(h.within(window, n)) {
 			if r.invalid {
 				p.decide(cannotTell)
 				return
@@ -70,7 +70,7 @@ func (h *History) PinnedGaps(window rules.Window) (gaps rules.Gaps, proven bool)
 		}
 	}
 	hasNoFile := func(r *Review) bool { return r.Run == nil }
-	return h.gaps(catalog, window, n), !slices.ContainsFunc(h.within(window, n), hasNoFile)
+	return h.gaps(catalog, window, n), !slices.ContainsFunc(Ordinary(h.within(window, n)), hasNoFile)
 }
 
 // entriesReviewed returns how many entries a coverage review is based on.
@@ -80,7 +80,7 @@ func (h *History) entriesReviewed(review *rules.CoverageReview) int {
 }
 
 // Gaps is the coverage review of a window, with the current catalog. It counts checks
-// and findings only in the runs that have a file.
+// and findings only in the runs that have a file, and leaves out the replayed runs.
 func (h *History) Gaps(window rules.Window) rules.Gaps {
 	return h.gaps(h.catalog, window, h.entriesBy(window.To.End()))
 }
@@ -96,9 +96,9 @@ func (h *History) within(window rules.Window, n int) []*Review {
 
 // gaps reviews a window using the first n entries. It does not scan the entries before the window.
 func (h *History) gaps(catalog *rules.Catalog, window rules.Window, n int) rules.Gaps {
-	reviews := h.within(window, n)
+	reviews := Ordinary(h.within(window, n))
 	var entries []rules.Entry
-	for _, last := range h.latestAmong(n-len(reviews), catalog) {
+	for _, last := range h.latestOrdinary(n-len(reviews), catalog) {
 		entries = append(entries, *last)
 	}
 	var runs []*rules.Run

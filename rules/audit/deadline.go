@@ -10,7 +10,8 @@ import (
 )
 
 // OpenSince returns when a finding last became open: when a run first listed it or reopened it, or when the
-// decision or the verification that had closed it stopped counting. Ages and deadlines all count from here.
+// decision or the verification that had closed it stopped counting. Ages count from here, and so do
+// deadlines, except that none counts from before a replay was made.
 func (h *History) OpenSince(f *Finding) time.Time {
 	if h.OpenAgain(f) {
 		return h.closedUntil(f.lastSpan(), h.asOf)
@@ -48,7 +49,11 @@ func (h *History) Deadline(f *Finding) (deadline time.Time, ok bool) {
 	if decision := h.Decision(f.Fingerprint); decision != nil && !decision.Lapsed(h.asOf) {
 		return time.Time{}, false
 	}
-	return h.OpenSince(f).AddDate(0, 0, days), true
+	start := h.OpenSince(f)
+	if known := h.knownSince(); start.Before(known) {
+		start = known
+	}
+	return start.AddDate(0, 0, days), true
 }
 
 // Late reports whether a finding's deadline has come.

@@ -24,6 +24,7 @@ func (h *History) fold(e *entry) {
 		// Anything may have happened in that run, a lapse included.
 		scope.lastMissing, scope.waived = review, nil
 	}
+	h.foldReplay(e)
 	e.foldVersions()
 	h.foldSpans(e)
 

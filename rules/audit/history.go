@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"time"
@@ -39,6 +40,8 @@ type History struct {
 	findings  []*Finding
 	truncated bool // the log has later runs
 	spansOnly bool
+
+	firstOrdinary *Review // the first that is known not to be replayed
 
 	ruleTexts   map[ruleKey][]recordedRuleText // oldest first
 	secretRules map[ruleKey]bool
@@ -113,12 +116,12 @@ func (h *History) CatalogScopes() []*Scope { return slices.Clip(h.scopes[:len(h.
 // Scope returns the scope with this id, or nil.
 func (h *History) Scope(id string) *Scope { return h.scopeByID[id] }
 
-// State returns whether a scope was reviewed within its interval, or "" if it is retired.
+// State returns whether a scope was reviewed within its interval, or "" if it is retired. A replayed run is no review.
 func (h *History) State(s *Scope) rules.State {
 	switch {
 	case s.Retired:
 		return ""
-	case s.Last() == nil:
+	case s.Last() == nil || s.Last().Replayed():
 		return rules.NeverReviewed
 	}
 	return s.State(s.Last().Entry, h.asOf)
@@ -140,8 +143,10 @@ func (h *History) Reviews() []*Review { return h.reviews }
 // fingerprint that several scopes report is a finding of each.
 func (h *History) Findings() []*Finding { return h.findings }
 
-// Coverage returns the coverage of the catalog.
-func (h *History) Coverage() rules.Coverage { return h.catalog.Coverage(h.latest(), h.asOf) }
+// Coverage returns the coverage of the catalog. A replayed run is no review.
+func (h *History) Coverage() rules.Coverage {
+	return h.catalog.Coverage(h.latestOrdinary(len(h.reviews), h.catalog), h.asOf)
+}
 
 // Open counts what is open in the catalog's scopes.
 // A finding counts once, whereas the log counts one that was handed over until its old scope runs again.
@@ -185,6 +190,16 @@ func (h *History) entriesNamed(pin rules.Pin, t time.Time) int {
 }
 
 func (h *History) latest() rules.Latest { return h.latestAmong(len(h.reviews), h.catalog) }
+
+// latestOrdinary is [History.latestAmong] without the replayed runs.
+func (h *History) latestOrdinary(n int, catalog *rules.Catalog) rules.Latest {
+	latest, replayed := h.latestAmong(n, catalog), replayedAmong(h.reviews)
+	if replayed > 0 {
+		before := h.latestAmong(min(n, replayed), catalog)
+		maps.DeleteFunc(latest, func(id string, last *rules.Entry) bool { return last == before[id] })
+	}
+	return latest
+}
 
 // latestAmong returns each scope's last entry among the log's first n. It
 // searches, so that no record costs a scan of the log.

@@ -91,6 +91,7 @@ func (a *auditor) checkLoggedRun(index int, run *compact.Run, t turn, filesCheck
 	}
 	defer a.attachTo(&e.Problems)()
 	applyAll(a, entryRules, locationOf(e.file), e)
+	a.checkReplay(e)
 	checkBase(a, e.file)
 	checkBase(a, e.evidenceFile)
 	if whole {

@@ -41,7 +41,7 @@ func (h *History) Public() *History {
 		review := &Review{
 			Entry: r.Entry, Scope: scope, Previous: scope.Last(), Run: publicRun(r.Run), PartialChecks: r.PartialChecks,
 			Problems: publicProblems(r.Problems), index: r.index, nth: r.nth, missedCheck: r.missedCheck,
-			MovedIn: r.MovedIn, NewlyReported: r.NewlyReported, counted: r.counted, departures: r.departures,
+			MovedIn: r.MovedIn, NewlyReported: r.NewlyReported, counted: r.counted, departures: r.departures, ReplayedAt: r.ReplayedAt,
 		}
 		if review.Previous != nil {
 			review.Previous.Next = review
@@ -58,6 +58,7 @@ func publicRun(r *rules.Run) *rules.Run {
 	}
 	run := &rules.Run{
 		ID: r.ID, ScopeID: r.ScopeID, Catalog: r.Catalog, FirstRun: r.FirstRun, ReviewedAt: r.ReviewedAt, ChecksChanged: r.ChecksChanged,
+		ReplayedAt: r.ReplayedAt,
 	}
 	for _, c := range r.ChecksRun {
 		run.ChecksRun = append(run.ChecksRun, rules.CheckRun{Check: c.Check, Result: c.Result})

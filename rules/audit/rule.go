@@ -38,7 +38,7 @@ var commonRules = append(describeAll(loopChecks),
 
 // optionalRules are tallied only where they had something to check.
 var optionalRules = slices.Concat(
-	[]*Rule{baseHolds.Rule, withdrawalHolds.Rule, withdrawalReopens.Rule, deadlineHolds.Rule},
+	[]*Rule{baseHolds.Rule, replayHolds.Rule, withdrawalHolds.Rule, withdrawalReopens.Rule, deadlineHolds.Rule},
 	[]*Rule{missingCatalog.Rule, missingRuleCase.Rule, duplicateRule.Rule, missingSource.Rule},
 	describeAll(sourceRules), describeAll(rowRules), describeAll(caseRules),
 	[]*Rule{featureProvable.Rule}, describeAll(proofRules),

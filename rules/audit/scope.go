@@ -93,6 +93,9 @@ type Review struct {
 	Steps          []Step            // the findings that it lists or closes; nil with [Options.SpansOnly]
 	Problems       []Problem         // its warnings and unproven problems
 
+	// ReplayedAt is when the run was really made, if it is replayed. Its ReviewedAt is then the past date that it stands for.
+	ReplayedAt time.Time
+
 	SuppressionsKnown map[string]string // as in [rules.Evidence]
 	StoredAsChanges   bool              // its file has only what differs from its scope's previous run
 
