@@ -33,7 +33,10 @@ type Check struct {
 	timeout        time.Duration
 	broken, expect []*regexp.Regexp
 	configs        []configGlob
-	severityGlobs  []string // the globs of entry.Severity, most specific first
+	rooting        Rooting
+	ownCommand     bool // rota.yaml does not replace the preset's command
+
+	severities, defaultSeverities severityTable
 
 	include         *regexp.Regexp // the preset's Includes, or nil
 	suppressionMark *regexp.Regexp // the preset's SuppressionMark, or nil
@@ -50,6 +53,7 @@ type Target struct {
 	Prefix   string    // Dir's path from the top of the repository, ending in a slash; "" at the top
 	Redirect *Redirect // for a temporary checkout
 	Versions *Versions // those that tools have given in this command; optional
+	Memory   *Memory   // what tools have said about exactly these files; optional
 
 	// LineTimes returns when each line of a file was written, or zero where that
 	// is unknown. It may be nil.
@@ -120,10 +124,12 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	if given.Run == nil && given.IgnoreSuppressions == nil && base.SuppressionMark != "" {
 		c.suppressionMark = regexp.MustCompile(base.SuppressionMark)
 	}
-	c.severityGlobs = slices.SortedFunc(maps.Keys(e.Severity), func(a, b string) int {
-		return cmp.Or(len(strings.ReplaceAll(b, "*", ""))-len(strings.ReplaceAll(a, "*", "")), len(a)-len(b), cmp.Compare(a, b))
-	})
-	if err := cmp.Or(validateGlobs("severity", c.severityGlobs), validateGlobs("secret_rules", e.SecretRules)); err != nil {
+	c.ownCommand = given.Run == nil
+	if c.ownCommand { // Another command may have paths that start at the top.
+		c.rooting = base.Rooting
+	}
+	c.severities, c.defaultSeverities = newSeverityTable(e.Severity), newSeverityTable(base.DefaultSeverity)
+	if err := cmp.Or(validateGlobs("severity", c.severities.globs), validateGlobs("secret_rules", e.SecretRules)); err != nil {
 		return err
 	}
 	for _, arg := range e.Run {
@@ -193,6 +199,37 @@ func (c *Check) PerFile() bool {
 
 // NeedsSetup reports whether a command has to prepare each checkout for the check.
 func (c *Check) NeedsSetup() bool { return len(c.entry.Setup) > 0 }
+
+// usualManifests are the files in which projects list what a setup command installs.
+const usualManifests = "{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock,bun.lock," +
+	".npmrc,.yarnrc,.yarnrc.yml,go.mod,go.sum,go.work,Cargo.toml,Cargo.lock,pyproject.toml,setup.py,setup.cfg,*requirements*.txt," +
+	"uv.lock,poetry.lock,pdm.lock,Pipfile,Pipfile.lock,Gemfile,Gemfile.lock,composer.json,composer.lock,pom.xml,*.gradle,*.gradle.kts," +
+	"*.csproj,CMakeLists.txt,Makefile}"
+
+// IsManifest reports whether a change to a file may change how the check's setup ends.
+func (c *Check) IsManifest(file string) bool {
+	isIt := func(arg string) bool { return path.Clean(arg) == file }
+	return c.NeedsSetup() && (doublestar.MatchUnvalidated(usualManifests, path.Base(file)) || slices.ContainsFunc(c.entry.Setup, isIt))
+}
+
+var testCommand = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:py|unit|c|go|next)?tests?(?:$|[^a-z])|(?:^|[^a-z])r?specs?(?:$|[^a-z])`)
+
+// RunsTests reports whether the check is a test suite. Its format tells that, unless it has only an exit code:
+// then its name or its command must, as "make test" does.
+func (c *Check) RunsTests() bool {
+	switch {
+	case c.ownCommand && c.entry.Use != "":
+		return PresetNamed(c.entry.Use).Tests || c.format == report.JUnit
+	case c.format == report.JUnit: // A linter's JUnit has no test when it is clean, so its check must allow that.
+		return !*c.entry.NoTestsOK || c.namedLikeTests()
+	}
+	return PresetNamed(c.entry.Use).Tests || c.ExitOnly() && c.namedLikeTests()
+}
+
+func (c *Check) namedLikeTests() bool {
+	isIt := func(arg string) bool { return testCommand.MatchString(filepath.Base(arg)) }
+	return isIt(c.Name) || slices.ContainsFunc(c.entry.Run[:min(len(c.entry.Run), 3)], isIt)
+}
 
 // Names reports whether an argument of the check's commands is a file, as that of a script is.
 func (c *Check) Names(file string) bool {

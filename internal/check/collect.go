@@ -8,15 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"hash"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/report"
@@ -40,6 +37,7 @@ type collector struct {
 	fingerprints  map[string]int            // how many findings have each Marks.Tool
 	ruleTexts     map[string]rules.RuleText // as the reports give them
 	secretRules   map[string]bool           // those that found a secret, in any scope
+	severities    map[string]rules.Severity // by rule, as far as they were looked up
 	tests         *testFinder
 	tally         testTally
 }
@@ -50,7 +48,7 @@ func (c *Check) newCollector(t Target) *collector {
 	col := &collector{
 		check: c, locator: locator, reports: sha256.New(), unseen: slices.Clone(c.expect), secret: c.entry.Secret,
 		fingerprints: map[string]int{}, tests: newTestFinder(locator), tally: testTally{failed: map[string]bool{}},
-		ruleTexts: map[string]rules.RuleText{}, secretRules: map[string]bool{},
+		ruleTexts: map[string]rules.RuleText{}, secretRules: map[string]bool{}, severities: map[string]rules.Severity{},
 	}
 	col.Tests, col.FormerRules = map[string]TestResult{}, map[string][]string{}
 	col.abbreviate(t.Dir, ".")
@@ -117,11 +115,14 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	if slices.Contains(c.entry.Run, filesArg) || slices.Contains(c.entry.Run, dirsArg) {
 		col.locator.exact, col.tally.allOwn = true, true
 	}
-	if slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, selectorArg) }) {
+	if len(c.rooting.Roots) > 0 {
+		col.locator.exact = true
+	}
+	if c.UsesSelector() {
 		col.tally.allOwn = true
 	}
 	if c.entry.PathsFrom != "" {
-		base = ""
+		base = "."
 	}
 	if p.code < 0 { // A signal ended it.
 		col.Fault = MachineFault
@@ -145,8 +146,7 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	col.reports.Write(content)
 	found, err := c.parse(content)
 	if err == nil {
-		rebase(found.Findings, base)
-		rebase(found.Suppressed, base)
+		col.locator.rebase(&found, base)
 		col.add(found)
 	}
 	col.fail(broken)
@@ -169,14 +169,6 @@ func (c *Check) parse(content []byte) (report.Report, error) {
 		})
 	})
 	return found, err
-}
-
-func rebase(findings []report.Finding, base string) {
-	for i, f := range findings {
-		if base != "" && f.Places != nil {
-			findings[i].Places = slices.Insert(f.Places, 0, report.Place{Path: path.Join(base, f.Places[0].Path), Line: f.Places[0].Line})
-		}
-	}
 }
 
 // brokenOutput quotes a line that says that the tool failed, or returns "".
@@ -267,7 +259,7 @@ func (col *collector) describe(f report.Finding, at location) Finding {
 	c, rule := col.check, col.oneLine(f.Rule)
 	message := col.flatten(f.Title)
 	found := Finding{Fingerprint: f.Fingerprint, Details: rules.Details{
-		Title: message, Rule: rule, Path: at.path, Line: at.line, Severity: cmp.Or(c.severity(rule), f.Severity),
+		Title: message, Rule: rule, Path: at.path, Line: at.line, Severity: cmp.Or(col.severity(rule), f.Severity),
 	}}
 	if len(f.FormerRules) > 0 {
 		col.FormerRules[rule] = f.FormerRules
@@ -295,18 +287,6 @@ func afterLastDot(rule string) string { return rule[strings.LastIndexByte(rule, 
 
 func (c *Check) brokenRule(rule string) bool {
 	return slices.Contains(c.entry.BrokenRules, rule) || slices.Contains(c.entry.BrokenRules, afterLastDot(rule))
-}
-
-// severity returns what the entry gives a rule, or "".
-func (c *Check) severity(rule string) rules.Severity {
-	// A rule is not a path, so a star also matches its slashes.
-	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
-	for _, glob := range c.severityGlobs {
-		if doublestar.MatchUnvalidated(flat(glob), flat(rule)) || doublestar.MatchUnvalidated(flat(glob), flat(afterLastDot(rule))) {
-			return c.entry.Severity[glob]
-		}
-	}
-	return ""
 }
 
 func (col *collector) setVersion(tool, config string) {

@@ -21,6 +21,12 @@ type Preset struct {
 	entry
 	Tool `json:"-"`
 
+	Rooting
+
+	// Tests says that the tool runs a test suite.
+	Tests bool `json:"tests"`
+	// DefaultSeverity is like severity, for the rules that rota.yaml gives none.
+	DefaultSeverity map[string]rules.Severity `json:"default_severity"`
 	// AlsoConfig are more items for config. A plain name is also looked for in the folders above.
 	// They are outside the entry so that they change the version only where such a file exists.
 	AlsoConfig []string `json:"also_config"`

@@ -53,6 +53,7 @@ func (c *Check) runOnce(ctx context.Context, t Target) Outcome {
 
 func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	files := slices.DeleteFunc(slices.Clone(t.Files), func(path string) bool { return !c.Takes(path) })
+	roots := c.rooting.divide(t, files)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -60,7 +61,7 @@ func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 		return fmt.Errorf("it has no command; supply its report with --from %s=FILE, or give it one in rota.yaml", c.Name)
 	case t.empty():
 		return errNoFiles
-	case t.Files != nil && len(files) == 0:
+	case t.Files != nil && len(files) == 0, len(roots) == 0:
 		return nil
 	}
 	ctx, cancel := c.withTimeout(ctx)
@@ -85,7 +86,7 @@ func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	if c.builtin != nil {
 		err = c.runBuiltin(ctx, t, files, col)
 	} else {
-		err = c.runTool(ctx, t, files, temp, col)
+		err = c.runTool(ctx, t, roots, temp, col)
 	}
 	if err = cmp.Or(err, background.Wait()); err != nil {
 		return err
@@ -107,37 +108,60 @@ func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *c
 	return err
 }
 
-func (c *Check) runTool(ctx context.Context, t Target, files []string, temp string, col *collector) error {
-	toFile := slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, outputArg) })
-	for i, batch := range c.batches(files) {
-		output := filepath.Join(temp, "report"+strconv.Itoa(i))
-		argv := expand(c.entry.Run, batch, strings.NewReplacer(selectorArg, t.Selector, outputArg, output, tempArg, temp))
-		p, err := c.execute(ctx, argv, t, cmp.Or(t.Cache, temp))
-		if err != nil {
-			return err
-		}
-		content := p.stdout
-		if toFile {
-			if content, err = readFile(output); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("its report: %w", err)
+func (c *Check) runTool(ctx context.Context, t Target, roots []root, temp string, col *collector) error {
+	calls := 0
+	for _, root := range roots {
+		for _, batch := range c.batches(root.files) {
+			made, err := c.call(ctx, t.in(root.dir), batch, temp, filepath.Join(temp, "report"+strconv.Itoa(calls)))
+			if err != nil {
+				return err
 			}
-		} else if c.entry.Stream == "stderr" {
-			content = p.stderr
-		}
-		base := ""
-		if c.entry.ByFolder && len(batch.dirs) == 1 {
-			base = batch.dirs[0]
-		}
-		col.addCommand(p, content, base)
-		col.transcribe(p.stderr, p.stdout)
-		if toFile {
-			col.transcribe(content)
+			calls++
+			if made.temp != temp {
+				col.abbreviate(made.temp, "{temp}")
+			}
+			base := root.dir
+			if c.entry.ByFolder && len(batch.dirs) == 1 {
+				base = path.Join(base, batch.dirs[0])
+			}
+			col.addCommand(made.process, made.report, base)
+			col.transcribe(made.stderr, made.stdout)
+			if c.reportsToFile() {
+				col.transcribe(made.report)
+			}
 		}
 	}
 	if len(col.unseen) > 0 {
 		col.fail(fmt.Sprintf("it did not print %s, which expect_output requires", col.unseen[0]))
 	}
 	return nil
+}
+
+func (c *Check) reportsToFile() bool {
+	return slices.ContainsFunc(c.entry.Run, func(arg string) bool { return strings.Contains(arg, outputArg) })
+}
+
+// call runs the tool once, unless a preset's command has already checked the whole of the same folder.
+func (c *Check) call(ctx context.Context, t Target, b batch, temp, output string) (call, error) {
+	memory := t.Memory
+	if !c.ownCommand || !c.ChecksEverything() {
+		memory = nil
+	}
+	return memory.recall(fmt.Sprintf("%q %q %q", c.Name, t.Dir, c.entry.Run), func() (made call, err error) {
+		argv := expand(c.entry.Run, b, strings.NewReplacer(selectorArg, t.Selector, outputArg, output, tempArg, temp))
+		if made.process, err = c.execute(ctx, argv, t, cmp.Or(t.Cache, temp)); err != nil {
+			return call{}, err
+		}
+		made.report, made.temp = made.stdout, temp
+		if c.reportsToFile() {
+			if made.report, err = readFile(output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return call{}, fmt.Errorf("its report: %w", err)
+			}
+		} else if c.entry.Stream == "stderr" {
+			made.report = made.stderr
+		}
+		return made, nil
+	})
 }
 
 var crashWords = regexp.MustCompile(`(?im)^.{0,100}(not found|no such file|permission denied|traceback|exception|panic:|fatal|killed|` +
