@@ -27,8 +27,8 @@ var binFolders = []string{".venv/bin", ".venv/Scripts", "venv/bin", "venv/Script
 // toolModules are where a Go project keeps its tool lines, from the folder of a module.
 var toolModules = []string{"go.mod", "*.mod", "tools/go.mod", "*/tools/go.mod"}
 
-// ownCommand returns argv with the program that is to run on a target. For a preset, the project's own copy wins over PATH.
-func (c *Check) ownCommand(ctx context.Context, argv []string, t Target) ([]string, error) {
+// projectCommand returns argv with the program that is to run on a target. For a preset, the project's own copy wins over PATH.
+func (c *Check) projectCommand(ctx context.Context, argv []string, t Target) ([]string, error) {
 	name := argv[0]
 	if c.entry.Use != "" && filepath.Base(name) == name {
 		own, err := ownCopy(ctx, name, t)

@@ -45,11 +45,11 @@ func TestTheProjectsOwnCopyWins(t *testing.T) {
 			must(err)
 			target.Dir, target.Redirect = filepath.Join(past, "repo", "pkg"), redirect
 		}
-		argv, err := resolve(t, config{Use: "ruff"}).ownCommand(t.Context(), []string{"ruff", "check"}, target)
+		argv, err := resolve(t, config{Use: "ruff"}).projectCommand(t.Context(), []string{"ruff", "check"}, target)
 		if got := strings.NewReplacer(today, "TODAY", past, "PAST").Replace(strings.Join(argv, " ")); got != test.want+" check" || err != nil {
 			t.Errorf("%s: got %q, %v", test.name, got, err)
 		}
-		argv, err = resolve(t, config{Run: []string{"ruff"}}).ownCommand(t.Context(), []string{"ruff"}, target)
+		argv, err = resolve(t, config{Run: []string{"ruff"}}).projectCommand(t.Context(), []string{"ruff"}, target)
 		if argv[0] != "ruff" || err != nil {
 			t.Errorf("%s: a command without a preset became %q, %v", test.name, argv, err)
 		}
@@ -72,7 +72,7 @@ func TestAGoToolIsTodaysInAnOldCheckout(t *testing.T) {
 		past := testenv.Dir(t, map[string]string{"go.mod": bare})
 		redirect, err := NewRedirect(testenv.Dir(t, files), past, nil, filepath.Join(t.TempDir(), "scratch"))
 		must(err)
-		argv, err := resolve(t, config{Use: "gosec"}).ownCommand(t.Context(), []string{"gosec"}, Target{Dir: past, Redirect: redirect})
+		argv, err := resolve(t, config{Use: "gosec"}).projectCommand(t.Context(), []string{"gosec"}, Target{Dir: past, Redirect: redirect})
 		if files[want] == "" {
 			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "undefined: missing") {
 				t.Errorf("a broken tool gave %q, %v", argv, err)
