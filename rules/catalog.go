@@ -14,6 +14,8 @@ type Catalog struct {
 	Target  string  `json:"target"`
 	Version string  `json:"version"`
 	Scopes  []Scope `json:"scopes"`
+	// Nested says that a scope takes its files from the one around it. See [Division].
+	Nested bool `json:"nested,omitzero"`
 }
 
 // A Scope is a part of the target that one run reviews.
@@ -46,9 +48,13 @@ type Churn struct {
 // Touched returns the ids of the scopes that contain any of the files.
 func (c *Catalog) Touched(config Config, files []string) []string {
 	var ids []string
+	division, given := c.Divide(config), map[string]bool{}
+	for _, file := range files {
+		given[division.ScopeOf(file)] = true
+	}
 	for _, scope := range c.Scopes {
-		selector := config.Selector(scope)
-		if slices.ContainsFunc(files, func(file string) bool { return Selects(selector, file) }) {
+		holds := func(file string) bool { return division.Holds(scope, file) }
+		if given[scope.ID] || !division.nested[scope.ID] && slices.ContainsFunc(files, holds) {
 			ids = append(ids, scope.ID)
 		}
 	}
@@ -61,8 +67,8 @@ var literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
 // file. "dir" also means "dir/**". Brackets are tried both as a character class
 // and literally, for folders such as app/[id].
 func Selects(selector, file string) bool {
-	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
-	if selector == "" || file == ".." || strings.HasPrefix(file, "../") {
+	file, ok := cleanFile(file)
+	if selector == "" || !ok {
 		return false
 	}
 	selector = path.Clean(selector)
@@ -73,4 +79,10 @@ func Selects(selector, file string) bool {
 		return itself || below
 	}
 	return matches(selector) || strings.Contains(selector, "[") && matches(literalBrackets.Replace(selector))
+}
+
+// cleanFile returns a file's path as selectors see it. It is not ok if that is outside the project.
+func cleanFile(file string) (_ string, ok bool) {
+	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	return file, file != ".." && !strings.HasPrefix(file, "../")
 }

@@ -108,7 +108,7 @@ func viewOf(ctx context.Context, h *audit.History, dir string, which review.Sele
 		if err != nil {
 			return nil, err
 		}
-		files := folder.Files(source.ScopeOf(scope.Scope, h.Config()))
+		files := folder.Files(source.ScopeOf(scope.Scope, h.Division()))
 		return show.ScopeOf(h, scope, byFile, files, review.WithNoCommand(scope.Checks, h.Config())), nil
 	}
 	if i := slices.IndexFunc(h.Reviews(), func(r *audit.Review) bool { return strings.EqualFold(r.RunID, name) }); i >= 0 {

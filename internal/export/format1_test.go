@@ -27,7 +27,7 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 	t.Parallel()
 	decided := []string{
 		// The export rewrites these.
-		"config.format: maximum",
+		"config.format: maximum", "catalog.nested",
 		"run.changes", "run: allOf", "run: required", "evidence.changes", "evidence: allOf", "evidence: required",
 
 		// It keeps these, and counts them, because figures depend on them.

@@ -7,6 +7,7 @@ var Catalog = &Format{Name: "catalog", Doc: "The reviewed project, divided into 
 	field("catalog_id", recordID, ""),
 	field("target", text(200), "What is reviewed. It titles the site unless rota.yaml does."),
 	field("version", text(120), "Your own label for this version of the catalog."),
+	optional("nested", boolean, `A scope takes its files from the one around it, and the selector "." takes the rest.`),
 	field("scopes", list(object(
 		field("scope_id", scopeID, "Unique in the catalog."),
 		field("kind", oneOf(rules.RepoPath, rules.SitePage, rules.VideoSegment, rules.DocsPage), ""),

@@ -29,12 +29,7 @@ func Provenance(ctx context.Context, dir string, records *rules.Records) map[str
 			signed[s.ScopeID], signers[s.By] = true, true
 		}
 	}
-	var scopes []source.Scope
-	for _, scope := range catalog.Scopes {
-		if signed[scope.ID] {
-			scopes = append(scopes, source.ScopeOf(scope, *config))
-		}
-	}
+	scopes := slices.DeleteFunc(source.ScopesOf(catalog, *config), func(scope source.Scope) bool { return !signed[scope.ID] })
 	folder, err := source.Open(ctx, dir)
 	if err != nil {
 		return nil

@@ -96,7 +96,7 @@ func provenanceOfScope(ctx context.Context, s *store.Store, id string) (p rules.
 	for _, earlier := range h.Signoffs() {
 		signers = append(signers, earlier.By)
 	}
-	scopes := []source.Scope{source.ScopeOf(h.Scope(id).Scope, h.Config())}
+	scopes := []source.Scope{source.ScopeOf(h.Scope(id).Scope, h.Division())}
 	known, err := provenanceOf(ctx, folder, scopes, h.Register(), review.Distinct(signers))
 	if err == nil && len(known[id].Files) == 0 {
 		err = fmt.Errorf("%s has no file to sign off; correct its selector, or give it files in rota.yaml", id)

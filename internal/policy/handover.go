@@ -7,14 +7,13 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// Covers reports whether a scope, which may be nil, runs a check on a finding's path. It
-// reads only the catalog, so that the audit gets the same answer from a run's pin.
-func Covers(scope *rules.Scope, check, path string) bool {
+// Covers reports whether a scope, which may be nil, runs a check on a finding's path. The division
+// must be of the catalog alone, so that the audit gets the same answer from a run's pin.
+func Covers(division *rules.Division, scope *rules.Scope, check, path string) bool {
 	if scope == nil || !slices.Contains(scope.Checks, check) {
 		return false
 	}
-	glob := rules.Config{}.Selector(*scope)
-	return path == "" || glob == "" || rules.Selects(glob, path)
+	return path == "" || division.Selector(*scope) == "" || division.Holds(*scope, path)
 }
 
 // SameTool reports whether two versions of checks, such as "lint 1.2, config 81bd716b5b36",

@@ -35,7 +35,7 @@ func (p Prover) trials(ctx context.Context, row rules.Standard) (trials []rules.
 		}
 		why = "none of that check's scopes has a place for its fixtures; set its at key to a path in one of them"
 		for _, given := range row.Cases {
-			trial, err := p.try(ctx, row, given, c, source.ScopeOf(scope.Scope, p.Store.History.Config()))
+			trial, err := p.try(ctx, row, given, c, source.ScopeOf(scope.Scope, p.Store.History.Division()))
 			if err != nil {
 				return nil, fmt.Errorf("%s could not be tried on %s of %s in %s: %w", c.Name, given.Path(), row.ID, scope.ID, err)
 			} else if trial.At != "" {

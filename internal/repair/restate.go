@@ -37,7 +37,7 @@ func (r *rerun) restate(ctx context.Context, h *audit.History, at time.Time) (_ 
 		return nil, nil, "", cannotFollow("the catalog no longer has its scope")
 	}
 	c := &comparison{
-		rerun: r, history: h, scope: scope, files: source.ScopeOf(scope.Scope, h.Config()),
+		rerun: r, history: h, scope: scope, files: source.ScopeOf(scope.Scope, h.Division()),
 		seen: map[string][]string{}, adds: map[string]bool{}, partial: map[string]string{},
 	}
 	answers := map[*audit.Review]bool{}

@@ -139,7 +139,7 @@ func (r *Reviewer) suppressedInLastRun(ctx context.Context, scope *audit.Scope, 
 		return nil
 	}
 	config := r.Store.History.Config()
-	files := source.ScopeOf(scope.Scope, config)
+	files := source.ScopeOf(scope.Scope, r.Store.History.Division())
 	checks, checksErr := Checks(scope.Checks, config)
 	now, err := r.Repo.Version(ctx, files)
 	if checksErr != nil || err != nil { // Settling meets the same trouble, and reports it.

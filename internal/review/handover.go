@@ -29,9 +29,12 @@ func (h handover) record() rules.Handover {
 
 func checkOf(f *audit.Finding) string { return reporter(f, func(string) bool { return true }) }
 
-// stillChecks reports whether a finding's scope still runs its check on a path, by the rule that the audit applies.
-func stillChecks(f *audit.Finding, path string) bool {
-	return !f.Scope.Retired && policy.Covers(&f.Scope.Scope, checkOf(f), cmp.Or(path, f.Last().Details.Path))
+// stillChecks returns a test of whether a finding's scope still runs its check on a path, by the rule that the audit applies.
+func (id identifier) stillChecks() func(f *audit.Finding, path string) bool {
+	division := id.history.Catalog().Divide(rules.Config{})
+	return func(f *audit.Finding, path string) bool {
+		return !f.Scope.Retired && policy.Covers(division, &f.Scope.Scope, checkOf(f), cmp.Or(path, f.Last().Details.Path))
+	}
 }
 
 // fromOtherScopes matches the sightings that have no fingerprint with the findings of other scopes, and fills those in.
@@ -46,7 +49,7 @@ func (id identifier) fromOtherScopes(ctx context.Context, sightings []track.Sigh
 	if len(left) == 0 {
 		return nil
 	}
-	others := id.mayHaveMoved(left)
+	others, stillChecks := id.mayHaveMoved(left), id.stillChecks()
 	known, byFingerprint, paths := id.known(others), map[string]*audit.Finding{}, map[string]bool{}
 	for i, f := range others {
 		known[i].OwnScopeHas = func(path string) bool { return stillChecks(f, path) }
@@ -72,7 +75,7 @@ func (id identifier) mayHaveMoved(sightings []track.Sighting) (found []*audit.Fi
 	for _, f := range id.scope.Findings() {
 		taken[f.Fingerprint] = true
 	}
-	redefined := id.redefinedScopes()
+	redefined, stillChecks := id.redefinedScopes(), id.stillChecks()
 	for _, f := range id.history.Findings() {
 		if f.Scope.Last().Run == nil { // Its count would go on including the finding.
 			continue
@@ -111,7 +114,7 @@ func (id identifier) sameRule(f *audit.Finding, s track.Sighting) bool {
 func (id identifier) differWith(ctx context.Context, paths map[string]bool) track.Differ {
 	version := id.Version
 	if id.onDisk && slices.ContainsFunc(id.Repo.Changed, func(path string) bool { return paths[path] }) {
-		own := source.ScopeOf(id.scope.Scope, id.history.Config())
+		own := source.ScopeOf(id.scope.Scope, id.history.Division())
 		wider, err := id.Repo.VersionOf(ctx, func(path string) bool { return paths[path] || own.Holds(path) })
 		if err == nil {
 			version = wider
@@ -127,7 +130,7 @@ func (id identifier) leftBehind(ctx context.Context, s seen) (taken []handover) 
 	for _, f := range id.scope.Findings() {
 		have[f.Fingerprint] = true
 	}
-	redefined := id.redefinedScopes()
+	redefined, stillChecks := id.redefinedScopes(), id.stillChecks()
 	for _, giver := range id.history.Scopes() {
 		if giver != id.scope && !redefined[giver] {
 			continue
@@ -164,10 +167,10 @@ func (id identifier) successorOf(f *audit.Finding) string {
 
 // heirOf returns a test of whether this scope has the place of a finding of the giver.
 func (id identifier) heirOf(ctx context.Context, giver *audit.Scope) func(*audit.Finding) bool {
-	own := source.ScopeOf(id.scope.Scope, id.history.Config())
-	diffs := map[string]*track.Diff{}
+	own := source.ScopeOf(id.scope.Scope, id.history.Division())
+	was, diffs := definitionAt(id.history, giver.Last()), map[string]*track.Diff{}
 	return func(f *audit.Finding) bool {
-		path, was := f.Last().Details.Path, definitionAt(id.history, giver.Last())
+		path := f.Last().Details.Path
 		switch {
 		case giver == id.scope, path != "" && own.Holds(path):
 			return true
@@ -184,21 +187,24 @@ func (id identifier) heirOf(ctx context.Context, giver *audit.Scope) func(*audit
 
 // renamedInto reports whether a file of an old scope was renamed into another scope. A file
 // that was deleted goes where the old scope's other files went.
-func renamedInto(diff *track.Diff, path string, from rules.Scope, to source.Scope) bool {
+func renamedInto(diff *track.Diff, path string, from, to source.Scope) bool {
 	if now := diff.Follow(path, 0).Path; now != "" {
 		return to.Holds(now)
 	}
 	return slices.ContainsFunc(diff.Files, func(file git.FileDiff) bool {
-		return file.Old != "" && file.New != "" && rules.Selects(from.Selector, file.Old) && to.Holds(file.New)
+		return file.Old != "" && file.New != "" && from.Holds(file.Old) && to.Holds(file.New)
 	})
 }
 
 // definitionAt returns a run's scope as the catalog then defined it, if that is on file.
-func definitionAt(h *audit.History, r *audit.Review) rules.Scope {
+func definitionAt(h *audit.History, r *audit.Review) source.Scope {
+	if r == nil || r.Run == nil {
+		return source.Scope{}
+	}
 	if catalog := h.Pinned(r.Run.Catalog); catalog != nil {
 		if i := slices.IndexFunc(catalog.Scopes, func(s rules.Scope) bool { return s.ID == r.ScopeID }); i >= 0 {
-			return catalog.Scopes[i]
+			return source.ScopeOf(catalog.Scopes[i], catalog.Divide(rules.Config{}))
 		}
 	}
-	return rules.Scope{}
+	return source.Scope{}
 }

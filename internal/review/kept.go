@@ -54,7 +54,7 @@ func (id identifier) inputs(ctx context.Context, c *check.Check, scope source.Sc
 	}
 	var globs []string
 	for _, other := range reviewed {
-		globs = append(globs, other.Glob)
+		globs = append(globs, other.Extent()...)
 	}
 	slices.Sort(globs)
 	return marks.Hash(c.Name, version, id.Repo.BesidesVersion(c, scope), marks.Hash(globs...))

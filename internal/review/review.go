@@ -111,7 +111,7 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string, nex
 	if err != nil {
 		return nil, err
 	}
-	files := source.ScopeOf(scope.Scope, h.Config())
+	files := source.ScopeOf(scope.Scope, h.Division())
 	files.Deleted = req.Settle && len(r.Repo.Files(files)) == 0 && r.findingsDeleted(ctx, scope)
 	o, err := req.Source(ctx, files, checks)
 	if err == nil && o.Ran() {

@@ -168,7 +168,7 @@ func (r *Reviewer) peers(ctx context.Context, own *audit.Scope, c *check.Check, 
 		if scope == nil || scope == own || !slices.Contains(scope.Checks, c.Name) || scope.Open().Total() == 0 {
 			continue
 		}
-		files, then := source.ScopeOf(scope.Scope, h.Config()), revision.Version(scope.Last().TargetVersion).Commit()
+		files, then := source.ScopeOf(scope.Scope, h.Division()), revision.Version(scope.Last().TargetVersion).Commit()
 		if _, asked := editedSince[then]; !asked {
 			editedSince[then], _ = r.Repo.Edited(ctx, then, r.Repo.Head) // A scope that is left out makes its own calls.
 		}
@@ -184,7 +184,7 @@ func (r *Reviewer) peers(ctx context.Context, own *audit.Scope, c *check.Check, 
 // requestFor returns all of a request that is needed to tell whether kept doubts still hold.
 func (r *Reviewer) requestFor(ctx context.Context, id identifier, name string, gone []*audit.Finding) (req settle.Request, err error) {
 	h := id.history
-	req = settle.Request{Scope: source.ScopeOf(id.scope.Scope, h.Config()), Missed: id.Version, Now: id.At, Tests: id.result(name).Tests}
+	req = settle.Request{Scope: source.ScopeOf(id.scope.Scope, h.Division()), Missed: id.Version, Now: id.At, Tests: id.result(name).Tests}
 	suspended := policy.Verifier(h.Sampling(), settle.Verifier, id.At)
 	for _, f := range gone {
 		seen := lastSeen(f)
@@ -200,7 +200,7 @@ func (r *Reviewer) requestFor(ctx context.Context, id identifier, name string, g
 	var reviewed []source.Scope
 	for _, scope := range h.CatalogScopes() {
 		if slices.Contains(scope.Checks, name) {
-			reviewed = append(reviewed, source.ScopeOf(scope.Scope, h.Config()))
+			reviewed = append(reviewed, source.ScopeOf(scope.Scope, h.Division()))
 		}
 	}
 	req.Reviewed = func(path string) bool {

@@ -47,7 +47,7 @@ func (id identifier) reopenMoved(ctx context.Context, s seen, suppressed []track
 		return nil
 	}
 	differ, suppressed := id.Repo.Differ(ctx, id.Version), id.addedSinceLastRun(ctx, suppressed)
-	known := id.known(fixed)
+	known, stillChecks := id.known(fixed), id.stillChecks()
 	for i, f := range fixed {
 		known[i].Absent = false // So that its code is compared, however long ago it went.
 		if f.Scope != id.scope {

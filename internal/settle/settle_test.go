@@ -54,7 +54,7 @@ func newProject(t *testing.T) *project {
 	if p.Check, err = check.Resolve("lint", config); err != nil {
 		t.Fatal(err)
 	}
-	p.Scope = source.ScopeOf(rules.Scope{ID: "repo:src", Kind: rules.RepoPath, Selector: "src"}, config)
+	p.Scope = source.ScopeOf(rules.Scope{ID: "repo:src", Kind: rules.RepoPath, Selector: "src"}, new(rules.Catalog).Divide(config))
 	p.Progress, p.Reviewed = func(string) {}, p.Scope.Holds
 	p.see(app)
 	return p

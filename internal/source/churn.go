@@ -51,7 +51,7 @@ func Churn(ctx context.Context, h *audit.History, dir string, given map[string]f
 				return err
 			}
 			for _, scope := range scopes {
-				n := countChanges(scope.Scope, h.Config().Selector(scope.Scope), changes, filepath.Base(dir)+"/")
+				n := countChanges(ScopeOf(scope.Scope, h.Division()), changes, filepath.Base(dir)+"/")
 				mu.Lock()
 				churn[scope.ID] = float64(n)
 				mu.Unlock()
@@ -64,10 +64,11 @@ func Churn(ctx context.Context, h *audit.History, dir string, given map[string]f
 }
 
 // countChanges counts changed lines, or for a page or a video, changed files.
-func countChanges(scope rules.Scope, selector string, changes []git.Change, workspace string) (n int) {
+func countChanges(scope Scope, changes []git.Change, workspace string) (n int) {
+	start := scope.start()
 	for _, change := range changes {
 		switch {
-		case strings.HasPrefix(change.Path, workspace) || !rules.Selects(selector, change.Path):
+		case strings.HasPrefix(change.Path, workspace) || !strings.HasPrefix(change.Path, start) || !scope.Holds(change.Path):
 		case scope.Kind == rules.SitePage || scope.Kind == rules.VideoSegment:
 			n++
 		default:

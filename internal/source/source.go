@@ -18,8 +18,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
@@ -104,15 +102,41 @@ type Scope struct {
 	Also []string
 	// Deleted says that it has no files because they were deleted, and not because its glob is wrong.
 	Deleted bool
+
+	division *rules.Division // nil for one that is of no catalog
 }
 
-// ScopeOf returns a scope with its glob, which rota.yaml may override.
-func ScopeOf(scope rules.Scope, config rules.Config) Scope {
-	return Scope{Scope: scope, Glob: config.Selector(scope)}
+// ScopeOf returns a scope with its files.
+func ScopeOf(scope rules.Scope, division *rules.Division) Scope {
+	return Scope{Scope: scope, Glob: division.Selector(scope), division: division}
 }
 
 // Holds reports whether a file, by its path from the folder, is in the scope.
-func (s Scope) Holds(path string) bool { return rules.Selects(s.Glob, path) }
+func (s Scope) Holds(path string) bool {
+	if s.division == nil {
+		return rules.Selects(s.Glob, path)
+	}
+	return s.division.Holds(s.Scope, path)
+}
+
+// TakenOut reports whether the scope's glob matches a file that a nested scope has.
+func (s Scope) TakenOut(path string) bool { return !s.Holds(path) && rules.Selects(s.Glob, path) }
+
+// Extent returns texts that change whenever the catalog gives the scope other files.
+func (s Scope) Extent() []string {
+	globs := []string{s.Glob}
+	if s.division != nil {
+		for _, inner := range s.division.Inside(s.Scope) {
+			globs = append(globs, inner.Selector)
+		}
+	}
+	return globs
+}
+
+// mayBeEmpty reports whether it is no mistake if the scope has none of the files.
+func (s Scope) mayBeEmpty(files []string) bool {
+	return s.Deleted || s.division != nil && (s.division.TakesRest(s.Scope) || slices.ContainsFunc(files, s.TakenOut))
+}
 
 // has is like [Scope.Holds], but includes [Scope.Also].
 func (s Scope) has(path string) bool { return s.Holds(path) || slices.Contains(s.Also, path) }
@@ -122,18 +146,29 @@ func (s Scope) filter(files []string) []string {
 	if s.Glob == "" {
 		return nil
 	}
-	// Comparing with the glob's first folders rules out most files, and is much faster than matching.
-	start, _ := doublestar.SplitPattern(path.Clean(s.Glob))
-	if start == "." || strings.Contains(s.Glob, `\`) {
-		start = ""
-	}
-	selected := []string{}
+	start, selected := s.start(), []string{}
 	for _, file := range files {
 		if strings.HasPrefix(file, start) && s.Holds(file) || slices.Contains(s.Also, file) {
 			selected = append(selected, file)
 		}
 	}
 	return selected
+}
+
+// start returns a text with which all of the scope's files start. Comparing with it rules out
+// most files, and is much faster than matching.
+func (s Scope) start() string {
+	starts := startsOf(s.Glob)
+	if len(starts) == 0 {
+		return ""
+	}
+	start := starts[0]
+	for _, other := range starts[1:] {
+		for !strings.HasPrefix(other, start) {
+			start = start[:len(start)-1]
+		}
+	}
+	return start
 }
 
 // Files returns a scope's files, or nil if it has no glob.
@@ -160,7 +195,7 @@ func (f *Folder) CheckVersion(ctx context.Context, c *check.Check) (string, erro
 // BesidesVersion returns a digest of what decides how a check runs on a scope, and is not in the
 // check's version: some keys, the scope's files, and the scripts in the workspace that its commands name.
 func (f *Folder) BesidesVersion(c *check.Check, scope Scope) string {
-	parts := []string{c.UnversionedKeys(), scope.Selector, scope.Glob}
+	parts := append([]string{c.UnversionedKeys(), scope.Selector}, scope.Extent()...)
 	for _, file := range f.tree {
 		if f.InWorkspace(file) && c.Names(file) {
 			script, _ := os.ReadFile(filepath.Join(f.Dir, file)) // If it cannot be read, the check does not run.
@@ -177,9 +212,10 @@ func (f *Folder) Read(ctx context.Context, c *check.Check, scope Scope, report [
 }
 
 func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.Target {
+	files := f.Files(scope)
 	return check.Target{
-		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: f.Files(scope), Tree: f.tree, Prefix: f.prefix, Now: now,
-		MayBeEmpty: scope.Deleted, Versions: &f.versions,
+		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: files, Tree: f.tree, Prefix: f.prefix, Now: now,
+		MayBeEmpty: scope.Glob != "" && len(files) == 0 && scope.mayBeEmpty(f.All), Versions: &f.versions,
 		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }

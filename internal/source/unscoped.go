@@ -22,8 +22,9 @@ func (s Scope) OfFiles() bool { return s.Kind == rules.RepoPath || s.Kind == rul
 
 // ScopesOf returns the scopes of a catalog.
 func ScopesOf(catalog *rules.Catalog, config rules.Config) (scopes []Scope) {
+	division := catalog.Divide(config)
 	for _, scope := range catalog.Scopes {
-		scopes = append(scopes, ScopeOf(scope, config))
+		scopes = append(scopes, ScopeOf(scope, division))
 	}
 	return scopes
 }

@@ -135,7 +135,7 @@ func (p *pass) comesFromItsSource(at location, ho handover) bool {
 func (ho handover) stillThere(e *entry, catalog *pinned) bool {
 	last := ho.finding.Last()
 	return last.Class.Present() && last.Review.TargetVersion == e.TargetVersion &&
-		policy.Covers(catalog.scopes[ho.FromScope], ho.FromCheck, last.Details.Path)
+		policy.Covers(catalog.division(), catalog.scopes[ho.FromScope], ho.FromCheck, last.Details.Path)
 }
 
 // arrives checks that a finding belongs where a hand-over puts it. The catalog is nil if it is not on file.
@@ -145,7 +145,7 @@ func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	oldVersion, version := ho.from.versions[ho.FromCheck].value, e.evidence.CheckVersions[ho.Check]
 	seen := slices.Contains(e.reporters()[ho.Fingerprint], ho.Check)
 	switch {
-	case catalog != nil && policy.Covers(catalog.scopes[ho.FromScope], ho.FromCheck, now.Path):
+	case catalog != nil && policy.Covers(catalog.division(), catalog.scopes[ho.FromScope], ho.FromCheck, now.Path):
 		p.report(at, "takes %q from %s, which still runs %s on it"+restore, ho.Fingerprint, ho.FromScope, ho.FromCheck)
 	case catalog != nil && ho.stillThere(e, catalog):
 		p.report(at, "takes %q, but %s saw it in its own files in this same version"+restore, ho.Fingerprint, ho.FromRun)
@@ -154,7 +154,7 @@ func (p *pass) arrives(at location, e *entry, ho handover, catalog *pinned) {
 	case seen:
 	case !ho.finding.Last().Class.Open() || now != before:
 		p.report(at, "takes %q, but %s did not report it"+restore, ho.Fingerprint, ho.Check)
-	case catalog != nil && !policy.Covers(catalog.scopes[e.ScopeID], ho.Check, ""):
+	case catalog != nil && !policy.Covers(catalog.division(), catalog.scopes[e.ScopeID], ho.Check, ""):
 		p.report(at, "takes %q, but this scope does not run %s"+restore, ho.Fingerprint, ho.Check)
 	case ho.Check != ho.FromCheck && !policy.SameTool(oldVersion, version):
 		p.report(at.at("check"), "is %q, which is another tool than %q and did not report this finding"+restore, ho.Check, ho.FromCheck)

@@ -18,6 +18,7 @@ type History struct {
 	catalog     *rules.Catalog
 	schedule    *rules.Schedule
 	config      rules.Config
+	division    *rules.Division
 	log         *rules.Log
 	logged      map[string]bool    // run ids
 	pins        map[string]*pinned // by digest
@@ -64,7 +65,8 @@ type Audited[T any] struct {
 // pinned is a version of the catalog.
 type pinned struct {
 	*rules.Catalog
-	scopes map[string]*rules.Scope
+	scopes   map[string]*rules.Scope
+	division func() *rules.Division // without rota.yaml
 }
 
 // AsOf returns the time that the history is evaluated as of.
@@ -72,6 +74,9 @@ func (h *History) AsOf() time.Time { return h.asOf }
 
 // Catalog returns the current catalog.
 func (h *History) Catalog() *rules.Catalog { return h.catalog }
+
+// Division returns which files the scopes of the current catalog have.
+func (h *History) Division() *rules.Division { return h.division }
 
 // Pinned returns the catalog that a pin resolves to, or nil.
 func (h *History) Pinned(pin rules.Pin) *rules.Catalog {

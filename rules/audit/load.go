@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rota/rota/internal/compact"
@@ -35,6 +36,7 @@ func (h *History) load(r *rules.Records, asOf time.Time) {
 	h.asOf = cmp.Or(asOf, h.log.AsOf.UTC()).UTC()
 	h.catalog, h.schedule = r.Catalog.Record, r.Schedule.Valid()
 	h.config = *cmp.Or(r.Config.Valid(), new(rules.Config))
+	h.division = h.catalog.Divide(h.config)
 	h.ledger = rules.NewLedger(validRecords(r.Ledger))
 	h.approvals, h.pages = validRecords(r.Approvals), validRecords(r.Pages)
 	h.picks = audited(r.Picks, h.picks)
@@ -54,7 +56,8 @@ func (h *History) load(r *rules.Records, asOf time.Time) {
 	}
 	// A pin is found by the file's content, not by its name.
 	for _, catalog := range append(validRecords(r.Pins), h.catalog) {
-		version := &pinned{catalog, make(map[string]*rules.Scope, len(catalog.Scopes))}
+		divide := sync.OnceValue(func() *rules.Division { return catalog.Divide(rules.Config{}) })
+		version := &pinned{catalog, make(map[string]*rules.Scope, len(catalog.Scopes)), divide}
 		for i, scope := range catalog.Scopes {
 			version.scopes[scope.ID] = &catalog.Scopes[i]
 		}

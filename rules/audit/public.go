@@ -14,6 +14,7 @@ func (h *History) Public() *History {
 		config:   rules.Config{Title: h.config.Title, RepoURL: h.config.RepoURL, BaseURL: h.config.BaseURL},
 		problems: publicProblems(h.problems), scopeByID: map[string]*Scope{},
 	}
+	public.division = new(rules.Catalog).Divide(rules.Config{}) // It would reveal the selectors.
 	public.config.Scopes = map[string]rules.ScopeConfig{}
 	public.loadGovernance(new(rules.Records))
 	public.signedOff = map[string]rules.SignoffState{}
