@@ -18,13 +18,12 @@ failed=
 
 has() { command -v "$1" >/dev/null; }
 
+has_clippy() { cargo clippy --version >/dev/null 2>&1; }
+
 fail() {
 	echo "Could not install $*. The tests that need it will be skipped, or in CI fail." >&2
 	failed=yes
 }
-
-# pinned prints the package that each of the presets' lines "$1 install ..." names with a version.
-pinned() { sed -n "s/.*$1 install.* \([^ ]*[@=]v\{0,1\}[0-9][0-9.]*\).*/\1/p" internal/presets/install.yaml; }
 
 # install runs the function $1 on those of the other arguments that it has not installed before.
 install() {
@@ -84,16 +83,20 @@ for package in $(missing_packages); do
 	fail "$package"
 done
 
+fast="actionlint==1.7.12 ruff==0.16.9 pytest==9.1.1"
 if [ "$tier" = long ]; then
-	# The presets name no version of shellcheck or eslint: users get their system's or their project's.
-	install from_conda actionlint==1.7.12 $(pinned pip) shellcheck==0.11.0
-	install from_npm $(pinned npm) eslint@9.39.1
-	for package in $(pinned go); do
-		install from_go "$package"
-	done
+	install from_conda $fast shellcheck==0.11.0 mypy==2.3.0 zizmor==1.23.1 osv-scanner==2.2.2
+	install from_npm markdownlint-cli@0.48.0 eslint@9.39.1 @microsoft/eslint-formatter-sarif@3.1.0
+	install from_go honnef.co/go/tools/cmd/staticcheck@v0.8.2
+	install from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	install from_go github.com/securego/gosec/v2/cmd/gosec@v2.30.0
+	install from_go gotest.tools/gotestsum@v1.13.0
+	install from_go golang.org/x/vuln/cmd/govulncheck@v1.11.0
+	install from_go github.com/zricethezav/gitleaks/v8@v8.30.1
+	has_clippy || { has rustup && rustup component add clippy; } || install from_conda rust
 elif ! { has actionlint && has ruff && has pytest; }; then
 	rm -f "$tools/installed"
-	install from_conda actionlint==1.7.12 $(pinned pip)
+	install from_conda $fast
 fi
 
 [ -z "$failed" ] || [ -z "${CI:-}" ]

@@ -43,6 +43,21 @@ func decodeJSON(text []byte, into any) error {
 	return err
 }
 
+// decodeJSONLines reads each line that starts a JSON object, and passes over what else a build prints.
+func decodeJSONLines[T any](text []byte) (values []T, err error) {
+	for line := range bytes.Lines(text) {
+		if !bytes.HasPrefix(line, []byte("{")) {
+			continue
+		}
+		var value T
+		if err := decodeJSON(line, &value); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
 // A looseText is a string or a number. Any other value reads as "", and is no reason to refuse a report.
 type looseText string
 

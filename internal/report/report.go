@@ -22,7 +22,7 @@ type Format string
 // The formats that many tools write. That of a single tool is defined beside its parser.
 var (
 	SARIF       = define("sarif", parseSARIF)
-	JUnit       = define("junit", parseJUnit)
+	JUnit       = defineTests("junit", parseJUnit)
 	Checkstyle  = define("checkstyle", parseCheckstyle)
 	CodeClimate = define("codeclimate", parseCodeClimate)
 	Lines       = define("lines", parseLines)
@@ -39,6 +39,17 @@ func define(name Format, parse func([]byte) (Report, error)) Format {
 	parsers[name] = parse
 	return name
 }
+
+var testFormats = map[Format]bool{}
+
+// defineTests is define for the format of a test runner.
+func defineTests(name Format, parse func([]byte) (Report, error)) Format {
+	testFormats[name] = true
+	return define(name, parse)
+}
+
+// ListsTests reports whether a report of this format has an [Attempt] for each test that ran.
+func (f Format) ListsTests() bool { return testFormats[f] }
 
 // Formats returns them all, sorted.
 func Formats() []Format {

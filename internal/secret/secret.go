@@ -17,6 +17,7 @@ import (
 
 // marked is what a preset says of its findings that are credentials.
 type marked struct {
+	All    bool     `yaml:"secret"`
 	Rules  []string `yaml:"secret_rules"`
 	Titles []string `yaml:"secret_titles"`
 }
@@ -39,7 +40,7 @@ func Is(name string, check rules.CheckConfig, finding rules.Details) bool {
 	matches := func(glob string) bool { return doublestar.MatchUnvalidated(flat(glob), flat(finding.Rule)) }
 	startsTitle := func(start string) bool { return strings.HasPrefix(finding.Title, start) }
 	own := byPreset()[preset]
-	return check.Secret || slices.ContainsFunc(check.SecretRules, matches) ||
+	return check.Secret || own.All || slices.ContainsFunc(check.SecretRules, matches) ||
 		slices.ContainsFunc(own.Rules, matches) || slices.ContainsFunc(own.Titles, startsTitle)
 }
 
