@@ -58,6 +58,8 @@ type CheckConfig struct {
 	Secret             bool     `json:"secret,omitzero"`
 	SecretRules        []string `json:"secret_rules,omitzero"`
 	PerFile            *bool    `json:"per_file,omitzero"`
+	Args               []string `json:"args,omitzero"`
+	Exclude            []string `json:"exclude,omitzero"` // selectors of files that it does not read
 }
 
 // Selector returns the glob of a scope's files. It is "" for a page or a video

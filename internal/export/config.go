@@ -93,6 +93,8 @@ func says(text []byte, want *rules.Config) bool {
 
 // newSettings are the keys of rota.yaml that format 1 lacks. They are dropped. A star is any key.
 var newSettings = []string{
+	"checks.*.args",
+	"checks.*.exclude",
 	"checks.*.ignore_suppressions",
 	"checks.*.paths_from",
 	"checks.*.per_file",

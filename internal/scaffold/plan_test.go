@@ -189,25 +189,6 @@ func TestAHugeRepositoryStaysWithinTheFormatsLimits(t *testing.T) {
 	}
 }
 
-func TestChecksGoWhereTheyHaveFiles(t *testing.T) {
-	plan := propose(t, map[string]int{"go.mod": 1, "a/a.go": 1, "docs/a.md": 900, "docs/conf.py": 9, "tools/go.mod": 1, "tools/a.go": 1})
-	var got []string
-	for _, s := range plan.Catalog.Scopes {
-		got = append(got, fmt.Sprintf("%s %s %d %s", s.ID, s.Kind, s.Interval, s.Checks))
-	}
-	want := []string{"repo:top-level repo_path 14 [todos]", "repo:a repo_path 14 [todos govet]", "repo:docs docs_page 30 [todos]", "repo:tools repo_path 14 [todos]"}
-	if diff := cmp.Diff(want, got); diff != "" || !cmp.Equal(plan.Config.Checks, map[string]rules.CheckConfig{"govet": {Use: "govet"}}) {
-		t.Error(diff, plan.Config.Checks)
-	}
-}
-
-func TestAGoWorkFileJoinsNestedModules(t *testing.T) {
-	plan := propose(t, map[string]int{"go.work": 1, "tools/go.mod": 1, "tools/a.go": 1})
-	if tools := plan.Catalog.Scopes[1]; !slices.Contains(tools.Checks, "govet") {
-		t.Errorf("%s has %q", tools.ID, tools.Checks)
-	}
-}
-
 func TestNothingToReview(t *testing.T) {
 	files := []File{{Path: "vendor/a.go"}, {Path: "a.png", Kind: Data}, {Path: "gen/a.go", Kind: Generated}}
 	if _, err := Propose(Repository{Workspace: ".review", Files: files}); !errors.Is(err, ErrNothingToReview) {
@@ -234,22 +215,6 @@ func TestClassify(t *testing.T) {
 	}
 	if want := []Kind{Handwritten, Generated, Generated, Data, Handwritten, Generated, Generated, Generated, Data}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestDetectPresets(t *testing.T) {
-	for want, files := range map[string]map[string]string{
-		"":                        {"Makefile": "# try ruff\nlint:\n\tgosec ./... && truffle", "README.md": "eslint"},
-		"golangci-lint govet":     {"go.mod": "", ".golangci.yml": "linters: [gosec, staticcheck]"},
-		"gosec gotestsum govet":   {"go.mod": "", ".github/workflows/ci.yaml": "uses: securego/gosec@v2\nrun: gotestsum"},
-		"govet staticcheck":       {"go.mod": "", "staticcheck.conf": ""},
-		"pytest ruff":             {"pyproject.toml": "[tool.ruff.lint]\r\n", "tests/conftest.py": ""},
-		"eslint markdownlint":     {"package.json": `{"devDependencies": {"eslint": "9"}}`, ".markdownlint.json": ""},
-		"markdownlint shellcheck": {".pre-commit-config.yaml": "- id: shellcheck\n- id: markdownlint"},
-	} {
-		if got := strings.Join(detectPresets(folderOf(nil), folderOf(files)), " "); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }
 

@@ -39,6 +39,7 @@ type Folder struct {
 	prefix    string   // Dir's path from the top of the repository
 	tree      []string // All, plus the workspace's files that are not records
 	versions  check.Versions
+	memory    check.Memory
 	diffs     map[[2]string][]git.FileDiff // the cache of [Folder.Changes]
 }
 
@@ -215,7 +216,7 @@ func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.T
 	files := f.Files(scope)
 	return check.Target{
 		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: files, Tree: f.tree, Prefix: f.prefix, Now: now,
-		MayBeEmpty: scope.Glob != "" && len(files) == 0 && scope.mayBeEmpty(f.All), Versions: &f.versions,
+		MayBeEmpty: scope.Glob != "" && len(files) == 0 && scope.mayBeEmpty(f.All), Versions: &f.versions, Memory: &f.memory,
 		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
