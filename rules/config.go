@@ -59,6 +59,8 @@ type CheckConfig struct {
 	SecretRules        []string `json:"secret_rules,omitzero"`
 	PerFile            *bool    `json:"per_file,omitzero"`
 	Args               []string `json:"args,omitzero"`
+	Dir                string   `json:"dir,omitzero"`
+	Env                []string `json:"env,omitzero"`
 	Exclude            []string `json:"exclude,omitzero"` // selectors of files that it does not read
 }
 

@@ -94,6 +94,8 @@ func says(text []byte, want *rules.Config) bool {
 // newSettings are the keys of rota.yaml that format 1 lacks. They are dropped. A star is any key.
 var newSettings = []string{
 	"checks.*.args",
+	"checks.*.dir",
+	"checks.*.env",
 	"checks.*.exclude",
 	"checks.*.ignore_suppressions",
 	"checks.*.paths_from",

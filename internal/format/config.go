@@ -35,6 +35,8 @@ var Config = &Format{Name: "config", Doc: "rota.yaml: the site's settings, owner
 		optional("secret_rules", textList, "Globs of the rules whose findings are secrets."),
 		optional("per_file", boolean, "Whether what the tool reports for a file depends only on that file and its configuration."),
 		optional("args", textList, "More arguments for the command, such as those that the project gives its tool."),
+		optional("dir", nonEmptyText, "The folder in which the command starts. Only the files in it are checked."),
+		optional("env", textList, "Environment variables for the check's commands, as NAME=value."),
 		optional("exclude", textList, "Folders, or globs of files, that it does not read."),
 	)), "By the name that the catalog gives the check."),
 	optional("source_hosts", textList, "The hosts allowed in the URL of a standard's source."),
