@@ -77,9 +77,9 @@ func TestACatalogAloneBuilds(t *testing.T) {
 	s := buildDir(t, dir, audit.Options{AsOf: sample.Start})
 	s.requireValid()
 	s.has("index.html", "h1, #next-pick", "Nothing has been reviewed yet", "no approval is in force", "page:/ Never reviewed")
-	s.has("index.html", "#start", "What to do next", "rota run --next", "rota build")
-	s.has("runs.html", "main", "rota run --next")
-	s.has("findings.html", "main", "rota run --next")
+	s.has("index.html", "#start", "What to do next", "rota replay", "rota run --next", "rota build")
+	s.has("runs.html", "main", "rota replay", "rota run --next")
+	s.has("findings.html", "main", "rota replay", "rota run --next")
 	for _, want := range []string{`"capacity": null`, `"blocked": "approval_needed"`, `"last_run": null`, `"overdue": []`} {
 		if !strings.Contains(s.files["status.json"], want) {
 			t.Errorf("status.json is missing %s", want)

@@ -137,7 +137,7 @@ func (s *site) builtRows(c claim) (n int) {
 
 func TestACountEqualsTheRowsOnThePageThatItLeadsTo(t *testing.T) {
 	t.Parallel()
-	sites := []*site{build(t, newBacklog(520).Workspace)}
+	sites := []*site{build(t, newBacklog(520).Workspace), build(t, sample.Replayed(1, 20)), build(t, sample.Replaying(2, 20))}
 	for seed := range uint64(12) {
 		sites = append(sites, busySite(t, seed))
 	}
@@ -159,7 +159,7 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 	delete(lost.Runs, "RR-6")
 	sites := []*site{
 		build(t, lost), build(t, hostileStory()), build(t, proofsWithProblems()), buildWithProvenance(t, governanceWithProblems("Some words.")),
-		busySite(t, 0).rebuild(generator.Options{Public: true}),
+		busySite(t, 0).rebuild(generator.Options{Public: true}), build(t, sample.Replayed(1, 8)),
 	}
 	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SITES"), "2"))
 	for seed := range seeds {

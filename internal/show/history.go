@@ -32,8 +32,9 @@ type Step struct {
 	At    rules.Time  `json:"reviewed_at"`
 	Class rules.Class `json:"class"`
 
-	ScopeID   string `json:"scope_id"`
-	MovedFrom string `json:"moved_from,omitzero"`
+	ScopeID    string    `json:"scope_id"`
+	MovedFrom  string    `json:"moved_from,omitzero"`
+	ReplayedAt time.Time `json:"replayed_at,omitzero"`
 }
 
 // A Line is a ledger line, and the run or the judgement that invalidated it, if one did.
@@ -41,6 +42,7 @@ type Line struct {
 	rules.Line
 	SpentBy      string `json:"spent_by,omitzero"`
 	OverturnedBy string `json:"overturned_by,omitzero"`
+	Replayed     bool   `json:"replayed,omitzero"` // a replay wrote it, with the date of its run
 }
 
 // FindingHistoryOf returns a finding's history.
@@ -54,7 +56,7 @@ func FindingHistoryOf(h *audit.History, f *audit.Finding, byFile owners.ByFile) 
 	view.NewlyReported = f.First().NewlyReported
 	for _, span := range f.Spans {
 		for _, r := range span.Reviews() {
-			shown := Step{RunID: r.RunID, At: r.ReviewedAt, Class: span.Class, ScopeID: r.ScopeID}
+			shown := Step{RunID: r.RunID, At: r.ReviewedAt, Class: span.Class, ScopeID: r.ScopeID, ReplayedAt: r.ReplayedAt}
 			if from := span.In(r).MovedFrom(); from != nil {
 				shown.MovedFrom, view.MovedFrom = from.ID, from.ID
 			}
@@ -65,7 +67,7 @@ func FindingHistoryOf(h *audit.History, f *audit.Finding, byFile owners.ByFile) 
 		view.Next = append(view.Next, "rota close "+f.ID+" --reason rule_retired --note TEXT")
 	}
 	for _, line := range h.Ledger(f.Fingerprint) {
-		shown := Line{Line: *line}
+		shown := Line{Line: *line, Replayed: h.Replay().Covers(line.At.UTC())}
 		if a := h.OverturnedBy(line); a != nil {
 			shown.OverturnedBy = a.ID
 		} else if review := h.InvalidatedBy(line); review != nil {
@@ -147,11 +149,12 @@ func (view FindingHistory) Print(p *Printer) {
 	for i, step := range view.Runs {
 		// Show the first run, the last, and each that changed the scope or the class.
 		at, class := Safe(step.At.String()), classWords(step.Class, view.NewlyReported)
+		replayed := replayedNote(!step.ReplayedAt.IsZero())
 		switch {
 		case step.MovedFrom != "":
-			p.Row(at, Safe(step.RunID), p.Sprintf("%s, moved from %s to %s", class, step.MovedFrom, step.ScopeID))
+			p.Row(at, Safe(step.RunID), p.Sprintf("%s, moved from %s to %s", class, step.MovedFrom, step.ScopeID)+replayed)
 		case i == 0, i == len(view.Runs)-1, view.Runs[i-1].Class != step.Class:
-			p.Row(at, Safe(step.RunID), class)
+			p.Row(at, Safe(step.RunID), class+replayed)
 		}
 	}
 
@@ -159,7 +162,7 @@ func (view FindingHistory) Print(p *Printer) {
 		p.Heading("Ledger")
 	}
 	for _, line := range view.Ledger {
-		p.Row(Safe(line.At.String()), Safe(line.ID), line.what(p))
+		p.Row(Safe(line.At.String()), Safe(line.ID), line.what(p)+replayedNote(line.Replayed))
 	}
 	for i, command := range view.Next {
 		if i == 0 {
@@ -168,6 +171,14 @@ func (view FindingHistory) Print(p *Printer) {
 			p.Line("Or:   %s", command)
 		}
 	}
+}
+
+// replayedNote ends a row whose date is one that a replay stands for.
+func replayedNote(replayed bool) Safe {
+	if replayed {
+		return " (replayed)"
+	}
+	return ""
 }
 
 func (line Line) what(p *Printer) (what Safe) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/permalink"
@@ -29,6 +30,7 @@ type Run struct {
 	FileMissing   bool                `json:"file_missing,omitzero"` // so that only its counts are known
 	TakenOver     int                 `json:"taken_over,omitzero"`   // from other scopes
 	NewlyReported int                 `json:"newly_reported,omitzero"`
+	ReplayedAt    time.Time           `json:"replayed_at,omitzero"`
 
 	review *audit.Review // The text counts each finding once, while the JSON has the log's counts.
 	brief  bool          // print only what changed, and only the first of that
@@ -40,7 +42,7 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 		Entry: *review.Entry, Open: review.Counts.Open(), FileMissing: review.Run == nil,
 		Page:          strings.TrimSuffix(cmp.Or(h.Config().BaseURL, "site"), "/") + "/" + permalink.Run(review.RunID),
 		ChecksPartial: review.PartialChecks, CheckNotes: review.CheckNotes,
-		TakenOver: review.MovedIn, NewlyReported: review.NewlyReported, review: review,
+		TakenOver: review.MovedIn, NewlyReported: review.NewlyReported, ReplayedAt: review.ReplayedAt, review: review,
 	}
 	if r := review.Run; r != nil {
 		run.FirstRun, run.ChecksRun, run.ChecksNotRun, run.ChecksChanged = r.FirstRun, r.ChecksRun, r.ChecksNotRun, r.ChecksChanged
@@ -55,7 +57,9 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 // Print implements [View].
 func (run Run) Print(p *Printer) {
 	p.Heading("%s %s: %s; %s", Safe(run.RunID), run.ScopeID, run.verdict(p), openParts(p, run.review.Counted().Open()))
-	if !run.brief {
+	if run.review.Replayed() {
+		p.Line("Replayed %s at %s. It stands for %s, when no review took place.", run.TargetVersion, rules.At(run.ReplayedAt), run.ReviewedAt)
+	} else if !run.brief {
 		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Safe(run.Trigger))
 	}
 	if run.FileMissing {

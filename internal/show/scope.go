@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/owners"
@@ -24,6 +25,7 @@ type Scope struct {
 	Files    []string     `json:"files"`
 	Findings []Finding    `json:"findings"`
 	Tally
+	LastRunReplayedAt time.Time `json:"last_run_replayed_at,omitzero"`
 }
 
 // ScopeOf returns a scope with its files, and with the checks whose reports someone has to supply.
@@ -34,7 +36,7 @@ func ScopeOf(h *audit.History, s *audit.Scope, byFile owners.ByFile, files, supp
 		Files: files, Supplied: supplied, Findings: list.Findings, Tally: list.Tally,
 	}
 	if s.Last() != nil {
-		scope.LastRun = s.Last().Entry
+		scope.LastRun, scope.LastRunReplayedAt = s.Last().Entry, s.Last().ReplayedAt
 	}
 	return scope
 }
@@ -53,7 +55,8 @@ func (s Scope) Print(p *Printer) {
 		p.Row("owner", p.Text(s.Owner))
 	}
 	if last := s.LastRun; last != nil {
-		p.Row("last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion))
+		p.Row("last run", p.Sprintf("%s at %s, of %s", Safe(last.RunID), last.ReviewedAt, last.TargetVersion)+
+			replayedNote(!s.LastRunReplayedAt.IsZero()))
 	}
 	if len(s.Findings) > 0 {
 		p.Heading("Open findings")

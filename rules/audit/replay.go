@@ -16,6 +16,9 @@ type Replay struct {
 	MadeAt   time.Time // when its last run was really made
 }
 
+// Covers reports whether t is no later than the last replayed run. A ledger line of such a time was written by the replay.
+func (r Replay) Covers(t time.Time) bool { return r.Runs > 0 && !t.After(r.To) }
+
 // Replay returns the replayed period, which is zero if there is none.
 func (h *History) Replay() Replay {
 	n := replayedAmong(h.reviews)

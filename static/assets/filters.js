@@ -25,7 +25,7 @@ const filters = (() => {
   const labels = new Map([
     ["state", new Map([["open", "Open"], ["Earns nothing", "Does not count"]])],
     ["signoffs.state", new Map([["Reviewed", "Signed off"], ["Changed since review", "Changed since sign-off"]])],
-    ["mark", new Map([...findingIndex.marks, ["partial", "Partial"]])],
+    ["mark", new Map([...findingIndex.marks, ["partial", "Partial"], ["replayed", "Replayed"]])],
   ]);
 
   /**

@@ -22,6 +22,29 @@ type TimeSeries struct {
 	Keys            []Key  // from the bottom of a column up
 	Beside          int    // how many of the last keys are not stacked, but stand beside the others
 	Points          []Point
+	Band            Band // optional
+}
+
+// A Band sets the first points of a time series apart, with a shade behind them and its name above.
+type Band struct {
+	Key
+	Points int
+}
+
+// label returns what the table and the tooltip call a point. They have no shade, so it names the band.
+func (t TimeSeries) label(point int) string {
+	if point < t.Band.Points {
+		return t.Points[point].Label + ", " + strings.ToLower(t.Band.Name)
+	}
+	return t.Points[point].Label
+}
+
+// top returns the room above the plot, given what it needs with no band.
+func (t TimeSeries) top(usual int) int {
+	if t.Band.Points > 0 {
+		return usual + 12
+	}
+	return usual
 }
 
 // A Point is the values at one time.
@@ -57,8 +80,8 @@ func (t TimeSeries) Figure() *Figure {
 	for _, key := range t.Keys {
 		numbers.Head = append(numbers.Head, key.Name)
 	}
-	for _, point := range t.Points {
-		row := NumberRow{point.Label, point.Href, make([]Cell, len(point.Values))}
+	for i, point := range t.Points {
+		row := NumberRow{t.label(i), point.Href, make([]Cell, len(point.Values))}
 		for k, v := range point.Values {
 			row.Cells[k].Text = strconv.Itoa(v)
 		}
@@ -67,13 +90,19 @@ func (t TimeSeries) Figure() *Figure {
 		}
 		numbers.Rows = append(numbers.Rows, row)
 	}
-	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: t.Keys, SVG: drawing(t.draw), Options: t.options(), Numbers: numbers}
+	legend := t.Keys
+	if t.Band.Points > 0 {
+		legend = append(slices.Clip(legend), t.Band.Key)
+	}
+	return &Figure{ID: t.ID, Title: t.Title, Note: t.Note, Legend: legend, SVG: drawing(t.draw), Options: t.options(), Numbers: numbers}
 }
 
 // draw has no viewBox around its text: the plot stretches to any width, and
 // the labels keep their size.
 func (t TimeSeries) draw(c canvas) {
-	const top, plot, height = 8, 180, 212
+	const plot = 180
+	top := t.top(8)
+	height := top + plot + 24
 	most := t.tallest()
 	step := tickStep(most)
 	ceiling := (most + step - 1) / step * step
@@ -89,8 +118,14 @@ func (t TimeSeries) draw(c canvas) {
 	}
 	// The plot has room for at least twelve columns, or a few would be very wide.
 	slots, pitch := max(len(t.Points), 12), 10*(t.Beside+1)
+	if t.Band.Points > 0 {
+		width := 100 * float64(t.Band.Points) / float64(slots)
+		c.add(`<rect class="band k-%s" y="%d" width="%.2f%%" height="%d"/>`, t.Band.Class, top, width, plot)
+		c.add(`<text x="%.2f%%" y="%d" text-anchor="middle">%s</text>`, width/2, top-6, t.Band.Name)
+	}
 	c.add(`<svg y="%d" width="100%%" height="%d" viewBox="0 0 %d %d" preserveAspectRatio="none">`, top, plot, pitch*slots, ceiling)
 	for i, point := range t.Points {
+		point.Label = t.label(i)
 		t.drawPoint(c, point, pitch*i+t.Beside+1, ceiling)
 	}
 	c.add(`</svg><text y="%d">%s</text>`, height-6, t.Points[0].Label)
@@ -150,7 +185,7 @@ func (t TimeSeries) options() template.JS {
 	bar.SetGlobalOptions(
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}), // The page's own legend wraps, and this one does not.
-		charts.WithGridOpts(opts.Grid{Left: "40", Right: "8", Top: "12", Bottom: "58"}),
+		charts.WithGridOpts(opts.Grid{Left: "40", Right: "8", Top: strconv.Itoa(t.top(12)), Bottom: "58"}),
 		charts.WithDataZoomOpts(opts.DataZoom{Type: "slider"}),
 		charts.WithYAxisOpts(opts.YAxis{MinInterval: 1}),
 		charts.WithAnimation(false),
@@ -167,6 +202,10 @@ func (t TimeSeries) options() template.JS {
 		}
 		layout := opts.BarChart{Stack: "column " + strconv.Itoa(t.column(k)), BarGap: "0%", BarCategoryGap: "20%"}
 		bar.AddSeries(key.Name, data, charts.WithBarChartOpts(layout))
+	}
+	if t.Band.Points > 0 { // A series of its own, with no bars, so that hiding another leaves it.
+		bar.AddSeries(t.Band.Name, []opts.BarData{}, charts.WithBarChartOpts(opts.BarChart{Stack: "column 0"}),
+			charts.WithMarkAreaData([]opts.MarkAreaData{{Name: t.Band.Name, XAxis: 0}, {XAxis: t.Band.Points - 1}}))
 	}
 	bar.Validate()
 	options, _ := json.Marshal(bar.JSON()) // Strings and whole numbers always marshal.

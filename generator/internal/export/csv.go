@@ -19,7 +19,7 @@ import (
 // CSVColumns returns the names of the columns of findings.csv. Programs read them, so a new one goes at the end.
 func CSVColumns() []string {
 	return strings.Fields(`id status open severity title rule path line check scope owner first_listed last_listed last_run
-		fingerprint page owners mark late deadline`)
+		fingerprint page owners mark late deadline replayed_at`)
 }
 
 // CSV writes every finding, in the order that runs first listed them.
@@ -36,19 +36,22 @@ func CSV(out *bytes.Buffer, h *audit.History, byFile owners.ByFile) error {
 // CSVRow returns a finding's cells, none of which a spreadsheet reads as a formula.
 func CSVRow(h *audit.History, f *audit.Finding, byFile owners.ByFile) []string {
 	now, last := status.Of(h, f), f.Last()
-	var line, deadline string
+	var line, deadline, replayedAt string
 	if last.Details.Line > 0 {
 		line = strconv.Itoa(last.Details.Line)
 	}
 	if t, ok := now.Deadline(); ok {
 		deadline = words.Date(t)
 	}
+	if first := f.First().Review; first.Replayed() {
+		replayedAt = words.Date(first.ReplayedAt)
+	}
 	row := []string{
 		f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
 		last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
 		words.Date(f.First().Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
 		f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
-		strings.Join(byFile.Of(h, f), ", "), string(now.Mark()), strconv.FormatBool(now.Late()), deadline,
+		strings.Join(byFile.Of(h, f), ", "), string(now.Mark()), strconv.FormatBool(now.Late()), deadline, replayedAt,
 	}
 	for i, cell := range row {
 		first, _ := utf8.DecodeRuneInString(cell)

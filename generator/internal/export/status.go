@@ -30,6 +30,14 @@ type statusFile struct {
 	Scopes       []scopeStatus  `json:"scopes"`
 	Tally
 	Owners []ownerStatus `json:"owners,omitzero"`
+	Replay *replay       `json:"replay,omitzero"`
+}
+
+type replay struct {
+	Runs       int        `json:"runs"`
+	From       rules.Time `json:"from"`
+	To         rules.Time `json:"to"`
+	ReplayedAt rules.Time `json:"replayed_at"`
 }
 
 // A Tally counts the open findings that are late, and those that the ledger has marked. The log has neither count.
@@ -123,6 +131,9 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		Owners:   tallies.byOwner,
 	}
 	s.OpenFindings = s.Open.Total()
+	if r := h.Replay(); r.Runs > 0 {
+		s.Replay = &replay{r.Runs, rules.At(r.From), rules.At(r.To), rules.At(r.MadeAt)}
+	}
 	if next.Blocked != "" {
 		s.NextPick.Blocked = &next.Blocked
 	}

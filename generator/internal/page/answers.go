@@ -202,6 +202,16 @@ func (p *page) reviewAnswer() (a answer, gist string) {
 	capacity, advice := p.capacity()
 	a.Because = append(a.Because, say(strings.TrimSpace(capacity+" "+advice)))
 
+	if p.onlyReplayed() {
+		gist = "Nothing has been reviewed yet"
+		a.Because = append(a.Because, say("Every run is replayed. If the replay was interrupted, "+replayCommand+" goes on with it."))
+		a.Key, a.Text, a.More = unknown, say(gist), p.link(permalink.Scopes, "Scopes")
+		return a, gist
+	} else if p.h.Replay().Runs > 0 {
+		began := words.Date(p.ordinary()[0].ReviewedAt.UTC())
+		a.Because = append(a.Because, say("Reviews began on "+began+". The replayed runs do not count."))
+	}
+
 	anyScope := func(is func(*audit.Scope) bool) bool { return slices.ContainsFunc(h.CatalogScopes(), is) }
 	approval, _ := p.approvalStatus()
 	a.Key, gist = doubted, "Reviews are on time, but "

@@ -39,6 +39,7 @@ func (p *page) attention() []attentionItem {
 	}
 	isPartial := func(s *audit.Scope) bool { return !s.Retired && s.Partial() }
 	retiredWithFindings := func(s *audit.Scope) bool { return s.Retired && s.Open().Total() > 0 }
+	noReview := " with no run" + onlyIf(p.h.Replay().Runs > 0, ", or only replayed ones")
 	approval, approvalText := p.approvalStatus()
 	open := p.openParts(p.h.Open(), nil)
 	gone, notChecked := open.Parts[1].number, open.Parts[2].number
@@ -53,7 +54,7 @@ func (p *page) attention() []attentionItem {
 		items(concernIf(p.h.Schedule() != nil && approval != approvedTag, approval, approvalText,
 			seeAlso(p.link(permalink.Schedule, "See the schedule")))),
 		p.scopeItem(overdueTag, overdue, inScopeState(rules.Overdue, rules.Urgent)),
-		p.scopeItem(valueTag(rules.NeverReviewed), say(p.scopesInState(rules.NeverReviewed).of("scope"), " with no run"),
+		p.scopeItem(valueTag(rules.NeverReviewed), say(p.scopesInState(rules.NeverReviewed).of("scope"), noReview),
 			inScopeState(rules.NeverReviewed)),
 		p.scopeItem(partialTag, say(p.partialScopes().of("scope"), " last reviewed with a check missing or incomplete"), isPartial),
 		itemIf(notChecked, notCheckedTag,

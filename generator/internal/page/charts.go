@@ -16,60 +16,84 @@ func (t tag) chartKey() chart.Key { return chart.Key{Class: t.Key, Name: t.Text}
 
 func chartKeys(tags ...tag) []chart.Key { return mapped(tags, tag.chartKey) }
 
-// overTime samples the log at even steps back from the history's time. An
-// earlier point uses the catalog that its runs pinned, so that adding a scope
-// today does not rewrite the past.
-func (s *site) overTime() (coverage, findings chart.TimeSeries) {
-	h, reviews := s.h, s.h.Reviews()
+// A moment is the log as it was at one time.
+type moment struct {
+	at      time.Time
+	catalog *rules.Catalog
+	latest  map[string]*audit.Review // by scope id
+}
+
+// sampled goes through some runs at even steps, of so many days, back from the history's time. An
+// earlier moment has the catalog that its runs pinned, so that adding a scope today does not rewrite the past.
+func (s *site) sampled(reviews []*audit.Review, each func(moment)) (step int) {
 	if len(reviews) == 0 {
-		return coverage, findings
+		return 1
 	}
+	h := s.h
 	span, step := rules.Days(reviews[0].ReviewedAt.UTC(), h.AsOf()), 1
 	if span > 60 {
 		step = 7 * (span/(7*chart.MaxPoints) + 1)
 	}
-	states := []tag{
-		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
-	}
-	coverage = chart.TimeSeries{
-		ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(states...),
-		Note: "Scopes by state, sampled " + words.Every(step) + ".",
-	}
-	findings = chart.TimeSeries{
-		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(presentTag, goneTag, notCheckedTag),
-		Note: "What each scope's last run left open, sampled " + words.Every(step) + ".",
-	}
-
-	latest := map[string]*audit.Review{}
-	catalog := h.Catalog()
+	m := moment{catalog: h.Catalog(), latest: map[string]*audit.Review{}}
 	for back := span / step * step; back >= 0; back -= step {
-		t := h.AsOf()
+		m.at = h.AsOf()
 		if back > 0 {
-			t = rules.LastDays(1, t.AddDate(0, 0, -back)).To.End()
+			m.at = rules.LastDays(1, m.at.AddDate(0, 0, -back)).To.End()
 		}
-		for ; len(reviews) > 0 && !reviews[0].ReviewedAt.UTC().After(t); reviews = reviews[1:] {
-			latest[reviews[0].ScopeID] = reviews[0]
+		for ; len(reviews) > 0 && !reviews[0].ReviewedAt.UTC().After(m.at); reviews = reviews[1:] {
+			m.latest[reviews[0].ScopeID] = reviews[0]
 			if run := reviews[0].Run; run != nil {
-				catalog = cmp.Or(h.Pinned(run.Catalog), catalog)
+				m.catalog = cmp.Or(h.Pinned(run.Catalog), m.catalog)
 			}
 		}
 		if back == 0 {
-			catalog = h.Catalog()
+			m.catalog = h.Catalog()
 		}
+		each(m)
+	}
+	return step
+}
+
+// coverageOverTime starts with the first review. A replayed run is none.
+func (s *site) coverageOverTime() *chart.Figure {
+	states := []tag{
+		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
+	}
+	series := chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(states...)}
+	step := s.sampled(s.ordinary(), func(m moment) {
 		counts := make([]int, len(states))
-		var open rules.Open
-		for _, scope := range catalog.Scopes {
+		for _, scope := range m.catalog.Scopes {
 			state := valueTag(rules.NeverReviewed)
-			if last := latest[scope.ID]; last != nil {
-				state, open = stateTag(scope.State(last.Entry, t), last.Partial()), open.Plus(last.OpenAt(t))
+			if last := m.latest[scope.ID]; last != nil {
+				state = stateTag(scope.State(last.Entry, m.at), last.Partial())
 			}
 			counts[slices.Index(states, state)]++
 		}
-		parts := []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
-		coverage.Points = append(coverage.Points, chart.Point{Label: words.Date(t), Values: counts})
-		findings.Points = append(findings.Points, chart.Point{Label: words.Date(t), Values: parts})
+		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: counts})
+	})
+	series.Note = "Scopes by state, sampled " + words.Every(step) + "." + s.replayLeftOut()
+	return series.Figure()
+}
+
+func (s *site) findingsOverTime() *chart.Figure {
+	series := chart.TimeSeries{
+		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(presentTag, goneTag, notCheckedTag),
 	}
-	return coverage, findings
+	step := s.sampled(s.h.Reviews(), func(m moment) {
+		var open rules.Open
+		for _, scope := range m.catalog.Scopes {
+			if last := m.latest[scope.ID]; last != nil {
+				open = open.Plus(last.OpenAt(m.at))
+			}
+		}
+		parts := []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
+		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: parts})
+		if s.beforeReviews(m.at) {
+			series.Band = replayedBand(len(series.Points))
+		}
+	})
+	series.Note = "What each scope's last run left open, sampled " + words.Every(step) + "."
+	return series.Figure()
 }
 
 // stacked orders the open classes from the bottom of a column up. Those that change least are lowest.
@@ -86,6 +110,7 @@ func (p *page) scopeHistory(scope *audit.Scope) *chart.Figure {
 		series.Note += fmt.Sprintf(" It shows the latest %d of %d runs.", chart.MaxPoints, len(reviews))
 		reviews = reviews[len(reviews)-chart.MaxPoints:]
 	}
+	series.Band = replayedBand(len(reviews) - len(audit.Ordinary(reviews)))
 	classes := append(slices.Clip(stacked), rules.Fixed)
 	series.Keys = chartKeys(mapped(classes, classTag)...)
 	anyNewlyReported := slices.ContainsFunc(reviews, func(r *audit.Review) bool { return r.NewlyReported > 0 })
@@ -112,17 +137,19 @@ func (p *page) scopeHistory(scope *audit.Scope) *chart.Figure {
 
 func (s *site) heatMap() *chart.Figure {
 	const maxWeeks = 52
-	if len(s.h.Reviews()) == 0 {
+	reviews := s.ordinary()
+	if len(reviews) == 0 {
 		return nil
 	}
 	monday := func(t time.Time) time.Time { return t.AddDate(0, 0, -(int(t.Weekday())+6)%7) }
-	weeks := min(rules.Days(monday(s.h.Reviews()[0].ReviewedAt.UTC()), s.h.AsOf())/7+1, maxWeeks)
+	weeks := min(rules.Days(monday(reviews[0].ReviewedAt.UTC()), s.h.AsOf())/7+1, maxWeeks)
 	start := monday(s.h.AsOf()).AddDate(0, 0, -7*(weeks-1))
 
 	heat := chart.HeatMap{
 		ID: "weeks", Title: "Reviews by week", Unit: "open",
 		Note: "Each block is a week, from Monday, in which the scope was reviewed. Its shade shows how many findings were left open.",
 	}
+	heat.Note += s.replayLeftOut()
 	for week := range weeks {
 		heat.Weeks = append(heat.Weeks, words.Date(start.AddDate(0, 0, 7*week)))
 	}
@@ -134,7 +161,7 @@ func (s *site) heatMap() *chart.Figure {
 	}
 	for _, scope := range scopes {
 		row := chart.HeatRow{Label: scope.ID, Counts: map[int]int{}}
-		for _, r := range scope.Reviews {
+		for _, r := range audit.Ordinary(scope.Reviews) {
 			if days := rules.Days(start, r.ReviewedAt.UTC()); days >= 0 {
 				row.Counts[days/7] = r.Counted().Open().Total()
 			}

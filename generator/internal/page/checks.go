@@ -14,6 +14,7 @@ import (
 
 type checksPage struct {
 	Summary  string
+	Replayed bool // some runs are, and no count has them
 	Days     int
 	Window   string
 	Unproven string // the runs of the window that have no file
@@ -45,10 +46,11 @@ func (p *page) addChecks() {
 	toFix := gaps
 	toFix.NeverFailing = slices.DeleteFunc(slices.Clone(gaps.NeverFailing), p.proof.Proves)
 	page := checksPage{Days: recentDays, Window: windowWords(window), Review: p.gapTables(gaps, toFix.Proposals())}
-	recent := p.h.Within(window)
+	recent := audit.Ordinary(p.h.Within(window))
 	if missing := len(recent) - len(runsOf(recent)); missing > 0 {
 		page.Unproven = phrase.Count(missing, "run")
 	}
+	page.Replayed = p.h.Replay().Runs > 0
 	broken := p.scopesOfBrokenChecks()
 	page.Summary = p.checksSentence(len(broken))
 	page.Checks = plainTable(p, "checks", "Results of each check", "", pageRows, p.checkRows(broken))
@@ -107,7 +109,7 @@ func (s *site) checksSentence(broken int) string {
 // checkRows returns the broken checks, then the others that runs list, then the catalog's other checks.
 func (p *page) checkRows(broken map[string][]string) (rows []checkRow) {
 	listed := map[string]bool{}
-	for _, record := range rules.CheckRecords(runsOf(p.h.Reviews())) {
+	for _, record := range rules.CheckRecords(runsOf(p.ordinary())) {
 		row := checkRow{CheckRecord: record, Tags: p.provenTags(record)}
 		if record.Last != nil {
 			row.LastRan, row.Date = p.link(permalink.Run(record.Last.ID), record.Last.ID), words.Date(record.Last.ReviewedAt.UTC())
@@ -122,6 +124,12 @@ func (p *page) checkRows(broken map[string][]string) (rows []checkRow) {
 		listed[record.Check] = true
 	}
 	slices.SortStableFunc(rows, func(a, b checkRow) int { return len(broken[b.Check]) - len(broken[a.Check]) })
+	for _, record := range rules.CheckRecords(runsOf(p.h.Reviews()[:p.h.Replay().Runs])) {
+		if !listed[record.Check] {
+			rows = append(rows, checkRow{CheckRecord: rules.CheckRecord{Check: record.Check}, Tags: []tag{replayedTag}})
+			listed[record.Check] = true
+		}
+	}
 	for _, scope := range p.h.Catalog().Scopes {
 		for _, check := range scope.Checks {
 			if !listed[check] {
@@ -143,7 +151,7 @@ type gapRow struct {
 func (p *page) gapsOf(g rules.Gaps) (gaps []gapRow) {
 	add := func(kind tag, subject link, detail string) { gaps = append(gaps, gapRow{kind, subject, detail}) }
 	for _, id := range g.NeverReviewed {
-		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log.")
+		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log"+onlyIf(p.h.Replay().Runs > 0, ", or only replayed ones")+".")
 	}
 	for _, id := range g.OverdueTwice {
 		add(tag{"urgent", "Overdue twice"}, p.scopeLink(id), "It was not reviewed for over twice its interval.")

@@ -14,10 +14,11 @@ func (s *site) addFeed(feed export.Atom, entries func() []export.Entry) {
 	s.addFile(feed.Path, func(out *bytes.Buffer) error { return feed.Write(out, s.h, entries()) })
 }
 
-// addRunFeeds plans the feed of all runs, and one for each scope.
+// addRunFeeds plans the feed of all runs, and one for each scope. A replayed run is no news, so no feed has it.
 func (s *site) addRunFeeds() {
 	add := func(feed export.Atom, reviews []*audit.Review) {
 		feed.Title += ": review runs"
+		reviews = audit.Ordinary(reviews)
 		s.addFeed(feed, func() []export.Entry {
 			entries := mapped(reviews[max(len(reviews)-export.FeedLength, 0):], s.runEntry)
 			slices.Reverse(entries)

@@ -151,11 +151,12 @@ func firstParagraph(text string) string {
 func (p *page) factsOf(f *audit.Finding, now status.Status, where link) []fact {
 	latest := f.Last()
 	var since, deadline string
+	replayed := p.h.Replay().Covers(now.OpenSince())
 	if now.Open() {
-		since = words.Date(now.OpenSince())
+		since = words.Date(now.OpenSince()) + onlyIf(replayed, ", in a replayed run")
 	}
 	if at, ok := now.Deadline(); ok {
-		deadline = words.Minute(at)
+		deadline = words.Minute(at) + onlyIf(replayed, ", counted from the replay")
 	}
 	fixedBy := fact{Name: "Fixed in"}
 	if fix, _ := now.StandingFix(); fix != nil && now.Fixed() {

@@ -33,7 +33,7 @@ type findingRow struct {
 func (p *page) addFindings() {
 	none := "No run file lists a finding."
 	if len(p.h.Reviews()) == 0 {
-		none = "Nothing has been reviewed yet. Start with rota run --next."
+		none = "Nothing has been reviewed yet. " + startingAdvice
 	}
 	page := findingsPage{
 		Open: p.openParts(p.h.Open(), nil), Marked: p.extraCounts(), Findings: p.findingsTable("Findings", none, p.h.Findings()),

@@ -46,7 +46,7 @@ var termOfWord = map[string]string{
 	"unproven": "unproven", "open": "open", "present": "present", "unconfirmed": "gone, unconfirmed", "checked": "not checked",
 	"fixed": "fixed", "reopened": "reopened", "verified": "verification", "verification": "verification", "decision": "decision",
 	"settling": "settling", "audit": "audit", "check": "check", "severity": "severity", "fingerprint": "fingerprint",
-	"selector": "selector", "trigger": "trigger", "cadence": "window", "scheduled": "schedule",
+	"selector": "selector", "trigger": "trigger", "cadence": "window", "scheduled": "schedule", "replayed": "replayed",
 }
 
 // explain links the first mention of each term in a sentence.

@@ -18,9 +18,9 @@ type healthLine struct {
 }
 
 func (p *page) lastRunHealth() healthLine {
-	reviews := p.h.Reviews()
+	reviews := p.ordinary()
 	if len(reviews) == 0 {
-		return healthLine{Key: "none", Text: "None yet"}
+		return healthLine{Key: "none", Text: "None yet" + onlyIf(p.onlyReplayed(), ", except replayed ones")}
 	}
 	last := reviews[len(reviews)-1]
 	days := rules.Days(last.ReviewedAt.UTC(), p.h.AsOf())

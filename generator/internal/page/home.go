@@ -17,6 +17,7 @@ type homePage struct {
 	AsOf     string
 	Target   string // if the site has another title
 	Headline string
+	Replay   string // if runs were replayed
 	Start    []task // if there is no run yet
 
 	Progress, Worst, Review answer
@@ -40,15 +41,14 @@ func (p *page) addHome() {
 	answers := sync.OnceValue(p.answers)
 	p.preview = func() string { return answers().headline + ". " + answers().review.Because[0].String() }
 	p.add("home", func() any {
-		states, findings := p.overTime()
 		a := answers()
 		home := homePage{
-			AsOf: words.Minute(h.AsOf()), Headline: a.headline, Start: p.firstTasks(),
+			AsOf: words.Minute(h.AsOf()), Headline: a.headline, Replay: p.replayNotice(), Start: p.firstTasks(),
 			Progress: a.progress, Worst: a.worst, Review: a.review,
 			WorstFindings: worstFindings, Open: p.openParts(h.Open(), nil), Marks: p.extraCounts(),
 			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
 			Attention: p.attention(), Next: p.nextSummary(),
-			CoverageOver: states.Figure(), FindingsOver: findings.Figure(), Runs: runs,
+			CoverageOver: p.coverageOverTime(), FindingsOver: p.findingsOverTime(), Runs: runs,
 		}
 		if p.siteTitle != h.Catalog().Target {
 			home.Target = h.Catalog().Target
@@ -62,7 +62,10 @@ func (s *site) firstTasks() []task {
 	if len(s.h.Reviews()) > 0 {
 		return nil
 	}
-	tasks := []task{{"Review the first scopes. The findings of a scope's first run are its baseline.", "rota run --next"}}
+	tasks := []task{
+		{"Fill the log with the last year of the repository's history. This works only before any other run.", replayCommand},
+		{"Or start today, and review the first scopes. The findings of a scope's first run are its baseline.", "rota run --next"},
+	}
 	if s.h.Schedule() != nil && s.nextBlocked != "" {
 		tasks = append(tasks, task{"Have a person approve the schedule, so that reviews may run unattended.", approveCommand})
 	}

@@ -29,7 +29,7 @@ func (s *site) addOwnerFeed(o *ownerGroup) {
 				}
 			}
 		}
-		for _, r := range slices.Backward(s.h.Reviews()) {
+		for _, r := range slices.Backward(s.ordinary()) {
 			if changes := byRun[r]; changes != nil && len(entries) < export.FeedLength {
 				entries = append(entries, s.ownerEntry(o, r, changes))
 			}

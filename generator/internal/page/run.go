@@ -17,6 +17,7 @@ import (
 
 type runsPage struct {
 	Count       string
+	Replay      string
 	Runs        table
 	SelfReviews table // nil if there are none
 }
@@ -38,7 +39,7 @@ var listedKinds = [...]changeKind{kindNew, kindReopened, kindFixed, kindVanished
 func (p *page) addRuns() {
 	p.addRunFeeds()
 	runs := paginate(p, p.runListing("Runs", p.h.Reviews()))
-	p.addFilled("runs", runsPage{phrase.Count(len(p.h.Reviews()), "run"), runs, p.addSelfReviews()})
+	p.addFilled("runs", runsPage{p.runCount(), p.replayNotice(), runs, p.addSelfReviews()})
 	// A scope's runs show much the same findings, so they are written one after another.
 	for _, scope := range p.h.Scopes() {
 		for _, r := range scope.Reviews {
@@ -52,10 +53,18 @@ func (p *page) addRuns() {
 }
 
 func (p *page) runListing(title string, reviews []*audit.Review) listing[*audit.Review] {
+	advice := "Start with rota run --next."
+	if len(p.h.Reviews()) == 0 {
+		advice = startingAdvice
+	}
 	return listing[*audit.Review]{
-		name: "runs", title: title, empty: "There has been no run. Start with rota run --next.", items: reviews,
+		name: "runs", title: title, empty: "There has been no run. " + advice, items: reviews,
 		newRow: inPlace(p.runRow),
-		facets: func(r *audit.Review) facets { return p.scopeFacets(r.Scope) },
+		facets: func(r *audit.Review) facets {
+			of := p.scopeFacets(r.Scope)
+			of.mark = onlyIf(r.Replayed(), replayedTag.Key)
+			return of
+		},
 	}
 }
 
@@ -108,6 +117,9 @@ func orDash(n int) string {
 }
 
 func runTags(r *audit.Review) (tags []tag) {
+	if r.Replayed() {
+		tags = append(tags, replayedTag)
+	}
 	if status.IsBaseline(r) {
 		tags = append(tags, baselineTag)
 	}
@@ -131,6 +143,7 @@ type runPage struct {
 
 	Date            string
 	Commit, Compare link
+	Replay          string // if it is replayed
 	Notices         []string
 	Quarantine      *concern
 
@@ -161,7 +174,7 @@ var followUps = map[rules.Class]string{
 func (s *site) addRun(o *outline) {
 	r := o.Review
 	p := s.page(permalink.Run(r.RunID), permalink.Runs, r.RunID+": "+r.ScopeID)
-	p.preview = func() string { return s.verdict(r) }
+	p.preview = func() string { return onlyIf(r.Replayed(), "Replayed. ") + s.verdict(r) }
 	problems := p.recordProblems(r.Problems)
 	diff := p.diffOf(o)
 	checks := paginate(p, listing[string]{
@@ -176,7 +189,8 @@ func (s *site) addRun(o *outline) {
 			Scope: p.scopeLink(r.ScopeID), Previous: p.runLink(r.Previous), Next: p.runLink(r.Next), Tags: runTags(r),
 			Date: words.Minute(r.ReviewedAt.UTC()), Commit: s.commitLink(version.Commit()), Compare: s.comparison(r),
 			Notices: runNotices(r, version.Dirty()), Quarantine: p.quarantineOf(r.Scope),
-			diff: diff, Public: s.public, FollowUps: followUpsOf(o), Facts: p.runFacts(r),
+			Replay: replayedRunNotice(r),
+			diff:   diff, Public: s.public, FollowUps: followUpsOf(o), Facts: p.runFacts(r),
 			ChecksSummary: checksSummary(r), Problems: problems, Checks: checks,
 		}
 	})

@@ -99,7 +99,7 @@ func (p *page) scopeRow(scope *audit.Scope) any {
 		Scope: p.scopeLink(scope.ID), Owner: p.owner(scope),
 		Tags: p.stateTags(scope), LastRun: p.runLink(scope.Last()), Due: due(scope), Open: p.openInScope(scope).Parts,
 	}
-	if last := scope.Last(); last != nil {
+	if last := lastReview(scope); last != nil {
 		row.Days = phrase.Count(rules.Days(last.ReviewedAt.UTC(), p.h.AsOf()), "day")
 	}
 	if !scope.Retired {
@@ -117,6 +117,7 @@ type scopePage struct {
 	Tasks    []task
 	Badges   badgeCard
 	Feed     string
+	Replay   string
 	History  *chart.Figure
 
 	Checks, Runs table
@@ -161,6 +162,7 @@ func (s *site) addScope(scope *audit.Scope) {
 		return scopePage{
 			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
 			Open: p.openInScope(scope), Badges: p.scopeBadges(scope), Tasks: s.scopeTasks(scope), Feed: p.href(p.feed),
+			Replay:  onlyIf(len(audit.Ordinary(scope.Reviews)) < len(scope.Reviews), s.replayNotice()),
 			History: p.scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
 			Quarantine: p.quarantineOf(scope), Incidents: p.incidentConcerns(scope), Signoffs: signoffs,
 			Facts: facts(
@@ -184,7 +186,7 @@ func due(scope *audit.Scope) string {
 	switch {
 	case scope.Retired:
 		return ""
-	case scope.Last() == nil:
+	case lastReview(scope) == nil:
 		return "Now"
 	}
 	return words.Date(scope.Last().ReviewedAt.UTC().AddDate(0, 0, scope.Interval))
@@ -204,6 +206,8 @@ func (s *site) dueSentence(scope *audit.Scope) string {
 		return "The catalog no longer has this scope, so the site's totals leave it out."
 	case last == nil:
 		return "It has had no run, so it is picked first. Its interval is " + phrase.Count(scope.Interval, "day") + "."
+	case last.Replayed():
+		return "It has had no review. Its runs are replayed, and its figures are those of " + words.Date(last.ReviewedAt.UTC()) + "."
 	}
 	waited := rules.Days(last.ReviewedAt.UTC(), s.h.AsOf())
 	return fmt.Sprintf("%s. It was last reviewed %s, and its interval is %s.",
@@ -231,7 +235,7 @@ func (p *page) scopeCheck(scope *audit.Scope, check string) scopeCheck {
 	}
 	for _, r := range slices.Backward(scope.Reviews) {
 		if outcomeOf(r, check).ran {
-			row.LastRan, row.Date = p.runLink(r), words.Date(r.ReviewedAt.UTC())
+			row.LastRan, row.Date = p.runLink(r), words.Date(r.ReviewedAt.UTC())+onlyIf(r.Replayed(), ", replayed")
 			break
 		}
 	}

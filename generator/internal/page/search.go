@@ -90,9 +90,13 @@ func (s *site) findingHit(f *audit.Finding) searchHit {
 }
 
 func (s *site) runHit(r *audit.Review) searchHit {
+	kind := "Run"
+	if r.Replayed() {
+		kind = "Replayed run"
+	}
 	return searchHit{
 		Path: permalink.Run(r.RunID), Title: r.RunID, Also: r.TargetVersion,
-		Detail: joinDots("Run", words.Date(r.ReviewedAt.UTC()), r.ScopeID, s.headline(r)),
+		Detail: joinDots(kind, words.Date(r.ReviewedAt.UTC()), r.ScopeID, s.headline(r)),
 	}
 }
 

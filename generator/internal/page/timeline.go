@@ -83,6 +83,7 @@ func (s *site) maxEvents(occurrences []*audit.Finding) int {
 
 type eventRow struct {
 	From, To           string // dates
+	Replayed           string // how much of it is
 	What               tag
 	First, Last        link // runs
 	Runs               string
@@ -98,7 +99,7 @@ type eventRow struct {
 }
 
 func (p *page) eventRow(e event) eventRow {
-	row := eventRow{From: words.Date(e.at())}
+	row := eventRow{From: words.Date(e.at()), Replayed: p.replayInTimeline(e)}
 	if line := e.line; line != nil {
 		row.What, row.Line, row.Note = tag{"ledger", lineNames[line.Type]}, line.ID, lineNote(line)
 		commit := revision.Version(line.Ref).Commit()

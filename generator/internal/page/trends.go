@@ -12,7 +12,7 @@ import (
 )
 
 type trendsPage struct {
-	AsOf                string
+	AsOf, Replay        string
 	Months              *chart.Figure
 	Ages, Speeds, Flaky table
 }
@@ -38,7 +38,11 @@ func (p *page) addTrends() {
 		name: "speeds", title: "Time to fix", empty: "Nothing was fixed in the last year.", items: p.speeds(), ordered: true, fixed: true,
 	})
 	flaky := p.flakyTests()
-	p.add("trends", func() any { return trendsPage{words.Minute(p.h.AsOf()), p.months(), ages, speeds, flaky} })
+	replay := p.replayNotice()
+	if replay != "" {
+		replay += " Ages and times to fix count from those dates, and a finding of a baseline is older than that."
+	}
+	p.add("trends", func() any { return trendsPage{words.Minute(p.h.AsOf()), replay, p.months(), ages, speeds, flaky} })
 }
 
 func (p *page) ages() (rows []ageRow) {
@@ -116,6 +120,9 @@ func (p *page) months() *chart.Figure {
 			point.Values, point.Rows = append(point.Values, n.N), append(point.Rows, n.Href)
 		}
 		series.Points = append(series.Points, point)
+		if p.h.Replay().Covers(start) {
+			series.Band = replayedBand(len(series.Points))
+		}
 	}
 	return series.Figure()
 }
