@@ -40,6 +40,7 @@ const (
 	DistinctReviewerRequired Refusal = "distinct_reviewer_required"
 	PersonRequired           Refusal = "person_required"
 	ClockBehind              Refusal = "clock_behind"
+	LogNotEmpty              Refusal = "log_not_empty"
 
 	CheckoutChanged      Refusal = "checkout_changed"
 	SameReviewerRequired Refusal = "same_reviewer_required"

@@ -72,7 +72,7 @@ Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not ru
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day:", initCommand, runCommand, showCommand, selfReviewCommand, buildCommand, serveCommand, checkCommand)
+	group("Every day:", initCommand, replayCommand, runCommand, showCommand, selfReviewCommand, buildCommand, serveCommand, checkCommand)
 	group("Closing findings:", settleCommand, fixCommand, verifyCommand, closeCommand, reopenCommand)
 	group("Reviewing on a schedule:", approveCommand, pickCommand, coverageCommand)
 	group("Optional, for stricter review:", proveCommand, changeCommand, signoffCommand, sampleCommand, incidentCommand)

@@ -124,7 +124,16 @@ func (r Repo) Branch(ctx context.Context) string {
 // LineTimes returns when each line of a file was last changed, the first line at index 0.
 // It returns nil for a file that git does not track.
 func (r Repo) LineTimes(ctx context.Context, path string) []time.Time {
-	out, _ := r.output(ctx, "blame", "--line-porcelain", "--no-textconv", "--", path)
+	return r.blame(ctx, "--", path)
+}
+
+// LineTimesAt is [Repo.LineTimes] for the file as it is in the commit with this id.
+func (r Repo) LineTimesAt(ctx context.Context, commit, path string) []time.Time {
+	return r.blame(ctx, commit, "--", path)
+}
+
+func (r Repo) blame(ctx context.Context, args ...string) []time.Time {
+	out, _ := r.output(ctx, append([]string{"blame", "--line-porcelain", "--no-textconv"}, args...)...)
 	var times []time.Time
 	for line := range strings.SplitSeq(out, "\n") {
 		if text, ok := strings.CutPrefix(line, "author-time "); ok {

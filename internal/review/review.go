@@ -61,6 +61,8 @@ type Request struct {
 	Due    bool   // take what is left of this window's pick, in place of Scopes
 	Settle bool   // find out why findings are gone
 	SaveIn string // if not "", save the observations in this folder, and record nothing
+
+	Trigger Trigger // of the runs of Scopes; nil means [Manual]
 }
 
 // A Result is the outcome of reviewing a scope.
@@ -80,6 +82,9 @@ func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pic
 		}
 		return pick.ID, r.runPick(ctx, req, pick, done)
 	}
+	if req.Trigger == nil {
+		req.Trigger = Manual
+	}
 	for i, id := range req.Scopes {
 		var result Result
 		if result.Observation, err = r.observe(ctx, req, id, req.Scopes[i+1:]); err != nil {
@@ -88,7 +93,7 @@ func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pic
 		if req.SaveIn != "" {
 			result.File, err = result.save(req.SaveIn)
 		} else {
-			result.Logged, err = Record(ctx, r.Store, result.Observation, Manual)
+			result.Logged, err = Record(ctx, r.Store, result.Observation, req.Trigger)
 		}
 		if err != nil {
 			return "", err

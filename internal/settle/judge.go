@@ -3,9 +3,7 @@ package settle
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -215,7 +213,7 @@ func (s *settler) onlyUntracked(c lineChange) Verdict {
 	if slices.ContainsFunc(c.Files, ignores) {
 		return verdict
 	}
-	if _, err := os.Lstat(filepath.Join(s.past.Dir, deleted)); err == nil && !slices.Contains(s.past.All, deleted) {
+	if s.past.OnlyIgnored(deleted) {
 		return verdict.temporary()
 	}
 	return Verdict{}

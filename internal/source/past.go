@@ -30,12 +30,15 @@ type Past struct {
 
 	spares []*Past // with checkouts of their own, to check several versions at once
 	shares shares
+
+	entries map[string]git.Entry // of the commit given to [Past.Rewind]; nil before that
+	blames  map[string]blame     // by file
 }
 
 // Past returns a Past for the folder. From then on, the folder keeps its git processes open.
 func (f *Folder) Past() *Past {
 	f.Git = f.Git.KeepOpen()
-	return &Past{Folder: f, setupErrors: map[string]error{}}
+	return &Past{Folder: f, setupErrors: map[string]error{}, blames: map[string]blame{}}
 }
 
 // Close ends the git processes, and removes the temporary checkouts.

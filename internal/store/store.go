@@ -55,6 +55,9 @@ func Open(dir string, actor policy.Actor, clock func() time.Time) (*Store, error
 	return s, nil
 }
 
+// Reopen reads the workspace again, into a store that has another clock.
+func (s *Store) Reopen(clock func() time.Time) (*Store, error) { return Open(s.Dir, s.Actor, clock) }
+
 // Git returns the repository of the folder that holds the workspace.
 func (s *Store) Git() git.Repo { return git.Above(s.Dir) }
 
