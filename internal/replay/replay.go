@@ -69,10 +69,9 @@ func (r *replayer) replay(ctx context.Context, date Date, first bool) error {
 	if first {
 		all = all[slices.Index(all, r.plan.after)+1:]
 	}
-	request := review.Request{
-		Scopes: all, Settle: true, Trigger: r.mark,
-		Source: r.then.Rewound(results, func(scope source.Scope) bool { return existing[scope.ID] || scope.Deleted }),
-	}
+	// A scope that has lost its files must still say what became of its findings.
+	existed := func(id string) bool { return existing[id] || r.then.Store.History.Scope(id).Open().Total() > 0 }
+	request := review.Request{Source: r.then.Rewound(results, existed), Scopes: all, Settle: true, Trigger: r.mark}
 	_, err = r.then.Run(ctx, request, func(result review.Result) {
 		if result.Logged != nil {
 			r.logged++
@@ -120,7 +119,7 @@ func (r *replayer) runChecks(ctx context.Context) (results map[string][]check.Re
 func (r *replayer) scopesOf(c *check.Check) (scopes []source.Scope) {
 	h := r.then.Store.History
 	for _, scope := range h.CatalogScopes() {
-		if files := source.ScopeOf(scope.Scope, h.Config()); files.Glob != "" && slices.Contains(scope.Checks, c.Name) {
+		if files := source.ScopeOf(scope.Scope, h.Division()); files.Glob != "" && slices.Contains(scope.Checks, c.Name) {
 			scopes = append(scopes, files)
 		}
 	}

@@ -21,12 +21,12 @@ import (
 // that is made when first needed. The caller must Close it.
 type Past struct {
 	*Folder
-	checkout    *git.Checkout
-	setupErrors map[string]error // by check, for each whose setup has run
-	copied      revision.Version // the version of every [Copy]
-	plainCopy   string           // the folder that holds a [Copy] that was made without git
-	redirect    *check.Redirect  // to the checkout or the plain copy
-	written     []string         // the files put into the checkout since its last switch, from its top
+	checkout  *git.Checkout
+	setups    map[string]*setup // by check, for each whose setup has run
+	copied    revision.Version  // the version of every [Copy]
+	plainCopy string            // the folder that holds a [Copy] that was made without git
+	redirect  *check.Redirect   // to the checkout or the plain copy
+	written   []string          // the files put into the checkout since its last switch, from its top
 
 	spares []*Past // with checkouts of their own, to check several versions at once
 	shares shares
@@ -38,7 +38,7 @@ type Past struct {
 // Past returns a Past for the folder. From then on, the folder keeps its git processes open.
 func (f *Folder) Past() *Past {
 	f.Git = f.Git.KeepOpen()
-	return &Past{Folder: f, setupErrors: map[string]error{}, blames: map[string]blame{}}
+	return &Past{Folder: f, setups: map[string]*setup{}, blames: map[string]blame{}}
 }
 
 // Close ends the git processes, and removes the temporary checkouts.
@@ -118,12 +118,8 @@ func (p *Past) checkOut(ctx context.Context, version revision.Version, c *check.
 	if err != nil {
 		return nil, fmt.Errorf("cannot give it today's configuration: %w", err)
 	}
-	setupErr, tried := p.setupErrors[c.Name]
-	if !tried {
-		setupErr = errors.Join(c.Setup(ctx, files.Target()), p.checkout.Keep(ctx))
-		p.setupErrors[c.Name] = setupErr
-	}
-	return files.Tree, setupErr
+	isRewoundTo := p.entries != nil && version == revision.AtCommit(p.Head)
+	return files.Tree, p.setUp(ctx, c, files, isRewoundTo)
 }
 
 func (p *Past) makeCheckout(ctx context.Context) error {
@@ -253,7 +249,7 @@ func (p *Past) Copy(ctx context.Context, checks ...*check.Check) (*Copy, error) 
 		return nil, err
 	}
 	for i, c := range checks {
-		if setupErr, tried := p.setupErrors[c.Name]; i == 0 || !tried || setupErr != nil {
+		if i == 0 || !p.isSetUp(c) {
 			if _, err := p.checkOut(ctx, version, c); err != nil {
 				return nil, err
 			}
