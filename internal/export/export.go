@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/disk"
@@ -53,6 +54,9 @@ func Write(ctx context.Context, dir, out string) (*show.Export, error) {
 		root: root, dir: disk.RealPath(dir), handled: map[string]bool{}, withheld: map[string]bool{},
 	}
 	x.countNewLines()
+	x.Kept.Nested = slices.ContainsFunc(append(slices.Clip(records.Pins), records.Catalog), func(f rules.File[rules.Catalog]) bool {
+		return f.Valid() != nil && f.Record.Nested
+	})
 	err = store.CreateWith(out, func(draft *store.Draft) error {
 		x.draft = draft
 		if err := x.writeConfig(); err != nil {

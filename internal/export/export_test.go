@@ -191,6 +191,16 @@ func TestAReplayedRunKeepsItsMark(t *testing.T) {
 	}
 }
 
+func TestANestedCatalogIsKept(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Dir(t, sample.Nested().Files())
+	result, out := exported(t, dir)
+	if want := (show.NewRecords{Nested: true}); result.Kept != want {
+		t.Errorf("it kept %+v, want %+v", result.Kept, want)
+	}
+	expectFiles(t, out, testenv.Files(t, dir))
+}
+
 func TestLeftoversAreLeftOut(t *testing.T) {
 	t.Parallel()
 	files := sample.Story().Files()

@@ -27,11 +27,11 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 	t.Parallel()
 	decided := []string{
 		// The export rewrites these.
-		"config.format: maximum", "catalog.nested",
+		"config.format: maximum",
 		"run.changes", "run: allOf", "run: required", "evidence.changes", "evidence: allOf", "evidence: required",
 
 		// It keeps these, and counts them, because figures depend on them.
-		"evidence.handovers", "run.replayed_at",
+		"evidence.handovers", "run.replayed_at", "catalog.nested",
 
 		// It keeps these in silence. Evidence may have any other keys, and the audit of format 1 passes without these.
 		"evidence.details.*.marks.message", "evidence.details.*.marks.secret", "evidence.details.*.marks.suite", "evidence.details.*.marks.tool",

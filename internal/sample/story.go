@@ -73,6 +73,15 @@ func Reorganized() *Workspace {
 	return w
 }
 
+// Nested returns a workspace with no run, whose scopes take their files from the ones around them.
+func Nested() *Workspace {
+	rest := Folder(".", "lint")
+	rest.ID = "repo:rest"
+	catalog := Catalog(Folder("api", "lint"), Folder("api/auth", "lint"), Folder("api/auth/keys", "lint"), Folder("api/db", "lint"), rest)
+	catalog.Nested = true
+	return New(Start, 2, catalog)
+}
+
 // Story returns a small workspace with every kind of record. Its findings are
 // named for what happens to them in repo:api:
 //

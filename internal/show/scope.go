@@ -25,6 +25,8 @@ type Scope struct {
 	Files    []string     `json:"files"`
 	Findings []Finding    `json:"findings"`
 	Tally
+	TakesRest         bool      `json:"takes_rest,omitzero"` // it has every file that no other scope has
+	Without           []string  `json:"without,omitzero"`    // the scopes that take files from it
 	LastRunReplayedAt time.Time `json:"last_run_replayed_at,omitzero"`
 }
 
@@ -34,6 +36,12 @@ func ScopeOf(h *audit.History, s *audit.Scope, byFile owners.ByFile, files, supp
 	scope := Scope{
 		Scope: s.Scope, Owner: h.Config().Scopes[s.ID].Owner, State: cmp.Or(h.State(s), "retired"), Partial: s.Partial(), Open: s.Open(),
 		Files: files, Supplied: supplied, Findings: list.Findings, Tally: list.Tally,
+	}
+	scope.TakesRest = h.Division().TakesRest(s.Scope)
+	if !scope.TakesRest {
+		for _, inner := range h.Division().Inside(s.Scope) {
+			scope.Without = append(scope.Without, inner.ID)
+		}
 	}
 	if s.Last() != nil {
 		scope.LastRun, scope.LastRunReplayedAt = s.Last().Entry, s.Last().ReplayedAt
@@ -49,6 +57,11 @@ func (s Scope) Print(p *Printer) {
 	}
 	p.Heading("%s: %s; %s%s", s.ID, state, openParts(p, s.Open), s.suffix())
 	p.Row("covers", p.Sprintf("%s (%s, %s)", s.Selector, Words(s.Kind), Count(len(s.Files), "file")))
+	if s.TakesRest {
+		p.Row("without", "the files of every other scope")
+	} else if s.Without != nil {
+		p.Row("without", p.Text(strings.Join(s.Without, ", ")))
+	}
 	p.Row("checks", p.Text(strings.Join(s.Checks, ", ")))
 	p.Row("interval", Count(s.Interval, "day"))
 	if s.Owner != "" {

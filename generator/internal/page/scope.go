@@ -113,6 +113,7 @@ type scopePage struct {
 	Tags     []tag
 	Status   string
 	Facts    []fact
+	Nesting  nesting
 	Open     openParts
 	Tasks    []task
 	Badges   badgeCard
@@ -161,7 +162,8 @@ func (s *site) addScope(scope *audit.Scope) {
 		config := s.h.Config().Scopes[scope.ID]
 		return scopePage{
 			ID: scope.ID, AsOf: words.Minute(s.h.AsOf()), Tags: s.stateTags(scope), Status: s.dueSentence(scope),
-			Open: p.openInScope(scope), Badges: p.scopeBadges(scope), Tasks: s.scopeTasks(scope), Feed: p.href(p.feed),
+			Nesting: p.nestingOf(scope),
+			Open:    p.openInScope(scope), Badges: p.scopeBadges(scope), Tasks: s.scopeTasks(scope), Feed: p.href(p.feed),
 			Replay:  onlyIf(len(audit.Ordinary(scope.Reviews)) < len(scope.Reviews), s.replayNotice()),
 			History: p.scopeHistory(scope), Checks: checks, Findings: findings, Runs: runs,
 			Quarantine: p.quarantineOf(scope), Incidents: p.incidentConcerns(scope), Signoffs: signoffs,
@@ -172,6 +174,20 @@ func (s *site) addScope(scope *audit.Scope) {
 			),
 		}
 	})
+}
+
+// A nesting says which files of its selector a scope leaves to others.
+type nesting struct {
+	TakesRest bool
+	Without   links
+}
+
+func (p *page) nestingOf(scope *audit.Scope) nesting {
+	if p.h.Division().TakesRest(scope.Scope) {
+		return nesting{TakesRest: true}
+	}
+	inside := p.h.Division().Inside(scope.Scope)
+	return nesting{Without: firstLinks(12, inside, func(inner rules.Scope) link { return p.scopeLink(inner.ID) })}
 }
 
 func (s *site) scopeTasks(scope *audit.Scope) []task {
