@@ -77,6 +77,7 @@ type Options struct {
 	Out            string
 	ChurnFile      string // may be ""
 	Strict, Public bool
+	Hidden         bool // if Out is new, keep it out of git status and of the project's linters
 }
 
 // Build writes the site if the audit passes.
@@ -106,6 +107,11 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 	options.Owners, report.Warnings = codeowners.ByFile, append(report.Warnings, codeowners.Warnings...)
 	if h.Config().Snippets && !o.Public && options.Repository != nil {
 		report.Warnings = append(report.Warnings, warnIfShallow(ctx, q.Dir)...)
+	}
+	if o.Hidden {
+		if err := createHidden(o.Out); err != nil {
+			return report, fmt.Errorf("cannot write the site to %s: %w", o.Out, err)
+		}
 	}
 	built, err := generator.Build(h, o.Out, options)
 	report.Built = &built
