@@ -33,13 +33,21 @@ type Check struct {
 	timeout        time.Duration
 	broken, expect []*regexp.Regexp
 	configs        []configGlob
+	dir            string   // where its commands start, unless the rooting says otherwise; "." for the target's folder
+	fixed          bool     // they start nowhere else
+	args           []string // those that rota.yaml adds to the command
+	borrows        bool     // a temporary checkout gets today's Node.js packages
+	harmless       []*regexp.Regexp
 	rooting        Rooting
+	unsuppressed   bool // this is the call with the arguments of ignore_suppressions
 	ownCommand     bool // rota.yaml does not replace the preset's command
 
 	severities, defaultSeverities severityTable
 
 	include         *regexp.Regexp // the preset's Includes, or nil
 	suppressionMark *regexp.Regexp // the preset's SuppressionMark, or nil
+	cause           *regexp.Regexp // the preset's Cause, or nil
+	todaysPackages  *regexp.Regexp // the preset's TodaysPackages, or nil
 }
 
 // A Target is what a check is run on.
@@ -60,10 +68,15 @@ type Target struct {
 	LineTimes func(path string) []time.Time
 	Now       time.Time
 
+	// TakenOut reports whether a nested scope has taken a file from this one. It may be nil.
+	TakenOut func(path string) bool
+
 	MayBeEmpty     bool      // having no Files is then no mistake, and gives a complete report
 	SkipSuppressed bool      // the tool is not asked what is suppressed
 	Everywhere     bool      // a finding outside Files counts too
 	Transcript     io.Writer // if not nil, it gets all that the commands print
+
+	workDir string // where the tool starts, if that is a copy of some of Dir
 }
 
 func (t Target) empty() bool { return t.Files != nil && len(t.Files) == 0 && !t.MayBeEmpty }
@@ -124,12 +137,16 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	if given.Run == nil && given.IgnoreSuppressions == nil && base.SuppressionMark != "" {
 		c.suppressionMark = regexp.MustCompile(base.SuppressionMark)
 	}
-	c.ownCommand = given.Run == nil
-	if c.ownCommand { // Another command may have paths that start at the top.
-		c.rooting = base.Rooting
+	if err := c.resolvePlace(base, given); err != nil {
+		return err
+	}
+	c.cause, c.todaysPackages = optionalPattern(base.Cause), optionalPattern(base.TodaysPackages)
+	if c.harmless, err = compile("harmless_output", base.HarmlessOutput); err != nil {
+		return err
 	}
 	c.severities, c.defaultSeverities = newSeverityTable(e.Severity), newSeverityTable(base.DefaultSeverity)
-	if err := cmp.Or(validateGlobs("severity", c.severities.globs), validateGlobs("secret_rules", e.SecretRules)); err != nil {
+	err = cmp.Or(validateGlobs("severity", c.severities.globs), validateGlobs("secret_rules", e.SecretRules), validateGlobs("exclude", e.Exclude))
+	if err != nil {
 		return err
 	}
 	for _, arg := range e.Run {
@@ -143,16 +160,51 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	return nil
 }
 
-func (c *Check) resolveConfig(base Preset, given rules.CheckConfig) (err error) {
-	if base.Includes != "" {
-		c.include = regexp.MustCompile(base.Includes)
+// resolvePlace decides where and with what the command runs.
+func (c *Check) resolvePlace(base Preset, given rules.CheckConfig) error {
+	c.ownCommand = given.Run == nil
+	if c.ownCommand { // Another command may have paths that start at the top.
+		c.rooting = base.Rooting
 	}
+	c.borrows = base.Packages && given.Setup == nil && len(c.entry.Run) > 0
+	c.dir, c.args = slashed(given.Dir), given.Args
+	// A package's arguments name its own files.
+	c.fixed = given.Dir != "" || c.rooting.Packages && len(c.args) > 0
+	if !filepath.IsLocal(c.dir) || isAbsolute(c.dir) {
+		return fmt.Errorf("dir: %q is outside the folder that holds the workspace; give a path from there, such as backend", given.Dir)
+	}
+	for _, variable := range given.Env {
+		if strings.Index(variable, "=") < 1 {
+			return fmt.Errorf("env: write %q as NAME=value", variable)
+		}
+	}
+	if len(c.args) > 0 && len(c.entry.Run) == 0 {
+		return errors.New("args: the check has no command to give them to; remove them, or add run or use")
+	}
+	return nil
+}
+
+func optionalPattern(pattern string) *regexp.Regexp {
+	if pattern == "" {
+		return nil
+	}
+	return regexp.MustCompile(pattern)
+}
+
+func (c *Check) resolveConfig(base Preset, given rules.CheckConfig) (err error) {
+	c.include = optionalPattern(base.Includes)
 	if given.Config != nil { // Nothing says where this tool looks, so a name may be in any folder above.
 		c.configs, err = configGlobs(given.Config, true)
 		return err
 	}
 	globs, err := configGlobs(base.Config, false)
-	also, alsoErr := configGlobs(base.AlsoConfig, true)
+	more := slices.Clone(base.AlsoConfig)
+	for _, item := range base.Config {
+		if given.Dir != "" && !strings.HasPrefix(item, "**/") {
+			more = append(more, path.Join(slashed(given.Dir), item))
+		}
+	}
+	also, alsoErr := configGlobs(more, true)
 	for i := range also {
 		also[i].also = true
 	}
@@ -197,21 +249,6 @@ func (c *Check) PerFile() bool {
 		!c.UsesSelector() && !strings.Contains(c.entry.PathsFrom, selectorArg)
 }
 
-// NeedsSetup reports whether a command has to prepare each checkout for the check.
-func (c *Check) NeedsSetup() bool { return len(c.entry.Setup) > 0 }
-
-// usualManifests are the files in which projects list what a setup command installs.
-const usualManifests = "{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock,bun.lock," +
-	".npmrc,.yarnrc,.yarnrc.yml,go.mod,go.sum,go.work,Cargo.toml,Cargo.lock,pyproject.toml,setup.py,setup.cfg,*requirements*.txt," +
-	"uv.lock,poetry.lock,pdm.lock,Pipfile,Pipfile.lock,Gemfile,Gemfile.lock,composer.json,composer.lock,pom.xml,*.gradle,*.gradle.kts," +
-	"*.csproj,CMakeLists.txt,Makefile}"
-
-// IsManifest reports whether a change to a file may change how the check's setup ends.
-func (c *Check) IsManifest(file string) bool {
-	isIt := func(arg string) bool { return path.Clean(arg) == file }
-	return c.NeedsSetup() && (doublestar.MatchUnvalidated(usualManifests, path.Base(file)) || slices.ContainsFunc(c.entry.Setup, isIt))
-}
-
 var testCommand = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:py|unit|c|go|next)?tests?(?:$|[^a-z])|(?:^|[^a-z])r?specs?(?:$|[^a-z])`)
 
 // RunsTests reports whether the check is a test suite. Its format tells that, unless it has only an exit code:
@@ -219,11 +256,11 @@ var testCommand = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:py|unit|c|go|next)?test
 func (c *Check) RunsTests() bool {
 	switch {
 	case c.ownCommand && c.entry.Use != "":
-		return PresetNamed(c.entry.Use).Tests || c.format == report.JUnit
+		return PresetNamed(c.entry.Use).Tests || c.format.ListsTests()
 	case c.format == report.JUnit: // A linter's JUnit has no test when it is clean, so its check must allow that.
 		return !*c.entry.NoTestsOK || c.namedLikeTests()
 	}
-	return PresetNamed(c.entry.Use).Tests || c.ExitOnly() && c.namedLikeTests()
+	return PresetNamed(c.entry.Use).Tests || c.format.ListsTests() || c.ExitOnly() && c.namedLikeTests()
 }
 
 func (c *Check) namedLikeTests() bool {
@@ -233,8 +270,12 @@ func (c *Check) namedLikeTests() bool {
 
 // Names reports whether an argument of the check's commands is a file, as that of a script is.
 func (c *Check) Names(file string) bool {
-	isIt := func(arg string) bool { return path.Clean(arg) == file }
-	return slices.ContainsFunc(c.entry.Run, isIt) || slices.ContainsFunc(c.entry.Setup, isIt)
+	return slices.ContainsFunc(slices.Concat(c.entry.Run, c.entry.Setup), c.isArg(file))
+}
+
+// isArg returns a test of whether an argument names a file.
+func (c *Check) isArg(file string) func(arg string) bool {
+	return func(arg string) bool { return path.Join(c.dir, arg) == file }
 }
 
 // ExitOnly reports whether the check has no report, only an exit code.
@@ -243,11 +284,13 @@ func (c *Check) ExitOnly() bool { return c.format == report.Exit }
 // Reads reports whether the check's files glob matches a path.
 func (c *Check) Reads(path string) bool {
 	skips := func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) }
-	return rules.Selects(c.entry.Files, path) && !slices.ContainsFunc(c.entry.Skip, skips)
+	excludes := func(selector string) bool { return rules.Selects(selector, path) }
+	return rules.Selects(c.entry.Files, path) && !slices.ContainsFunc(c.entry.Skip, skips) && !slices.ContainsFunc(c.entry.Exclude, excludes)
 }
 
 // Takes reports whether the check's command is given a file. A test runner reads
 // all the source, but takes only the tests.
 func (c *Check) Takes(path string) bool {
-	return (c.entry.Only == "" || doublestar.MatchUnvalidated(c.entry.Only, path)) && c.Reads(path)
+	inDir := c.dir == "." || strings.HasPrefix(path, c.dir+"/")
+	return inDir && (c.entry.Only == "" || doublestar.MatchUnvalidated(c.entry.Only, path)) && c.Reads(path)
 }

@@ -38,6 +38,9 @@ type collector struct {
 	ruleTexts     map[string]rules.RuleText // as the reports give them
 	secretRules   map[string]bool           // those that found a secret, in any scope
 	severities    map[string]rules.Severity // by rule, as far as they were looked up
+	calls         int                       // how many commands have run
+	rootOf        map[string]string         // by file, where the tool runs for it
+	repeats       map[findingKey]int        // how often one project has had each finding
 	tests         *testFinder
 	tally         testTally
 }
@@ -108,21 +111,20 @@ func clip(text string, maxBytes int) string {
 
 func (col *collector) fail(reason string) { col.failure = cmp.Or(col.failure, reason) }
 
-// addCommand takes one command and its report, whose paths may be relative to base.
+// addCommand takes one command and its report.
 // It looks for signs of failure in the order that gives the most helpful reason.
-func (col *collector) addCommand(p process, content []byte, base string) {
-	c := col.check
-	if slices.Contains(c.entry.Run, filesArg) || slices.Contains(c.entry.Run, dirsArg) {
-		col.locator.exact, col.tally.allOwn = true, true
-	}
-	if len(c.rooting.Roots) > 0 {
-		col.locator.exact = true
-	}
-	if c.UsesSelector() {
-		col.tally.allOwn = true
-	}
+func (col *collector) addCommand(p process, content []byte, from origin) {
+	c, preset := col.check, PresetNamed(col.check.Preset())
+	takesPaths := slices.Contains(c.entry.Run, filesArg) || slices.Contains(c.entry.Run, dirsArg)
+	col.locator.exact = col.locator.exact || takesPaths || len(c.rooting.Roots) > 0 || c.fixed
+	col.tally.allOwn = takesPaths && !preset.TestsByFile || c.UsesSelector()
 	if c.entry.PathsFrom != "" {
-		base = "."
+		from.base = "."
+	}
+	if slices.ContainsFunc(c.harmless, func(re *regexp.Regexp) bool { return matchingLine(re, p.stderr) != nil }) {
+		p.code = min(p.code, 0)
+	} else if preset.CountsFailures {
+		p.code = min(p.code, 1)
 	}
 	if p.code < 0 { // A signal ended it.
 		col.Fault = MachineFault
@@ -145,8 +147,11 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	}
 	col.reports.Write(content)
 	found, err := c.parse(content)
+	isBroken := func(a report.Attempt) bool { return a.Ending == report.Broken }
+	explained := len(found.Findings) > 0 || preset.TestsByFile && slices.ContainsFunc(found.Attempts, isBroken)
 	if err == nil {
-		col.locator.rebase(&found, base)
+		col.locator.rebase(&found, from.base)
+		found.Findings, found.Suppressed = col.withoutRepeats(col.ofRoot(found.Findings, from)), col.ofRoot(found.Suppressed, from)
 		col.add(found)
 	}
 	col.fail(broken)
@@ -154,7 +159,7 @@ func (col *collector) addCommand(p process, content []byte, base string) {
 	case errors.Is(err, report.ErrEmpty) && c.format == report.Lines && p.code == 0:
 	case err != nil:
 		col.fail(err.Error() + "; " + p.describeExit())
-	case p.code != 0 && len(found.Findings) == 0:
+	case p.code != 0 && !explained:
 		col.fail("it reported nothing, but " + p.describeExit())
 	}
 }
@@ -238,6 +243,7 @@ func (col *collector) addFinding(f report.Finding) {
 	col.tally.linted = true
 	found, at := col.place(f)
 	switch {
+	case col.check.unreadRule(f.Rule) && !col.wants(at):
 	case col.check.brokenRule(f.Rule):
 		col.Fault = cmp.Or(col.Fault, CodeFault)
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
@@ -286,7 +292,11 @@ func (col *collector) describe(f report.Finding, at location) Finding {
 func afterLastDot(rule string) string { return rule[strings.LastIndexByte(rule, '.')+1:] }
 
 func (c *Check) brokenRule(rule string) bool {
-	return slices.Contains(c.entry.BrokenRules, rule) || slices.Contains(c.entry.BrokenRules, afterLastDot(rule))
+	return slices.Contains(c.entry.BrokenRules, rule) || slices.Contains(c.entry.BrokenRules, afterLastDot(rule)) || c.unreadRule(rule)
+}
+
+func (c *Check) unreadRule(rule string) bool {
+	return slices.Contains(PresetNamed(c.entry.Use).UnreadRules, rule)
 }
 
 func (col *collector) setVersion(tool, config string) {
@@ -308,7 +318,7 @@ func (col *collector) notRun(err error) Outcome {
 }
 
 func (col *collector) outcome() Outcome {
-	if c := col.check; c.format == report.JUnit && col.parsed && !*c.entry.NoTestsOK {
+	if c := col.check; c.format.ListsTests() && col.parsed && !*c.entry.NoTestsOK {
 		col.fail(col.tally.untested())
 	}
 	o := col.Outcome

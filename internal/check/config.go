@@ -49,10 +49,24 @@ func (g configGlob) matches(file string) bool {
 	return strings.HasSuffix(file, g.tail) && doublestar.MatchUnvalidated(g.glob, file)
 }
 
+// inPackageFile reports whether it is a section of package.json. The code needs the rest of that
+// file, so a temporary checkout keeps its own, unless today's has the section.
+func (g configGlob) inPackageFile() bool { return g.section != "" && path.Base(g.glob) == packageFile }
+
+func (g configGlob) counts(t Target, file string) bool {
+	if !g.inPackageFile() {
+		return true
+	}
+	if t.Redirect != nil {
+		return hasSection(filepath.Join(t.Redirect.from, t.Prefix, file), g.section)
+	}
+	return hasSection(t.Path(file), g.section)
+}
+
 // find returns the files that match, below the target's folder and then outside it.
 func (g configGlob) find(t Target) (files []string) {
 	for _, file := range t.Tree {
-		if g.matches(file) {
+		if g.matches(file) && g.counts(t, file) {
 			files = append(files, file)
 		}
 	}
@@ -68,7 +82,9 @@ func (g configGlob) find(t Target) (files []string) {
 		found, _ := doublestar.Glob(os.DirFS(t.Path(up)), pattern, doublestar.WithFilesOnly()) // The pattern is valid.
 		slices.Sort(found)
 		for _, file := range found {
-			files = append(files, up+file)
+			if g.counts(t, up+file) {
+				files = append(files, up+file)
+			}
 		}
 	}
 	return files
@@ -76,7 +92,7 @@ func (g configGlob) find(t Target) (files []string) {
 
 // Configures reports whether a file below the target's folder, or a section of it, matches the check's config.
 func (c *Check) Configures(path string) bool {
-	return slices.ContainsFunc(c.configs, func(g configGlob) bool { return g.matches(path) })
+	return slices.ContainsFunc(c.configs, func(g configGlob) bool { return g.matches(path) && !g.inPackageFile() })
 }
 
 // ConfigFiles returns the files in which the tool looks for its configuration, by their paths from the target's folder.

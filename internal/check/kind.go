@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/rota/rota/internal/report"
 )
 
 var namedLikeATest = regexp.MustCompile(`(?i)test|spec`)
@@ -24,11 +22,11 @@ func (c *Check) ReadsKindOf(usual []string) func(file string) bool {
 		switch {
 		case !c.Runnable() || !c.Takes(file):
 			return false
-		case c.format == report.JUnit && c.entry.Only == "" && !namedLikeATest.MatchString(file):
+		case c.format.ListsTests() && (c.entry.Only == "" || PresetNamed(c.entry.Use).TestsByFile) && !namedLikeATest.MatchString(file):
 			return false // It would have no test to run.
 		case c.builtin != nil || !c.Reads(path.Join(path.Dir(file), "any.kind")):
 			return true
-		case (c.format == report.JUnit || c.ExitOnly()) && !slices.Contains(c.entry.Run, filesArg):
+		case (c.format.ListsTests() || c.ExitOnly()) && !slices.Contains(c.entry.Run, filesArg):
 			return false // A command such as "make test" says nothing of one file.
 		}
 		return kinds[kindOf(file)]
@@ -44,5 +42,6 @@ func (c *Check) UsesSelector() bool {
 
 // ChecksEverything reports whether the command is the same, whatever it is to check.
 func (c *Check) ChecksEverything() bool {
-	return c.builtin == nil && !c.UsesSelector() && !slices.Contains(c.entry.Run, filesArg) && !slices.Contains(c.entry.Run, dirsArg)
+	return c.builtin == nil && c.inCopy() == nil && !c.UsesSelector() &&
+		!slices.Contains(c.entry.Run, filesArg) && !slices.Contains(c.entry.Run, dirsArg)
 }

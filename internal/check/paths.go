@@ -109,6 +109,11 @@ func isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
 func countLines(file string) int {
 	if !isFile(file) {
 		return -1

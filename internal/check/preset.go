@@ -22,9 +22,24 @@ type Preset struct {
 	Tool `json:"-"`
 
 	Rooting
+	Quirks
 
 	// Tests says that the tool runs a test suite.
 	Tests bool `json:"tests"`
+	// TestsByFile says that the tool may run more tests than it was given, so that a scope owns only those in its files.
+	TestsByFile bool `json:"tests_by_file"`
+	// CountsFailures says that the tool's exit code is the number of failures.
+	CountsFailures bool `json:"counts_failures"`
+	// UnreadRules are like broken_rules, but the tool failed only for the scope that holds the file.
+	UnreadRules []string `json:"unread_rules"`
+	// HarmlessOutput are regular expressions of lines that explain an exit code by something that is no failure.
+	HarmlessOutput []string `json:"harmless_output"`
+	// Cause is a regular expression. Its group is what says why the tool failed, among all that it printed.
+	Cause string `json:"cause"`
+	// Package is the Node.js package that has the tool, if its name is not the program's.
+	Package string `json:"package"`
+	// TodaysPackages is a regular expression for the names of a project's own packages that configure the tool.
+	TodaysPackages string `json:"todays_packages"`
 	// DefaultSeverity is like severity, for the rules that rota.yaml gives none.
 	DefaultSeverity map[string]rules.Severity `json:"default_severity"`
 	// AlsoConfig are more items for config. A plain name is also looked for in the folders above.
@@ -110,6 +125,10 @@ func (e entry) with(given rules.CheckConfig) entry {
 			reflect.ValueOf(&e.CheckConfig).Elem().FieldByIndex(key.Index).Set(value)
 		}
 	}
+	if len(given.Args) > 0 && len(e.Run) > 0 {
+		e.Run = withArgs(e.Run, given.Args)
+	}
+	e.Env = slices.Concat(e.Env, given.Env)
 
 	format := report.Exit
 	if len(e.Run) == 0 {
@@ -125,4 +144,18 @@ func (e entry) with(given rules.CheckConfig) entry {
 	e.Timeout = cmp.Or(e.Timeout, "10m")
 	e.Repeatable = cmp.Or(e.Repeatable, new(true))
 	return e
+}
+
+// withArgs adds a project's own arguments to a command. If that passes some on after "--", and takes no paths,
+// those after a "--" of their own join them.
+func withArgs(command, args []string) []string {
+	dashes := slices.Index(command, "--")
+	if dashes < 0 || slices.Contains(command, filesArg) || slices.Contains(command, dirsArg) {
+		return withOptions(command, args)
+	}
+	var passedOn []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, passedOn = args[:i], args[i+1:]
+	}
+	return slices.Concat(command[:dashes], args, command[dashes:], passedOn)
 }

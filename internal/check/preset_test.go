@@ -2,8 +2,10 @@ package check
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +19,7 @@ import (
 // open findings can then no longer be proved fixed. Change one only on purpose.
 func TestPresetsKeepTheirReleasedDigests(t *testing.T) {
 	for name, want := range map[string]string{
-		"eslint":        "9d43f2b4f2ff",
+		"eslint":        "ca5cf1fab11f",
 		"golangci-lint": "05e4eceaf569",
 		"gosec":         "3aa6a5951f22",
 		"gotestsum":     "28aa49a78c09",
@@ -44,8 +46,10 @@ func TestEveryPresetIsValid(t *testing.T) {
 		if c := resolve(t, config{Use: name}); !c.Runnable() {
 			t.Errorf("%s has no command", name)
 		}
-		if !doublestar.ValidatePattern(preset.Detect.Files) {
-			t.Errorf("%s: detect.files is not a glob", name)
+		for _, item := range slices.Concat(preset.Roots, preset.FallbackRoots, slices.Collect(maps.Keys(preset.DefaultSeverity))) {
+			if !doublestar.ValidatePattern(item) {
+				t.Errorf("%s: %q is not a glob", name, item)
+			}
 		}
 	}
 }
@@ -73,22 +77,5 @@ func TestOnlyPresetsYAMLNamesATool(t *testing.T) {
 	})
 	if err != nil || scanned == 0 {
 		t.Errorf("scanned %d files: %v", scanned, err)
-	}
-}
-
-func TestMissingSaysWhatToInstall(t *testing.T) {
-	t.Setenv("PATH", t.TempDir())
-	const formatter = "node_modules/@microsoft/eslint-formatter-sarif/package.json"
-	for _, test := range []struct{ preset, file, want string }{
-		{"todos", "a.txt", `^$`},
-		{"govet", "go.mod", `^go is not on PATH\. Until it is, runs list tool as not run\.$`},
-		{"eslint", "a.js", `^eslint is not on PATH.*\neslint needs its SARIF formatter: npm install .*$`},
-		{"eslint", formatter, `^eslint is not on PATH.*$`},
-	} {
-		dir := testenv.Dir(t, map[string]string{test.file: ""})
-		got := strings.Join(resolve(t, config{Use: test.preset}).Missing(dir), "\n")
-		if !regexp.MustCompile(test.want).MatchString(got) {
-			t.Errorf("%s with %s: got %q", test.preset, test.file, got)
-		}
 	}
 }

@@ -31,17 +31,25 @@ var ErrNoTool = errors.New("was not found; install it, or correct the command in
 // A process is a command that has ended by itself.
 type process struct {
 	program        string
-	code           int    // -1 after a signal
-	state          string // such as "exit status 2"
-	stdout, stderr []byte // decoded
+	code           int            // -1 after a signal
+	state          string         // such as "exit status 2"
+	stdout, stderr []byte         // decoded
+	cause          *regexp.Regexp // the preset's, or nil
 }
 
 func (c *Check) execute(ctx context.Context, argv []string, t Target, cache string) (process, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	command := c.command(argv, t)
+	command, err := c.projectCommand(ctx, argv, t)
+	if err != nil {
+		return process{}, err
+	}
+	missing := argv[0]
+	if yarn := c.throughYarn(argv, t); yarn != nil {
+		command, missing = yarn, yarn[0]
+	}
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // Running what rota.yaml names is the job.
-	cmd.Dir = t.Dir
+	cmd.Dir = cmp.Or(t.workDir, t.Dir)
 	cmd.Env = append(t.Redirect.environ(cmd.Environ()), "NO_COLOR=1")
 	for _, variable := range c.entry.Env {
 		if cache != "" || !strings.Contains(variable, cacheArg) {
@@ -53,16 +61,17 @@ func (c *Check) execute(ctx context.Context, argv []string, t Target, cache stri
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = 2 * time.Second // in case a child process keeps the streams open after the tool ends
 
-	err := runGroup(cmd)
+	err = runGroup(cmd)
 	switch {
 	case ctx.Err() != nil:
 		return process{}, fmt.Errorf("%s was stopped: %w", filepath.Base(argv[0]), context.Cause(ctx))
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return process{}, fmt.Errorf("%s %w", argv[0], ErrNoTool)
+		return process{}, fmt.Errorf("%s %w", missing, ErrNoTool)
 	case cmd.ProcessState == nil:
 		return process{}, fmt.Errorf("%s could not start: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 	}
-	return process{filepath.Base(argv[0]), cmd.ProcessState.ExitCode(), cmd.ProcessState.String(), stdout.text(), stderr.text()}, nil
+	state := cmd.ProcessState
+	return process{filepath.Base(argv[0]), state.ExitCode(), state.String(), stdout.text(), stderr.text(), c.cause}, nil
 }
 
 // A capture keeps a stream, and stops its process at the limit.
@@ -99,34 +108,3 @@ func readFile(path string) ([]byte, error) {
 	defer file.Close() //nolint:errcheck // It was only read.
 	return readAll(file)
 }
-
-// describeExit says how a process ended, and quotes its error message if it printed one.
-func (p process) describeExit() string {
-	ending := p.program + " ended with " + p.state
-	if line := p.errorLine(); line != "" {
-		return ending + ": " + line
-	}
-	return ending
-}
-
-// errorLine returns the line most likely to give the cause: the first that
-// mentions an error, or else the last. A report on standard output has none.
-func (p process) errorLine() string {
-	text := bytes.TrimSpace(p.stderr)
-	if len(text) == 0 {
-		text = bytes.TrimSpace(p.stdout)
-	}
-	if len(text) == 0 || bytes.ContainsAny(text[:1], "{<") || bytes.HasPrefix(text, []byte("[]")) {
-		return ""
-	}
-	const tail = 16 << 10
-	lines := strings.Split(string(report.Plain(text[max(0, len(text)-tail):])), "\n")
-	for _, line := range lines {
-		if errorWords.MatchString(line) {
-			return line
-		}
-	}
-	return lines[len(lines)-1]
-}
-
-var errorWords = regexp.MustCompile(`(?i)(error|cause|fatal|panic)(:| msg=)|^no files`)

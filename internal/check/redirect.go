@@ -16,6 +16,8 @@ type Redirect struct {
 	from, to string   // the tops of the work tree and the checkout, with links resolved
 	shared   []string // the paths in from that a checkout does not have
 	hook     string   // the folder of the Python hook
+
+	borrowed
 }
 
 //go:embed sitecustomize.py

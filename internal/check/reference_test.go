@@ -40,6 +40,9 @@ var indistinguishable = []string{
 	"staticcheck/broken-unknown-check.sarif.gz", "markdownlint/partial-missing-path.txt",
 }
 
+// In these the tool was given only files that the project tells it to ignore, which is no failure.
+var nothingToLint = []string{"eslint/broken-ignored-file.sarif", "eslint/broken-zero-files-tolerated.sarif"}
+
 func TestRecordedRunsThroughTheirPresets(t *testing.T) {
 	dir := testenv.Reference(t, "reports")
 	var runs []recordedRun
@@ -58,6 +61,10 @@ func TestRecordedRunsThroughTheirPresets(t *testing.T) {
 			got := resolve(t, config).Run(t.Context(), target)
 			t.Log(got.Status, got.Reason)
 			switch {
+			case slices.Contains(nothingToLint, run.File):
+				if got.Status != Complete || len(got.Findings) > 0 {
+					t.Errorf("is %s (%s), with %v", got.Status, got.Reason, places(got))
+				}
 			case slices.Contains(indistinguishable, run.File):
 				if !strings.HasPrefix(run.Why, "NOT") || got.Status != Complete {
 					t.Errorf("is %s, so it can be told apart", got.Status)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -9,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/rota/rota/internal/report"
 )
 
 // Rooting says in which folders a tool runs, in a repository of several modules or packages.
@@ -22,6 +21,17 @@ type Rooting struct {
 	FallbackRoots []string `json:"fallback_roots"`
 	// NeedsRoot leaves out a file that is in no such folder. Otherwise it is checked in the target's.
 	NeedsRoot bool `json:"needs_root"`
+
+	// Packages says that the tool belongs to a Node.js project. A root inside another must then be a package
+	// that the project checks by itself, and a temporary checkout gets today's node_modules.
+	Packages bool `json:"packages"`
+	// Project is the file of a TypeScript project. The tool runs once for each value of {project}.
+	Project string `json:"project"`
+	// Whole replaces {files} where the tool would not choose among the files as it does when it searches by
+	// itself: in a fallback root, and for files below one of Roots that does not make a root.
+	Whole []string `json:"whole"`
+	// FallbackEnv are more environment variables in a fallback root.
+	FallbackEnv []string `json:"fallback_env"`
 }
 
 // A root is a folder in which the tool runs.
@@ -33,35 +43,70 @@ type root struct {
 // in returns the target as a command that runs in one of its folders sees it. It has no files.
 func (t Target) in(dir string) Target {
 	if dir != "." {
-		t.Dir, t.Prefix, t.Files, t.Tree = filepath.Join(t.Dir, dir), t.Prefix+dir+"/", nil, nil
+		t.Dir, t.Files, t.Tree = t.Path(dir), nil, nil
+		t.Prefix = strings.TrimPrefix(path.Join(t.Prefix, dir)+"/", "./")
 	}
 	return t
 }
 
-// divide sorts files into their roots.
+// roots sorts the files that a check takes into the folders where its tool runs.
+func (c *Check) roots(t Target, files []string) []root {
+	switch {
+	case c.fixed && len(files) > 0:
+		return sortIntoRoots(files, func(string) string { return c.dir })
+	case c.fixed || len(files) == 0:
+		return []root{{dir: c.dir}}
+	case c.rooting.Packages:
+		return c.dividePackages(t, files)
+	}
+	return c.rooting.divide(t, files)
+}
+
 func (r Rooting) divide(t Target, files []string) []root {
-	if len(r.Roots) == 0 || len(files) == 0 {
+	if len(r.Roots) == 0 {
 		return []root{{".", files}}
 	}
 	first, second := newRootFinder(t, r.Roots), newRootFinder(t, r.FallbackRoots)
+	otherwise := "."
+	if r.NeedsRoot {
+		otherwise = ""
+	}
+	return sortIntoRoots(files, func(dir string) string { return cmp.Or(first.nearest(dir), second.nearest(dir), otherwise) })
+}
+
+// sortIntoRoots groups files by the root of their folder, and leaves out those for which that is "".
+func sortIntoRoots(files []string, rootOf func(dir string) string) (roots []root) {
 	byDir := map[string][]string{}
 	for _, file := range files {
-		dir := first.nearest(path.Dir(file))
-		if dir == "" {
-			dir = second.nearest(path.Dir(file))
-		}
-		switch {
-		case dir != "" && dir != ".":
-			byDir[dir] = append(byDir[dir], file[len(dir)+1:])
-		case dir == "." || !r.NeedsRoot:
-			byDir["."] = append(byDir["."], file)
+		if dir := rootOf(path.Dir(file)); dir != "" {
+			byDir[dir] = append(byDir[dir], strings.TrimPrefix(file, dir+"/"))
 		}
 	}
-	var roots []root
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
 		roots = append(roots, root{dir, byDir[dir]})
 	}
 	return roots
+}
+
+// inRoot returns the check as it runs in a root, and whether it then reads all of it in place of the files.
+func (c *Check) inRoot(t Target, r root) (_ *Check, whole bool) {
+	if c.rooting.Whole == nil {
+		return c, false
+	}
+	marks := newRootFinder(t, c.rooting.Roots)
+	own := marks.nearest(r.dir)
+	fallback := own == "" && newRootFinder(t, c.rooting.FallbackRoots).nearest(r.dir) != ""
+	belowAnother := func(file string) bool { return marks.nearest(path.Join(r.dir, path.Dir(file))) != own }
+	if !fallback && !slices.ContainsFunc(r.files, belowAnother) {
+		return c, false
+	}
+	changed := *c
+	at := slices.Index(c.entry.Run, filesArg)
+	changed.entry.Run = slices.Concat(c.entry.Run[:at], c.rooting.Whole, c.entry.Run[at+1:])
+	if fallback {
+		changed.entry.Env = slices.Concat(c.rooting.FallbackEnv, c.entry.Env)
+	}
+	return &changed, true
 }
 
 // A rootFinder finds the folders that have one of some files.
@@ -120,39 +165,4 @@ func hasSection(file, name string) bool {
 	text, err := readFile(file)
 	_, ok := section(file, text, name)
 	return err == nil && ok
-}
-
-// rebase makes the paths in a report start at the target's folder, where they name a file from base.
-func (t Target) rebase(r *report.Report, base string) {
-	if base == "." {
-		return
-	}
-	move := func(name *string) {
-		if *name == "" || isAbsolute(slashed(*name)) {
-			return
-		}
-		for _, moved := range []string{path.Join(base, *name), path.Join(base, slashed(*name))} {
-			if _, err := os.Lstat(t.Path(moved)); err == nil {
-				*name = moved
-				return
-			}
-		}
-	}
-	moveAll := func(places []report.Place) []report.Place {
-		places = slices.Clone(places) // A failed test and its attempt share them.
-		for i := range places {
-			move(&places[i].Path)
-		}
-		return places
-	}
-	for _, findings := range [][]report.Finding{r.Findings, r.Suppressed} {
-		for i, f := range findings {
-			findings[i].Places = moveAll(f.Places)
-			move(&findings[i].Test.File)
-		}
-	}
-	for i, a := range r.Attempts {
-		r.Attempts[i].Places = moveAll(a.Places)
-		move(&r.Attempts[i].File)
-	}
 }

@@ -53,7 +53,7 @@ func (c *Check) runOnce(ctx context.Context, t Target) Outcome {
 
 func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	files := slices.DeleteFunc(slices.Clone(t.Files), func(path string) bool { return !c.Takes(path) })
-	roots := c.rooting.divide(t, files)
+	roots := c.roots(t, files)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -79,7 +79,7 @@ func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 	var tool, config string
 	background.Go(func() (err error) {
 		if config, err = c.configDigest(t); err == nil {
-			tool, err = c.toolVersion(ctx, t, temp)
+			tool, err = c.toolVersions(ctx, t, roots, temp)
 		}
 		return err
 	})
@@ -109,30 +109,46 @@ func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *c
 }
 
 func (c *Check) runTool(ctx context.Context, t Target, roots []root, temp string, col *collector) error {
-	calls := 0
+	col.noteRoots(roots)
 	for _, root := range roots {
+		if !isFolder(t.Path(root.dir)) {
+			return fmt.Errorf("its dir %s is not a folder; correct it in rota.yaml", root.dir)
+		}
+		if err := c.runRoot(ctx, t, root, temp, col); err != nil {
+			return err
+		}
+	}
+	if col.calls > 0 && len(col.unseen) > 0 {
+		col.fail(fmt.Sprintf("it did not print %s, which expect_output requires", col.unseen[0]))
+	}
+	return nil
+}
+
+func (c *Check) runRoot(ctx context.Context, t Target, root root, temp string, col *collector) error {
+	c, whole := c.inRoot(t, root)
+	for _, project := range c.projects(t, root.dir) {
 		for _, batch := range c.batches(root.files) {
-			made, err := c.call(ctx, t.in(root.dir), batch, temp, filepath.Join(temp, "report"+strconv.Itoa(calls)))
+			batch.project = project
+			made, err := c.callInRoot(ctx, t, root, batch, temp, filepath.Join(temp, "report"+strconv.Itoa(col.calls)))
 			if err != nil {
 				return err
+			} else if made == nil {
+				continue
 			}
-			calls++
+			col.calls++
 			if made.temp != temp {
 				col.abbreviate(made.temp, "{temp}")
 			}
-			base := root.dir
+			from := origin{root: root.dir, base: root.dir, whole: whole}
 			if c.entry.ByFolder && len(batch.dirs) == 1 {
-				base = path.Join(base, batch.dirs[0])
+				from.base = path.Join(root.dir, batch.dirs[0])
 			}
-			col.addCommand(made.process, made.report, base)
+			col.addCommand(made.process, made.report, from)
 			col.transcribe(made.stderr, made.stdout)
 			if c.reportsToFile() {
 				col.transcribe(made.report)
 			}
 		}
-	}
-	if len(col.unseen) > 0 {
-		col.fail(fmt.Sprintf("it did not print %s, which expect_output requires", col.unseen[0]))
 	}
 	return nil
 }
@@ -147,9 +163,13 @@ func (c *Check) call(ctx context.Context, t Target, b batch, temp, output string
 	if !c.ownCommand || !c.ChecksEverything() {
 		memory = nil
 	}
-	return memory.recall(fmt.Sprintf("%q %q %q", c.Name, t.Dir, c.entry.Run), func() (made call, err error) {
-		argv := expand(c.entry.Run, b, strings.NewReplacer(selectorArg, t.Selector, outputArg, output, tempArg, temp))
-		if made.process, err = c.execute(ctx, argv, t, cmp.Or(t.Cache, temp)); err != nil {
+	return memory.recall(fmt.Sprintf("%q %q %q %q", c.Name, t.Dir, c.entry.Run, b.project), func() (made call, err error) {
+		cache := cmp.Or(t.Cache, temp)
+		placeholders := []string{selectorArg, t.Selector, outputArg, output, tempArg, temp}
+		if c.ownCommand {
+			placeholders = append(placeholders, cacheArg, cache, projectArg, b.project, callArg, filepath.Base(output))
+		}
+		if made.process, err = c.execute(ctx, expand(c.entry.Run, b, strings.NewReplacer(placeholders...)), t, cache); err != nil {
 			return call{}, err
 		}
 		made.report, made.temp = made.stdout, temp
@@ -200,23 +220,6 @@ func (c *Check) Read(t Target, r io.Reader) Outcome {
 	return col.outcome()
 }
 
-// Setup prepares a fresh checkout for the check, if it needs that.
-func (c *Check) Setup(ctx context.Context, t Target) error {
-	if len(c.entry.Setup) == 0 {
-		return nil
-	}
-	ctx, cancel := c.withTimeout(ctx)
-	defer cancel()
-	p, err := c.execute(ctx, c.entry.Setup, t, "")
-	if err == nil && p.code != 0 {
-		err = errors.New(c.newCollector(t).oneLine(p.describeExit()))
-	}
-	if err != nil {
-		return fmt.Errorf("the setup of %s failed: %w", c.Name, err)
-	}
-	return nil
-}
-
 // The placeholders of a command.
 const (
 	filesArg    = "{files}"
@@ -224,11 +227,18 @@ const (
 	selectorArg = "{selector}"
 	outputArg   = "{output}"
 	tempArg     = "{temp}"
-	cacheArg    = "{cache}" // only in a preset's env
+
+	// These are only for a preset.
+	cacheArg   = "{cache}"
+	projectArg = "{project}"
+	callArg    = "{call}" // a name that no other command of the same run has
 )
 
-// A batch is the arguments for {files} and {dirs} in one command.
-type batch struct{ files, dirs []string }
+// A batch is the arguments for the placeholders of one command.
+type batch struct {
+	files, dirs []string
+	project     string
+}
 
 // batches divides files among commands, so that each command line is short enough. There is always at least one.
 func (c *Check) batches(files []string) []batch {

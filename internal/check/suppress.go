@@ -22,7 +22,11 @@ func (c *Check) runUnsuppressed(ctx context.Context, t Target) Outcome {
 		t.MayBeEmpty = true
 	}
 	t.Transcript = nil
+	if t.Cache != "" { // With other arguments, the tool would replace what the first call has cached.
+		t.Cache = filepath.Join(t.Cache, "unsuppressed")
+	}
 	second := *c
+	second.unsuppressed = true
 	second.entry.Run = withOptions(c.entry.Run, c.entry.IgnoreSuppressions)
 	second.entry.Version, second.configs = nil, nil // The first call finds the version.
 	return second.runOnce(ctx, t)
@@ -42,7 +46,7 @@ func withOptions(command, options []string) []string {
 	switch {
 	case at < 0:
 		at = len(command)
-	case command[at-1] == "--":
+	case at > 0 && command[at-1] == "--":
 		at--
 	}
 	return slices.Concat(command[:at], options, command[at:])

@@ -34,7 +34,10 @@ func (t testTally) untested() string {
 
 // owns reports whether a test that is defined at a location counts for the scope. One with no
 // known file counts for every scope, so that its failure is never dropped.
-func (col *collector) owns(home location) bool { return col.tally.allOwn || col.wants(home) }
+func (col *collector) owns(home location) bool {
+	takenOut := home.relation == outside && col.locator.TakenOut != nil && col.locator.TakenOut(home.path)
+	return col.tally.allOwn && !takenOut || col.wants(home)
+}
 
 func (col *collector) addAttempt(a report.Attempt) {
 	named := col.tests.byName(a.Test)
@@ -91,7 +94,7 @@ func (col *collector) addFailedTest(f report.Finding) {
 	case found.Marks.Secret:
 		delete(col.Tests, key)
 		col.Findings = append(col.Findings, found)
-	case col.tally.failed[key] && col.check.format == report.JUnit: // It failed again on a retry.
+	case col.tally.failed[key] && col.check.format.ListsTests(): // It failed again on a retry.
 	default:
 		col.tally.failed[key] = true
 		found.Test, found.TestName, found.TestFile = f.Test.ID, f.Test.Name, home.path

@@ -40,11 +40,6 @@ type Installation struct {
 	} `json:"needs"`
 }
 
-// command returns argv with the program that is to run on a target.
-func (c *Check) command(argv []string, t Target) []string {
-	return append([]string{t.Redirect.program(c.program(argv[0], t.Dir), t.Dir)}, argv[1:]...)
-}
-
 // program prefers the project's own copy of a preset's tool.
 func (c *Check) program(name, dir string) string {
 	if c.entry.Bin != "" {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,7 +39,7 @@ func (c *Check) Version(ctx context.Context, t Target) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tool, err := c.toolVersion(ctx, t, t.Cache)
+	tool, err := c.toolVersions(ctx, t, c.roots(t, filter(t.Files, c.Takes)), t.Cache)
 	if err != nil {
 		return "", err
 	}
@@ -53,19 +54,33 @@ func (c *Check) UnversionedKeys() string {
 	return marks.Hash(fmt.Sprintf("%q %v %t %q %t", e.IgnoreSuppressions, c.suppressionMark, e.Secret, e.SecretRules, c.PerFile()))
 }
 
-// toolVersion asks the tool, unless it has answered before.
-func (c *Check) toolVersion(ctx context.Context, t Target, temp string) (string, error) {
+// toolVersions returns the tool's version. Each root may have its own copy, and then it lists those that differ.
+func (c *Check) toolVersions(ctx context.Context, t Target, roots []root, temp string) (string, error) {
+	var versions []string
+	for _, root := range roots {
+		version, err := c.toolVersion(ctx, t, root.dir, temp)
+		if err != nil {
+			return "", err
+		}
+		versions = append(versions, version)
+	}
+	slices.Sort(versions)
+	return strings.Join(slices.Compact(versions), "; "), nil
+}
+
+// toolVersion asks the tool in a folder, unless it has answered before.
+func (c *Check) toolVersion(ctx context.Context, t Target, dir, temp string) (string, error) {
 	if len(c.entry.Version) == 0 {
 		return "", nil
 	}
 	known := cmp.Or(t.Versions, new(Versions))
 	known.mu.Lock()
 	defer known.mu.Unlock()
-	command := fmt.Sprintf("%q %q %q", c.entry.Version, c.entry.Bin, c.entry.Env)
+	command := fmt.Sprintf("%q %q %q %q", dir, c.entry.Version, c.entry.Bin, c.entry.Env)
 	if version, asked := known.byCommand[command]; asked {
 		return version, nil
 	}
-	version, err := c.askVersion(ctx, t, temp)
+	version, err := c.askVersion(ctx, t.in(dir), temp)
 	if err != nil {
 		return "", err
 	}

@@ -217,6 +217,7 @@ func (f *Folder) target(ctx context.Context, scope Scope, now time.Time) check.T
 	return check.Target{
 		Dir: f.Dir, Cache: f.cache(), Selector: scope.Selector, Files: files, Tree: f.tree, Prefix: f.prefix, Now: now,
 		MayBeEmpty: scope.Glob != "" && len(files) == 0 && scope.mayBeEmpty(f.All), Versions: &f.versions, Memory: &f.memory,
+		TakenOut:  scope.TakenOut,
 		LineTimes: func(path string) []time.Time { return f.Git.LineTimes(ctx, path) },
 	}
 }
