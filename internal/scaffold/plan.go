@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"path"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/check/builtin"
+	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
@@ -21,16 +22,17 @@ type Repository struct {
 	Workspace string // the name of the workspace's folder, which is beside the files
 	Files     []File
 	Checks    []*check.Check // a scope gets those that have a file to read in it
+	Owners    owners.ByFile  // may be nil
 }
 
-// A Plan is a first workspace for a repository.
+// A Plan is a first workspace for a repository. Its first scope takes the files that no other has.
 type Plan struct {
 	Catalog  rules.Catalog
 	Schedule rules.Schedule
 	Config   rules.Config
 
 	FileCounts map[string]int // by scope id
-	Unscoped   map[string]int // the number of files in no scope, by file, or by folder with a final slash
+	Foreign    []string       // selectors of the vendored, generated and fixture folders
 	Oversized  bool           // some scopes are too large for one review, because smaller ones would be too many
 }
 
@@ -47,45 +49,81 @@ const (
 // Propose divides a repository into scopes, and gives them checks and a schedule.
 func Propose(repo Repository) (*Plan, error) {
 	files := slices.DeleteFunc(slices.Clone(repo.Files), func(f File) bool { return strings.HasPrefix(f.Path, repo.Workspace+"/") })
-	pieces, limit := divideTree(buildTree(files, repo.Workspace))
-	if len(pieces) == 0 {
+	top := buildTree(files)
+	if top.size == 0 {
 		return nil, ErrNothingToReview
 	}
+	folders, crowded := divide(top, repo.Owners)
+	folders = append([]*folder{top}, folders...)
 	title := phrase.Clip(repo.Title, 200)
 	plan := &Plan{
-		Catalog:    rules.Catalog{ID: "SC-1", Target: title, Version: "1"},
+		Catalog:    rules.Catalog{ID: "SC-1", Target: title, Version: "1", Nested: true},
 		Config:     rules.Config{Format: 2, Title: title, RepoURL: repo.URL, Snippets: true, Waivers: &rules.Waivers{MaxDays: 365}},
-		FileCounts: map[string]int{},
-		Oversized:  limit > reviewBytes && slices.ContainsFunc(pieces, func(p piece) bool { return p.size > reviewBytes }),
+		FileCounts: map[string]int{}, Foreign: top.foreignSelectors(), Oversized: crowded,
 	}
-	filesOf := make([][]File, len(pieces))
-	scoped := map[string]bool{}
-	for _, file := range files {
-		if i := slices.IndexFunc(pieces, func(p piece) bool { return rules.Selects(p.selector(), file.Path) }); i >= 0 {
-			filesOf[i] = append(filesOf[i], file)
-			scoped[file.Path] = true
-		}
-	}
-	for i, p := range pieces {
-		scope := rules.Scope{
-			ID: plan.uniqueID(p.name), Kind: rules.RepoPath, Selector: p.selector(), Interval: codeInterval,
+	for _, dir := range folders {
+		plan.Catalog.Scopes = append(plan.Catalog.Scopes, rules.Scope{
+			ID: plan.uniqueID(dir.path), Kind: rules.RepoPath, Selector: dir.path, Interval: codeInterval,
 			Churn: rules.Churn{Measure: "changed lines", Cap: 200},
+		})
+	}
+	division, own := plan.Catalog.Divide(plan.Config), map[string][]File{}
+	for _, file := range files {
+		plan.FileCounts[division.ScopeOf(file.Path)]++
+	}
+	top.walk(func(dir *folder) {
+		for _, file := range dir.files {
+			if id := division.ScopeOf(file.Path); !dir.foreign {
+				own[id] = append(own[id], file)
+			}
 		}
-		if mostlyProse(filesOf[i]) {
-			scope.Kind, scope.Interval = rules.DocsPage, proseInterval
-		}
-		plan.Catalog.Scopes = append(plan.Catalog.Scopes, scope)
-		plan.FileCounts[scope.ID] = len(filesOf[i])
+	})
+	var filesOf [][]File // without the foreign ones
+	for i, scope := range plan.Catalog.Scopes {
+		filesOf = append(filesOf, own[scope.ID])
+		plan.describe(&plan.Catalog.Scopes[i], own[scope.ID], repo.Owners)
 	}
 	plan.giveChecks(repo, filesOf)
+	plan.fitBuiltins(repo.Checks)
 	plan.Schedule = scheduleFor(&plan.Catalog)
-	plan.Unscoped = countUnscoped(files, scoped)
 	return plan, nil
+}
+
+// describe gives a scope the kind and the owner of its files. Any kind of file may come to the scope that takes the rest.
+func (p *Plan) describe(scope *rules.Scope, files []File, byFile owners.ByFile) {
+	if scope.Selector != "." && mostlyProse(files) {
+		scope.Kind, scope.Interval = rules.DocsPage, proseInterval
+	}
+	if owner := commonOwner(byFile, files); owner != "" {
+		if p.Config.Scopes == nil {
+			p.Config.Scopes = map[string]rules.ScopeConfig{}
+		}
+		p.Config.Scopes[scope.ID] = rules.ScopeConfig{Owner: owner}
+	}
+}
+
+// fitBuiltins gives the built-in checks to the scope that takes the rest, even if that is empty, and keeps them out of foreign folders.
+func (p *Plan) fitBuiltins(checks []*check.Check) {
+	rest := &p.Catalog.Scopes[0]
+	for _, c := range checks {
+		if builtin.Named(c.Name) == nil {
+			continue
+		}
+		if !slices.Contains(rest.Checks, c.Name) && len(rest.Checks) < maxChecks {
+			rest.Checks = append(rest.Checks, c.Name)
+		}
+		if len(p.Foreign) > 0 {
+			p.Config.Checks[c.Name] = rules.CheckConfig{Use: c.Name, Exclude: p.Foreign}
+		}
+	}
 }
 
 // uniqueID makes an id that fits the catalog, and differs from the others in more than case.
 func (p *Plan) uniqueID(name string) string {
-	base := "repo:" + cmp.Or(name, "top-level")
+	if name == "." {
+		name = "top-level"
+	}
+	base := "repo:" + name
 	id := phrase.Clip(base, 80)
 	for n := 2; slices.ContainsFunc(p.Catalog.Scopes, func(s rules.Scope) bool { return strings.EqualFold(s.ID, id) }); n++ {
 		id = phrase.Clip(base, 72) + "~" + strconv.Itoa(n)
@@ -133,26 +171,4 @@ func scheduleFor(catalog *rules.Catalog) rules.Schedule {
 		}
 	}
 	return s
-}
-
-// countUnscoped counts each file in no scope under the highest folder that has only such files.
-func countUnscoped(files []File, scoped map[string]bool) map[string]int {
-	hasScoped := map[string]bool{".": true}
-	for file := range scoped {
-		for dir := path.Dir(file); !hasScoped[dir]; dir = path.Dir(dir) {
-			hasScoped[dir] = true
-		}
-	}
-	counts := map[string]int{}
-	for _, file := range files {
-		if scoped[file.Path] {
-			continue
-		}
-		name := file.Path
-		for dir := path.Dir(name); !hasScoped[dir]; dir = path.Dir(dir) {
-			name = dir + "/"
-		}
-		counts[name]++
-	}
-	return counts
 }
