@@ -89,7 +89,7 @@ func runInit(cmd *cobra.Command, options scaffold.Options) error {
 	plan, file, ci := result.Plan, result.CIFile, options.CI
 	return show.Init{
 		Dir: options.Dir, Name: result.Name, Created: result.Created, SiteTaken: result.SiteTaken, Missing: result.Missing,
-		Scopes: plan.Catalog.Scopes, Schedule: plan.Schedule, FileCounts: plan.FileCounts, Unscoped: plan.Unscoped,
+		Scopes: plan.Catalog.Scopes, Schedule: plan.Schedule, FileCounts: plan.FileCounts,
 		Oversized: plan.Oversized, CIFile: file.Path, CIPresent: file.Present, NeedsInclude: file.NeedsInclude,
 		GitLab: ci.Service == scaffold.GitLab, Pages: ci.Pages, RecordsBranch: ci.RecordsBranch, OwnRepository: result.OwnRepository,
 	}.Text(cmd.OutOrStdout())

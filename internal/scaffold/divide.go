@@ -14,7 +14,7 @@ import (
 const (
 	tinyBytes  = 8 << 10   // a smaller folder stays in the scope around it
 	partBytes  = 64 << 10  // the least that a scope takes out of a large folder
-	largeBytes = 400 << 10 // a larger folder gives its large subfolders scopes of their own
+	largeBytes = 512 << 10 // a larger folder gives its large subfolders scopes of their own
 
 	maxScopes   = 60  // the limit of the original format
 	maxSelector = 200 // the catalog's limit, in characters
@@ -23,6 +23,8 @@ const (
 var (
 	// manifests are the files that make a folder a package or a module.
 	manifests = strings.Fields("go.mod package.json Cargo.toml pyproject.toml setup.py pom.xml build.gradle build.gradle.kts composer.json")
+	// packageHomes are the folders in which any name is that of a package.
+	packageHomes = strings.Fields("packages apps crates")
 	// sampleNames are the folders whose packages only show or test the project.
 	sampleNames = strings.Fields(`example examples _example _examples samples demo demos playground playgrounds templates
 		test tests __tests__ e2e benchmarks doc docs`)
@@ -37,15 +39,18 @@ type candidate struct {
 
 // A divider chooses the folders that become scopes. The least sizes follow that of the whole repository.
 type divider struct {
-	tiny, part int
-	owners     owners.ByFile
-	candidates []candidate
+	tiny, part, large int
+	owners            owners.ByFile
+	candidates        []candidate
 }
 
 // divide returns the folders that become scopes, by path, without the top, which takes the rest.
 // It is crowded if some had to be left in the scope around them, because there were too many.
 func divide(top *folder, byFile owners.ByFile) (scopes []*folder, crowded bool) {
-	d := &divider{tiny: max(1, min(tinyBytes, top.size/50)), part: max(partBytes, top.size/50), owners: byFile}
+	d := &divider{
+		tiny: max(1, min(tinyBytes, top.size/50)), part: max(partBytes, top.size/50), large: max(largeBytes, top.size/5),
+		owners: byFile,
+	}
 	d.search(top, top, false)
 	slices.SortStableFunc(d.candidates, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
 	for n := min(len(d.candidates), 4*maxScopes); ; n-- {
@@ -62,15 +67,15 @@ func (d *divider) search(dir, around *folder, samples bool) {
 		if sub.size == 0 || !plainSelector(sub.path) {
 			continue
 		}
-		inSamples := samples || slices.Contains(sampleNames, sub.name())
-		c := candidate{folder: sub, boundary: !samples && sub.isPackage() || d.ownersChangeAt(sub)}
+		inSamples := samples || slices.Contains(sampleNames, sub.name()) && !slices.Contains(packageHomes, dir.name())
+		c := candidate{folder: sub, boundary: !inSamples && sub.isPackage() || d.ownersChangeAt(sub)}
 		least := 0
 		switch {
 		case c.boundary:
 			least = max(1, d.tiny/4)
 		case dir.parent == nil && !strings.HasPrefix(sub.name(), "."):
 			least = d.tiny // People know a repository by its top folders.
-		case around.size > largeBytes && (around.parent == nil || sub.size < around.size/3*2):
+		case around.size > d.large && (around.parent == nil || sub.size < around.size/3*2):
 			least = d.part // A folder that is most of its scope, such as a package's src, would only rename that.
 		}
 		if least > 0 && sub.size >= least {

@@ -16,13 +16,14 @@ import (
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
-// propose plans for files of the given sizes, with -1 for a binary one.
-func propose(tb testing.TB, sizes map[string]int) *Plan {
+// repositoryOf has files of the given sizes, with -1 for a binary one.
+func repositoryOf(tb testing.TB, sizes map[string]int) Repository {
 	tb.Helper()
 	repo := Repository{Title: "a: #title", Workspace: ".review"}
 	for _, name := range []string{"todos", "govet"} {
@@ -39,7 +40,12 @@ func propose(tb testing.TB, sizes map[string]int) *Plan {
 		}
 		repo.Files = append(repo.Files, file)
 	}
-	plan, err := Propose(repo)
+	return repo
+}
+
+func propose(tb testing.TB, sizes map[string]int) *Plan {
+	tb.Helper()
+	plan, err := Propose(repositoryOf(tb, sizes))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -62,52 +68,86 @@ func read(t *testing.T, files Files) *audit.History {
 	return history
 }
 
+const k = 1 << 10
+
 func TestDivide(t *testing.T) {
-	const k = 1 << 10
 	for name, c := range map[string]struct {
 		sizes map[string]int
-		want  []string // each scope's id and selector, then what is in no scope
+		want  string // the selectors after the first
 	}{
-		"top folders stand alone, and dot folders do not": {
-			map[string]int{"README.md": 1, "Makefile": 1, ".github/ci.yml": 1, "docs/a.md": 1, "src/a/b.go": 0, ".review/catalog.yaml": 1},
-			[]string{"repo:top-level {?*.*,Makefile,.github}", "repo:docs docs/**", "repo:src src/**"},
+		"top folders, but not tiny or hidden ones": {
+			map[string]int{"README.md": k, ".github/ci.yml": 20 * k, "docs/a.md": 30 * k, "src/a/b.go": 200 * k, "scripts/a": k, ".review/a": 99 * k},
+			"docs src",
 		},
-		"a large folder is divided, and its small parts are joined": {
-			map[string]int{"p/p.go": k, "p/big/a.go": 150 * k, "p/x/a.go": 9 * k, "p/y/a.go": 9 * k},
-			[]string{"repo:p p/{*.*,x,y}", "repo:p/big p/big/**"},
+		"files alone":                      {map[string]int{"a.go": 900 * k, "z.go": 900 * k}, ""},
+		"a large flat folder is one scope": {map[string]int{"t/a.py": 900 * k, "t/h.py": 900 * k, "t/s.py": 900 * k}, "t"},
+		"a large folder gives up its large parts": {
+			map[string]int{"p/p.go": 300 * k, "p/big/a.go": 250 * k, "p/x/a.go": 9 * k, "q/a.go": 99 * k, "q/part/a.go": 99 * k},
+			"p p/big q",
 		},
-		"vendored, binary and built files are left out": {
-			map[string]int{"p/a.go": 1, "p/testdata/a.go": 1, "p/testdata/b.go": 1, "vendor/x/a.go": 1, "img/a.png": -1, "out/.rota-files": 1},
-			[]string{"repo:p p/*.*", "img/ 1", "out/ 1", "p/testdata/ 2", "vendor/ 1"},
+		"a part that is most of its folder is not one": {map[string]int{"docs/index.md": 9 * k, "docs/topics/a.md": 900 * k}, "docs"},
+		"each package of a monorepo": {
+			map[string]int{
+				"packages/README.md": 9, "packages/a/package.json": 9, "packages/a/src/a.js": 900 * k, "packages/a/test/app/package.json": 9 * k,
+				"packages/docs/package.json": 3 * k, "crates/b/Cargo.toml": 5 * k, "py/c/pyproject.toml": 5 * k, "tools/d/go.mod": 5 * k,
+				"packages/stub/package.json": 9, "examples/x/go.mod": 9 * k, "examples/y/go.mod": 9 * k,
+			},
+			"crates/b examples packages/a packages/docs py/c tools/d",
 		},
-		"a folder named like a file is not mistaken for one": {
-			map[string]int{"a.js": 1, "b.md": 1, "next.js/c.js": 1},
-			[]string{"repo:top-level {?*.md,a.js}", "repo:next.js next.js/**"},
+		"Python packages in a src layout": {
+			map[string]int{"src/a/__init__.py": 9 * k, "src/a/sub/__init__.py": 9 * k, "src/b/__init__.py": 9 * k},
+			"src/a src/b",
 		},
-		"glob characters are escaped": {
-			map[string]int{"[id]/a": 1, "i/a": 1, "{a,b}*/a": 1},
-			[]string{`repo:[id] \[id\]/**`, "repo:i i/**", `repo:{a,b}* \{a\,b\}\*/**`},
+		"vendored, binary and built files make no scope": {
+			map[string]int{"p/a.go": 1, "t/testdata/go.mod": k, "vendor/x/go.mod": k, "img/a.png": -1, "out/.rota-files": k},
+			"p",
 		},
-		"ids differ in more than case": {
-			map[string]int{"Src/a": 1, "src/a": 1, "top-level/a": 1, "a.go": 1},
-			[]string{"repo:top-level ?*.*", "repo:Src Src/**", "repo:src~2 src/**", "repo:top-level~2 top-level/**"},
-		},
-		"a flat folder is divided by the start of its names": {
-			map[string]int{"t/t_a.py": 90 * k, "t/t_h.py": 100 * k, "t/t_s.py": 100 * k},
-			[]string{"repo:t t/{[!t]*,t,t[!_]*,t_,t_[!h-z]*}", "repo:t/t_h-t_r t/t_[h-r]*", "repo:t/t_s-t_z t/t_[s-z]*"},
+		"nor does a name that is no plain selector": {
+			map[string]int{"[id]/a": 1, "i/a": 1, "{a,b}*/a": 1, "bad\xff/a": 1, strings.Repeat("x", 201) + "/a": 1},
+			"i",
 		},
 	} {
 		plan := propose(t, c.sizes)
+		checkWritten(t, plan)
 		var got []string
 		for _, scope := range plan.Catalog.Scopes {
-			got = append(got, scope.ID+" "+scope.Selector)
+			got = append(got, scope.Selector)
 		}
-		for _, name := range sortedKeys(plan.Unscoped) {
-			got = append(got, fmt.Sprint(name, " ", plan.Unscoped[name]))
+		if want := strings.Fields(". " + c.want); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
-		if diff := cmp.Diff(c.want, got); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
+	}
+}
+
+func TestIDsDifferInMoreThanCase(t *testing.T) {
+	plan := propose(t, map[string]int{"Src/a": 1, "src/a": 1, "top-level/a": 1})
+	want := map[string]int{"repo:Src": 1, "repo:src~2": 1, "repo:top-level~2": 1}
+	if diff := cmp.Diff(want, plan.FileCounts); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOwnersShapeTheScopes(t *testing.T) {
+	repo := repositoryOf(t, map[string]int{
+		"README.md": k, "src/a.go": k, "src/pay/a.go": k, "src/pay/vendor/a.js": k, "src/util/a.go": k,
+		"docs/a.md": k, "web/a.go": k, "web/a.js": k,
+	})
+	const text = "* @all\n/app/src/pay/ @acme/pay @bob\n/app/docs/ ann@example.org\n*.js @acme/web\n"
+	repo.Owners = readOwners(testenv.Dir(t, Files{".github/CODEOWNERS": []byte(text)}), "app/", "")
+	plan, err := Propose(repo)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := plan.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, got := read(t, files), map[string]string{}
+	for _, scope := range h.CatalogScopes() {
+		got[scope.Selector] = h.Config().Scopes[scope.ID].Owner
+	}
+	if diff := cmp.Diff(map[string]string{".": "@all", "docs": "", "src": "@all", "src/pay": "@acme/pay", "web": ""}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -122,39 +162,42 @@ func randomSizes(random *rand.Rand) map[string]int {
 			}
 		}
 		name := pick("a|m|z|Z|9|_|-|é|.|[x]|test_a|test_m|test_z|test-1|test") + pick("|1|2|_x") + pick(".go|.go|.go|.md|.tar.gz|file")
-		sizes[path.Join(dir, name)] = random.IntN(60<<10) - 1
+		sizes[path.Join(dir, name)] = random.IntN(60*k) - 1
+		if random.IntN(15) == 0 {
+			sizes[path.Join(dir, pick("go.mod|package.json|__init__.py"))] = 1
+		}
 	}
 	return sizes
 }
 
 func TestEveryFileIsInOneScope(t *testing.T) {
 	for seed := range uint64(40) {
-		sizes := randomSizes(rand.New(rand.NewPCG(seed, 0)))
+		random := rand.New(rand.NewPCG(seed, 0))
+		sizes, later := randomSizes(random), randomSizes(random)
 		plan := propose(t, sizes)
-		totals := map[string]int{}
-		for file, size := range sizes {
-			scopesOf, excluded := plan.scopesOf(file), strings.Contains(file, "vendor/")
-			if len(scopesOf) > 1 || excluded && len(scopesOf) > 0 || !excluded && size >= 0 && len(scopesOf) == 0 {
-				t.Fatalf("seed %d: %s is in %q", seed, file, scopesOf)
-			}
-			for _, id := range scopesOf {
-				totals[id] += max(size, 1)
-			}
-			// Files that may be added later, next to this one.
-			for _, stem := range []string{"b", "Q", "0", "ü", "t", "test", "test_", "test_q", "tx"} {
-				added := path.Join(path.Dir(file), stem+".go")
-				if got := plan.scopesOf(added); len(got) > 1 || len(got) == 0 && len(scopesOf) > 0 && size >= 0 && path.Ext(file) == ".go" && file[strings.LastIndex(file, "/")+1] != '.' {
-					t.Fatalf("seed %d: %s, added beside %s, is in %q", seed, added, file, got)
+		for file := range sizes {
+			later[file], later[file+"x"], later[path.Dir(file)+"x/new/a"], later[path.Dir(file)+"/.new/a"] = 0, 0, 0, 0
+		}
+		scopes, counts := source.ScopesOf(&plan.Catalog, plan.Config), map[string]int{}
+		for file := range later {
+			// Worked out without the division: the longest selector that is a folder above the file.
+			want := scopes[0]
+			for _, scope := range scopes[1:] {
+				if strings.HasPrefix(path.Clean(file), scope.Selector+"/") && (want.Selector == "." || len(scope.Selector) > len(want.Selector)) {
+					want = scope
 				}
 			}
-		}
-		for _, scope := range plan.Catalog.Scopes {
-			if total := totals[scope.ID]; total == 0 || total > 2*reviewBytes && !plan.Oversized {
-				t.Errorf("seed %d: %s has %d bytes", seed, scope.Selector, total)
+			for _, scope := range scopes {
+				if scope.Holds(file) != (scope.ID == want.ID) {
+					t.Fatalf("seed %d: %s is in %q, want %s", seed, file, plan.scopesOf(file), want.ID)
+				}
+			}
+			if _, now := sizes[file]; now {
+				counts[want.ID]++
 			}
 		}
-		if scopesOf := plan.scopesOf(".review/content/a.md"); scopesOf != nil {
-			t.Errorf("seed %d: the workspace is in %q", seed, scopesOf)
+		if diff := cmp.Diff(counts, plan.FileCounts); diff != "" || len(counts) != len(scopes) {
+			t.Errorf("seed %d: %d of %d scopes have files\n%s", seed, len(counts), len(scopes), diff)
 		}
 		if seed%4 == 0 {
 			checkWritten(t, plan)
@@ -177,15 +220,16 @@ func checkWritten(t *testing.T, plan *Plan) {
 	}
 }
 
-func TestAHugeRepositoryStaysWithinTheFormatsLimits(t *testing.T) {
-	sizes := map[string]int{strings.Repeat("long", 30) + "/a.go": 1, strings.Repeat("long", 31) + "/a.go": 1, strings.Repeat("x", 200) + "/a.go": 1, "bad\xff/a.go": 1}
-	for i := range 2000 {
-		sizes[fmt.Sprintf("pkg/p%d/f%d.go", i%200, i)] = 20 << 10
+func TestAHugeRepositoryKeepsItsLargestPackages(t *testing.T) {
+	sizes := map[string]int{strings.Repeat("long", 30) + "/a.go": 900 * k, strings.Repeat("long", 31) + "/a.go": 900 * k}
+	for i := range 500 {
+		sizes[fmt.Sprintf("pkg/p%d/package.json", i)] = 20*k + i
 	}
 	plan := propose(t, sizes)
 	checkWritten(t, plan)
-	if !plan.Oversized || len(plan.Unscoped) != 2 {
-		t.Errorf("oversized is %t, and in no scope are %v", plan.Oversized, plan.Unscoped)
+	largest, smallest := plan.scopesOf("pkg/p499/a.js"), plan.scopesOf("pkg/p0/a.js")
+	if !plan.Oversized || len(plan.Catalog.Scopes) != maxScopes || largest[0] != "repo:pkg/p499" || smallest[0] != "repo:pkg" {
+		t.Errorf("oversized is %t with %d scopes; the packages are in %s and %s", plan.Oversized, len(plan.Catalog.Scopes), largest, smallest)
 	}
 }
 

@@ -174,6 +174,7 @@ func (in *initializer) propose(ctx context.Context) (Files, error) {
 		return nil, err
 	}
 	repo.Files = classify(os.DirFS(in.root), worktree.Files, generated)
+	repo.Owners = readOwners(in.top, in.prefix, repo.URL)
 	for _, name := range append([]string{"todos", "links"}, detectPresets(foldersUp(in.root, in.top)...)...) {
 		c, err := check.Resolve(name, rules.Config{})
 		if err != nil {
