@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -99,9 +98,8 @@ func (d *divider) ownersChangeAt(dir *folder) bool {
 	if d.owners == nil {
 		return false
 	}
-	const anyName = "\x01" // Only a pattern for all files matches it.
-	inside := d.owners(path.Join(dir.path, anyName))
-	return len(inside) > 0 && !slices.Equal(inside, d.owners(path.Join(dir.parent.path, anyName)))
+	inside := ownersIn(d.owners, dir.path)
+	return len(inside) > 0 && !slices.Equal(inside, ownersIn(d.owners, dir.parent.path))
 }
 
 // withoutHollow leaves out the candidates of which those inside them leave next to nothing, such as packages/.

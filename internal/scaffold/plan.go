@@ -94,7 +94,7 @@ func (p *Plan) describe(scope *rules.Scope, files []File, byFile owners.ByFile) 
 	if scope.Selector != "." && mostlyProse(files) {
 		scope.Kind, scope.Interval = rules.DocsPage, proseInterval
 	}
-	if owner := commonOwner(byFile, files); owner != "" {
+	if owner := commonOwner(byFile, scope.Selector, files); owner != "" {
 		if p.Config.Scopes == nil {
 			p.Config.Scopes = map[string]rules.ScopeConfig{}
 		}

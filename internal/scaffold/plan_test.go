@@ -132,7 +132,7 @@ func TestOwnersShapeTheScopes(t *testing.T) {
 		"README.md": k, "src/a.go": k, "src/pay/a.go": k, "src/pay/vendor/a.js": k, "src/util/a.go": k,
 		"docs/a.md": k, "web/a.go": k, "web/a.js": k,
 	})
-	const text = "* @all\n/app/src/pay/ @acme/pay @bob\n/app/docs/ ann@example.org\n*.js @acme/web\n"
+	const text = "* @all\n/app/src/pay/ @all @acme/pay @bob\n/app/docs/ ann@example.org\n*.js @acme/web\n"
 	repo.Owners = readOwners(testenv.Dir(t, Files{".github/CODEOWNERS": []byte(text)}), "app/", "")
 	plan, err := Propose(repo)
 	if err != nil {
