@@ -46,9 +46,9 @@ type divider struct {
 // divide returns the folders that become scopes, by path, without the top, which takes the rest.
 // It is crowded if some had to be left in the scope around them, because there were too many.
 func divide(top *folder, byFile owners.ByFile) (scopes []*folder, crowded bool) {
-	d := &divider{
-		tiny: max(1, min(tinyBytes, top.size/50)), part: max(partBytes, top.size/50), large: max(largeBytes, top.size/5),
-		owners: byFile,
+	d := &divider{tiny: min(tinyBytes, top.size/50), part: max(partBytes, top.size/50), large: max(largeBytes, top.size/5), owners: byFile}
+	if top.size < tinyBytes { // The project has only begun, and all its folders will grow.
+		d.tiny = 1
 	}
 	d.search(top, top, false)
 	slices.SortStableFunc(d.candidates, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
