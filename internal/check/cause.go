@@ -52,6 +52,7 @@ var aboutALog = regexp.MustCompile(`(?i)^\s*$|\blogs?\b.*\b(found|written|see)\b
 // packageManagerCauses find the cause in what npm, pnpm and Yarn print. The last two print it on standard output.
 var packageManagerCauses = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^\W*(ERR_PNPM_\w+.*)`),
+	regexp.MustCompile(`(?m)^\x{2009}E[A-Z]+\x{2009} (.*)`),
 	regexp.MustCompile(`(?m)^\S+ YN00(?:01|09|1[0-8]|2[0-9]|3[0-9]|4[0-9]|8[0-2]): (?:│ )?(.*(?:Error|found|forbidden|couldn't|failed).*)`),
 	regexp.MustCompile(`(?m)^Usage Error: (.*)`),
 	regexp.MustCompile(`(?ms)^error (?:An unexpected error occurred: )?(\S[^\n]*).*^(?:info Visit https://yarnpkg|yarn \w+ v1\.)`),

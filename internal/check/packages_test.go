@@ -142,6 +142,9 @@ func useNodeCaches(t *testing.T) {
 	registry, err := exec.CommandContext(t.Context(), testenv.Program(t, "npm"), "config", "get", "registry").Output() //nolint:gosec // It is npm.
 	must(err)
 	cache := testenv.Root(t, ".cache", "node")
+	must(os.MkdirAll(cache, 0o777))
+	cache, err = filepath.EvalSymlinks(cache) // Plug'n'Play knows a package by its real path.
+	must(err)
 	for name, value := range map[string]string{
 		"npm_config_cache": filepath.Join(cache, "npm"), "npm_config_prefer_offline": "true",
 		"npm_config_store_dir": filepath.Join(cache, "pnpm"), "npm_config_cache_dir": filepath.Join(cache, "pnpm-metadata"),

@@ -36,6 +36,8 @@ type Preset struct {
 	HarmlessOutput []string `json:"harmless_output"`
 	// Cause is a regular expression. Its group is what says why the tool failed, among all that it printed.
 	Cause string `json:"cause"`
+	// VersionPattern is a regular expression for the part of the tool's version that is the same on every machine.
+	VersionPattern string `json:"version_pattern"`
 	// Package is the Node.js package that has the tool, if its name is not the program's.
 	Package string `json:"package"`
 	// TodaysPackages is a regular expression for the names of a project's own packages that configure the tool.

@@ -28,7 +28,10 @@ func (c *Check) runUnsuppressed(ctx context.Context, t Target) Outcome {
 	second := *c
 	second.unsuppressed = true
 	second.entry.Run = withOptions(c.entry.Run, c.entry.IgnoreSuppressions)
-	second.entry.Version, second.configs = nil, nil // The first call finds the version.
+	second.entry.Version = nil // The first call finds the version.
+	if c.inCopy() == nil {
+		second.configs = nil
+	}
 	return second.runOnce(ctx, t)
 }
 

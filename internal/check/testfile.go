@@ -27,12 +27,12 @@ func newTestFinder(l *locator) *testFinder {
 }
 
 var (
-	sourceFile = regexp.MustCompile(`\.(?:py|java|kt|scala|groovy|clj|cs|fs|vb|php|rb|[cm]?[jt]sx?|swift|dart|exs|rs|cc|cpp|cxx)$`)
-	testFile   = regexp.MustCompile(`(?:^|[/_.-])(?i:tests?|specs?)[/_.-]|(?:^|/)Test[^/]*$|(?:Tests?|Spec|IT)[./]`)
-	pathAsName = regexp.MustCompile(`^\S+\.[A-Za-z]\w*$`)
-	goTestName = regexp.MustCompile(`^(?:Test|Example|Fuzz|Benchmark)[^/\s]*`)
-	goFunction = regexp.MustCompile(`(?m)^func (\pL[\pL\pN_]*)\(`)
-	goModule   = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
+	sourceFile     = regexp.MustCompile(`\.(?:py|java|kt|scala|groovy|clj|cs|fs|vb|php|rb|[cm]?[jt]sx?|swift|dart|exs|rs|cc|cpp|cxx)$`)
+	testFile       = regexp.MustCompile(`(?:^|[/_.-])(?i:tests?|specs?)[/_.-]|(?:^|/)Test[^/]*$|(?:Tests?|Spec|IT)[./]`)
+	pathAsName     = regexp.MustCompile(`^\S+\.[A-Za-z]\w*$`)
+	goFunctionName = regexp.MustCompile(`^(?:Test|Example|Fuzz|Benchmark)[^/\s]*`)
+	goFunction     = regexp.MustCompile(`(?m)^func (\pL[\pL\pN_]*)\(`)
+	goModule       = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 )
 
 // find returns where a test is defined, by its name or else by its traceback.
@@ -55,7 +55,7 @@ func (f *testFinder) find(t report.Test, traceback []report.Place) location {
 }
 
 func (f *testFinder) byName(t report.Test) location {
-	if at := f.goTest(t); at.found() {
+	if at := f.inGoPackage(t); at.found() {
 		return at
 	}
 	for _, name := range f.spellings(t) {
@@ -160,9 +160,9 @@ func (f *testFinder) named(word string) []string {
 	return f.byStem[word]
 }
 
-// goTest finds a Go test from its package, which is its class or its suite.
-func (f *testFinder) goTest(t report.Test) location {
-	function := goTestName.FindString(t.Name)
+// inGoPackage finds a Go test from its package, which is its class or its suite.
+func (f *testFinder) inGoPackage(t report.Test) location {
+	function := goFunctionName.FindString(t.Name)
 	if function == "" {
 		return location{}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rota/rota/internal/marks"
@@ -79,7 +80,7 @@ func (r TestResult) then(next TestResult) TestResult {
 // addFailedTest puts the finding at the first frame of its traceback that is in the scope, or nowhere.
 func (col *collector) addFailedTest(f report.Finding) {
 	home, at := col.tests.find(f.Test, f.Places), location{relation: inside}
-	for _, place := range f.Places {
+	for _, place := range besideTest(home, f.Places) {
 		if frame := col.locator.find(place); frame.relation == inside && frame.path != "" {
 			at = frame
 			break
@@ -101,6 +102,16 @@ func (col *collector) addFailedTest(f report.Finding) {
 		found.Marks.Test, found.Marks.Suite = hashes.Test, hashes.Suite
 		col.Findings = append(col.Findings, found)
 	}
+}
+
+// besideTest puts first the frame that Go names without a folder, which is that of the test. The end
+// of its package's path could also match a file of another module.
+func besideTest(home location, frames []report.Place) []report.Place {
+	i := slices.IndexFunc(frames, func(p report.Place) bool { return path.Ext(p.Path) == ".go" && !strings.Contains(p.Path, "/") })
+	if i < 0 || home.path == "" {
+		return frames
+	}
+	return slices.Concat([]report.Place{{Path: path.Join(path.Dir(home.path), frames[i].Path), Line: frames[i].Line}}, frames)
 }
 
 // volatile matches what differs between runs in a suite's name: times, UUIDs, shards and temporary folders.

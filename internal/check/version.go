@@ -106,6 +106,9 @@ func (c *Check) askVersion(ctx context.Context, t Target, temp string) (string, 
 		text = bytes.TrimSpace(p.stderr)
 	}
 	version := string(report.Plain(text))
+	if pattern := optionalPattern(PresetNamed(c.entry.Use).VersionPattern); pattern != nil {
+		version = cmp.Or(pattern.FindString(version), version)
+	}
 	var numbered []string
 	for line := range strings.Lines(version) {
 		if versionNumber.MatchString(line) {

@@ -22,8 +22,9 @@ eslint:
     - "**/.eslintignore"
     - "**/package.json#eslintConfig"
     - "**/package.json#eslintIgnore"
+  also_config: ["**/{eslint-config,eslint-config-*,config-eslint}/*.{js,mjs,cjs}"] # a workspace's shared configuration
   includes: '\b(?:from|import|require(?:\.resolve)?|extends["'']?\s*:)[\s(\[]*["''](\.\.?/(?:[^"'']+\.[cm]?[jt]s|[^"'']*eslint[^"'']*))["'']'
-  todays_packages: "eslint-(config|plugin)|config-eslint"
+  todays_packages: "eslint|lint-config"
   # Its report marks what eslint-disable hides, but not a rule that a comment turns off.
   ignore_suppressions: [--no-inline-config]
   suppression_mark: '(//|/\*|<!--|#)\s*eslint'
@@ -100,6 +101,7 @@ vitest:
   only: *scripts
   format: jest
   version: [vitest, --version]
+  version_pattern: 'vitest/\S+' # The system and the version of Node.js follow.
   packages: true
   roots: ["vitest.{config,workspace}.{js,mjs,cjs,ts,mts,cts,json}"]
   needs_root: true
