@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/rota/rota/internal/check"
@@ -70,7 +69,7 @@ func (o *Observation) awaitHeirs(h *audit.History, scope *audit.Scope) {
 		for i := range o.Results {
 			if result := &o.Results[i]; result.Check == one.check && result.Complete() {
 				result.Status = check.Partial
-				result.Reason = fmt.Sprintf("%s now has the files of some of its findings; run that scope, which takes them over", one.scopeID)
+				result.Reason = one.scopeID + " now has the files of some of its findings; run that scope, which takes them over"
 			}
 		}
 	}

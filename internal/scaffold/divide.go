@@ -126,5 +126,6 @@ func (d *divider) withoutHollow(candidates []candidate) (scopes []*folder) {
 
 // plainSelector reports whether a folder's path can be its selector as it is.
 func plainSelector(dir string) bool {
-	return printable(dir) && utf8.RuneCountInString(dir) <= maxSelector && !strings.ContainsAny(dir, `*?[]{}\`) && strings.TrimSpace(dir) != ""
+	fits := strings.TrimSpace(dir) != "" && utf8.RuneCountInString(dir) <= maxSelector
+	return fits && printable(dir) && !strings.ContainsAny(dir, `*?[]{}\`)
 }

@@ -36,7 +36,9 @@ func TestWhatWasKeptForAScopeEndsWhenItsFilesChangeHands(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	digest := func(selectors ...string) string { return new(Folder).BesidesVersion(todos, nestedScopes(selectors...)[0]) }
+	digest := func(selectors ...string) string {
+		return new(Folder).BesidesVersion(todos, nestedScopes(selectors...)[0])
+	}
 	if digest("src") == digest("src", "src/api") || digest("src", "src/api") == digest("src", "src/web") {
 		t.Error("a nested scope leaves the digest as it was")
 	}
