@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -13,10 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
-
-	"github.com/rota/rota/internal/report"
 )
 
 const nodeBin = "node_modules/.bin"
@@ -24,8 +22,8 @@ const nodeBin = "node_modules/.bin"
 // binFolders are where package managers put a project's programs.
 var binFolders = []string{".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", nodeBin}
 
-// toolModules are where a Go project keeps its tool lines, from the folder of a module.
-var toolModules = []string{"go.mod", "*.mod", "tools/go.mod", "*/tools/go.mod"}
+// GoToolModules is a glob of the files in which a Go project keeps its tool lines, from the folder of a module.
+const GoToolModules = "{*.mod,tools/go.mod,*/tools/go.mod}"
 
 // projectCommand returns argv with the program that is to run on a target. For a preset, the project's own copy wins over PATH.
 func (c *Check) projectCommand(ctx context.Context, argv []string, t Target) ([]string, error) {
@@ -80,21 +78,19 @@ func (r *Redirect) original(dir string) string {
 type goTool struct{ file, pkg string }
 
 func findGoTool(dir, name string) (goTool, bool) {
-	for _, pattern := range toolModules {
-		files, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are valid.
-		for _, file := range files {
-			file = filepath.Join(dir, file)
-			text, err := os.ReadFile(file)
-			if err != nil || !bytes.Contains(text, []byte(name)) {
-				continue
-			}
-			mod, err := modfile.Parse(file, report.Text(text), nil)
-			if err != nil { // The go command could not use it either.
-				continue
-			}
-			if i := slices.IndexFunc(mod.Tool, func(tool *modfile.Tool) bool { return programOf(tool.Path) == name }); i >= 0 {
-				return goTool{file, mod.Tool[i].Path}, true
-			}
+	files, _ := doublestar.Glob(os.DirFS(dir), GoToolModules, doublestar.WithFilesOnly()) // The pattern is valid.
+	for _, file := range files {
+		file = filepath.Join(dir, file)
+		text, err := readFile(file)
+		if err != nil || !bytes.Contains(text, []byte(name)) {
+			continue
+		}
+		mod, err := modfile.Parse(file, text, nil)
+		if err != nil { // The go command could not use it either.
+			continue
+		}
+		if i := slices.IndexFunc(mod.Tool, func(tool *modfile.Tool) bool { return programOf(tool.Path) == name }); i >= 0 {
+			return goTool{file, mod.Tool[i].Path}, true
 		}
 	}
 	return goTool{}, false

@@ -19,7 +19,6 @@ import (
 // A Preset is all that rota knows about one tool: its items in package presets.
 type Preset struct {
 	entry
-	Tool `json:"-"`
 
 	Rooting
 	Quirks
@@ -75,16 +74,7 @@ type entry struct {
 	ByFolder bool `json:"by_folder,omitzero"`
 }
 
-var allPresets = sync.OnceValue(func() map[string]Preset {
-	all := readPresets[Preset](presets.YAML)
-	for name, tool := range readPresets[Tool](presets.Install) {
-		if preset, ok := all[name]; ok {
-			preset.Tool = tool
-			all[name] = preset
-		}
-	}
-	return all
-})
+var allPresets = sync.OnceValue(func() map[string]Preset { return readPresets[Preset](presets.YAML) })
 
 // readPresets takes the YAML through JSON, because the keys of rota.yaml are JSON tags.
 func readPresets[T any](source []byte) (all map[string]T) {

@@ -24,6 +24,10 @@ are small enough for one review. Each scope gets the built-in checks, and checks
 for the tools that the repository already uses. Init also proposes a schedule
 that reviews every scope in time, but does not approve it.
 
+It finds those tools in manifests, lock files, scripts, pre-commit hooks and CI
+files. It asks each for its version, with the project's own copy if there is one,
+and says how to install any that does not start. It runs no check and no test.
+
 Init overwrites no file. If the workspace exists, --ci adds only the CI file.`,
 		Example: `  rota init
   rota init -C services/api/.review
@@ -86,10 +90,15 @@ func runInit(cmd *cobra.Command, options scaffold.Options) error {
 	for _, path := range result.Ignored {
 		cmd.PrintErrf("rota: git would ignore %s; commit the workspace with git add --force\n", path)
 	}
+	var tools []show.InitTool
+	for _, tool := range result.Tools {
+		tools = append(tools, show.InitTool(tool))
+	}
 	plan, file, ci := result.Plan, result.CIFile, options.CI
 	return show.Init{
-		Dir: options.Dir, Name: result.Name, Created: result.Created, SiteTaken: result.SiteTaken, Missing: result.Missing,
-		Scopes: plan.Catalog.Scopes, Schedule: plan.Schedule, FileCounts: plan.FileCounts,
+		Dir: options.Dir, Name: result.Name, Created: result.Created, SiteTaken: result.SiteTaken,
+		Tools: tools, NoPreset: result.NoPreset, Notes: result.Notes,
+		Scopes: plan.Catalog.Scopes, Schedule: plan.Schedule, FileCounts: plan.FileCounts, Foreign: plan.Foreign,
 		Oversized: plan.Oversized, CIFile: file.Path, CIPresent: file.Present, NeedsInclude: file.NeedsInclude,
 		GitLab: ci.Service == scaffold.GitLab, Pages: ci.Pages, RecordsBranch: ci.RecordsBranch, OwnRepository: result.OwnRepository,
 	}.Text(cmd.OutOrStdout())

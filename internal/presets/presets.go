@@ -17,11 +17,6 @@ var runFiles embed.FS
 // YAML says how to run each tool. It is the text of the files in run/, one after another.
 var YAML = join(runFiles)
 
-// Install says how to detect and install each tool. It is the text of install.yaml.
-//
-//go:embed install.yaml
-var Install []byte
-
 func join(files embed.FS) (all []byte) {
 	names, _ := fs.Glob(files, "run/*.yaml") // Neither call can fail on embedded files.
 	for _, name := range names {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/detect"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -39,10 +39,11 @@ type job struct {
 	Workspace string   // slash-separated, from the top of the repository
 	Minutes   int      // the time limit
 	Packages  []string // from Debian
+	Node      string   // the file with the version of Node.js, if the tools need one and the project names it
 	Install   []string // the shell lines that install rota and the tools in $TOOLS, whose bin is on the PATH
 }
 
-func newJob(ci CI, workspace string, history *audit.History) job {
+func newJob(ci CI, workspace string, history *audit.History, project *detect.Project) job {
 	const minutesToInstallAndBuild = 30
 	j := job{CI: ci, Workspace: workspace, Minutes: history.Schedule().PerWindow.MaxRuntimeSeconds/60 + minutesToInstallAndBuild}
 	presets := map[string]bool{}
@@ -56,28 +57,30 @@ func newJob(ci CI, workspace string, history *audit.History) job {
 			}
 		}
 	}
-	j.Packages, j.Install = installation(sortedKeys(presets))
+	j.install(project, sortedKeys(presets))
 	if ownCommands {
 		j.Install = append(j.Install, "# Install here the programs that rota.yaml runs without a preset.")
 	}
 	return j
 }
 
-// installation returns the Debian packages and the shell lines that install rota and the presets' tools.
-func installation(presets []string) (packages, lines []string) {
+// install gives the job what installs rota and the presets' tools. Tools may share a line, which is then there once.
+func (j *job) install(project *detect.Project, presets []string) {
 	first := []string{`go install "github.com/rota/rota/cmd/rota@$ROTA_VERSION"`}
+	var lines []string
 	for _, name := range presets {
-		install := check.PresetNamed(name).Install
-		packages = append(packages, install.Packages...)
-		lines = append(lines, install.Lines...)
-		for _, line := range install.Prepare {
-			if !slices.Contains(first, line) {
-				first = append(first, line)
-			}
+		for _, tool := range project.Copies(name) {
+			j.Packages, j.Node = append(j.Packages, tool.Debian...), cmp.Or(j.Node, tool.Node)
+			first, lines = append(first, tool.Prepare...), append(lines, tool.Lines...)
 		}
 	}
-	slices.Sort(packages)
-	return slices.Compact(packages), append(first, lines...)
+	slices.Sort(j.Packages)
+	j.Packages = slices.Compact(j.Packages)
+	for _, line := range append(first, lines...) {
+		if !slices.Contains(j.Install, line) {
+			j.Install = append(j.Install, line)
+		}
+	}
 }
 
 // YAML reads Go's quoting. The delimiters are not {{ }}, because GitHub uses those.
@@ -85,7 +88,7 @@ var ciTemplates = template.Must(template.New("").Delims("<%", "%>").
 	Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templateFiles, "*.yml.tmpl"))
 
 func (j job) text() ([]byte, error) {
-	for _, name := range []string{j.Workspace, j.RecordsBranch} {
+	for _, name := range append([]string{j.Workspace, j.RecordsBranch, j.Node}, j.Install...) {
 		// GitHub evaluates ${{ and GitLab $[[ even between quotes.
 		if strings.Contains(name, "${{") || strings.Contains(name, "$[[") || !printable(name) {
 			return nil, fmt.Errorf("a CI file cannot hold %q as plain text; choose another name", name)

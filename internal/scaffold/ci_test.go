@@ -5,17 +5,28 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/detect"
 	"github.com/rota/rota/internal/testenv"
 )
 
 const oddName = `it's "$(x)" #: é`
+
+// pinnedProject installs its tools in several ways.
+var pinnedProject = map[string]string{
+	"a.py": "", "pyproject.toml": "[dependency-groups]\nlint = ['ruff']", "uv.lock": "", "requirements.txt": "pytest==8.4.1",
+	"it's #1/package.json": `{"devDependencies": {"mocha": "11"}}`, "it's #1/pnpm-lock.yaml": "", "it's #1/.nvmrc": "22",
+}
+
+func projectOf(files map[string]string) *detect.Project {
+	return detect.Read(folderOf(files), "", sortedKeys(files))
+}
 
 // variants returns the service's file with and without each option.
 func variants(t *testing.T, service string) map[string][]byte {
@@ -23,10 +34,10 @@ func variants(t *testing.T, service string) map[string][]byte {
 	files := map[string][]byte{}
 	for i := range 4 {
 		j := job{CI: CI{Service: service, Version: "latest", Pages: i&1 != 0}, Workspace: oddName, Minutes: 90}
-		j.Packages, j.Install = installation(nil)
+		j.install(projectOf(nil), nil)
 		if i&2 != 0 {
 			j.RecordsBranch = oddName
-			j.Packages, j.Install = installation(check.Presets())
+			j.install(projectOf(pinnedProject), check.Presets())
 		}
 		text, err := j.text()
 		if err != nil {
@@ -83,22 +94,42 @@ func TestNamesAreOnlyInVariables(t *testing.T) {
 	}
 }
 
-func TestEveryPresetIsInstalled(t *testing.T) {
-	for _, preset := range check.Presets() {
-		packages, lines := installation([]string{preset})
-		program := check.PresetNamed(preset).Run[0]
-		if all := strings.Join(append(lines, packages...), "\n"); program != "go" && !strings.Contains(all, program) {
-			t.Errorf("nothing installs %s", preset)
-		}
+func TestTheJobInstallsAsTheProjectDoes(t *testing.T) {
+	var j job
+	j.install(projectOf(pinnedProject), []string{"markdownlint", "mocha", "pytest", "ruff", "todos"})
+	want := job{Packages: []string{"npm", "python3-venv"}, Node: "it's #1/.nvmrc", Install: []string{
+		`go install "github.com/rota/rota/cmd/rota@$ROTA_VERSION"`,
+		`npm install --global --prefix "$TOOLS" corepack`,
+		`python3 -m venv "$TOOLS"`,
+		`pip install uv`,
+		`npm install --global --prefix "$TOOLS" markdownlint-cli@0.48.0`,
+		`(cd 'it'\''s #1' && pnpm install --frozen-lockfile)`,
+		`pip install -r requirements.txt`,
+		`# Add whatever else the tests import.`,
+		`if [ -f setup.py ] || grep -qs '^\[build-system\]' pyproject.toml; then pip install -e .; fi`,
+		`uv sync --frozen --inexact --all-packages --group lint`,
+	}}
+	if diff := cmp.Diff(want, j); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 
-func TestPresetsShareTheirPackagesAndPreparation(t *testing.T) {
-	packages, lines := installation([]string{"eslint", "markdownlint", "pytest", "ruff", "todos"})
-	if !slices.Equal(packages, []string{"npm", "python3-venv"}) {
-		t.Errorf("the packages are %q", packages)
+func TestTheProjectsTextStaysTextInTheJob(t *testing.T) {
+	j := job{CI: CI{Service: GitHub}}
+	j.install(projectOf(map[string]string{
+		"pyproject.toml":   "[dependency-groups]\n'a $(x)' = ['ruff']",
+		"uv.lock":          "[[package]]\nname = 'ruff'\nversion = '1.0$(x)'",
+		"requirements.txt": "zizmor==1.0$(x)",
+		"package.json":     `{"packageManager": "$(x)@1", "devDependencies": {"mocha": "1.0 $(x)"}}`,
+	}), check.Presets())
+	if text, err := j.text(); err != nil || strings.Contains(string(text), "$(x") {
+		t.Errorf("%v:\n%s", err, text)
 	}
-	if !strings.Contains(lines[1], "-m venv") || strings.Count(strings.Join(lines, "\n"), "-m venv") != 1 {
-		t.Errorf("the virtual environment is not made once, right after rota is installed: %q", lines)
+	for _, folder := range []string{"$[[ inputs.a ]]", "a\nb"} {
+		j := job{CI: CI{Service: GitLab}}
+		j.install(projectOf(map[string]string{folder + "/package.json": `{"devDependencies": {"mocha": "1"}}`}), []string{"mocha"})
+		if _, err := j.text(); err == nil {
+			t.Errorf("%q was accepted", folder)
+		}
 	}
 }

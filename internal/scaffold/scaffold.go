@@ -1,12 +1,13 @@
 // Package scaffold does the work of rota init. It divides a repository into scopes,
 // or takes the examples of a pack, and creates a workspace and a CI file. It asks
-// git about the repository, and never overwrites a file.
+// git about the repository, sees whether its tools start, and never overwrites a file.
 package scaffold
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,8 +16,10 @@ import (
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/detect"
 	"github.com/rota/rota/internal/disk"
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/presets"
 	"github.com/rota/rota/internal/store"
 	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
@@ -37,7 +40,10 @@ type Result struct {
 	Plan    Plan   // empty unless the repository was divided into scopes
 	CIFile  CIFile // empty unless one was asked for
 
-	Missing       []string // what to install for the plan's checks, as sentences
+	Tools    []Tool   // those of the plan's checks
+	NoPreset []string // the project's linters that have no preset
+	Notes    []string // what could not be taken from the project's files, as sentences
+
 	Ignored       []string // paths of records that git would ignore
 	SiteTaken     bool     // ./site exists, and rota did not build it
 	OwnRepository bool     // the workspace is a git checkout of its own
@@ -50,6 +56,9 @@ type initializer struct {
 	root   string // the folder that holds the workspace
 	top    string // the top folder of the repository
 	prefix string // root's path from top, as git gives it
+
+	files   []string        // those below root, once readProject has run
+	project *detect.Project // the same
 }
 
 // Init creates a workspace, or adds a CI file to one that exists. If the workspace
@@ -65,7 +74,7 @@ func Init(ctx context.Context, options Options) (Result, error) {
 		const advice = "edit its catalog, or add a CI job with rota init --ci github|gitlab"
 		err = fmt.Errorf("%s is a workspace already, and init overwrites nothing; %s", in.Dir, advice)
 	case err == nil:
-		err = in.prepare(records)
+		err = in.prepare(ctx, records)
 	case errors.Is(err, workspace.ErrNoCatalog):
 		err = in.create(ctx)
 	}
@@ -149,7 +158,7 @@ func (in *initializer) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := in.prepare(records); err != nil {
+	if err := in.prepare(ctx, records); err != nil {
 		return err
 	}
 	in.Created = true
@@ -165,18 +174,21 @@ func (in *initializer) propose(ctx context.Context) (Files, error) {
 	}
 	repo.Title = path.Join(repo.Title, in.prefix)
 
-	worktree, err := here.Worktree(ctx)
+	if err := in.readProject(ctx); err != nil {
+		return nil, err
+	}
+	generated, err := here.Generated(ctx, in.files)
 	if err != nil {
 		return nil, err
 	}
-	generated, err := here.Generated(ctx, worktree.Files)
-	if err != nil {
-		return nil, err
-	}
-	repo.Files = classify(os.DirFS(in.root), worktree.Files, generated)
+	repo.Files = classify(os.DirFS(in.root), in.files, generated)
 	repo.Owners = readOwners(in.top, in.prefix, repo.URL)
-	for _, name := range append([]string{"todos", "links"}, detectPresets(foldersUp(in.root, in.top)...)...) {
-		c, err := check.Resolve(name, rules.Config{})
+	names, found := []string{"todos", "links"}, rules.Config{Checks: map[string]rules.CheckConfig{}}
+	for _, c := range in.project.Checks {
+		names, found.Checks[c.Name] = append(names, c.Name), c.Config
+	}
+	for _, name := range names {
+		c, err := check.Resolve(name, found)
 		if err != nil {
 			return nil, err
 		}
@@ -188,18 +200,39 @@ func (in *initializer) propose(ctx context.Context) (Files, error) {
 		const hint = "ignored, vendored, generated and binary files do not count; add a file, then run rota init again"
 		return nil, fmt.Errorf("%s has %w: %s", in.root, err, hint)
 	}
-	in.Plan = *plan
-	for _, c := range repo.Checks {
-		if _, used := plan.Config.Checks[c.Name]; used {
-			in.Missing = append(in.Missing, c.Missing(in.root)...)
+	maps.Copy(plan.Config.Checks, found.Checks)
+	in.Plan, in.NoPreset, in.Notes = *plan, in.project.NoPreset, in.project.Notes
+	if in.Tools, err = in.startTools(ctx, in.project.Checks, in.files); err != nil {
+		return nil, err
+	}
+	files, err := plan.Files()
+	for tool, settings := range presets.Hide().Workspace {
+		for name, text := range settings {
+			if in.project.Uses(tool) {
+				files[name] = []byte(text)
+			}
 		}
 	}
-	return plan.Files()
+	return files, err
+}
+
+// readProject lists the files and finds the tools that they name, unless it has done so before.
+func (in *initializer) readProject(ctx context.Context) error {
+	if in.project != nil {
+		return nil
+	}
+	worktree, err := git.In(in.root).Worktree(ctx)
+	if err != nil {
+		return err
+	}
+	in.files = worktree.Files
+	in.project = detect.Read(os.DirFS(in.top), in.prefix, in.files)
+	return nil
 }
 
 // prepare audits the workspace and works out its CI file. It writes nothing, so that
 // init leaves nothing behind if either step fails.
-func (in *initializer) prepare(records *rules.Records) error {
+func (in *initializer) prepare(ctx context.Context, records *rules.Records) error {
 	asOf := in.Now
 	if log := records.Log.Valid(); log != nil && log.AsOf.UTC().After(asOf) {
 		asOf = log.AsOf.UTC()
@@ -215,6 +248,9 @@ func (in *initializer) prepare(records *rules.Records) error {
 	case history.Schedule() == nil:
 		return fmt.Errorf("%s has no schedule, so a CI job would run nothing; add one (rota schema schedule prints its format)", in.Dir)
 	}
-	in.CIFile, err = newJob(in.CI, in.prefix+in.Name, history).file(in.top)
+	if err := in.readProject(ctx); err != nil {
+		return err
+	}
+	in.CIFile, err = newJob(in.CI, in.prefix+in.Name, history, in.project).file(in.top)
 	return err
 }

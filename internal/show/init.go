@@ -2,15 +2,16 @@ package show
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/rota/rota/internal/escape"
+	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/rules"
 )
 
@@ -23,9 +24,12 @@ type Init struct {
 	Scopes     []rules.Scope // nil unless init divided the repository
 	Schedule   rules.Schedule
 	FileCounts map[string]int // by scope id
-	Unscoped   map[string]int // the number of files in no scope, by file or folder
+	Foreign    []string       // selectors of the folders that the built-in checks leave out
 	Oversized  bool           // some scopes are too large for one review
-	Missing    []string       // what to install, as sentences
+
+	Tools    []InitTool
+	NoPreset []string // the project's linters that have no preset
+	Notes    []string // sentences
 
 	CIFile                  string // "" if none was asked for
 	CIPresent, NeedsInclude bool
@@ -34,6 +38,9 @@ type Init struct {
 	OwnRepository           bool // the workspace is already a git checkout of its own
 }
 
+// An InitTool is what init saw when it started the tool of a check.
+type InitTool struct{ Check, Source, Version, Problem, Advice string }
+
 // Text writes it for a terminal.
 func (r Init) Text(w io.Writer) error {
 	out := bufio.NewWriter(w)
@@ -41,6 +48,7 @@ func (r Init) Text(w io.Writer) error {
 	case r.Scopes != nil:
 		fmt.Fprintf(out, "Wrote %s. You can edit catalog.yaml, schedule.yaml and rota.yaml there.\n\n", dir)
 		r.writePlan(out)
+		r.writeTools(out)
 	case r.Created:
 		fmt.Fprintf(out, "Wrote %s from the pack's examples. Its runs and approvals are the pack's, not yours.\n", dir)
 	}
@@ -65,57 +73,88 @@ func (r Init) writePlan(out io.Writer) {
 	}
 	_ = table.Flush() // out keeps any error.
 
-	if len(r.Unscoped) > 0 {
-		fmt.Fprintln(out, "\nIn no scope:")
+	fmt.Fprintf(out, "\n%s takes the files that no other scope has.\n", escape.Line(r.Scopes[0].ID))
+	if len(r.Foreign) > 0 {
+		const most = 4
+		fmt.Fprintf(out, "todos and links leave out %s.\n", escape.Line(phrase.Quoted(r.Foreign, most, ", ")))
 	}
-	for _, path := range slices.Sorted(maps.Keys(r.Unscoped)) {
-		line := "  " + escape.Line(path)
-		if n := r.Unscoped[path]; n > 1 {
-			line += fmt.Sprintf(" (%d files)", n)
-		}
-		fmt.Fprintln(out, line)
-	}
-	fmt.Fprintf(out, "\nScopes to review in each %d-day window: %d.\n", r.Schedule.Cadence.Days(), r.Schedule.ScopesPerWindow)
+	fmt.Fprintf(out, "Scopes to review in each %d-day window: %d.\n", r.Schedule.Cadence.Days(), r.Schedule.ScopesPerWindow)
 	if r.Oversized {
 		fmt.Fprintln(out, "Some scopes are too large for one review, because smaller ones would be too many.")
 		fmt.Fprintln(out, "Consider a workspace for each part of the repository: rota init -C PART/.review")
 	}
-	for _, advice := range r.Missing {
-		fmt.Fprintln(out, advice)
+}
+
+func (r Init) writeTools(out io.Writer) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var advice []string
+	problems := map[string][]string{} // by advice
+	for i, tool := range r.Tools {
+		if i == 0 {
+			fmt.Fprintln(table, "\n  CHECK\tVERSION\tFOUND IN")
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", tool.Check, cmp.Or(tool.Version, "-"), escape.Line(tool.Source))
+		if tool.Problem == "" {
+			continue
+		}
+		if problems[tool.Advice] == nil {
+			advice = append(advice, tool.Advice)
+		}
+		problems[tool.Advice] = append(problems[tool.Advice], escape.Line(tool.Check+": "+tool.Problem))
+	}
+	_ = table.Flush() // out keeps any error.
+
+	for _, command := range advice {
+		fmt.Fprintf(out, "\n%s\n", strings.Join(problems[command], "\n"))
+		if command != "" {
+			fmt.Fprintf(out, "  To install: %s\n", escape.Line(command))
+		}
+	}
+	notes := slices.Clone(r.Notes)
+	const ownChecks = "https://github.com/rota/rota/blob/main/docs/checks.md"
+	if len(r.NoPreset) > 0 {
+		notes = append(notes, "rota has no preset for "+phrase.Or(r.NoPreset)+". To add a check of your own, see "+ownChecks)
+	} else if len(r.Tools) == 0 {
+		notes = append(notes, "No linter or test runner was found. To add one, see "+ownChecks)
+	}
+	if len(notes) > 0 {
+		fmt.Fprintln(out)
+	}
+	for _, note := range notes {
+		fmt.Fprintln(out, escape.Line(note))
 	}
 }
 
 // writeNextSteps writes shell commands to copy, with comments after a tab or on their own lines.
 func (r Init) writeNextSteps(out io.Writer) {
 	step := func(format string, args ...any) { fmt.Fprintf(out, "  "+format+"\n", args...) }
-	word := func(text string) string { return escape.Line(escape.Word(text)) }
-	dir := word(r.Dir)
 	rota := "rota"
 	if r.Dir != ".review" {
-		rota += " -C " + dir
+		rota += " -C " + shellWord(r.Dir)
 	}
-	if r.Scopes != nil {
-		step("%s run --all\t# a first review of every scope", rota)
-	}
-	if r.Created && r.SiteTaken {
+	switch {
+	case r.Scopes != nil:
+		step("%s replay\t# reviews the last year of commits, and then today's code", rota)
+		step("%s serve\t# shows the site", rota)
+	case r.Created && r.SiteTaken:
 		step("%s build --out rota-site\t# then open rota-site/index.html", rota)
-	} else if r.Created {
+	case r.Created:
 		step("%s build\t# then open site/index.html", rota)
 	}
-	if r.CIFile == "" {
-		if r.Scopes != nil {
-			step("%s init --ci github\t# or gitlab, to run the reviews on a schedule", rota)
-		}
-		return
+	if r.CIFile != "" { // Its job would fill the log, so the replay comes first.
+		r.writeCISteps(step, rota)
 	}
+}
 
+func (r Init) writeCISteps(step func(format string, args ...any), rota string) {
+	dir := shellWord(r.Dir)
 	step("%s approve --expires DATE\t# the job runs nothing without a person's approval", rota)
 	if r.RecordsBranch != "" && !r.OwnRepository {
 		gitignore := filepath.Join(filepath.Dir(filepath.Clean(r.Dir)), ".gitignore")
 		step("# Move the workspace to its own branch:")
 		step("git --literal-pathspecs rm -r -q --cached --ignore-unmatch -- %s", dir)
-		step("echo %s >> %s", word("/"+r.Name+"/"), word(gitignore))
-		step("git -C %s init -q -b %s", dir, word(r.RecordsBranch))
+		step("echo %s >> %s", shellWord("/"+r.Name+"/"), shellWord(gitignore))
+		step("git -C %s init -q -b %s", dir, shellWord(r.RecordsBranch))
 		step(`git -C %s remote add origin "$(git remote get-url origin)"`, dir)
 		step("git -C %s add -A", dir)
 		step("git -C %s commit -q -m 'Start the review records'", dir)
@@ -132,3 +171,5 @@ func (r Init) writeNextSteps(out io.Writer) {
 		step("# Under Settings > Pages, choose GitHub Actions as the source.")
 	}
 }
+
+func shellWord(text string) string { return escape.Line(escape.Word(text)) }
