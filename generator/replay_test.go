@@ -2,6 +2,7 @@ package generator_test
 
 import (
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
+	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/testenv/browser"
 	"github.com/rota/rota/rules"
 )
@@ -35,12 +37,47 @@ func TestASiteSaysWhatWasReplayed(t *testing.T) {
 		s.has(permalink.Home, "#coverage", "Reviews began on 2026-05-11.")
 		s.has(permalink.Runs, ".lead", "20 runs (18 replayed) in the log")
 		s.count(permalink.Runs, "#runs tr[data-mark=replayed] .tag.k-replayed", 18)
-		s.has(permalink.Run("RR-1"), "#replay", "replayed on 2026-05-11 06:00 UTC, from the code of 2026-03-02")
+		s.has(permalink.Run("RR-1"), "#replay", "No review took place on 2026-03-02.", "that date, on 2026-05-11 06:00 UTC")
 		s.count(permalink.Run("RR-19"), "#replay, .k-replayed", 0)
 		want := `"replay": { "runs": 18, "from": "2026-03-02T06:01:00Z", "to": "2026-05-04T06:02:00Z", "replayed_at": "2026-05-11T06:00:00Z" }`
 		if got := strings.Join(strings.Fields(s.files["status.json"]), " "); !strings.Contains(got, want) {
 			t.Errorf("status.json lacks %s: %s", want, got)
 		}
+	}
+}
+
+func TestTheHomePageOnTheDayOfAReplay(t *testing.T) {
+	t.Parallel()
+	w := sample.Replayed(1, 20)
+	s := build(t, w)
+	s.has(permalink.Home, "h1", "Reviews have begun, but the schedule is not approved yet")
+	s.count(permalink.Home, ".answers + #findings-over-time", 1)
+	s.count(permalink.Home, "#coverage-over-time, #coverage .k-pass", 0)
+	fixed := len(status.In(s.history, status.Fixed))
+	s.has(permalink.Home, "#recent", "Since 2026-03-02: ", fmt.Sprintf(" reopened, %d fixed.", fixed))
+	s.count(permalink.Home, "#runs tbody tr", 8)
+	s.count(permalink.Home, "#runs tbody .k-replayed", 7) // The other review changed nothing.
+}
+
+func TestAScheduleThatAwaitsItsFirstApprovalCastsNoDoubtOnTheFindings(t *testing.T) {
+	t.Parallel()
+	const doubt = "Serious findings cannot be ruled out. "
+	for want, edit := range map[string]func(*sample.Workspace){
+		"Nothing serious is open. Reviews have begun": func(*sample.Workspace) {},
+		doubt + "Reviews have stopped":                func(w *sample.Workspace) { w.Wait(15) },
+		doubt + "Reviews have begun": func(w *sample.Workspace) {
+			w.Run("repo:api", sample.Report{Manual: true, NotRun: map[string]string{"types": "It crashed."}})
+		},
+		doubt + "Reviews are on time, but the schedule will not run": func(w *sample.Workspace) { w.Approve(9).Decision = rules.Declined },
+	} {
+		w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "types")))
+		w.ReplayedAt = sample.Start.AddDate(0, 0, 7)
+		w.Run("repo:api", sample.Report{})
+		w.EndReplay()
+		w.Run("repo:api", sample.Report{Manual: true})
+		edit(w)
+		w.SyncLog()
+		build(t, w).has(permalink.Home, "h1", want)
 	}
 }
 
@@ -56,8 +93,11 @@ func TestASiteWithNoReplayDoesNotMentionOne(t *testing.T) {
 
 func TestReplayedRunsAreNotDrawnOrCountedAsReviews(t *testing.T) {
 	t.Parallel()
-	s := build(t, replayedProject())
-	s.equal("coverage", s.texts(permalink.Home, "#coverage-over-time tbody tr"), "2026-05-11 2 0 0 0 0")
+	w := replayedProject()
+	w.Wait(1)
+	w.SyncLog()
+	s := build(t, w)
+	s.equal("coverage", s.texts(permalink.Home, "#coverage-over-time tbody tr"), "2026-05-11 2 0 0 0 0", "2026-05-12 2 0 0 0 0")
 	s.count(permalink.Scopes, "#weeks .drawing rect", 2)
 	s.equal("the checks", s.texts(permalink.Checks, "#checks tbody td.n"), "0", "2", "0", "1", "0", "0")
 	for feed, want := range map[string]int{permalink.Feed: 2, permalink.ScopeFeed("repo:api"): 1, permalink.OwnerFeed("api team"): 0} {

@@ -54,6 +54,7 @@ func Write(ctx context.Context, dir, out string) (*show.Export, error) {
 		root: root, dir: disk.RealPath(dir), handled: map[string]bool{}, withheld: map[string]bool{},
 	}
 	x.countNewLines()
+	x.Kept.ReportFormats = countNewReportFormats(history.Config())
 	x.Kept.Nested = slices.ContainsFunc(append(slices.Clip(records.Pins), records.Catalog), func(f rules.File[rules.Catalog]) bool {
 		return f.Valid() != nil && f.Record.Nested
 	})

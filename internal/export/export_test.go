@@ -201,6 +201,17 @@ func TestANestedCatalogIsKept(t *testing.T) {
 	expectFiles(t, out, testenv.Files(t, dir))
 }
 
+func TestANewReportFormatIsKeptAndCounted(t *testing.T) {
+	t.Parallel()
+	files := sample.Story().Files()
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasPrefix(name, "rota.") })
+	files["rota.yaml"] = []byte("checks:\n  lint: {run: [lint], format: sarif}\n  tests: {run: [go, test], format: gotest}\n")
+	result, out := exported(t, testenv.Dir(t, files))
+	if want := (show.NewRecords{ReportFormats: 1}); result.Kept != want || !strings.Contains(string(testenv.Read(t, out, "rota.yaml")), "gotest") {
+		t.Errorf("it kept %+v, want %+v", result.Kept, want)
+	}
+}
+
 func TestLeftoversAreLeftOut(t *testing.T) {
 	t.Parallel()
 	files := sample.Story().Files()

@@ -1,6 +1,10 @@
 package export
 
-import "github.com/rota/rota/rules"
+import (
+	"slices"
+
+	"github.com/rota/rota/rules"
+)
 
 // This file has what format 1 lacks. A test compares it with the schemas of the first release, so
 // that nothing is added to a format without a decision on how to export it.
@@ -10,6 +14,19 @@ import "github.com/rota/rota/rules"
 var olderDoubts = map[rules.Doubt]rules.Doubt{
 	rules.FlakyTest:   rules.Intermittent,
 	rules.TestChanged: rules.Hidden,
+}
+
+// olderReportFormats are those that format 1 lets a check name. A check with another cannot do without it, so the export keeps that.
+var olderReportFormats = []string{"sarif", "junit", "checkstyle", "codeclimate", "lines", "json", "result", "exit"}
+
+// countNewReportFormats counts the checks that name a report format which format 1 lacks.
+func countNewReportFormats(config rules.Config) (n int) {
+	for _, check := range config.Checks {
+		if check.Format != "" && !slices.Contains(olderReportFormats, check.Format) {
+			n++
+		}
+	}
+	return n
 }
 
 // renameDoubts replaces the doubts that format 1 lacks, and returns how many there were.

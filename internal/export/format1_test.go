@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/report"
 	"github.com/rota/rota/internal/testenv"
 )
 
@@ -45,6 +46,11 @@ func TestEveryAdditionToFormat1HasADecision(t *testing.T) {
 	decided = append(decided, ledgerAdditions...)
 	for _, setting := range newSettings {
 		decided = append(decided, "config."+setting)
+	}
+	for _, name := range report.Formats() {
+		if !slices.Contains(olderReportFormats, string(name)) { // It keeps these, and counts them.
+			decided = append(decided, "config.checks.*.format: "+string(name))
+		}
 	}
 	for doubt := range olderDoubts {
 		decided = append(decided, fmt.Sprint("evidence.unsettled.*.outcome: ", doubt))

@@ -28,10 +28,11 @@ type Export struct {
 
 // NewRecords counts the records that format 1 lacks, and that cannot be dropped without changing a figure or an id.
 type NewRecords struct {
-	Handovers   int  `json:"handovers"`
-	RuleRetired int  `json:"rule_retired"`
-	Replayed    int  `json:"replayed_runs,omitzero"` // without its mark, such a run would look like a review of that date
-	Nested      bool `json:"nested,omitzero"`        // a catalog has that setting
+	Handovers     int  `json:"handovers"`
+	RuleRetired   int  `json:"rule_retired"`
+	Replayed      int  `json:"replayed_runs,omitzero"`  // without its mark, such a run would look like a review of that date
+	Nested        bool `json:"nested,omitzero"`         // a catalog has that setting
+	ReportFormats int  `json:"report_formats,omitzero"` // the checks that name a newer one
 }
 
 // An Omission says why a file or a folder is not in an export.
@@ -109,6 +110,9 @@ func (n NewRecords) print(p *Printer) {
 	}
 	if n.Nested {
 		kinds = append(kinds, "the catalog's nested setting")
+	}
+	if n.ReportFormats > 0 {
+		kinds = append(kinds, "the report format of "+phrase.Count(n.ReportFormats, "check"))
 	}
 	if kinds != nil {
 		p.Paragraph("Kept %s, which format 1 lacks, because figures depend on such records.", Safe(phrase.And(kinds)))

@@ -34,13 +34,15 @@
     const [ink, muted, line, card] = ["--ink", "--muted", "--line", "--card"].map((name) => variable(figure, name));
     const axis = { axisLabel: { color: muted }, axisLine: { lineStyle: { color: line } }, splitLine: { lineStyle: { color: line } } };
     /** @param {Element} key */
-    const band = (key) => ({ silent: true, z: 0, itemStyle: { color: variable(key, "--k"), opacity: 0.16 }, label: { color: muted, opacity: 1 } });
+    const band = (key) => ({
+      silent: true, z: 0, itemStyle: { color: variable(key, "--k"), opacity: 0.16 }, label: { color: muted, opacity: 1 },
+    });
     return {
       color: Array.from(figure.querySelectorAll(".legend li"), (key) => variable(key, "--k")),
       tooltip: { backgroundColor: card, borderColor: line, textStyle: { color: ink }, confine: true },
       dataZoom: [{ borderColor: line }],
       series: Array.from(figure.querySelectorAll(".legend li"), (key) => (key.matches(".k-replayed") ? { markArea: band(key) } : {})),
-      xAxis: [axis],
+      xAxis: [{ ...axis, axisTick: { show: false, interval: 0 } }], // A band ends at a tick, so each column needs one.
       yAxis: [axis],
     };
   }

@@ -45,12 +45,13 @@ func (p *page) answers() answers {
 		return answers{headline: "Nothing has been reviewed yet", review: answer{Because: []sentence{because}}}
 	}
 	review, reviews := p.reviewAnswer()
-	worst, findings := p.worstAnswer(review.Key == good)
+	complete := review.Key == good || p.awaitsFirstApproval()
+	worst, findings := p.worstAnswer(complete)
 	a := answers{headline: findings + ". " + reviews, worst: worst, review: review}
 	switch {
 	case worst.Key == bad:
 		a.progress = p.progressAnswer(strings.ToLower(findings[:1]) + findings[1:])
-	case worst.Key != good || review.Key != good:
+	case worst.Key != good || !complete:
 		a.progress = p.progressAnswer("the picture is not complete")
 	default:
 		a.progress = p.progressAnswer("")
@@ -62,8 +63,8 @@ func (p *page) answers() answers {
 func (p *page) progressAnswer(caveat string) answer {
 	all, recent := &p.survey.group, p.lastDays(recentDays)
 	added, reopened, fixed := p.countOf(all, recent.isNew()), p.countOf(all, recent.isReopened()), p.countOf(all, recent.isFixed())
-	counts := say(fmt.Sprintf("In the last %d days: ", recentDays), added, " new, ", reopened, " reopened, ", fixed, " fixed.")
-	a := answer{Because: []sentence{counts}, Trend: chart.Sparkline(p.trendOf(all)), More: p.link(permalink.Trends, "Trends")}
+	a := answer{Trend: chart.Sparkline(p.trendOf(all)), More: p.link(permalink.Trends, "Trends")}
+	a.Because = []sentence{say(fmt.Sprintf("In the last %d days: ", recentDays), flow(added, reopened, fixed))}
 	var apart []sentence
 	for _, other := range []struct {
 		criterion
@@ -79,6 +80,12 @@ func (p *page) progressAnswer(caveat string) answer {
 	}
 	if apart != nil {
 		a.Because = append(a.Because, say("Not counted: ", listOf(apart), "."))
+	}
+
+	if replay := p.h.Replay(); replay.Runs > 0 && dayOf(replay.From) < dayOf(recent.from) {
+		since := period{from: replay.From}
+		counts := flow(p.countOf(all, since.isNew()), p.countOf(all, since.isReopened()), p.countOf(all, since.isFixed()))
+		a.Because = append(a.Because, say("Since "+words.Date(replay.From)+": ", counts))
 	}
 
 	came := added.N + reopened.N
@@ -102,6 +109,10 @@ func (p *page) progressAnswer(caveat string) answer {
 	}
 	a.Text = say(text)
 	return a
+}
+
+func flow(added, reopened, fixed number) sentence {
+	return say(added, " new, ", reopened, " reopened, ", fixed, " fixed.")
 }
 
 // listOf joins sentences with commas.
@@ -215,7 +226,12 @@ func (p *page) reviewAnswer() (a answer, gist string) {
 	anyScope := func(is func(*audit.Scope) bool) bool { return slices.ContainsFunc(h.CatalogScopes(), is) }
 	approval, _ := p.approvalStatus()
 	a.Key, gist = doubted, "Reviews are on time, but "
+	if p.h.Replay().Runs > 0 && len(p.h.Approvals()) == 0 { // Beside a year of history, "on time" would claim too much.
+		gist = "Reviews have begun, but "
+	}
 	switch {
+	case p.awaitsFirstApproval():
+		gist += "the schedule is not approved yet"
 	case p.jobStopped():
 		a.Key, gist = bad, "Reviews have stopped"
 	case coverage.Fresh < coverage.Total:

@@ -71,6 +71,9 @@ func (s *site) coverageOverTime() *chart.Figure {
 		}
 		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: counts})
 	})
+	if s.h.Replay().Runs > 0 && len(series.Points) == 1 { // One day would only repeat the home page's answer.
+		return nil
+	}
 	series.Note = "Scopes by state, sampled " + words.Every(step) + "." + s.replayLeftOut()
 	return series.Figure()
 }

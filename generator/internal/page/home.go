@@ -22,6 +22,8 @@ type homePage struct {
 
 	Progress, Worst, Review answer
 
+	History *chart.Figure // in place of FindingsOver and further up, if there is a replayed past to show
+
 	WorstFindings table // nil on a public site
 	Open          openParts
 	Marks         []tagCount
@@ -49,6 +51,9 @@ func (p *page) addHome() {
 			LastRun: p.lastRunHealth(), Checks: p.checksHealth(), Approval: p.approvalHealth(),
 			Attention: p.attention(), Next: p.nextSummary(),
 			CoverageOver: p.coverageOverTime(), FindingsOver: p.findingsOverTime(), Runs: runs,
+		}
+		if h.Replay().Runs > 0 {
+			home.History, home.FindingsOver = home.FindingsOver, nil
 		}
 		if p.siteTitle != h.Catalog().Target {
 			home.Target = h.Catalog().Target
@@ -83,10 +88,14 @@ type latestRow struct {
 func (s *site) notableRuns() []*audit.Review {
 	const most = 8
 	all := s.h.Reviews()
-	runs := slices.Clone(all[max(len(all)-max(most, len(s.h.Scopes())), 0):])
+	first := max(len(all)-max(most, len(s.h.Scopes())), 0)
+	if first <= s.h.Replay().Runs { // The round that ends a replay seldom changes anything, so look further back.
+		first = 0
+	}
+	runs := slices.Clone(all[first:])
 	extra := len(runs) - most
 	runs = slices.DeleteFunc(runs, func(r *audit.Review) bool {
-		if extra <= 0 || r == all[len(all)-1] || r.Partial() || s.outlines[r].counts != (changeCounts{}) {
+		if extra <= 0 || r == all[len(all)-1] || r.Partial() && !r.Replayed() || s.outlines[r].counts != (changeCounts{}) {
 			return false
 		}
 		extra--

@@ -2,11 +2,13 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -21,6 +23,17 @@ func (s *site) ordinary() []*audit.Review { return audit.Ordinary(s.h.Reviews())
 
 // onlyReplayed reports whether the log has runs, and no review: the replay was interrupted, or the site is as of a date within it.
 func (s *site) onlyReplayed() bool { return len(s.h.Reviews()) > 0 && len(s.ordinary()) == 0 }
+
+// awaitsFirstApproval reports whether the site is as a replay leaves it: every scope was reviewed lately and in full, and
+// all that is missing is a person's first decision on the schedule. That says nothing against what the reviews found.
+func (s *site) awaitsFirstApproval() bool {
+	h := s.h
+	doubtful := func(scope *audit.Scope) bool {
+		return h.State(scope) != rules.Fresh || scope.Partial() || h.Quarantined(scope) || !scope.Last().Proven()
+	}
+	return h.Replay().Runs > 0 && h.Schedule() != nil && len(h.Approvals()) == 0 &&
+		!slices.ContainsFunc(h.CatalogScopes(), doubtful) && h.Open().NotChecked == 0 && !s.jobStopped()
+}
 
 // lastReview returns a scope's last run, or nil if it has none or that is replayed.
 func lastReview(scope *audit.Scope) *audit.Review {
@@ -56,8 +69,8 @@ func replayedRunNotice(r *audit.Review) string {
 	if !r.Replayed() {
 		return ""
 	}
-	return "This run was replayed on " + words.Minute(r.ReplayedAt) + ", from the code of " + words.Date(r.ReviewedAt.UTC()) +
-		". No review took place on that date."
+	return "No review took place on " + words.Date(r.ReviewedAt.UTC()) + ". This run was replayed from the commit of that date, on " +
+		words.Minute(r.ReplayedAt) + "."
 }
 
 // runCount counts the log's runs, and the replayed ones apart.
