@@ -218,12 +218,17 @@ func (k *knownHistory) judge(step *audit.Step) {
 // auditedHistory fails unless nothing blocks and nothing is unproven.
 func (p *project) auditedHistory() *audit.History {
 	p.Helper()
+	return p.history(true)
+}
+
+func (p *project) history(strict bool) *audit.History {
+	p.Helper()
 	records, err := workspace.Open(filepath.Join(p.dir, ".review"))
 	if err != nil {
 		p.Fatal(err)
 	}
 	h, problems, err := audit.Run(records, audit.Options{AsOf: p.now.AddDate(0, 0, 1)})
-	if err != nil || !audit.Passes(problems, true) {
+	if err != nil || !audit.Passes(problems, strict) {
 		p.Fatal(err, problems)
 	}
 	return h
