@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,10 @@ func buildCommand(dir *string) *cobra.Command {
 		Long: `Build audits the workspace and writes its site. If a rule blocks, it prints every
 problem and writes nothing.
 
-The output folder may hold other files. Build overwrites and removes only its own.`,
+The output folder may hold other files. Build overwrites and removes only its own.
+
+When build creates ./site or ./rota-site, it keeps that folder out of git status
+with a .gitignore, unless the site is --public or the variable CI is set.`,
 		Example: `  rota build
   rota build -C reviews --out docs --as-of log --strict
   rota build --public`,
@@ -41,6 +45,9 @@ The output folder may hold other files. Build overwrites and removes only its ow
 	f.addTo(cmd, dir)
 	cmd.Flags().StringVar(&f.options.Out, "out", "site", "write the site into `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		// A site that is public, built in CI or put in a folder of the user's choice may be on its way to a commit.
+		ownFolder := !cmd.Flags().Changed("out") || f.options.Out == "rota-site"
+		f.options.Hidden = ownFolder && !f.options.Public && os.Getenv("CI") == ""
 		audited, built, err := f.build(cmd)
 		if err != nil {
 			return err

@@ -85,6 +85,7 @@ func (r *Reviewer) Run(ctx context.Context, req Request, done func(Result)) (pic
 	if req.Trigger == nil {
 		req.Trigger = Manual
 	}
+	req.Scopes = heirsFirst(r.Store.History, req.Scopes)
 	for i, id := range req.Scopes {
 		var result Result
 		if result.Observation, err = r.observe(ctx, req, id, req.Scopes[i+1:]); err != nil {
@@ -120,6 +121,7 @@ func (r *Reviewer) observe(ctx context.Context, req Request, scopeID string, nex
 	files.Deleted = req.Settle && len(r.Repo.Files(files)) == 0 && r.findingsDeleted(ctx, scope)
 	o, err := req.Source(ctx, files, checks)
 	if err == nil && o.Ran() {
+		o.awaitHeirs(h, scope)
 		o.Newer = r.newerRun(ctx, scope, o)
 		if o.Verdicts == nil { // Saved output may have been settled already.
 			o.Verdicts, err = r.settleMissing(ctx, identifier{o, h, scope}, req.Settle, next)

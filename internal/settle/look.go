@@ -49,11 +49,7 @@ func (s search) doubt(reason rules.Doubt, format string, args ...any) Verdict {
 
 // asItIs runs the check on the scope, and on the other files to which the code may have gone.
 func (s search) asItIs(ctx context.Context) (*trace, Verdict) {
-	var others []string
-	if slices.ContainsFunc(append(s.filesToSearch(), s.at.Path), func(file string) bool { return !s.inResult(file) }) {
-		others = s.otherFiles()
-	}
-	p := s.pairReports(ctx, s.diff, others)
+	p := s.pairReports(ctx, s.diff, s.outside())
 	found := p.successor(s.at, s.lineChange, func(x *sighting) bool { return x.suppressed || !s.Reviewed(x.Path) })
 	if found == nil {
 		if now := s.resultAt(ctx, s.to); !now.Complete() && s.inResult(s.at.Path) {
@@ -95,8 +91,12 @@ func placeOf(d rules.Details) string {
 	return strings.TrimSuffix(fmt.Sprint(cmp.Or(d.Path, "no file"), ":", d.Line), ":0")
 }
 
-// otherFiles returns the paths outside the scope that the diff changes, and that the check could be run on.
-func (s search) otherFiles() (files []string) {
+// outside returns the paths outside the scope that the diff changes, and that the check could be run on.
+// It returns none if the finding's code can only be in the scope.
+func (s search) outside() (files []string) {
+	if !slices.ContainsFunc(append(s.filesToSearch(), s.at.Path), func(file string) bool { return !s.inResult(file) }) {
+		return nil
+	}
 	files = append(files, s.at.Path)
 	for _, file := range s.Files {
 		files = append(files, file.Old, file.New)
@@ -174,13 +174,30 @@ func (s search) uncovered(ctx context.Context) (next *trace, doubt Verdict) {
 	return nil, doubt
 }
 
+// looksIn reports whether the check is known to look for the finding's rule in a file, because it has
+// found that there on either side of the diff. A fix of one rule all over a project then needs few trials.
+func (s search) looksIn(ctx context.Context, file string) bool {
+	if !s.Check.PerFile() {
+		return false
+	}
+	before, now := s.reports(ctx, s.diff, s.outside())
+	inFile := func(x track.Sighting) bool { return x.Path == file && x.Rule == s.at.Rule }
+	has := func(r *check.Result) bool { return slices.ContainsFunc(r.Sightings, inFile) }
+	incomplete := func(r *check.Result) bool { return !r.Complete() }
+	return !slices.ContainsFunc(now, incomplete) && (slices.ContainsFunc(before, has) || slices.ContainsFunc(now, has))
+}
+
 func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) {
 	old := s.Old(s.at.Path)
 	text := s.unsuppressed(s.New(file), old, func(line int) bool { return s.Adds(file, line) })
-	if file == s.at.home && s.at.Path == file && s.inResult(file) && !text.changed {
-		return nil, Verdict{} // The scope's own report has said all.
+	home, reported := s.at.home, file == s.at.home && s.at.Path == file && s.inResult(file)
+	if !reported && s.looksIn(ctx, file) {
+		home, reported = file, true
 	}
-	now := s.tryAs(ctx, s.to, file, s.at.home, text)
+	if reported && !text.changed {
+		return nil, Verdict{} // The report on the code as it is has said all.
+	}
+	now := s.tryAs(ctx, s.to, file, home, text)
 	if !now.Complete() && file != s.at.home && s.Reviewed(file) && !s.lineIsIn(file) {
 		// Compiled code works only in its own package. It was edited, and a scope checks it where it is.
 		now = s.tryAs(ctx, s.to, file, file, text)

@@ -68,13 +68,19 @@ type pairingKey struct {
 	rule, files string
 }
 
-// pairReports pairs the findings of the scope, and of some other files.
-func (s search) pairReports(ctx context.Context, d *diff, others []string) *pairing {
-	before, now := []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
+// reports returns those on each side of a diff, for the scope and for some other files.
+func (s search) reports(ctx context.Context, d *diff, others []string) (before, now []*check.Result) {
+	before, now = []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
 	if len(others) > 0 {
 		before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
 		now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
 	}
+	return before, now
+}
+
+// pairReports pairs the findings of the scope, and of some other files.
+func (s search) pairReports(ctx context.Context, d *diff, others []string) *pairing {
+	before, now := s.reports(ctx, d, others)
 	return cached(s.pairings, pairingKey{diff: d, rule: s.at.Rule, files: strings.Join(others, "\x00")}, func() *pairing {
 		return pair(d, sightingsOf(s.at.Rule, before...), sightingsOf(s.at.Rule, now...))
 	})

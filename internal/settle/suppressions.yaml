@@ -18,12 +18,14 @@ suppression:
   - '#\s*pragma\s+(\w+\s+diagnostic\s+ignored|warning\W+(disable|suppress))|\bpragma:\s*allowlist\b'
   - '#!?\[(allow|expect)\('
   - '\b(type|ty|pyright|pyre|mypy)[-: ]+(ignore|disable|fixme)\S*'
+  - '\bzizmor:\s*ignore|#\s*mypy:|\bno_type_check\b'
   - '@ts-(ignore|nocheck|expect-error)'
   - '\bpragma: *no \w+'
 
 # Markers that make a tool skip a whole file. Letter case does not matter.
 whole_file:
   - '//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b'
+  - '#!?\[cfg\('
 
 # The end of a suppressed block. Removing it makes the block longer. Letter case does not matter.
 end_of_suppression:

@@ -1,16 +1,13 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
@@ -27,12 +24,21 @@ type Past struct {
 	plainCopy string            // the folder that holds a [Copy] that was made without git
 	redirect  *check.Redirect   // to the checkout or the plain copy
 	written   []string          // the files put into the checkout since its last switch, from its top
+	clean     cleanCheckout
 
 	spares []*Past // with checkouts of their own, to check several versions at once
 	shares shares
 
 	entries map[string]git.Entry // of the commit given to [Past.Rewind]; nil before that
 	blames  map[string]blame     // by file
+}
+
+// A cleanCheckout says what the checkout is known to hold. Only a check that reads files one by one is trusted to
+// leave them as they were. Settling calls such a check many times on one version, and a switch takes longer than a call.
+type cleanCheckout struct {
+	version revision.Version
+	check   string
+	tree    []string
 }
 
 // Past returns a Past for the folder. From then on, the folder keeps its git processes open.
@@ -53,54 +59,12 @@ func (p *Past) Close() (err error) {
 	return errors.Join(err, p.checkout.Remove())
 }
 
-// RunAt runs a check, configured as it is today, on a scope as it was at a version.
-func (p *Past) RunAt(ctx context.Context, version revision.Version, c *check.Check, scope Scope, now time.Time) check.Result {
-	return p.Try(ctx, Trial{Version: version}, c, scope, now)
-}
-
-// A Trial is a version of the folder, with some changes that were never made.
-type Trial struct {
-	Version  revision.Version
-	Replaced map[string]string // the content of files, by path; they need not exist in the version
-	Only     []string          // if not nil, the files to check in place of the scope's; sorted
-}
-
-// Try is like [Past.RunAt], but runs the check on a trial.
-func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
-	return p.try(ctx, trial, c, now, scope)
-}
-
-// try runs a check on the files of a scope, and of any others too.
-func (p *Past) try(ctx context.Context, trial Trial, c *check.Check, now time.Time, scope Scope, others ...Scope) check.Result {
-	tree, err := p.checkOut(ctx, trial.Version, c)
-	if err != nil {
-		return check.Skipped(c.Name, err.Error())
-	}
-	files := &Copy{p.checkout.Dir, tree, p}
-	for name, content := range trial.Replaced {
-		if err := files.Put(name, []byte(content)); err != nil {
-			return check.Skipped(c.Name, err.Error())
-		}
-	}
-	target := files.Target()
-	target.Cache, target.Selector, target.Now = p.checkout.Cache(), scope.Selector, now
-	if trial.Only == nil {
-		all := files.Files()
-		target.Files = scope.filter(all)
-		for _, other := range others {
-			target.Files = slices.Compact(slices.Sorted(slices.Values(append(target.Files, other.filter(all)...))))
-		}
-	} else {
-		target.Files = slices.DeleteFunc(slices.Clone(trial.Only), func(file string) bool { return !slices.Contains(files.Tree, file) })
-	}
-	if target.Files != nil && len(target.Files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
-		return check.Result{Check: c.Name, Status: check.Complete}
-	}
-	return c.ResultOf(target, c.Run(ctx, target))
-}
-
 // checkOut checks out a version, makes it ready for a check, and returns its files.
 func (p *Past) checkOut(ctx context.Context, version revision.Version, c *check.Check) (tree []string, err error) {
+	if p.clean.version == version && p.clean.check == c.Name {
+		return p.clean.tree, nil
+	}
+	p.clean = cleanCheckout{}
 	if p.checkout == nil {
 		if err := p.makeCheckout(ctx); err != nil {
 			return nil, fmt.Errorf("cannot make a temporary checkout: %w", err)
@@ -119,7 +83,11 @@ func (p *Past) checkOut(ctx context.Context, version revision.Version, c *check.
 		return nil, fmt.Errorf("cannot give it today's configuration: %w", err)
 	}
 	isRewoundTo := p.entries != nil && version == revision.AtCommit(p.Head)
-	return files.Tree, p.setUp(ctx, c, files, isRewoundTo)
+	err = p.setUp(ctx, c, files, isRewoundTo)
+	if err == nil && c.PerFile() {
+		p.clean = cleanCheckout{version, c.Name, files.Tree}
+	}
+	return files.Tree, err
 }
 
 func (p *Past) makeCheckout(ctx context.Context) error {
@@ -152,15 +120,21 @@ func (p *Past) today() check.Target { return check.Target{Dir: p.Dir, Tree: p.tr
 // miss those in a folder that it keeps, such as one that a setup command wrote to.
 func (p *Past) removeWritten(top *os.Root) error {
 	for _, file := range p.written {
-		if err := top.RemoveAll(file); err != nil {
+		if err := removeWithFolders(top, file); err != nil {
 			return err
-		}
-		for dir := path.Dir(file); top.Remove(dir) == nil; { // It fails at the first folder that is not empty.
-			dir = path.Dir(dir)
 		}
 	}
 	p.written = nil
 	return nil
+}
+
+// removeWithFolders removes a file, and the folders that this leaves empty.
+func removeWithFolders(root *os.Root, file string) error {
+	err := root.RemoveAll(file)
+	for dir := path.Dir(file); root.Remove(dir) == nil; { // It fails at the first folder that is not empty.
+		dir = path.Dir(dir)
+	}
+	return err
 }
 
 // configure replaces the check's config files in the checkout with today's, also above the
@@ -210,86 +184,6 @@ func copyFile(root *os.Root, name, from string) error {
 	return errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.RemoveAll(name), root.WriteFile(name, content, info.Mode().Perm()))
 }
 
-// A Copy is a temporary copy of the folder as it is on disk, which may be edited
-// freely. It is valid until the next call of [Past.Copy] or [Past.RunAt].
-type Copy struct {
-	Dir  string
-	Tree []string // every file, sorted
-	past *Past
-}
-
-// Target returns the copy as the target of a check, without a scope.
-func (c *Copy) Target() check.Target {
-	target := check.Target{Dir: c.Dir, Tree: c.Tree, Redirect: c.past.redirect, Versions: &c.past.versions}
-	if c.past.checkout != nil { // A plain copy has nothing above the folder.
-		target.Prefix = c.past.prefix
-	}
-	return target
-}
-
-// CopyVersion returns the version that every copy has. In a repository, later edits on disk do not change it.
-func (p *Past) CopyVersion(ctx context.Context) (_ revision.Version, err error) {
-	switch {
-	case p.copied != "":
-	case p.Head == "":
-		p.copied, err = p.digest(p.All)
-	default:
-		p.copied, err = p.WholeVersion(ctx)
-	}
-	return p.copied, err
-}
-
-// Copy returns a fresh copy in which the checks' setup commands have run. It needs at least one check.
-func (p *Past) Copy(ctx context.Context, checks ...*check.Check) (*Copy, error) {
-	if p.Head == "" {
-		return p.copyWithoutGit(ctx, checks)
-	}
-	version, err := p.CopyVersion(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range checks {
-		if i == 0 || !p.isSetUp(c) {
-			if _, err := p.checkOut(ctx, version, c); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return &Copy{p.checkout.Dir, p.tree, p}, nil
-}
-
-// copyWithoutGit copies a folder that has no commit.
-func (p *Past) copyWithoutGit(ctx context.Context, checks []*check.Check) (_ *Copy, err error) {
-	if err := os.RemoveAll(p.plainCopy); err != nil {
-		return nil, err
-	}
-	if p.plainCopy, err = os.MkdirTemp("", "rota-copy-"); err != nil {
-		return nil, err
-	}
-	c := &Copy{filepath.Join(p.plainCopy, "files"), p.tree, p}
-	if err := os.Mkdir(c.Dir, 0o777); err != nil {
-		return nil, err
-	}
-	if err := p.redirectTo(ctx, p.Dir, c.Dir, filepath.Join(p.plainCopy, "redirect")); err != nil {
-		return nil, err
-	}
-	err = withRoot(c.Dir, func(root *os.Root) (err error) {
-		for _, file := range c.Tree {
-			// Another rota process may have just removed a file of the workspace.
-			if failed := copyFile(root, file, filepath.Join(p.Dir, file)); !errors.Is(failed, os.ErrNotExist) {
-				err = errors.Join(err, failed)
-			}
-		}
-		return err
-	})
-	for _, check := range checks {
-		if err == nil {
-			err = check.Setup(ctx, c.Target())
-		}
-	}
-	return c, err
-}
-
 func withRoot(dir string, change func(*os.Root) error) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -297,46 +191,3 @@ func withRoot(dir string, change func(*os.Root) error) error {
 	}
 	return errors.Join(change(root), root.Close())
 }
-
-// Put writes a file, replacing any that is there.
-func (c *Copy) Put(name string, content []byte) error {
-	c.addToTree(name)
-	err := withRoot(c.Dir, func(root *os.Root) error {
-		return cmp.Or(root.MkdirAll(path.Dir(name), 0o777), root.WriteFile(name, content, 0o666))
-	})
-	if err == nil {
-		c.past.written = append(c.past.written, path.Join(c.past.prefix, name))
-	}
-	return err
-}
-
-// Remove deletes the files for which unwanted returns true.
-func (c *Copy) Remove(unwanted func(file string) bool) error {
-	return withRoot(c.Dir, func(root *os.Root) (err error) {
-		for _, file := range c.Tree {
-			if unwanted(file) {
-				err = errors.Join(err, root.RemoveAll(file))
-			}
-		}
-		c.Tree = slices.DeleteFunc(slices.Clone(c.Tree), unwanted)
-		return err
-	})
-}
-
-// Patch applies a unified diff.
-func (c *Copy) Patch(ctx context.Context, patch string) error {
-	paths, err := git.In(c.Dir).Apply(ctx, patch)
-	c.addToTree(paths...)
-	c.Tree = slices.DeleteFunc(c.Tree, func(file string) bool {
-		_, err := os.Lstat(filepath.Join(c.Dir, file))
-		return err != nil
-	})
-	return err
-}
-
-func (c *Copy) addToTree(paths ...string) {
-	c.Tree = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Tree, paths))))
-}
-
-// Files returns the copy's files outside the workspace.
-func (c *Copy) Files() []string { return slices.DeleteFunc(slices.Clone(c.Tree), c.past.InWorkspace) }

@@ -50,15 +50,12 @@ func (p *Past) RunRewound(ctx context.Context, c *check.Check, scopes []Scope, n
 	target.Cache, target.Now, target.MayBeEmpty = p.checkout.Cache(), now, true
 	target.Memory = new(check.Memory)
 	target.LineTimes = func(file string) []time.Time { return p.lineTimes(ctx, file) }
-	run := func(selector string, files []string) check.Result {
-		target.Selector, target.Files = selector, files
-		return c.ResultOf(target, c.Run(ctx, target))
-	}
 	// Today's config files are in the checkout too, but they are not code of this commit.
 	files := slices.DeleteFunc(slices.Clone(p.All), c.Configures)
 	results := make([]check.Result, len(scopes))
 	for i, scope := range scopes {
-		results[i] = run(scope.Selector, scope.filter(files))
+		target.Selector, target.Files, target.TakenOut = scope.Selector, scope.filter(files), scope.TakenOut
+		results[i] = c.ResultOf(target, c.Run(ctx, target))
 	}
 	return results
 }
