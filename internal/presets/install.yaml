@@ -140,7 +140,7 @@ jest:
   options:
     keep: [--config=, -c=, --env=]
     env: &node-env [NODE_OPTIONS, NODE_ENV, TZ]
-  install: {npm: jest, version: 30.2.0, imports: true}
+  install: {npm: jest, version: 30.5.2, imports: true}
 
 vitest:
   detect:
@@ -149,7 +149,7 @@ vitest:
   options:
     keep: [--config=, -c=, --project=, --environment=, --dir=, --root=, --globals]
     env: *node-env
-  install: {npm: vitest, version: 4.0.8, imports: true}
+  install: {npm: vitest, version: 4.1.12, imports: true}
 
 mocha:
   detect:
@@ -161,7 +161,7 @@ mocha:
       --timeout=, -t=, --globals=, --global=, --node-option=, -n=, --recursive, --check-leaks, --exit, --async-only, --delay, --sort]
     skip: [--reporter=, -R=, --reporter-option=, --reporter-options=, -O=, --grep=, -g=]
     env: *node-env
-  install: {npm: mocha, version: 11.7.5, imports: true}
+  install: {npm: mocha, version: 12.0.3, imports: true}
 
 # Other languages and files
 
