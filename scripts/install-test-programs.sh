@@ -41,15 +41,23 @@ install() {
 	fi
 }
 
-from_conda() {
+# into_conda installs packages into the environment $1.
+into_conda() {
+	prefix=$1
+	shift
 	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
 	action=install
-	if [ ! -d "$tools/conda-meta" ]; then
+	if [ ! -d "$prefix/conda-meta" ]; then
 		action=create
-		rm -rf "$tools"
+		rm -rf "$prefix"
 	fi
-	"$conda" $action --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$@"
+	"$conda" $action --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
+
+from_conda() { into_conda "$tools" "$@"; }
+
+# mypy is compiled for one version of Python, which may be older than the one that pytest has brought.
+with_own_python() { into_conda "$tools/${1%%=*}" "$1" && ln -sf "../${1%%=*}/bin/${1%%=*}" "$tools/bin"; }
 
 from_npm() { npm install --global --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error "$@"; }
 
@@ -85,8 +93,10 @@ done
 
 fast="actionlint==1.7.12 ruff==0.16.9 pytest==9.1.1"
 if [ "$tier" = long ]; then
-	install from_conda $fast shellcheck==0.11.0 mypy==2.3.0 zizmor==1.23.1 osv-scanner==2.2.2
-	install from_npm markdownlint-cli@0.48.0 eslint@9.39.1 @microsoft/eslint-formatter-sarif@3.1.0
+	install from_conda $fast shellcheck==0.11.0 zizmor==1.23.1 osv-scanner==2.2.2
+	install with_own_python mypy==2.3.0
+	install from_npm markdownlint-cli@0.48.0 eslint@9.39.1 typescript@5.9.3 jest@30.5.2 vitest@4.1.12 mocha@12.0.3 \
+		pnpm@10.34.10 @yarnpkg/cli-dist@4.19.0
 	install from_go honnef.co/go/tools/cmd/staticcheck@v0.8.2
 	install from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	install from_go github.com/securego/gosec/v2/cmd/gosec@v2.30.0

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 )
@@ -25,14 +26,18 @@ func (c *Check) inCopy() *InCopy {
 }
 
 // copyFiles copies what the tool is to read into dir.
-func (c *Check) copyFiles(t Target, files []string, dir string) error {
+func (c *Check) copyFiles(t Target, in root, dir string) error {
 	included, err := c.IncludedFiles(t)
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(files, c.ConfigFiles(t), included, []string{c.inCopy().Suppressions})
+	suppressions := path.Join(in.dir, c.inCopy().Suppressions)
+	all := slices.Concat(c.ConfigFiles(t), included, []string{suppressions})
+	for _, file := range in.files {
+		all = append(all, path.Join(in.dir, file))
+	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(all))) {
-		if !filepath.IsLocal(file) || c.unsuppressed && file == c.inCopy().Suppressions {
+		if !filepath.IsLocal(file) || c.unsuppressed && file == suppressions {
 			continue
 		}
 		// A link among the scope's files is not followed, since what it leads to is another scope's, or not the project's.
@@ -43,7 +48,7 @@ func (c *Check) copyFiles(t Target, files []string, dir string) error {
 			return fmt.Errorf("%s could not be copied: %w", file, err)
 		}
 	}
-	return os.MkdirAll(dir, 0o700)
+	return os.MkdirAll(filepath.Join(dir, in.dir), 0o700)
 }
 
 func copyRegularFile(from, to string) error {

@@ -50,13 +50,14 @@ type plan struct {
 func (c *Check) callInRoot(ctx context.Context, t Target, in root, b batch, temp, output string) (*call, error) {
 	here := t.in(in.dir)
 	if c.inCopy() != nil {
-		here.Memory, here.workDir = nil, filepath.Join(temp, "files")
-		if err := c.copyFiles(t, in.files, here.workDir); err != nil {
+		here.Memory, here.workDir = nil, filepath.Join(temp, "files", in.dir)
+		if err := c.copyFiles(t, in, filepath.Join(temp, "files")); err != nil {
 			return nil, err
 		}
 	}
 	if PresetNamed(c.entry.Use).CoarseCache && t.Redirect != nil {
-		defer waitForNextSecond(time.Now())
+		later := time.After(mtimeStep)
+		defer func() { <-later }()
 	}
 	p, again := plan{run: c.entry.Run, batch: b}, *c
 	defer func() { p.cleanUp() }()
@@ -76,11 +77,8 @@ func (c *Check) callInRoot(ctx context.Context, t Target, in root, b batch, temp
 	}
 }
 
-// waitForNextSecond makes sure that a file written from now on has a later time, in whole seconds, than one written before start.
-func waitForNextSecond(start time.Time) {
-	const tick = 20 * time.Millisecond // by which the clock of a file system may be behind
-	time.Sleep(time.Until(start.Truncate(time.Second).Add(time.Second + tick)))
-}
+// mtimeStep is the time after which a file that is written has a later time in whole seconds, even if the file system's clock lags.
+const mtimeStep = 1020 * time.Millisecond
 
 // amend changes a plan if a retry applies to what the tool printed, and reports whether it did.
 func (c *Check) amend(p *plan, r Retry, t Target, in root, made process) bool {

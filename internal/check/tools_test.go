@@ -38,7 +38,6 @@ func useInstalledTools(t *testing.T) {
 	t.Helper()
 	tools := testenv.Root(t, ".cache", "tools")
 	t.Setenv("PATH", filepath.Join(tools, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	t.Setenv("NODE_PATH", filepath.Join(tools, "lib", "node_modules")) // for ESLint's formatter
 }
 
 // A toolCase is a project in which a preset finds something.
@@ -48,68 +47,154 @@ type toolCase struct {
 	broken map[string]string // added to files
 }
 
-func toolCases() map[string]toolCase {
-	cases := map[string]toolCase{
-		"govet": {
-			map[string]string{"go.mod": goMod, "p.go": badPrintf, "a/with space.go": badPrintf, "b/café.go": badPrintf, "a/testdata/x.go": "not Go"},
-			[]string{"a/with space.go:6", "b/café.go:6", "p.go:6"},
-			map[string]string{"b/bad.go": "package p\nfunc ("},
-		},
-		"staticcheck": {
-			map[string]string{"go.mod": goMod, "p.go": badPrintf, "a/with space.go": badPrintf},
-			[]string{"a/with space.go:6 SA5009", "p.go:6 SA5009"},
-			map[string]string{"a/bad.go": "package p\nvar _ = missing"},
-		},
-		"golangci-lint": {
-			map[string]string{
-				"go.mod": goMod, "a/p.go": badPrintf, "b/with space.go": badPrintf,
+// A presetCase has a project for each of the three states.
+type presetCase struct {
+	toolCase
+	clean map[string]string // a whole project in which the tool runs, and finds nothing
+}
+
+const (
+	passingGoTest = "package p\nimport \"testing\"\nfunc TestA(t *testing.T) {}\n"
+	failingGoTest = "package p\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Error(\"no\") }\n"
+	selfAssigned  = "package p\n\n// F imports nothing, which spares a linter the standard library.\nfunc F(x int) int {\n\tx = x\n\treturn x\n}\n"
+	doesNotBuild  = "package p\nvar _ = missing"
+)
+
+// goProject adds to some files what ordinary repositories have, and "./..." passes over.
+func goProject(files map[string]string) map[string]string {
+	return with(files, map[string]string{
+		"go.mod": goMod, "a/testdata/x.go": "not Go", "_examples/x.go": doesNotBuild,
+		"tools/tools.go": "//go:build tools\n\npackage tools\n\nimport _ \"example.com/tool\"\n",
+		"e2e/x_test.go":  "//go:build e2e\n\n" + failingGoTest,
+		"nested/go.mod":  "module example.com/other/v2\n\ngo 1.24\n", "nested/tagged/x_test.go": "//go:build e2e\n\n" + failingGoTest,
+	})
+}
+
+func with(files, more map[string]string) map[string]string {
+	all := maps.Clone(files)
+	maps.Copy(all, more)
+	return all
+}
+
+func goCases() map[string]presetCase {
+	type files = map[string]string
+	clean := goProject(files{"p.go": "// Package p is clean.\npackage p\n"})
+	tests := presetCase{toolCase{
+		goProject(files{"a/p_test.go": failingGoTest + "func TestB(t *testing.T) {}\n", "nested/a/p_test.go": failingGoTest}),
+		[]string{"a/p_test.go:4 test", "nested/a/p_test.go:4 test"},
+		files{"a/o_test.go": "package p\nimport \"testing\"\nfunc TestFirst(*testing.T) { panic(1) }\n"},
+	}, goProject(files{"p_test.go": passingGoTest})}
+	return map[string]presetCase{
+		"gotest": tests, "gotestsum": tests,
+		"govet": {toolCase{
+			goProject(files{"p.go": badPrintf, "a/with space.go": badPrintf, "b/café.go": badPrintf, "nested/p.go": badPrintf}),
+			[]string{"a/with space.go:6", "b/café.go:6", "nested/p.go:6", "p.go:6"},
+			files{"b/bad.go": "package p\nfunc ("},
+		}, clean},
+		"staticcheck": {toolCase{
+			goProject(files{"p.go": selfAssigned, "a/with space.go": selfAssigned, "nested/p.go": selfAssigned}),
+			[]string{"a/with space.go:5 SA4018", "nested/p.go:5 SA4018", "p.go:5 SA4018"},
+			files{"a/bad.go": doesNotBuild},
+		}, clean},
+		"golangci-lint": {toolCase{
+			goProject(files{
+				"a/p.go": selfAssigned, "nested/with space.go": selfAssigned,
 				".golangci.yml": "version: '2'\nlinters: {default: none, enable: [govet, staticcheck]}\nrun: {issues-exit-code: 9}\n" +
 					"issues: {max-same-issues: 1, max-issues-per-linter: 1, fix: true, new-from-rev: HEAD}\n" +
 					"output: {formats: {text: {path: stdout}, json: {path: lint.json}}}\n",
-			},
-			[]string{"a/p.go:6 govet", "a/p.go:6 staticcheck", "b/with space.go:6 govet", "b/with space.go:6 staticcheck"},
-			map[string]string{"a/bad.go": "package p\nvar _ = missing"},
-		},
-		"gosec": {
-			map[string]string{"go.mod": goMod, "p.go": "package p\n", "a/p.go": weakMode, "a/b/p.go": weakMode, "a/q.go": "package p\n"},
-			[]string{"a/b/p.go:5 G301", "a/p.go:5 G301"},
-			map[string]string{"a/bad.go": "package p\nvar _ = missing"},
-		},
-		"gotestsum": {
-			map[string]string{
-				"go.mod":      goMod,
-				"a/p_test.go": "package p\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Error(\"no\") }\nfunc TestB(t *testing.T) {}\n",
-				"b/p_test.go": "package p\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Error(\"no\") }\n",
-			},
-			[]string{"a/p_test.go:3 test", "b/p_test.go:4 test"},
-			map[string]string{"a/o_test.go": "package p\nimport \"testing\"\nfunc TestFirst(*testing.T) { panic(1) }\n"},
-		},
-		"pytest": {
-			map[string]string{
+			}),
+			[]string{"a/p.go:5 govet", "a/p.go:5 staticcheck", "nested/with space.go:5 govet", "nested/with space.go:5 staticcheck"},
+			files{"a/bad.go": doesNotBuild},
+		}, clean},
+		"gosec": {toolCase{
+			goProject(files{"p.go": "package p\n", "a/p.go": weakMode, "a/b/p.go": weakMode, "a/q.go": "package p\n", "nested/a/p.go": weakMode}),
+			[]string{"a/b/p.go:5 G301", "a/p.go:5 G301", "nested/a/p.go:5 G301"},
+			files{"a/bad.go": "package q\n"},
+		}, clean},
+	}
+}
+
+const (
+	mistyped  = "x: int = 'a'\n"
+	crate     = "[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2021'\n"
+	needless  = "pub fn f() -> u8 {\n    return 1;\n}\n"
+	cleanRust = "pub fn f() -> u8 {\n    1\n}\n"
+)
+
+func toolCases() map[string]presetCase {
+	type files = map[string]string
+	cases := map[string]presetCase{
+		"pytest": {toolCase{
+			files{
 				"pytest.ini": "[pytest]\naddopts = -x --ff\n", "shop.py": "def price():\n    raise ValueError\n",
 				"-x_test.py":     "import shop\ndef test_a():\n    shop.price()\ndef test_b():\n    pass\n",
 				"test_café x.py": "def test_a():\n    assert False\n",
 			},
 			[]string{"-x_test.py:3 test", "test_café x.py:2 test"},
-			map[string]string{"test_bad.py": "def ("},
-		},
+			files{"test_bad.py": "def ("},
+		}, files{"test_a.py": "def test_a():\n    pass\n"}},
+		"mypy": {toolCase{
+			files{
+				"mypy.ini": "[mypy]\nexclude = ^made/\npretty = True\nhide_error_codes = True\nerror_summary = False\nshow_error_end = True\n" +
+					"junit_xml = junit.xml\ncache_dir = cache\ninstall_types = True\nnon_interactive = True\n",
+				"made/x.py": mistyped, "with space.py": mistyped + "reveal_type(x)\n", "café.py": mistyped, "shop/a.py": mistyped, "shop/a.pyi": "x: int\n",
+			},
+			[]string{"café.py:1 assignment", "with space.py:1 assignment"},
+			files{"bad.py": "def ("},
+		}, files{"a.py": "x = 1\n"}},
+		"clippy": {toolCase{
+			files{
+				"Cargo.toml": crate + "[dependencies]\npart = {path = 'part'}\n[workspace]\n", "src/lib.rs": needless,
+				"part/Cargo.toml": strings.Replace(crate, "shop", "part", 1), "part/src/lib.rs": "#![deny(warnings)]\n" + needless,
+				"tests/café.rs": "fn unused() {}\n", "clippy.toml": "too-many-arguments-threshold = 1\n",
+				"examples/a.rs": "fn f(_: u8, _: u8) {}\nfn main() {\n    f(1, 2);\n}\n",
+			},
+			[]string{
+				"examples/a.rs:1 clippy::too_many_arguments", "part/src/lib.rs:3 clippy::needless_return",
+				"src/lib.rs:2 clippy::needless_return", "tests/café.rs:1 dead_code",
+			},
+			files{"tests/bad.rs": "fn f() { missing() }\n"},
+		}, files{"Cargo.toml": crate, "src/lib.rs": cleanRust, "benches/nightly.rs": "#![feature(test)]\n"}},
 	}
-	files, want := oddNames(".py", "import os\n", ":1 F401", map[string]string{"ruff.toml": "fix = true\nexclude = ['made']\n[lint]\nselect = ['F']\n", "made/x.py": "import os\n"})
-	cases["ruff"] = toolCase{files, want, map[string]string{"bad.py": "def ("}}
-	files, want = oddNames(".sh", "#!/bin/sh\necho $1\n", ":2 ShellCheck.SC2086", map[string]string{})
-	cases["shellcheck"] = toolCase{files, want, map[string]string{"bad.sh": "#!/bin/sh\nif true; then\n"}}
-	files, want = oddNames(".md", "Text.\n", ":1 MD041", map[string]string{".markdownlintignore": "made\n", "made/x.md": "Text.\n"})
-	cases["markdownlint"] = toolCase{files, want, map[string]string{".markdownlintrc": `{"default": `}}
+	found, want := oddNames(".py", "import os\n", ":1 F401", files{"ruff.toml": "fix = true\nexclude = ['made']\n[lint]\nselect = ['F']\n", "made/x.py": "import os\n"})
+	cases["ruff"] = presetCase{toolCase{found, want, files{"bad.py": "def ("}}, files{"a.py": "x = 1\n"}}
+	found, want = oddNames(".sh", "#!/bin/sh\necho $1\n", ":2 ShellCheck.SC2086", files{})
+	cases["shellcheck"] = presetCase{toolCase{found, want, files{"bad.sh": "#!/bin/sh\nif true; then\n"}}, files{"a.sh": "#!/bin/sh\necho\n"}}
+	found, want = oddNames(".md", "Text.\n", ":1 MD041", files{".markdownlintignore": "made\n", "made/x.md": "Text.\n"})
+	cases["markdownlint"] = presetCase{toolCase{found, want, files{".markdownlintrc": `{"default": `}}, files{"a.md": "# Title\n"}}
+	maps.Copy(cases, goCases())
+	maps.Copy(cases, scannerCases())
 	return cases
+}
+
+// realTool returns a preset's check, if its tool is installed. A scanner gets a local database.
+func realTool(t *testing.T, name string, args ...string) *Check {
+	t.Helper()
+	args = append(offlineArgs(t, name), args...)
+	c := resolve(t, rules.CheckConfig{Use: name, Args: args})
+	options := c.entry.Run
+	if i := slices.IndexFunc(options, func(arg string) bool { return arg == filesArg || arg == "./..." }); i >= 0 {
+		options = options[:i]
+	}
+	if len(args) > 0 && !slices.Contains(options, args[0]) {
+		t.Fatalf("%q lacks the options %q, so a scanner might ask a service", c.entry.Run, args)
+	}
+	if _, err := exec.LookPath(c.entry.Run[0]); err != nil {
+		testenv.Missing(t, c.entry.Run[0])
+	}
+	return c
 }
 
 // Each preset runs its real tool, in a project whose own settings would make the
 // tool fix files, limit its findings or stop early. To install the tools, run
 // "sh scripts/install-test-programs.sh long".
 func TestSlowPresetsOnRealTools(t *testing.T) {
-	cases := javaScriptCases()
-	maps.Copy(cases, toolCases())
+	cases := toolCases()
+	for name, test := range javaScriptCases() {
+		cases[name] = presetCase{toolCase: test} // Their own tests have the clean state.
+	}
 	useInstalledTools(t)
+	useLocalAdvisories(t)
 	for _, name := range Presets() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -117,37 +202,36 @@ func TestSlowPresetsOnRealTools(t *testing.T) {
 			if !ok {
 				t.Fatal("the preset has no test case; add one above")
 			}
-			c := resolve(t, rules.CheckConfig{Use: name})
-			if _, err := exec.LookPath(c.entry.Run[0]); err != nil {
-				testenv.Missing(t, c.entry.Run[0])
-			}
+			c := realTool(t, name)
 			// A second checkout shows whether a cache returns the results of the first.
-			var first Outcome
-			for range 2 {
-				target := project(t, test.files)
-				got := c.Run(t.Context(), target)
-				if strings.Contains(got.Reason, "Cannot find module") { // ESLint without its formatter
-					testenv.Missing(t, got.Reason)
-				}
-				if diff := cmp.Diff(test.want, places(got)); diff != "" || got.Status != Complete {
-					t.Fatalf("is %s (%s); -want +got:\n%s", got.Status, got.Reason, diff)
-				}
-				if diff := cmp.Diff(test.files, testenv.Files(t, target.Dir)); diff != "" {
-					t.Errorf("changed the checkout:\n%s", diff)
-				}
-				if first.Version != "" && (got.Version != first.Version || !slices.Equal(got.Findings, first.Findings)) {
-					t.Errorf("gave %v, then %v", first, got)
-				}
-				first = got
+			first, second := runComplete(t, c, test.files, test.want), runComplete(t, c, test.files, test.want)
+			if second.Version != first.Version || !slices.Equal(second.Findings, first.Findings) {
+				t.Errorf("gave %v, then %v", first, second)
 			}
-			maps.Copy(test.files, test.broken)
-			got := c.Run(t.Context(), project(t, test.files))
+			if test.clean != nil && runComplete(t, c, test.clean, nil).Version == "" {
+				t.Error("it did not run on the clean project")
+			}
+			got := c.Run(t.Context(), project(t, with(test.files, test.broken)))
 			t.Log(first.Version, first.Findings[0], first.Tests, got.Reason)
 			if got.Status == Complete || strings.Contains(got.Reason, os.TempDir()) {
 				t.Errorf("on a broken file it is %s: %s", got.Status, got.Reason)
 			}
 		})
 	}
+}
+
+// runComplete runs a check on a new project. It must be complete with these findings, and change nothing.
+func runComplete(t *testing.T, c *Check, files map[string]string, want []string) Outcome {
+	t.Helper()
+	target := project(t, files)
+	got := c.Run(t.Context(), target)
+	if diff := cmp.Diff(want, places(got)); diff != "" || got.Status != Complete {
+		t.Fatalf("is %s (%s); -want +got:\n%s", got.Status, got.Reason, diff)
+	}
+	if diff := cmp.Diff(files, testenv.Files(t, target.Dir)); diff != "" {
+		t.Errorf("changed the checkout:\n%s", diff)
+	}
+	return got
 }
 
 // The go command prints these as it prints findings, with the same exit code.
@@ -179,8 +263,7 @@ func TestGoVetThatCouldNotLoadIsNotComplete(t *testing.T) {
 		"conflict markers":                   {"a/b.go": "package p\nimport (\n<<<<<<< ours\n)\n"},
 		"a byte that is not UTF-8":           {"a/b.go": "// \xff\npackage p\n"},
 		"a broken go.mod":                    {"go.mod": goMod + "require\n"},
-		"a folder that build tags exclude":   {"a/b/b.go": "//go:build never\n\npackage b\n"},
-		"a folder of another module":         {"a/b/b.go": "package b\n", "a/b/go.mod": "module other\n"},
+		"an import that build tags exclude":  {"a/b.go": importing("example.com/shop/a/b"), "a/b/b.go": "//go:build never\n\npackage b\n"},
 	} {
 		all := map[string]string{"go.mod": goMod, "a/a.go": badPrintf}
 		maps.Copy(all, files)

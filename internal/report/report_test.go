@@ -25,7 +25,9 @@ type sample struct {
 func samples(tb testing.TB) []sample {
 	tb.Helper()
 	var all []sample
-	for pair := range slices.Chunk(txtar.Parse(testenv.Read(tb, "testdata/formats.txtar")).Files, 2) {
+	files := txtar.Parse(testenv.Read(tb, "testdata/formats.txtar")).Files
+	files = append(files, txtar.Parse(testenv.Read(tb, "testdata/tools.txtar")).Files...)
+	for pair := range slices.Chunk(files, 2) {
 		format, _, _ := strings.Cut(pair[0].Name, "/")
 		all = append(all, sample{pair[0].Name, Format(format), pair[0].Data, string(pair[1].Data)})
 	}
@@ -86,7 +88,7 @@ func TestReportsReadTheSameHoweverTheyAreSaved(t *testing.T) {
 
 func TestATruncatedReportIsRefused(t *testing.T) {
 	for _, s := range samples(t) {
-		if s.format == Lines {
+		if s.format == Lines || s.format == Govulncheck { // Nothing marks their end.
 			continue
 		}
 		for n := range bytes.LastIndexAny(s.text, "]}>") + 1 {

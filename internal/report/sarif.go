@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rota/rota/rules"
 )
 
 // The parts of SARIF 2.1.0 that rota reads. An index is a pointer, because an
@@ -51,9 +53,15 @@ type (
 		Suppressions []sarifSuppression   `json:"suppressions"`
 		Fingerprints map[string]looseText `json:"fingerprints"`
 		Partial      map[string]looseText `json:"partialFingerprints"`
+		Properties   loose[zizmorRating]  `json:"properties"`
 		Provenance   struct {
 			Invocation *int `json:"invocationIndex"`
 		} `json:"provenance"`
+	}
+	// zizmor's level "error" says too little, as that of most tools does.
+	zizmorRating struct {
+		Severity   string `json:"zizmor/severity"`
+		Confidence string `json:"zizmor/confidence"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -150,6 +158,9 @@ func (run sarifRun) finding(r sarifResult, known sarifDescriptors, levels sarifL
 		Severity:        rule.severity(cmp.Or(level, levels.of(rule, component))),
 		ToolFingerprint: r.fingerprint(),
 		FormerRules:     rule.formerIDs(id),
+	}
+	if r.Properties.value == (zizmorRating{"High", "High"}) {
+		finding.Severity = rules.P1
 	}
 	finding.Artifact, finding.Places = run.places(r.Locations)
 	return finding, rule

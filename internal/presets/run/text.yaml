@@ -7,6 +7,10 @@ shellcheck:
   version: [shellcheck, --version]
   config: ["**/.shellcheckrc", "**/shellcheckrc"]
   rule_url: "https://www.shellcheck.net/wiki/{rule}"
+  default_severity: # For the others, its own level tells a likely bug from style.
+    "{SC2114,SC2115,SC2156}": P1 # They may delete the system's files, or run a file's name.
+    "{SC2086,SC2029,SC2059}": P2 # Missing quotes, which it calls info
+    "{SC1090,SC2034,SC2155}": P3
   # The parser's errors, after which a file is not analysed.
   broken_rules: [ShellCheck, SC1009, SC1046, SC1047, SC1070, SC1071, SC1072, SC1073, SC1088, SC1089, SC1134]
   broken_output: ["^Warning: unable to read"]
