@@ -134,8 +134,9 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	if err := c.resolveConfig(base, given); err != nil {
 		return fmt.Errorf("config: %w", err)
 	}
-	if given.Run == nil && given.IgnoreSuppressions == nil && base.SuppressionMark != "" {
-		c.suppressionMark = regexp.MustCompile(base.SuppressionMark)
+	hides := slices.ContainsFunc(given.Args, func(arg string) bool { return slices.Contains(base.HidesSuppressed, arg) })
+	if given.Run == nil && given.IgnoreSuppressions == nil && !hides {
+		c.suppressionMark = optionalPattern(base.SuppressionMark)
 	}
 	if err := c.resolvePlace(base, given); err != nil {
 		return err

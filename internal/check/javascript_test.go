@@ -139,6 +139,12 @@ func TestSlowJavaScriptToolsByScope(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" || found.Rules["semi"].URL == "" {
 			t.Errorf("with the rules %v; -want +got:\n%s", found.Rules, diff)
 		}
+		files["eslint-suppressions.json"], files["old/a.js"] = `{"old/a.js": {"no-undef": {"count": 1}}}`, "a;\n"
+		quiet := resolve(t, rules.CheckConfig{Use: "eslint", Args: []string{"--quiet"}}).Run(t.Context(), within(project(t, files), "old"))
+		wantComplete(t, quiet)
+		if got := places(Outcome{Findings: quiet.Suppressed}); !slices.Equal(got, []string{"old/a.js:1 no-undef"}) {
+			t.Errorf("with --quiet, it suppresses %v", got)
+		}
 		files["eslint.config.mjs"] = "import 'eslint-plugin-gone';\n"
 		wantNotRun(t, c.Run(t.Context(), within(project(t, files), "clean")), "Cannot find package 'eslint-plugin-gone'")
 		delete(files, "eslint.config.mjs")

@@ -83,21 +83,23 @@ func (t Target) rebase(r *report.Report, base string) {
 			}
 		}
 	}
-	moveAll := func(places []report.Place) []report.Place {
+	moveAll := func(places []report.Place, test report.Test) []report.Place {
 		places = slices.Clone(places) // A failed test and its attempt share them.
-		for i := range places {
-			move(&places[i].Path)
+		for i, place := range places {
+			if test.ID == "" || !inOwnPackage(place) {
+				move(&places[i].Path)
+			}
 		}
 		return places
 	}
 	for _, findings := range [][]report.Finding{r.Findings, r.Suppressed} {
 		for i, f := range findings {
-			findings[i].Places = moveAll(f.Places)
+			findings[i].Places = moveAll(f.Places, f.Test)
 			move(&findings[i].Test.File)
 		}
 	}
 	for i, a := range r.Attempts {
-		r.Attempts[i].Places = moveAll(a.Places)
+		r.Attempts[i].Places = moveAll(a.Places, a.Test)
 		move(&r.Attempts[i].File)
 	}
 }

@@ -50,6 +50,8 @@ type Preset struct {
 	Includes string `json:"includes"`
 	// SuppressionMark is a regular expression that every comment that suppresses a finding matches.
 	SuppressionMark string `json:"suppression_mark"`
+	// HidesSuppressed are arguments with which the tool may suppress a finding that has no such comment, and not say so.
+	HidesSuppressed []string `json:"hides_suppressed"`
 	// SecretTitles are how the messages of secret findings start, where the rule does not tell. Package secret reads them.
 	SecretTitles []string `json:"secret_titles"`
 	// RuleURL is where the tool documents a rule, if its report does not say. It has {rule} or {lowercase_rule}.

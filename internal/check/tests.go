@@ -104,10 +104,14 @@ func (col *collector) addFailedTest(f report.Finding) {
 	}
 }
 
-// besideTest puts first the frame that Go names without a folder, which is that of the test. The end
-// of its package's path could also match a file of another module.
+// inOwnPackage reports whether a frame is one that Go names without a folder, which is that of the test.
+func inOwnPackage(frame report.Place) bool {
+	return path.Ext(frame.Path) == ".go" && !strings.Contains(frame.Path, "/")
+}
+
+// besideTest puts first such a frame, in its folder. The end of its package's path could also match a file of another module.
 func besideTest(home location, frames []report.Place) []report.Place {
-	i := slices.IndexFunc(frames, func(p report.Place) bool { return path.Ext(p.Path) == ".go" && !strings.Contains(p.Path, "/") })
+	i := slices.IndexFunc(frames, inOwnPackage)
 	if i < 0 || home.path == "" {
 		return frames
 	}

@@ -26,7 +26,8 @@ eslint:
   includes: '\b(?:from|import|require(?:\.resolve)?|extends["'']?\s*:)[\s(\[]*["''](\.\.?/(?:[^"'']+\.[cm]?[jt]s|[^"'']*eslint[^"'']*))["'']'
   todays_packages: "eslint|lint-config"
   # Its report marks what eslint-disable hides, but not a rule that a comment turns off.
-  ignore_suppressions: [--no-inline-config]
+  ignore_suppressions: [--no-inline-config, --no-quiet]
+  hides_suppressed: [--quiet] # It leaves out a file whose errors are all in eslint-suppressions.json.
   suppression_mark: '(//|/\*|<!--|#)\s*eslint'
   secret_rules: ["no-secrets/*", "sonarjs/no-hardcoded-{passwords,secrets,credentials}"]
   unread_rules: [parse-error]
