@@ -39,7 +39,7 @@ func (r *repairer) build(ctx context.Context, redo redo) (_ store.Files, err err
 	}
 	// Runs rest on the ledger and the approvals, and the other records rest on the runs.
 	for _, stage := range []func() error{
-		d.start, d.addLedger, d.addApprovals, func() error { return d.addRuns(ctx) }, d.addTheRest,
+		d.start, d.keepReplayedLinesAside, d.addLedger, d.addApprovals, func() error { return d.addRuns(ctx) }, d.addTheRest,
 		d.keepLeftovers, d.keepLayout, d.tidyAside, d.check,
 	} {
 		if err := stage(); err != nil {

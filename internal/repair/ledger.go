@@ -11,9 +11,13 @@ import (
 // addLedger keeps the present files of the ledger, and adds the lines that they lack.
 func (d *draft) addLedger() error {
 	var missing []*record
+	stays := func(r *record) bool {
+		id, placed := d.placed[r.key()]
+		return r.value != nil && !d.clock.ahead(r.at) && (!placed || id != "")
+	}
 	keep := func(s *side, file string) error {
 		lines := s.byName[withoutExtension(file)]
-		if _, taken := d.Files[file]; taken || !all(lines, func(r *record) bool { return r.value != nil && !d.clock.ahead(r.at) }) {
+		if _, taken := d.Files[file]; taken || !all(lines, stays) {
 			return nil
 		}
 		for _, line := range lines {

@@ -154,6 +154,7 @@ func newRecord(kind *format.Kind, file string, text []byte) *record {
 	case *rules.Run:
 		r.value = &rules.Run{
 			ID: value.ID, ScopeID: value.ScopeID, TargetVersion: value.TargetVersion, Catalog: value.Catalog, ReviewedBy: value.ReviewedBy,
+			ReplayedAt: value.ReplayedAt,
 		}
 		if value.Changes != nil {
 			r.base = value.Changes.Base.SHA256

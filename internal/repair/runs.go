@@ -138,14 +138,6 @@ func (r *rerun) record(ctx context.Context, keepID bool) error {
 	return r.recorded(run, partial)
 }
 
-// checkReplayed refuses a replayed run that cannot keep its mark and its date. With a later date, it would say that old code is new.
-func (r *rerun) checkReplayed(h *audit.History, at time.Time) error {
-	if r.run.ReplayedAt.IsZero() || len(audit.Ordinary(h.Reviews())) == 0 && !at.After(r.was.ReviewedAt.UTC()) {
-		return nil
-	}
-	return cannotFollow("it is replayed, and the log has already passed the date that it stands for")
-}
-
 func (r *rerun) recorded(run *rules.Run, whyPartial string) error {
 	r.place(r.was, run.ID)
 	r.known[run.ID] = true
