@@ -129,7 +129,7 @@ func withEverythingThatIsRewritten() *sample.Workspace {
 	w.Config.Format, w.Config.Snippets, w.Config.Deadlines = 2, true, map[rules.Severity]int{rules.P0: 36500}
 	w.Config.Checks = map[string]rules.CheckConfig{
 		"lint":  {Use: "ruff", PathsFrom: "api", IgnoreSuppressions: []string{"-x"}, SecretRules: []string{"S*"}, PerFile: new(true)},
-		"tests": {Secret: true},
+		"tests": {Secret: true, Args: []string{"-v"}, Dir: "api", Env: []string{"A=b"}, Exclude: []string{"api/old"}},
 	}
 	w.Evidence["RR-6"].Unsettled = map[string]rules.Unsettled{
 		"claimed":  {Doubt: rules.FlakyTest, Detail: "It passes on a retry.", Basis: rules.Basis{Inputs: "1234", Files: "none"}},

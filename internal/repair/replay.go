@@ -13,14 +13,14 @@ import (
 
 // This file has what a repair does with a replay on a side that lost: its dates are past, and stay so.
 
-const datePassed = "it is replayed, and the log has already passed the date that it stands for"
+const tooLateToReplay = "it is replayed, and the log has already passed the date that it stands for"
 
 // checkReplayed refuses a replayed run that cannot keep its mark and its date. With a later date, it would say that old code is new.
 func (r *rerun) checkReplayed(h *audit.History, at time.Time) error {
 	if r.run.ReplayedAt.IsZero() || len(audit.Ordinary(h.Reviews())) == 0 && !at.After(r.was.ReviewedAt.UTC()) {
 		return nil
 	}
-	return cannotFollow(datePassed)
+	return cannotFollow(tooLateToReplay)
 }
 
 func (r run) replayed() bool {
@@ -47,7 +47,7 @@ func (d *draft) keepReplayedLinesAside() error {
 		for _, line := range byFile[file] {
 			text = append(text, line.text...)
 		}
-		if err := d.keepAside(byFile[file][0].key(), store.Files{file: text}, Step{Record: file, Why: datePassed}); err != nil {
+		if err := d.keepAside(byFile[file][0].key(), store.Files{file: text}, Step{Record: file, Why: tooLateToReplay}); err != nil {
 			return err
 		}
 	}

@@ -58,7 +58,8 @@ func RunOf(h *audit.History, review *audit.Review) Run {
 func (run Run) Print(p *Printer) {
 	p.Heading("%s %s: %s; %s", Safe(run.RunID), run.ScopeID, run.verdict(p), openParts(p, run.review.Counted().Open()))
 	if run.review.Replayed() {
-		p.Line("Replayed %s at %s. It stands for %s, when no review took place.", run.TargetVersion, rules.At(run.ReplayedAt), run.ReviewedAt)
+		p.Line("Replayed %s at %s. It stands for %s, when no review took place.",
+			run.TargetVersion, rules.At(run.ReplayedAt), run.ReviewedAt)
 	} else if !run.brief {
 		p.Line("Reviewed %s at %s (%s).", run.TargetVersion, run.ReviewedAt, Safe(run.Trigger))
 	}

@@ -39,7 +39,7 @@ func (p *page) attention() []attentionItem {
 	}
 	isPartial := func(s *audit.Scope) bool { return !s.Retired && s.Partial() }
 	retiredWithFindings := func(s *audit.Scope) bool { return s.Retired && s.Open().Total() > 0 }
-	noReview := " with no run" + onlyIf(p.h.Replay().Runs > 0, ", or only replayed ones")
+	noReview := " with no run" + p.orOnlyReplayed()
 	approval, approvalText := p.approvalStatus()
 	open := p.openParts(p.h.Open(), nil)
 	gone, notChecked := open.Parts[1].number, open.Parts[2].number

@@ -151,7 +151,7 @@ type gapRow struct {
 func (p *page) gapsOf(g rules.Gaps) (gaps []gapRow) {
 	add := func(kind tag, subject link, detail string) { gaps = append(gaps, gapRow{kind, subject, detail}) }
 	for _, id := range g.NeverReviewed {
-		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log"+onlyIf(p.h.Replay().Runs > 0, ", or only replayed ones")+".")
+		add(valueTag(rules.NeverReviewed), p.scopeLink(id), "It has no entry in the log"+p.orOnlyReplayed()+".")
 	}
 	for _, id := range g.OverdueTwice {
 		add(tag{"urgent", "Overdue twice"}, p.scopeLink(id), "It was not reviewed for over twice its interval.")

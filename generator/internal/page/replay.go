@@ -35,6 +35,11 @@ func (s *site) awaitsFirstApproval() bool {
 		!slices.ContainsFunc(h.CatalogScopes(), doubtful) && h.Open().NotChecked == 0 && !s.jobStopped()
 }
 
+// orOnlyReplayed ends a sentence which says that a scope has no run.
+func (s *site) orOnlyReplayed() string {
+	return onlyIf(s.h.Replay().Runs > 0, ", or only replayed ones")
+}
+
 // lastReview returns a scope's last run, or nil if it has none or that is replayed.
 func lastReview(scope *audit.Scope) *audit.Review {
 	if last := scope.Last(); last != nil && !last.Replayed() {
