@@ -121,6 +121,7 @@ func Build(h *audit.History, out string, options Options) (Result, error) {
 		files = slices.DeleteFunc(files, func(f publish.File) bool { return !permalink.Public(f.Path) })
 	}
 
+	markScripts(files)
 	result, err := publish.Write(out, files)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot write the site to %s: %w", out, err)

@@ -17,6 +17,7 @@ import (
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/internal/presets"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
@@ -181,7 +182,7 @@ func (s *site) rowsOf(run string) map[string]string {
 			Lines       [][2]int
 		}
 		script := s.files[path.Join("runs", fmt.Sprint(table.AttrOr("data-rows", ""), n, ".js"))]
-		if err := json.Unmarshal([]byte(strings.TrimSuffix(strings.TrimPrefix(script, "rota.receive("), ");\n")), &carried); err != nil {
+		if err := json.Unmarshal([]byte(strings.TrimSuffix(strings.TrimPrefix(script, presets.Hide().Script+"rota.receive("), ");\n")), &carried); err != nil {
 			s.t.Fatal(err)
 		}
 		for _, row := range carried {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/presets"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv"
 	"github.com/rota/rota/rules"
@@ -76,7 +77,7 @@ func TestAPublicSiteSaysNothingOfAFinding(t *testing.T) {
 	s.equal("the public site", slices.Sorted(maps.Keys(top)), strings.Fields(`.rota-files CNAME assets badges built.js feed.xml feeds index.html pages
 		picks picks.html runs runs.html scopes scopes.html search status.json`)...)
 	var built struct{ Search []string }
-	if err := json.Unmarshal([]byte(strings.TrimSuffix(strings.TrimPrefix(s.files[permalink.Built], "rota.receive("), ");\n")), &built); err != nil {
+	if err := json.Unmarshal([]byte(strings.TrimSuffix(strings.TrimPrefix(s.files[permalink.Built], presets.Hide().Script+"rota.receive("), ");\n")), &built); err != nil {
 		t.Fatal(err)
 	}
 	s.equal("its index", built.Search, "search/scopes-1.js", "search/runs-1.js")
