@@ -103,7 +103,7 @@ func TestSlowMypySeesAnEditThatFollowsAtOnce(t *testing.T) {
 	must(err)
 	target.Cache, target.Redirect = t.TempDir(), redirect
 	c := realTool(t, "mypy", ".")
-	c.Run(t.Context(), target) // It fills the cache, so that the next runs are short.
+	c.Run(t.Context(), target)                                              // It fills the cache, so that the next runs are short.
 	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(mtimeStep))) // Both edits would then fall within one second.
 	for want, comment := range []string{"type: ignore", "xxxx: xxxxxx"} {
 		testenv.Write(t, filepath.Join(target.Dir, "a.py"), "x: int = 'a'  # "+comment+"\n")

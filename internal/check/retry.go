@@ -71,7 +71,7 @@ func (c *Check) callInRoot(ctx context.Context, t Target, in root, b batch, temp
 			return &made, nil
 		}
 		if len(b.dirs) > 0 && len(p.batch.dirs) == 0 {
-			return nil, nil
+			return nil, nil //nolint:nilnil // It is no error that nothing is left.
 		}
 		_ = os.Remove(output) // The next call must not be credited with this one's report, if there is any.
 	}
@@ -82,7 +82,8 @@ const mtimeStep = 1020 * time.Millisecond
 
 // amend changes a plan if a retry applies to what the tool printed, and reports whether it did.
 func (c *Check) amend(p *plan, r Retry, t Target, in root, made process) bool {
-	if !c.ownCommand && !r.DropFolder || r.Drop != "" && !slices.Contains(p.run, r.Drop) || r.Add != nil && slices.Contains(p.run, r.Add[0]) {
+	done := r.Drop != "" && !slices.Contains(p.run, r.Drop) || r.Add != nil && slices.Contains(p.run, r.Add[0])
+	if done || !c.ownCommand && !r.DropFolder {
 		return false
 	}
 	named := r.matches(t, made)

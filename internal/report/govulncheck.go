@@ -63,7 +63,7 @@ func parseGovulncheck(text []byte) (Report, error) {
 	}
 	config := messages[0].Config
 	// With the database in the version, an advisory that is new there is not taken for a new problem of the code.
-	report := Report{Version: strings.TrimSpace(fmt.Sprint("govulncheck ", config.Version, " ", config.Go)) + ", database " + config.Modified}
+	report := Report{Version: fmt.Sprintf("govulncheck %s %s, database %s", config.Version, config.Go, config.Modified)}
 	if config.Modified == "" {
 		return Report{}, errors.New("its database could not be read")
 	}
