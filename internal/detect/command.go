@@ -144,7 +144,7 @@ func (s *scanner) readInstall(at origin, words []string) {
 
 var (
 	onlyAsks = strings.Fields("--version -version version --help -h help --init")
-	// keepable has no placeholder of rota's, no path outside the project, and nothing that is unknown.
+	// notKeepable matches what is unknown, a placeholder of rota's, and a path outside the project.
 	notKeepable = regexp.MustCompile(`[\p{C}` + unknown + `]|\{(files|dirs|selector|output|temp|cache)\}|^/|^~`)
 )
 

@@ -68,6 +68,7 @@ func TestRead(t *testing.T) {
 	saved := map[string]func(string) string{
 		"plain":     func(text string) string { return text },
 		"Windows":   func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"CR":        func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 		"UTF-16":    inUTF16,
 		"no ending": func(text string) string { return strings.TrimSuffix(text, "\n") },
 	}

@@ -80,14 +80,21 @@ func nameFor(entry rules.CheckConfig, oneOfSeveral bool, others []Check) string 
 
 // setCommand gives an entry the folder and the arguments of the project's own command.
 func (p *Project) setCommand(entry *rules.CheckConfig, tool *presets.Tool, u use, taken []string) {
-	entry.Args, entry.Env = slices.Concat(u.options...), u.env
+	entry.Env = u.env
+	for _, option := range u.options {
+		if !slices.Contains(tool.Options.Excludes, option[0]+"=") {
+			entry.Args = append(entry.Args, option...)
+		} else if name := path.Join(u.dir, option[1]); within(p.root, name) && p.exists(name) {
+			entry.Exclude = append(entry.Exclude, p.selector(name))
+		}
+	}
 	passesPaths := tool.Options.Paths == presets.AsArgs
 	if passesPaths {
 		if u.paths == nil && u.filter != nil {
 			u.paths = cover(u.dir, taken, u.filter)
 		}
 		for _, name := range u.paths {
-			entry.Args = append(entry.Args, strings.Replace(" "+relative(u.dir, name), " -", " ./-", 1)[1:])
+			entry.Args = append(entry.Args, asArgument(relative(u.dir, name)))
 		}
 	}
 	if u.dir != p.root || passesPaths && entry.Args != nil { // The paths hold in only one folder.

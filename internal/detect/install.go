@@ -82,13 +82,15 @@ func (p *Project) in(dir, command string) string {
 	return "(cd " + pathWord(relative(p.root, dir)) + " && " + command + ")"
 }
 
-// pathWord quotes a path so that no command takes it for an option.
-func pathWord(name string) string {
+// asArgument writes a path so that no command takes it for an option.
+func asArgument(name string) string {
 	if strings.HasPrefix(name, "-") {
-		name = "./" + name
+		return "./" + name
 	}
-	return escape.Word(name)
+	return name
 }
+
+func pathWord(name string) string { return escape.Word(asArgument(name)) }
 
 const globalNpm = `npm install --global --prefix "$TOOLS" `
 
@@ -189,7 +191,8 @@ func syncCommand(manager, group string) string {
 	case "uv":
 		return "uv sync --frozen --inexact --all-packages " + group
 	case "poetry":
-		return "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install " + strings.NewReplacer("--group ", "--with ", "--extra ", "--extras ").Replace(group)
+		group = strings.NewReplacer("--group ", "--with ", "--extra ", "--extras ").Replace(group)
+		return "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install " + group
 	}
 	return "pdm sync " + strings.Replace(group, "--extra ", "--group ", 1)
 }

@@ -156,6 +156,8 @@ func (s *scanner) isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // read returns a file's text with plain line endings, or nil if there is no such file.
 func (s *scanner) read(file string) []byte {
 	const largest = 64 << 20
@@ -166,7 +168,7 @@ func (s *scanner) read(file string) []byte {
 	if err != nil {
 		s.cannotRead(file, err)
 	}
-	return bytes.ReplaceAll(report.Text(text), []byte("\r\n"), []byte("\n"))
+	return []byte(lineEndings.Replace(string(report.Text(text))))
 }
 
 func (s *scanner) document(file string) node {

@@ -42,8 +42,9 @@ pytest:
     paths: files
     paths_in: ["pyproject.toml#tool.pytest.ini_options.testpaths", "pyproject.toml#tool.pytest.testpaths", "pytest.toml#pytest.testpaths",
       "{pytest,tox}.ini#pytest.testpaths", "setup.cfg#tool:pytest.testpaths"]
-    keep: [-c=, -m=, -p=, -W=, --ds=, --import-mode=, --asyncio-mode=, --deselect=]
-    skip: [--cov=, --cov-config=, --ignore=, --ignore-glob=, --rootdir=, --basetemp=, -k=]
+    keep: [-c=, -m=, -p=, -W=, --ds=, --import-mode=, --asyncio-mode=, --deselect=, --ignore=]
+    excludes: [--ignore=]
+    skip: [--cov=, --cov-config=, --ignore-glob=, --rootdir=, --basetemp=, -k=]
     env: [PYTHONPATH, DJANGO_SETTINGS_MODULE]
   install: {pip: pytest, version: 9.1.1, imports: true}
 

@@ -46,6 +46,7 @@ type Detection struct {
 type Options struct {
 	Keep     []string // options that change what the tool finds; "--" keeps all that follows it
 	Skip     []string // other options whose value may look like a path
+	Excludes []string // those of Keep whose value is a path to leave out, if the tool would check a file that is named anyway
 	Defaults []string // options, with their values, that change nothing
 	Env      []string // the names of the variables to keep
 	HookArgs []string `yaml:"hook_args"` // what a pre-commit hook has if the project gives it none
