@@ -61,6 +61,8 @@ func (c *Check) run(ctx context.Context, t Target, col *collector) error {
 		return fmt.Errorf("it has no command; supply its report with --from %s=FILE, or give it one in rota.yaml", c.Name)
 	case t.empty():
 		return errNoFiles
+	case c.dir != "." && t.Redirect == nil && !isFolder(t.Path(c.dir)): // Old code may not have had it yet.
+		return fmt.Errorf("its dir %s is not a folder; correct it in rota.yaml", c.dir)
 	case t.Files != nil && len(files) == 0, len(roots) == 0:
 		return nil
 	}
@@ -111,9 +113,6 @@ func (c *Check) runBuiltin(ctx context.Context, t Target, files []string, col *c
 func (c *Check) runTool(ctx context.Context, t Target, roots []root, temp string, col *collector) error {
 	col.noteRoots(roots)
 	for _, root := range roots {
-		if !isFolder(t.Path(root.dir)) {
-			return fmt.Errorf("its dir %s is not a folder; correct it in rota.yaml", root.dir)
-		}
 		if err := c.runRoot(ctx, t, root, temp, col); err != nil {
 			return err
 		}

@@ -107,7 +107,7 @@ vitest:
   roots: ["vitest.{config,workspace}.{js,mjs,cjs,ts,mts,cts,json}"]
   needs_root: true
   config: ["**/vitest.{config,workspace}.{js,mjs,cjs,ts,mts,cts,json}", "**/vite.config.{js,mjs,cjs,ts,mts,cts}"]
-  broken_output: ['^Vitest caught \d+ unhandled error']
+  broken_output: ['^Error: \[vitest-pool\]', '^Vitest caught \d+ unhandled error']
   no_tests_ok: true
   tests_by_file: true
 
