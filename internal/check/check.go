@@ -146,7 +146,9 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 		return err
 	}
 	c.severities, c.defaultSeverities = newSeverityTable(e.Severity), newSeverityTable(base.DefaultSeverity)
-	err = cmp.Or(validateGlobs("severity", c.severities.globs), validateGlobs("secret_rules", e.SecretRules), validateGlobs("exclude", e.Exclude))
+	err = cmp.Or(
+		validateGlobs("severity", c.severities.globs), validateGlobs("secret_rules", e.SecretRules), validateGlobs("exclude", e.Exclude),
+	)
 	if err != nil {
 		return err
 	}
@@ -250,25 +252,6 @@ func (c *Check) PerFile() bool {
 		!c.UsesSelector() && !strings.Contains(c.entry.PathsFrom, selectorArg)
 }
 
-var testCommand = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:py|unit|c|go|next)?tests?(?:$|[^a-z])|(?:^|[^a-z])r?specs?(?:$|[^a-z])`)
-
-// RunsTests reports whether the check is a test suite. Its format tells that, unless it has only an exit code:
-// then its name or its command must, as "make test" does.
-func (c *Check) RunsTests() bool {
-	switch {
-	case c.ownCommand && c.entry.Use != "":
-		return PresetNamed(c.entry.Use).Tests || c.format.ListsTests()
-	case c.format == report.JUnit: // A linter's JUnit has no test when it is clean, so its check must allow that.
-		return !*c.entry.NoTestsOK || c.namedLikeTests()
-	}
-	return PresetNamed(c.entry.Use).Tests || c.format.ListsTests() || c.ExitOnly() && c.namedLikeTests()
-}
-
-func (c *Check) namedLikeTests() bool {
-	isIt := func(arg string) bool { return testCommand.MatchString(filepath.Base(arg)) }
-	return isIt(c.Name) || slices.ContainsFunc(c.entry.Run[:min(len(c.entry.Run), 3)], isIt)
-}
-
 // Names reports whether an argument of the check's commands is a file, as that of a script is.
 func (c *Check) Names(file string) bool {
 	return slices.ContainsFunc(slices.Concat(c.entry.Run, c.entry.Setup), c.isArg(file))
@@ -286,7 +269,8 @@ func (c *Check) ExitOnly() bool { return c.format == report.Exit }
 func (c *Check) Reads(path string) bool {
 	skips := func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) }
 	excludes := func(selector string) bool { return rules.Selects(selector, path) }
-	return rules.Selects(c.entry.Files, path) && !slices.ContainsFunc(c.entry.Skip, skips) && !slices.ContainsFunc(c.entry.Exclude, excludes)
+	return rules.Selects(c.entry.Files, path) &&
+		!slices.ContainsFunc(c.entry.Skip, skips) && !slices.ContainsFunc(c.entry.Exclude, excludes)
 }
 
 // Takes reports whether the check's command is given a file. A test runner reads

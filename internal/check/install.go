@@ -67,8 +67,7 @@ func (r *Redirect) copyWorkTree(to string) error {
 		case !entry.Type().IsRegular() || skipped && entry.Name() != ".npmrc": // It may say where the packages are.
 			return nil
 		}
-		content, err := os.ReadFile(name)                                         //nolint:gosec // It is a regular file of the user's own work tree.
-		return cmp.Or(err, os.WriteFile(filepath.Join(to, rest), content, 0o600)) //nolint:gosec // The path is in our temporary folder.
+		return copyRegularFile(name, filepath.Join(to, rest))
 	})
 }
 
@@ -77,6 +76,7 @@ func walkPackages(dir string) (files, folders []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
+			return fs.SkipDir
 		case !entry.IsDir():
 			files = append(files, name)
 		case entry.Name() == nodeModules:
@@ -139,7 +139,8 @@ func (t Target) installCommand(dir string) (argv, env []string) {
 	case manager == "pnpm":
 		return []string{"pnpm", "install", "--ignore-scripts", "--no-frozen-lockfile", "--prod=false"}, nil
 	case manager == "yarn" && berry: // The map of Plug'n'Play would lead to this copy's code, and not the checkout's.
-		return []string{"yarn", "install", "--mode=skip-build"}, []string{"YARN_NODE_LINKER=node-modules", "YARN_ENABLE_IMMUTABLE_INSTALLS=0"}
+		env = []string{"YARN_NODE_LINKER=node-modules", "YARN_ENABLE_IMMUTABLE_INSTALLS=0"}
+		return []string{"yarn", "install", "--mode=skip-build"}, env
 	case manager == "yarn":
 		return []string{"yarn", "install", "--ignore-scripts", "--non-interactive", "--production=false"}, nil
 	case npmLock:

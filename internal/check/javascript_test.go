@@ -17,7 +17,7 @@ const (
 	typeError    = "export const n: number = '';\n"
 	smallProject = `"compilerOptions": {"lib": ["es5"], "types": [], "skipLibCheck": true, "composite": true}`
 	failingTest  = "it('adds', () => {\n  throw new Error('no');\n});\nit('works', () => {});\n"
-	passingTest  = "it('adds', () => {});\n"
+	workingTest  = "it('adds', () => {});\n"
 )
 
 // The settings of each project would make its tool write files or stop early.
@@ -87,7 +87,7 @@ func TestSlowJavaScriptToolsByScope(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, name)
-			maps.Copy(config, map[string]string{"clean/a.test.js": passingTest, "found/clean/a.test.js": failingTest, "source/a.js": ""})
+			maps.Copy(config, map[string]string{"clean/a.test.js": workingTest, "found/clean/a.test.js": failingTest, "source/a.js": ""})
 			c, target := resolve(t, rules.CheckConfig{Use: name}), project(t, config)
 			target.Memory = new(Memory)
 			clean := c.Run(t.Context(), within(target, "clean"))
@@ -101,7 +101,7 @@ func TestSlowJavaScriptToolsByScope(t *testing.T) {
 			// The test has the same key when it passes, in another checkout.
 			failed := c.Run(t.Context(), within(target, "found"))
 			wantComplete(t, failed, "found/clean/a.test.js:2 test")
-			config["found/clean/a.test.js"] = passingTest
+			config["found/clean/a.test.js"] = workingTest
 			fixed := c.Run(t.Context(), within(project(t, config), "found"))
 			for _, f := range failed.Findings {
 				if fixed.Tests[TestKey(f.Marks)] != TestPassed || clean.Tests[TestKey(f.Marks)] != "" || f.Title != "adds fails: Error: no" {

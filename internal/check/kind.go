@@ -3,9 +3,12 @@ package check
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rota/rota/internal/report"
 )
 
 var namedLikeATest = regexp.MustCompile(`(?i)test|spec`)
@@ -44,4 +47,23 @@ func (c *Check) UsesSelector() bool {
 func (c *Check) ChecksEverything() bool {
 	return c.builtin == nil && c.inCopy() == nil && !c.UsesSelector() &&
 		!slices.Contains(c.entry.Run, filesArg) && !slices.Contains(c.entry.Run, dirsArg)
+}
+
+var testCommand = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:py|unit|c|go|next)?tests?(?:$|[^a-z])|(?:^|[^a-z])r?specs?(?:$|[^a-z])`)
+
+// RunsTests reports whether the check is a test suite. Its format tells that, unless it has only an exit code:
+// then its name or its command must, as "make test" does.
+func (c *Check) RunsTests() bool {
+	switch {
+	case c.ownCommand && c.entry.Use != "":
+		return PresetNamed(c.entry.Use).Tests || c.format.ListsTests()
+	case c.format == report.JUnit: // A linter's JUnit has no test when it is clean, so its check must allow that.
+		return !*c.entry.NoTestsOK || c.namedLikeTests()
+	}
+	return PresetNamed(c.entry.Use).Tests || c.format.ListsTests() || c.ExitOnly() && c.namedLikeTests()
+}
+
+func (c *Check) namedLikeTests() bool {
+	isIt := func(arg string) bool { return testCommand.MatchString(filepath.Base(arg)) }
+	return isIt(c.Name) || slices.ContainsFunc(c.entry.Run[:min(len(c.entry.Run), 3)], isIt)
 }

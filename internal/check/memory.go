@@ -27,7 +27,7 @@ func (m *Memory) recall(command string, run func() (call, error)) (call, error) 
 		return run()
 	}
 	value, _ := m.calls.LoadOrStore(command, new(rememberedCall))
-	known := value.(*rememberedCall) //nolint:errcheck // Nothing else is stored.
+	known := value.(*rememberedCall)
 	known.Lock()
 	defer known.Unlock()
 	if known.call == nil {

@@ -41,7 +41,7 @@ func (c *Check) projects(t Target, root string) (projects []string) {
 		}
 	}
 	finder, all := c.newPackageFinder(t), []string{own}
-	for i := 0; i < len(all); i++ { //nolint:intrange // The list grows.
+	for i := 0; i < len(all); i++ { // The list grows.
 		project := readProject(t.Path(path.Join(root, all[i])))
 		if !project.onlyRefers() {
 			projects = append(projects, all[i])

@@ -49,7 +49,8 @@ func parseTSC(text []byte) (Report, error) {
 	case times["Check"]:
 		return report, nil
 	case times["Total"] || report.Failure != "":
-		return Report{Failure: cmp.Or(report.Failure, "it checked no types: "+cmp.Or(first, "the project has no file, or has noCheck"))}, nil
+		unchecked := "it checked no types: " + cmp.Or(first, "the project has no file, or has noCheck")
+		return Report{Failure: cmp.Or(report.Failure, unchecked)}, nil
 	}
 	return Report{}, errors.New("it does not say whether types were checked; give tsc --extendedDiagnostics")
 }
