@@ -11,9 +11,11 @@ import (
 	"github.com/rota/rota/internal/presets"
 )
 
+const ciFiles = "{.github/workflows/*.{yml,yaml},.github/actions/*/action.{yml,yaml},.gitlab-ci.yml,.circleci/config.yml}"
+
 // readCI reads the jobs of GitHub, GitLab and CircleCI.
 func (s *scanner) readCI() {
-	for _, file := range s.glob(".", "{.github/workflows/*.{yml,yaml},.github/actions/*/action.{yml,yaml},.gitlab-ci.yml,.circleci/config.yml}") {
+	for _, file := range s.glob(".", ciFiles) {
 		if bytes.Contains(s.start(file), []byte("rota init wrote this file")) {
 			continue
 		}

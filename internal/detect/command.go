@@ -26,7 +26,8 @@ const (
 
 var (
 	mainName = regexp.MustCompile(`^(lint|check|tests?|type[-_:]?check|check[-_:]types|types|typing|style|vet|verify|validate)([-_:.].*)?$`)
-	sideName = regexp.MustCompile(`(^|[-_:.])(fix|watch|dev|debug|format|fmt|bench|benchmarks?|fuzz|e2e|integration|update|staged)($|[-_:.])`)
+	sideName = regexp.MustCompile(`(^|[-_:.])(fix|watch|dev|debug|format|fmt|` +
+		`bench(marks?)?|fuzz|e2e|integration|update|staged)($|[-_:.])`)
 )
 
 // rankOf ranks the commands of a script, a target or a task by its name.

@@ -114,7 +114,7 @@ func TestCommands(t *testing.T) {
 		`cd src && ruff check`:                           "ruff in lint.sh; dir src",
 		`cd .. && cd /tmp && ruff check`:                 "ruff in lint.sh",
 		`ruff --preview --select E; ruff --preview`:      "ruff in lint.sh; args --preview",
-		`MYPYPATH=src TOKEN=secret mypy --strict -p src`: "mypy in lint.sh; dir .; args --strict -p src; env MYPYPATH=src",
+		`MYPYPATH=src OTHER=thing1 mypy --strict -p src`: "mypy in lint.sh; dir .; args --strict -p src; env MYPYPATH=src",
 	} {
 		got, _, _ := strings.Cut(describe(read("", map[string]string{"lint.sh": script, "a.py": "", "src/b.py": "", "[id]/c.py": ""})), "\n")
 		if got != want {

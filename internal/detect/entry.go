@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -38,14 +37,8 @@ func (p *Project) checksFor(tool *presets.Tool, uses []use) (checks []Check) {
 		if i > 0 || plain == nil {
 			p.setCommand(&entry, tool, group[0], taken)
 		}
-		p.narrow(&entry, tool, group, taken)
-		for _, other := range uses {
-			holdsIt := func(u use) bool { return within(u.dir, other.dir) }
-			isIt := func(u use) bool { return u.dir == other.dir }
-			if slices.ContainsFunc(group, holdsIt) && !slices.ContainsFunc(group, isIt) {
-				entry.Exclude = append(entry.Exclude, p.selector(other.dir))
-			}
-		}
+		entry.Files = p.filesFor(tool, group, entry.Dir, taken)
+		entry.Exclude = append(entry.Exclude, p.leftOut(tool, group, entry)...)
 		if len(p.takenBy(entry)) > 0 {
 			name := nameFor(entry, len(groups) > 1, checks)
 			checks = append(checks, Check{Name: name, Config: entry, Source: group[0].source.file, Copies: p.copies(tool, group)})
@@ -102,41 +95,63 @@ func (p *Project) setCommand(entry *rules.CheckConfig, tool *presets.Tool, u use
 	}
 }
 
-// narrow limits an entry to the files that the project's commands check.
-func (p *Project) narrow(entry *rules.CheckConfig, tool *presets.Tool, group []use, taken []string) {
-	if tool.Options.Paths == presets.AsArgs && entry.Dir != "" {
-		return
+// filesFor returns the glob of the files that a linter's commands name, or "" if they check whole folders. A test runner or
+// a type checker gets none: "files" is also what a check reads, and the fix for one of their findings may be anywhere.
+func (p *Project) filesFor(tool *presets.Tool, group []use, dir string, taken []string) string {
+	preset := check.PresetNamed(tool.Name)
+	if preset.Only != "" || tool.Options.Paths != presets.AsFiles && tool.Options.Paths != presets.AsPackages {
+		return ""
 	}
 	var paths []string
 	named := false
 	for _, u := range group {
-		own := []string{u.dir}
-		switch {
-		case u.paths != nil:
-			own, named = u.paths, true
-		case u.filter != nil && tool.Options.Paths == presets.AsFiles:
+		own := u.paths
+		if own == nil && u.filter != nil {
 			given := cover(u.dir, taken, u.filter)
-			others := cover(u.dir, taken, func(file string) bool { return !u.filter(file) })
-			if len(given) > 0 && len(given) <= len(others) {
+			if len(given) <= len(cover(u.dir, taken, func(file string) bool { return !u.filter(file) })) {
 				own = given
-				break
-			}
-			for _, name := range others {
-				entry.Exclude = append(entry.Exclude, p.selector(name))
 			}
 		}
-		paths = append(paths, own...)
+		if own == nil {
+			paths = append(paths, u.dir)
+		} else {
+			paths, named = append(paths, own...), true
+		}
 	}
-	if slices.Contains(paths, path.Join(p.root, entry.Dir)) {
-		return
+	if !named || slices.Contains(paths, path.Join(p.root, dir)) {
+		return ""
 	}
-	preset := check.PresetNamed(tool.Name)
-	narrowed := *entry
-	narrowed.Files = p.globFor(paths, cmp.Or(preset.Only, preset.Files, "**"))
-	// With "files", a test runner would no longer read the code that it tests. So that needs a reason today.
-	if named && preset.Only == "" || !slices.Equal(p.takenBy(narrowed), p.takenBy(*entry)) {
-		entry.Files = narrowed.Files
+	return p.globFor(paths, preset.Files)
+}
+
+// leftOut returns selectors of the files that an entry would be given, although the group's commands do not check them.
+func (p *Project) leftOut(tool *presets.Tool, group []use, entry rules.CheckConfig) (selectors []string) {
+	preset, all := check.PresetNamed(tool.Name), p.uses[tool.Name]
+	isOthers := func(file string) bool {
+		for _, u := range slices.Backward(all) { // The nearest decides.
+			if within(u.dir, file) {
+				inGroup := slices.ContainsFunc(group, func(member use) bool { return member.dir == u.dir })
+				return !inGroup || tool.Options.Paths == presets.AsFiles && !u.checks(file)
+			}
+		}
+		return !preset.NeedsRoot // Such a preset passes over the file by itself.
 	}
+	for _, name := range cover(p.root, p.takenBy(entry), isOthers) {
+		selector := p.selector(name)
+		if preset.Only != "" && tool.Options.Paths == presets.AsFiles && p.isFolder(name) { // It still reads the code beside the tests.
+			selector += "/" + preset.Only
+		}
+		selectors = append(selectors, selector)
+	}
+	return selectors
+}
+
+// checks reports whether the command is given a file of its folder.
+func (u use) checks(file string) bool {
+	if u.paths == nil {
+		return u.filter == nil || u.filter(file)
+	}
+	return slices.ContainsFunc(u.paths, func(name string) bool { return within(name, file) || rules.Selects(name, file) })
 }
 
 var globSyntax = regexp.MustCompile(`[\\*?\[\]{},]`)

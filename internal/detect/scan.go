@@ -50,8 +50,8 @@ type scanner struct {
 var (
 	manifest = regexp.MustCompile(`(^|/)(package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml)$`)
 	// The packages in these folders are not the project's own work.
-	notOwn = regexp.MustCompile(`(?i)(^|/)([._][^/]*|node_modules|vendor|third[_-]?party|testdata|tests?|[^/]*fixtures?|examples?|samples?|` +
-		`templates?|playgrounds?|[^/]*\{\{[^/]*)/`)
+	notOwn = regexp.MustCompile(`(?i)(^|/)([._][^/]*|node_modules|vendor|third[_-]?party|testdata|tests?|[^/]*fixtures?|` +
+		`examples?|samples?|templates?|playgrounds?|[^/]*\{\{[^/]*)/`)
 )
 
 // scan reads the repository's CI files, the folder prefix and those above it, and each package below it.

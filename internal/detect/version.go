@@ -32,10 +32,11 @@ func compareVersions(a, b string) int {
 
 // signFor returns the first sign that fits, by its kind and then by its distance above a folder.
 func (p *Project) signFor(tool *presets.Tool, dir string, fits func(sign) bool) (sign, bool) {
-	signs := slices.DeleteFunc(slices.Clone(p.signs[tool.Name]), func(found sign) bool { return !within(found.dir, dir) || !fits(found) })
+	all := slices.DeleteFunc(slices.Clone(p.signs[tool.Name]), func(found sign) bool { return !fits(found) })
+	signs := slices.DeleteFunc(slices.Clone(all), func(found sign) bool { return !within(found.dir, dir) })
 	if len(signs) == 0 {
 		// A command at the top of a workspace may use what one of its packages depends on.
-		signs = slices.DeleteFunc(slices.Clone(p.signs[tool.Name]), func(found sign) bool { return !within(dir, found.dir) || !fits(found) })
+		signs = slices.DeleteFunc(all, func(found sign) bool { return !within(dir, found.dir) })
 	}
 	if len(signs) == 0 {
 		return sign{}, false
