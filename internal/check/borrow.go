@@ -89,8 +89,8 @@ func (r *Redirect) lend(l loan) error {
 			continue
 		}
 		names := packagesIn(filepath.Join(l.lender, folder))
-		if l.lender != r.from { // The work tree has no programs to fall back on.
-			names = append(names, ".bin")
+		if l.lender != r.from { // The work tree has no programs to fall back on. Those of pnpm look for its store beside them.
+			names = append(names, ".bin", ".pnpm")
 		}
 		for _, name := range names {
 			if err := r.link(l, filepath.Join(folder, name), name); err != nil {

@@ -240,6 +240,23 @@ func TestSlowESLintAsProjectsHaveIt(t *testing.T) {
 	}
 }
 
+func TestSlowACheckoutGetsPackagesThatTheWorkTreeLacks(t *testing.T) {
+	useInstalledTools(t)
+	useNodeCaches(t)
+	testenv.Program(t, "pnpm")
+	test := eslintProjects["a pnpm workspace with bulk suppressions"]
+	today := project(t, test.files)
+	past := checkoutOf(t, today, test.files)
+	if err := resolve(t, config{Use: "eslint", Run: []string{"not-on-path"}}).Setup(t.Context(), past); err != nil {
+		t.Fatal(err)
+	}
+	got := resolve(t, config{Use: "eslint"}).Run(t.Context(), past)
+	wantComplete(t, got, test.want...)
+	if diff := cmp.Diff(test.files, testenv.Files(t, today.Dir)); diff != "" || !strings.Contains(got.Version, test.version) {
+		t.Errorf("ran %s, and changed the work tree:\n%s", got.Version, diff)
+	}
+}
+
 func TestSlowAFailedSetupShowsItsCause(t *testing.T) {
 	useInstalledTools(t)
 	useNodeCaches(t)
