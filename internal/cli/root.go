@@ -32,11 +32,16 @@ const gcPercent = 300
 
 // Main runs the command that the process was started with, and exits.
 func Main() {
-	if os.Getenv("GOGC") == "" {
-		// Most of what an audit allocates is soon garbage. At Go's usual 100, collecting takes a tenth of its time.
-		debug.SetGCPercent(gcPercent)
-	}
+	// Most of what an audit allocates is soon garbage. At Go's usual 100, collecting takes a tenth of its time.
+	collectGarbageAt(gcPercent)
 	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// collectGarbageAt sets GOGC, unless the user has.
+func collectGarbageAt(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 // Help lists the commands in the order in which people use them.

@@ -59,15 +59,17 @@ type lineChange struct {
 	*diff
 	finding rules.Details
 	dest    track.Destination
+	leaves  bool               // the line does not stay as it was, where it was
 	copies  map[string]float64 // the files to which code like the finding's was added, with how alike it is at best
 }
 
 func (d *diff) follow(finding rules.Details) lineChange {
 	c := lineChange{diff: d, finding: finding, dest: d.Follow(finding.Path, finding.Line), copies: map[string]float64{}}
+	c.leaves = finding.Line > 0 && !d.Keeps(placeAt(finding))
 	if finding.Line > 0 && d.Changes(finding.Path) {
 		for _, next := range d.Successors(placeAt(finding)) {
-			if c.mayBeAt(next) {
-				c.copies[next.Path] = max(c.copies[next.Path], next.Score)
+			if _, found := c.copies[next.Path]; !found && c.mayBeAt(next) { // The most alike come first.
+				c.copies[next.Path] = next.Score
 			}
 		}
 	}
@@ -79,7 +81,7 @@ func (d *diff) follow(finding rules.Details) lineChange {
 
 // mayBeAt reports whether the finding's code may have gone to a new line.
 func (c lineChange) mayBeAt(next track.Successor) bool {
-	if !c.leaves() {
+	if !c.leaves {
 		return c.LeftBehind(placeAt(c.finding), next.Place)
 	}
 	return next.Alike() || c.repeatedAt(next.Place) || track.Extracted(c.old(), c.New(next.Path).At(next.Line), c.dest.Hunk)
@@ -87,20 +89,17 @@ func (c lineChange) mayBeAt(next track.Successor) bool {
 
 func placeAt(d rules.Details) track.Place { return track.Place{Path: d.Path, Line: d.Line} }
 
-// leaves reports whether the finding's line does not stay as it was, where it was.
-func (c lineChange) leaves() bool { return c.finding.Line > 0 && !c.Keeps(placeAt(c.finding)) }
-
 func (c lineChange) old() *similar.Piece { return c.Old(c.finding.Path).At(c.finding.Line) }
 
 // repeatedAt reports whether a new line has all of the finding's line, and little else.
 // It does not count if the finding went with all its function, and this is another.
 func (c lineChange) repeatedAt(at track.Place) bool {
-	if !c.leaves() || !c.Brings(at) {
+	old, now := c.old(), c.New(at.Path).At(at.Line)
+	if similar.LinesOf(old, now) < similar.Alike || !c.leaves || !c.Brings(at) {
 		return false
 	}
-	old, now := c.old(), c.New(at.Path).At(at.Line)
 	otherFunction := old.Function != "" && now.Function != "" && old.Function != now.Function && c.dest.Hunk != nil && !c.replaced()
-	return !otherFunction && similar.Within(old.Text, now.Text) == 1 && similar.Lines(old.Text, now.Text) >= similar.Alike
+	return !otherFunction && similar.Within(old.Text, now.Text) == 1
 }
 
 // embeddedIn reports whether the finding's code is now in the strings of another kind of file, such as a notebook.

@@ -139,7 +139,7 @@ func (s *settler) squashOf(ctx context.Context, seen trace, commits []git.Commit
 			return false, 0
 		}
 		c := d.follow(seen.Details)
-		return c.dest.Hunk != nil && c.replaced() || c.dest.Line > 0 && !c.leaves(), d.Removes(seen.Path)
+		return c.dest.Hunk != nil && c.replaced() || c.dest.Line > 0 && !c.leaves, d.Removes(seen.Path)
 	}
 	for i, commit := range slices.Backward(commits) {
 		if commit.Parent == "" || !s.touches(ctx, commit, "") {

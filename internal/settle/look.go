@@ -189,7 +189,7 @@ func (s search) looksIn(ctx context.Context, file string) bool {
 
 func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) {
 	old := s.Old(s.at.Path)
-	text := s.unsuppressed(s.New(file), old, func(line int) bool { return s.Adds(file, line) })
+	text := s.unsuppressed(plainTextKey{s.diff, file, s.New(file), old}, func(line int) bool { return s.Adds(file, line) })
 	home, reported := s.at.home, file == s.at.home && s.at.Path == file && s.inResult(file)
 	if !reported && s.looksIn(ctx, file) {
 		home, reported = file, true
@@ -208,7 +208,7 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 	}
 	before := new(check.Result)
 	if len(sightingsOf(s.at.Rule, now)) > 0 {
-		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, s.unsuppressed(old, old, func(int) bool { return false }))
+		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, s.unsuppressed(plainTextKey{file: old, old: old}, func(int) bool { return false }))
 	}
 	if found := s.pairTrials(ctx, file, before, now).successor(s.at, s.lineChange, s.outOfSight(ctx)); found != nil {
 		return &trace{*found, s.to, s.at.home}, s.whyUnseen(found)

@@ -11,7 +11,6 @@ import (
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
-	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/source"
 )
 
@@ -25,15 +24,16 @@ type settler struct {
 	metFault  bool
 	isShallow *bool // nil until git is asked
 
-	results    map[revision.Version]*result
-	trials     map[string]*check.Result // by a digest of the trial
-	histories  map[string]*history      // by the commit that they follow
-	changed    map[[2]string]edits      // between two commits
-	ancestors  map[string]bool          // whether HEAD contains a commit
-	diffs      map[[2]revision.Version]*diff
-	pairings   map[pairingKey]*pairing
-	plainTexts map[[2]*similar.File]*plainText
-	trees      map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
+	results     map[revision.Version]*result
+	trials      map[string]*check.Result // by a digest of the trial
+	histories   map[string]*history      // by the commit that they follow
+	changed     map[[2]string]edits      // between two commits
+	ancestors   map[string]bool          // whether HEAD contains a commit
+	diffs       map[[2]revision.Version]*diff
+	pairings    map[pairingKey]*pairing
+	plainTexts  map[plainTextKey]*plainText
+	suppressing map[string]bool             // whether a line has a suppression
+	trees       map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
 }
 
 func newSettler(past *source.Past, r Request) *settler {
@@ -42,7 +42,7 @@ func newSettler(past *source.Past, r Request) *settler {
 		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
 		changed: map[[2]string]edits{}, ancestors: map[string]bool{},
 		diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
-		trees: map[string]revision.Version{}, plainTexts: map[[2]*similar.File]*plainText{},
+		trees: map[string]revision.Version{}, plainTexts: map[plainTextKey]*plainText{}, suppressing: map[string]bool{},
 	}
 	if r.Peers != nil {
 		s.Peers = sync.OnceValue(r.Peers)

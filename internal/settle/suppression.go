@@ -40,8 +40,16 @@ type plainText struct {
 	changed         bool
 }
 
-func (s *settler) unsuppressed(file, old *similar.File, added func(line int) bool) *plainText {
-	return cached(s.plainTexts, [2]*similar.File{file, old}, func() *plainText {
+type plainTextKey struct {
+	diff      *diff
+	name      string
+	file, old *similar.File
+}
+
+// unsuppressed returns a file as [settler.disableSuppressions] makes it. The diff and the name must be all that added depends on.
+func (s *settler) unsuppressed(key plainTextKey, added func(line int) bool) *plainText {
+	file, old := key.file, key.old
+	return cached(s.plainTexts, key, func() *plainText {
 		lines := s.disableSuppressions(file.Lines(), old.Lines(), added)
 		content := strings.Join(lines, "\n")
 		return &plainText{content, marks.Hash(content), !slices.Equal(lines, file.Lines())}
@@ -54,15 +62,17 @@ func (s *settler) unsuppressed(file, old *similar.File, added func(line int) boo
 func (s *settler) disableSuppressions(lines, old []string, added func(line int) bool) []string {
 	disabled := slices.Clone(lines)
 	for i, line := range lines {
-		switch code := similar.WithoutComment(line); {
+		switch {
 		case !strings.ContainsAny(line, "#/@<-;%*[\"'"): // It has no comment or annotation. The patterns are slow.
-		case patterns().wholeFile.MatchString(line) && slices.Contains(old, line):
-		case patterns().suppression.MatchString(line):
-			disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, scramble)
+		case cached(s.suppressing, line, func() bool { return patterns().suppression.MatchString(line) }):
+			if !patterns().wholeFile.MatchString(line) || !slices.Contains(old, line) {
+				disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, scramble)
+			}
 		case !added(i + 1):
 		case onlyComment.MatchString(line):
 			disabled[i] = patterns().possible.ReplaceAllStringFunc(line, scramble)
 		case !s.Check.TellsSuppressed():
+			code := similar.WithoutComment(line)
 			disabled[i] = code + scramble(line[len(code):])
 		}
 	}

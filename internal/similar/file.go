@@ -10,13 +10,18 @@ type File struct {
 	lines  []string
 	counts map[string]int // of each word
 	blocks []int          // the number of each line's block
-	pieces map[int]*Piece // by line; made when asked for
-	bodies map[int]*body  // by the line that defines the function; made when asked for
+
+	// These are made when they are asked for.
+	words  [][]string    // of each line, without its comment
+	pieces []*Piece      // of each line
+	bodies map[int]*body // by the line that defines the function
+	scored scores
 }
 
 // NewFile prepares a file's text.
 func NewFile(text string) *File {
-	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, pieces: map[int]*Piece{}, bodies: map[int]*body{}}
+	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, bodies: map[int]*body{}}
+	f.words, f.pieces = make([][]string, len(f.lines)), make([]*Piece, len(f.lines))
 	block, last, gap := 0, "", false
 	for _, line := range f.lines {
 		for _, word := range Words(line) {
@@ -47,6 +52,17 @@ func (f *File) Line(n int) string {
 		return ""
 	}
 	return f.lines[n-1]
+}
+
+// wordsAt returns the words of a line without its comment, which must not be changed.
+func (f *File) wordsAt(n int) []string {
+	if n < 1 || n > len(f.lines) {
+		return nil
+	}
+	if f.words[n-1] == nil {
+		f.words[n-1] = Words(WithoutComment(f.lines[n-1]))
+	}
+	return f.words[n-1]
 }
 
 // SameBlock reports whether two lines are in one run of code, such as a function or a list of imports.
@@ -82,10 +98,12 @@ type Piece struct {
 	// Function is the name of the function that it is in, or that it defines; "" if that is not clear.
 	Function string
 
-	above, below string             // the lines next to it in its block, without indentation
-	headers      []string           // the lines that it is nested in, the innermost first
-	words        []string           // of the line
-	weights      map[string]float64 // of its words, except the function's name
+	above, below string   // the lines next to it in its block, without indentation
+	headers      []string // the lines that it is nested in, the innermost first
+	words        []string // of the line
+	weights      weights  // of its words, except the function's name
+	wholeWords   []string // of its statement; made when asked for
+	nameParts    []string // of its function's name
 	nameWeight   float64
 	file         *File
 	line         int
@@ -102,11 +120,18 @@ const farthestHeader = 200
 
 // At returns the piece around a line. It is empty if the file has no such line.
 func (f *File) At(line int) *Piece {
-	if p := f.pieces[line]; p != nil {
-		return p
+	if line < 1 || line > len(f.lines) {
+		return f.newPiece(line)
 	}
-	p := &Piece{Text: f.Line(line), weights: map[string]float64{}, file: f, line: line}
-	p.weigh(p.Text, lineWeight)
+	if f.pieces[line-1] == nil {
+		f.pieces[line-1] = f.newPiece(line)
+	}
+	return f.pieces[line-1]
+}
+
+func (f *File) newPiece(line int) *Piece {
+	p := &Piece{Text: f.Line(line), words: f.wordsAt(line), file: f, line: line}
+	p.weights.add(p.words, lineWeight)
 	p.above, p.below = p.addNear(line, -1), p.addNear(line, +1)
 	indent, nesting := indentOf(p.Text), []int{line}
 	if closes(p.Text) {
@@ -119,7 +144,6 @@ func (f *File) At(line int) *Piece {
 			nesting = append(nesting, n)
 		}
 	}
-	p.words = Words(WithoutComment(p.Text))
 	for i, n := range nesting {
 		if name := functionOf(f.Line(n), i > 0); name != "" {
 			p.Function, p.definedAt = name, n
@@ -127,10 +151,9 @@ func (f *File) At(line int) *Piece {
 		}
 	}
 	if p.Function != "" {
-		p.nameWeight = p.weights[p.Function] + nameWeight
-		delete(p.weights, p.Function)
+		p.nameWeight, p.nameParts = p.weights.of(p.Function)+nameWeight, p.body().nameParts
 	}
-	f.pieces[line] = p
+	p.weights = p.weights.finish(f, p.Function)
 	return p
 }
 
@@ -138,7 +161,9 @@ func (f *File) At(line int) *Piece {
 func closes(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), ")") }
 
 // opens reports whether a line can have others nested in it.
-func opens(line string) bool { return len(Words(line)) > 0 && !closes(line) }
+func opens(line string) bool {
+	return strings.ContainsFunc(line[:min(len(line), maxLineLength)], inWord) && !closes(line)
+}
 
 // addNear adds the nearest lines in one direction, and returns the first.
 func (p *Piece) addNear(line, step int) (first string) {
@@ -157,21 +182,15 @@ func (p *Piece) addNear(line, step int) (first string) {
 func (p *Piece) add(line int, weight float64) {
 	if !slices.Contains(p.Around, line) {
 		p.Around = append(p.Around, line)
-		p.weigh(p.file.Line(line), weight)
-	}
-}
-
-func (p *Piece) weigh(line string, weight float64) {
-	for _, word := range Words(WithoutComment(line)) {
-		p.weights[word] += weight
+		p.weights.add(p.file.wordsAt(line), weight)
 	}
 }
 
 // Rarest returns up to n of the piece's words, those that are rarest in its file first.
 func (p *Piece) Rarest(n int) []string {
 	words := make([]string, 0, len(p.weights))
-	for word := range p.weights {
-		words = append(words, word)
+	for _, w := range p.weights {
+		words = append(words, w.word)
 	}
 	if p.Function != "" {
 		words = append(words, p.Function)
@@ -182,11 +201,15 @@ func (p *Piece) Rarest(n int) []string {
 }
 
 // Related reports whether the lines of two pieces have a word in common, or have no words at all.
-func Related(a, b *Piece) bool {
-	if len(a.words) == 0 {
-		return len(b.words) == 0 && strings.TrimSpace(a.Text) == strings.TrimSpace(b.Text)
+func Related(a, b *Piece) bool { return a.RelatedTo(b.file, b.line) }
+
+// RelatedTo is [Related] for a line whose piece may not be needed.
+func (p *Piece) RelatedTo(f *File, line int) bool {
+	words := f.wordsAt(line)
+	if len(p.words) == 0 {
+		return len(words) == 0 && strings.TrimSpace(p.Text) == strings.TrimSpace(f.Line(line))
 	}
-	return slices.ContainsFunc(a.words, func(word string) bool { return slices.Contains(b.words, word) })
+	return slices.ContainsFunc(p.words, func(word string) bool { return slices.Contains(words, word) })
 }
 
 // SameSetting reports whether two pieces are surely in the same code: in one function,

@@ -47,8 +47,9 @@ func (p *Piece) IsDefinition() bool { return p.Function != "" && p.line == p.def
 
 // A body is the words of a whole function, without its name and comments. It is the same however its lines are wrapped.
 type body struct {
-	counts map[string]int
-	scores map[*body]float64 // the cache of [Bodies]
+	counts    weights
+	nameParts []string
+	scores    map[*body]float64 // the cache of [Bodies]
 }
 
 // longestBody is how many lines of a function are compared.
@@ -57,7 +58,7 @@ const longestBody = 400
 func (p *Piece) body() *body {
 	f := p.file
 	if f.bodies[p.definedAt] == nil {
-		b, first := &body{map[string]int{}, map[*body]float64{}}, p.definedAt
+		b, first := &body{nameParts: namePart.FindAllString(p.Function, -1), scores: map[*body]float64{}}, p.definedAt
 		for n := first; n <= min(len(f.lines), first+longestBody); n++ {
 			line := f.Line(n)
 			if isComment(line) {
@@ -65,11 +66,9 @@ func (p *Piece) body() *body {
 			} else if n > first && indentOf(line) <= indentOf(f.Line(first)) && opens(line) {
 				break
 			}
-			for _, word := range Words(WithoutComment(line)) {
-				b.counts[word]++
-			}
+			b.counts.add(f.wordsAt(n), 1)
 		}
-		delete(b.counts, p.Function)
+		b.counts = b.counts.finish(f, p.Function)
 		f.bodies[first] = b
 	}
 	return f.bodies[p.definedAt]
@@ -89,12 +88,7 @@ func Bodies(a, b *Piece) float64 {
 
 // HasOwnWord reports whether the piece's function has a word, besides its name, that is nowhere else in its file.
 func (p *Piece) HasOwnWord() bool {
-	for word, n := range p.body().counts {
-		if n == p.file.counts[word] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.body().counts, func(w weighted) bool { return int(w.weight) == w.inFile })
 }
 
 // uses returns how often a word is in the piece's function, or in its file if it is in none.
@@ -102,5 +96,5 @@ func (p *Piece) uses(word string) int {
 	if p.Function == "" {
 		return p.file.counts[word]
 	}
-	return p.body().counts[word]
+	return int(p.body().counts.of(word))
 }

@@ -17,13 +17,32 @@ const Alike = 0.5
 
 // Code scores two pieces of code from 0, for no word in common, to 1.
 func Code(a, b *Piece) float64 {
+	known := &a.file.scored
+	if known.piece != a {
+		known.piece, known.against = a, map[*Piece]float64{}
+	}
+	score, ok := known.against[b]
+	if !ok {
+		score = code(a, b)
+		known.against[b] = score
+	}
+	return score
+}
+
+// scores are those of the piece that [Code] last had from a file. Settling asks the same of several diffs in a row.
+type scores struct {
+	piece   *Piece
+	against map[*Piece]float64
+}
+
+func code(a, b *Piece) float64 {
 	near := nearby(a, b)
 	// Wrapping a signature, or adding a comment, changes all the nearby lines of a function that is still the same.
 	whole := Bodies(a, b)
 	if whole == 0 {
 		return near
 	}
-	sameName := names(a.Function, b.Function)
+	sameName := names(a, b)
 	whole += sameName*(1-whole)*nameShare - (1-sameName)*newNameCost
 	switch {
 	case a.IsDefinition() && b.IsDefinition(): // That line stands for its function, and may have little but its name.
@@ -44,7 +63,7 @@ const enoughWords = 6
 func nearby(a, b *Piece) float64 {
 	shared, all := overlap(a.file, b.file, a.weights, b.weights)
 	nameA, nameB := a.nameWeight*rarity(a.file, b.file, a.Function), b.nameWeight*rarity(a.file, b.file, b.Function)
-	score := share(shared+2*min(nameA, nameB)*names(a.Function, b.Function), all+nameA+nameB)
+	score := share(shared+2*min(nameA, nameB)*names(a, b), all+nameA+nameB)
 	// In a file of tests that differ little, the names are all that is rare. A new name must not hide the same body.
 	if min(len(a.weights), len(b.weights)) >= enoughWords {
 		score = max(score, share(shared, all)-newNameCost)
@@ -56,20 +75,7 @@ func rarity(a, b *File, word string) float64 {
 	return 1 / float64(max(a.counts[word], b.counts[word], 1))
 }
 
-// overlap returns the weight of the words that two texts in some files share, and that of all their words.
-func overlap[W int | float64](fileA, fileB *File, a, b map[string]W) (shared, all float64) {
-	for word, weight := range a {
-		r := rarity(fileA, fileB, word)
-		shared += 2 * float64(min(weight, b[word])) * r
-		all += float64(weight) * r
-	}
-	for word, weight := range b {
-		all += float64(weight) * rarity(fileA, fileB, word)
-	}
-	return shared, all
-}
-
-// share is rounded, because sums over a map differ in their last digits from one call to the next, and that would decide ties.
+// share is rounded, because equal sums can differ in their last digits, and that would decide ties.
 func share(part, all float64) float64 {
 	if all == 0 {
 		return 0
@@ -79,19 +85,24 @@ func share(part, all float64) float64 {
 
 var namePart = regexp.MustCompile(`\p{Lu}+\p{Ll}*|[^\p{Lu}_]+`)
 
-// names scores two names from 0 to 1, by their parts: test_url_port is much like test_parse_port.
-func names(a, b string) float64 {
-	if a == b {
+// names scores the names of two pieces' functions from 0 to 1, by their parts: test_url_port is much like test_parse_port.
+func names(a, b *Piece) float64 {
+	if a.Function == b.Function {
 		return 1
 	}
-	partsA, partsB := namePart.FindAllString(a, -1), namePart.FindAllString(b, -1)
-	same := 2 * float64(inCommon(partsA, partsB)) / float64(max(len(partsA)+len(partsB), 1))
+	same := 2 * float64(inCommon(a.nameParts, b.nameParts)) / float64(max(len(a.nameParts)+len(b.nameParts), 1))
 	return same * same
 }
 
 // Lines scores two lines from 0 to 1, by the share of their words that both have.
 func Lines(a, b string) float64 {
-	wordsA, wordsB := Words(WithoutComment(a)), Words(WithoutComment(b))
+	return sharedWords(Words(WithoutComment(a)), Words(WithoutComment(b)))
+}
+
+// LinesOf is [Lines] for the lines of two pieces.
+func LinesOf(a, b *Piece) float64 { return sharedWords(a.words, b.words) }
+
+func sharedWords(wordsA, wordsB []string) float64 {
 	if len(wordsA)+len(wordsB) == 0 {
 		return 1
 	}
@@ -99,13 +110,14 @@ func Lines(a, b string) float64 {
 }
 
 // Within returns the share of a line's words that another line has.
-func Within(line, other string) float64 {
-	words := Words(WithoutComment(line))
-	return float64(inCommon(words, Words(other))) / float64(max(len(words), 1))
+func Within(line, other string) float64 { return within(Words(WithoutComment(line)), Words(other)) }
+
+func within(words, others []string) float64 {
+	return float64(inCommon(words, others)) / float64(max(len(words), 1))
 }
 
 func inCommon(a, b []string) (n int) {
-	b = slices.Clone(b)
+	b = append(make([]string, 0, 32), b...) // Most copies then need no memory from the heap.
 	for _, word := range a {
 		if i := slices.Index(b, word); i >= 0 {
 			b[i] = ""
@@ -120,16 +132,16 @@ const maxLineLength = 1000
 
 // Words returns the names and numbers in a line.
 func Words(line string) []string {
-	return strings.FieldsFunc(line[:min(len(line), maxLineLength)], func(r rune) bool {
-		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
+	return strings.FieldsFunc(line[:min(len(line), maxLineLength)], func(r rune) bool { return !inWord(r) })
 }
+
+func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 var commentStart = regexp.MustCompile(`\s(#|//|/\*|<!--|--\s)`)
 
 // WithoutComment returns a line without a comment at its end. A line that is only a comment stays whole.
 func WithoutComment(line string) string {
-	if !strings.ContainsAny(line, "#/-") {
+	if !strings.ContainsAny(line, "#/") && !strings.Contains(line, "--") {
 		return line
 	}
 	indent := indentOf(line)
@@ -141,7 +153,11 @@ func WithoutComment(line string) string {
 
 // isComment reports whether a line is only a comment.
 func isComment(line string) bool {
-	at := commentStart.FindStringIndex(" " + strings.TrimSpace(line))
+	line = strings.TrimSpace(line)
+	if line == "" || !strings.ContainsAny(line[:1], "#/<-") {
+		return false
+	}
+	at := commentStart.FindStringIndex(" " + line)
 	return at != nil && at[0] == 0
 }
 

@@ -50,7 +50,14 @@ func (f *File) Joined(a, b int) bool {
 // linesAgree reports whether most of one piece's line is in the other's statement.
 func linesAgree(a, b *Piece) bool {
 	const most = 0.6
-	return Related(a, b) && (Within(a.Text, b.statement()) >= most || Within(b.Text, a.statement()) >= most)
+	return Related(a, b) && (within(a.words, b.statementWords()) >= most || within(b.words, a.statementWords()) >= most)
+}
+
+func (p *Piece) statementWords() []string {
+	if p.wholeWords == nil {
+		p.wholeWords = Words(p.statement())
+	}
+	return p.wholeWords
 }
 
 // Edited reports whether two pieces have one statement. It may be wrapped in another way, have

@@ -2,9 +2,11 @@ package source
 
 import (
 	"context"
+	"crypto/sha256"
 	"path"
 	"slices"
 	"unicode/utf8"
+	"weak"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
@@ -106,8 +108,19 @@ func (f *Folder) reader(ctx context.Context, tree string) func(path string) *sim
 	return func(path string) *similar.File {
 		if files[path] == nil {
 			text, _ := f.Git.File(ctx, tree, path)
-			files[path] = similar.NewFile(text)
+			files[path] = f.parsed(text)
 		}
 		return files[path]
 	}
+}
+
+// parsed returns the same file for the same text while any diff holds it, so that what is learned about it serves them all.
+func (f *Folder) parsed(text string) *similar.File {
+	key := sha256.Sum256([]byte(text))
+	file := f.texts[key].Value()
+	if file == nil {
+		file = similar.NewFile(text)
+		f.texts[key] = weak.Make(file)
+	}
+	return file
 }

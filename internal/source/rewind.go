@@ -27,6 +27,7 @@ func (p *Past) Rewind(ctx context.Context, commit string) error {
 	}
 	slices.Sort(p.All)
 	clear(p.diffs) // They would pile up over the years.
+	clear(p.texts)
 	return nil
 }
 

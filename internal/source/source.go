@@ -17,12 +17,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"weak"
 
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
+	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/rules"
 )
 
@@ -40,7 +42,8 @@ type Folder struct {
 	tree      []string // All, plus the workspace's files that are not records
 	versions  check.Versions
 	memory    check.Memory
-	diffs     map[[2]string][]git.FileDiff // the cache of [Folder.Changes]
+	diffs     map[[2]string][]git.FileDiff                     // the cache of [Folder.Changes]
+	texts     map[[sha256.Size]byte]weak.Pointer[similar.File] // the cache of [Folder.parsed]
 }
 
 // Open lists the files of the folder that holds the workspace dir.
@@ -49,7 +52,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: filepath.Dir(dir), Git: git.Above(dir), workspace: filepath.Base(dir), diffs: map[[2]string][]git.FileDiff{}}
+	f := &Folder{Dir: filepath.Dir(dir), Git: git.Above(dir), workspace: filepath.Base(dir)}
+	f.diffs, f.texts = map[[2]string][]git.FileDiff{}, map[[sha256.Size]byte]weak.Pointer[similar.File]{}
 	w, err := f.Git.Worktree(ctx, f.workspace)
 	if errors.Is(err, git.ErrNoRepository) {
 		w.Files, err = f.walk(".", func(dir string) bool { return dir == f.workspace || path.Base(dir) == ".git" })

@@ -2,6 +2,7 @@ package track
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/similar"
@@ -109,13 +110,13 @@ func inChangedSetting(k, s *item) bool {
 
 // Extracted reports whether some old code is now in a function that its replacement calls.
 func Extracted(old, now *similar.Piece, replacement *git.Hunk) bool {
-	if replacement == nil || now.IsDefinition() || similar.Lines(old.Text, now.Text) < 0.3 || len(replacement.Added) > maxCandidates {
-		return false
-	} else if now.IsDefinition() && similar.Bodies(old, now) < faintlyAlike { // Any two definitions share their keywords.
+	if replacement == nil || now.IsDefinition() || similar.LinesOf(old, now) < 0.3 || len(replacement.Added) > maxCandidates {
 		return false
 	}
 	name := now.Function
-	calls := func(line string) bool { return slices.Contains(similar.Words(line), name) && !similar.Defines(line) }
+	calls := func(line string) bool {
+		return strings.Contains(line, name) && slices.Contains(similar.Words(line), name) && !similar.Defines(line)
+	}
 	return name != "" && name != old.Function && slices.ContainsFunc(replacement.Added, calls) &&
 		!slices.ContainsFunc(replacement.Removed, calls)
 }

@@ -18,6 +18,7 @@ type Diff struct {
 	// These are made when they are first needed.
 	added      map[string][]Place // the added lines that have each word
 	successors map[Place][]Successor
+	cached     int // how many successors that has
 }
 
 // A Place is a line of a file.

@@ -21,6 +21,9 @@ func (s Successor) Alike() bool { return s.Score >= similar.Alike }
 // words of its code, and the lines within reach of those.
 const mostLines, reach = 200, 4
 
+// mostCached limits the memory for successors. A diff that rewrites thousands of similar lines has millions.
+const mostCached = 200_000
+
 // Successors returns the lines, in any file, that a diff brings and that resemble an old line, the most alike first.
 func (d *Diff) Successors(at Place) []Successor {
 	if found, known := d.successors[at]; known {
@@ -42,7 +45,7 @@ func (d *Diff) Successors(at Place) []Successor {
 			file := d.New(added.Path)
 			for line := max(1, added.Line-reach); line <= added.Line+reach; line++ {
 				near := Place{added.Path, line}
-				if !tried[near] && similar.Related(old, file.At(line)) && d.Brings(near) {
+				if !tried[near] && old.RelatedTo(file, line) && d.Brings(near) {
 					found = append(found, Successor{near, similar.Code(old, file.At(line))})
 				}
 				tried[near] = true
@@ -50,6 +53,11 @@ func (d *Diff) Successors(at Place) []Successor {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Successor) int { return cmp.Compare(b.Score, a.Score) })
+	d.cached += len(found)
+	if d.cached > mostCached {
+		clear(d.successors)
+		d.cached = len(found)
+	}
 	d.successors[at] = found
 	return found
 }
