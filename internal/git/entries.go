@@ -29,6 +29,13 @@ func (r Repo) Entries(ctx context.Context, tree string) (map[string]Entry, error
 	return r.listTree(ctx, escapeInvalidUTF8, "--end-of-options", tree)
 }
 
+// RegularFiles returns the files that a commit or a tree has below the folder, by the paths that they would have on disk.
+func (r Repo) RegularFiles(ctx context.Context, tree string) (map[string]Entry, error) {
+	entries, err := r.listTree(ctx, path.Clean, "--end-of-options", tree)
+	maps.DeleteFunc(entries, func(_ string, e Entry) bool { return !e.Regular() })
+	return entries, err
+}
+
 // listTree reads the output of ls-tree. It passes each path through key.
 func (r Repo) listTree(ctx context.Context, key func(path string) string, args ...string) (map[string]Entry, error) {
 	out, err := r.output(ctx, append([]string{"ls-tree", "-r", "-z"}, args...)...)

@@ -49,7 +49,9 @@ type replayer struct {
 	at     time.Time
 	logged int // the number of runs that the log should have
 
-	distrust map[[2]string]string // by scope and check
+	results  map[string][]check.Result // at the date's commit, by scope
+	existing map[string]bool           // the scopes that have files there
+	distrust map[[2]string]string      // by scope and check
 }
 
 func (r *replayer) openStore() (*store.Store, error) {
@@ -58,21 +60,19 @@ func (r *replayer) openStore() (*store.Store, error) {
 
 func (r *replayer) replay(ctx context.Context, date Date, first bool) error {
 	r.at = date.At
-	if err := r.then.Repo.Rewind(ctx, date.Commit); err != nil {
-		return err
+	if first || date.Commit != r.then.Repo.Head {
+		if err := r.runChecks(ctx, date.Commit); err != nil {
+			return err
+		}
 	}
 	all := review.ScopeIDs(r.then.Store.History.CatalogScopes())
-	results, existing, err := r.runChecks(ctx)
-	if err != nil {
-		return err
-	}
 	if first {
 		all = all[slices.Index(all, r.plan.after)+1:]
 	}
 	// A scope that has lost its files must still say what became of its findings.
-	existed := func(id string) bool { return existing[id] || r.then.Store.History.Scope(id).Open().Total() > 0 }
-	request := review.Request{Source: r.then.Rewound(results, existed), Scopes: all, Settle: true, Trigger: r.mark}
-	_, err = r.then.Run(ctx, request, func(result review.Result) {
+	existed := func(id string) bool { return r.existing[id] || r.then.Store.History.Scope(id).Open().Total() > 0 }
+	request := review.Request{Source: r.then.Rewound(r.results, existed), Scopes: all, Settle: true, Trigger: r.mark}
+	_, err := r.then.Run(ctx, request, func(result review.Result) {
 		if result.Logged != nil {
 			r.logged++
 		}
@@ -89,14 +89,18 @@ func (r *replayer) mark(tx *store.Tx, run *rules.Run) error {
 	return review.Manual(tx, run)
 }
 
-// runChecks runs every check on the date's commit. It returns the results by scope, and which scopes had files then.
-func (r *replayer) runChecks(ctx context.Context) (results map[string][]check.Result, existing map[string]bool, err error) {
+// runChecks goes to a commit, and runs every check on it.
+func (r *replayer) runChecks(ctx context.Context, commit string) error {
 	past := r.then.Repo
-	results, existing = map[string][]check.Result{}, map[string]bool{}
+	if err := past.Rewind(ctx, commit); err != nil {
+		return err
+	}
+	results, existing := map[string][]check.Result{}, map[string]bool{}
+	r.results, r.existing = results, existing
 	for _, c := range r.plan.checks {
 		scopes := r.scopesOf(c)
 		if err := r.layout.widen(ctx, scopes, c, past.Head, past.All); err != nil {
-			return nil, nil, err
+			return err
 		}
 		var wanted []source.Scope
 		for _, scope := range scopes {
@@ -112,7 +116,7 @@ func (r *replayer) runChecks(ctx context.Context) (results map[string][]check.Re
 			results[wanted[i].ID] = append(results[wanted[i].ID], result)
 		}
 	}
-	return results, existing, context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
 // scopesOf returns the scopes that run a check on files. A live page or a video has no past in git.

@@ -21,6 +21,9 @@ import (
 type diff struct {
 	*track.Diff
 	from, to revision.Version
+
+	changedOutside []string // the cache of [search.outside]
+	triedAhead     bool     // see [search.tryAhead]
 }
 
 func (s *settler) diffOf(ctx context.Context, from, to revision.Version) (*diff, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -93,16 +94,22 @@ func placeOf(d rules.Details) string {
 
 // outside returns the paths outside the scope that the diff changes, and that the check could be run on.
 // It returns none if the finding's code can only be in the scope.
-func (s search) outside() (files []string) {
+func (s search) outside() []string {
 	if !slices.ContainsFunc(append(s.filesToSearch(), s.at.Path), func(file string) bool { return !s.inResult(file) }) {
 		return nil
 	}
-	files = append(files, s.at.Path)
-	for _, file := range s.Files {
-		files = append(files, file.Old, file.New)
+	unwanted := func(file string) bool { return s.inResult(file) || !filepath.IsLocal(file) || !s.checkReads(file) }
+	if s.changedOutside == nil {
+		s.changedOutside = []string{}
+		for _, file := range s.Files {
+			s.changedOutside = append(s.changedOutside, file.Old, file.New)
+		}
+		s.changedOutside = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(s.changedOutside, unwanted))))
 	}
-	files = slices.DeleteFunc(files, func(file string) bool { return s.inResult(file) || !filepath.IsLocal(file) || !s.Check.Reads(file) })
-	return slices.Compact(slices.Sorted(slices.Values(files)))
+	if i, listed := slices.BinarySearch(s.changedOutside, s.at.Path); !listed && !unwanted(s.at.Path) {
+		return slices.Insert(slices.Clone(s.changedOutside), i, s.at.Path)
+	}
+	return s.changedOutside
 }
 
 // withEditsOnly runs the check on the edits of the code alone, if the diff has other changes too.
@@ -131,8 +138,8 @@ func (s search) withEditsOnly(ctx context.Context) (*trace, Verdict) {
 // accepts any name, that is a file of the scope with no leading dot, unless it now names the finding's rule.
 func (s search) isCode(file *git.FileDiff) bool {
 	name := cmp.Or(file.Old, file.New)
-	if acceptsAll := s.Check.Reads("any name at all"); !acceptsAll {
-		return s.reads(name) || s.Check.Reads(name) || s.Check.Reads(file.Path())
+	if acceptsAll := s.checkReads("any name at all"); !acceptsAll {
+		return s.reads(name) || s.checkReads(name) || s.checkReads(file.Path())
 	}
 	namesRule := func(line string) bool { return len(s.at.Rule) > len("exit") && strings.Contains(line, s.at.Rule) }
 	return name == s.at.Path || s.reads(name) && !strings.HasPrefix(path.Base(name), ".") && !addsLine(file, namesRule)
@@ -197,21 +204,22 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 	if reported && !text.changed {
 		return nil, Verdict{} // The report on the code as it is has said all.
 	}
+	s.tryAhead(ctx)
 	now := s.tryAs(ctx, s.to, file, home, text)
 	if !now.Complete() && file != s.at.home && s.Reviewed(file) && !s.lineIsIn(file) {
 		// Compiled code works only in its own package. It was edited, and a scope checks it where it is.
 		now = s.tryAs(ctx, s.to, file, file, text)
 	}
-	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path) || s.Check.Reads(file)
+	sameKind := file == s.dest.Path || path.Ext(file) == path.Ext(s.at.Path) || s.checkReads(file)
 	if !sameKind && !now.Complete() && slices.Contains(documents, strings.ToLower(path.Ext(file))) {
 		return nil, Verdict{}
 	}
-	before := new(check.Result)
 	if len(sightingsOf(s.at.Rule, now)) > 0 {
-		before = s.tryAs(ctx, s.from, s.at.Path, s.at.home, s.unsuppressed(plainTextKey{file: old, old: old}, func(int) bool { return false }))
-	}
-	if found := s.pairTrials(ctx, file, before, now).successor(s.at, s.lineChange, s.outOfSight(ctx)); found != nil {
-		return &trace{*found, s.to, s.at.home}, s.whyUnseen(found)
+		oldText := s.unsuppressed(plainTextKey{file: old, old: old}, func(int) bool { return false })
+		before := s.tryAs(ctx, s.from, s.at.Path, s.at.home, oldText)
+		if found := s.pairTrials(ctx, file, before, now).successor(s.at, s.lineChange, s.outOfSight(ctx)); found != nil {
+			return &trace{*found, s.to, s.at.home}, s.whyUnseen(found)
+		}
 	}
 
 	// Without a complete report, only the text can tell.
@@ -224,6 +232,29 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 		return nil, s.doubt(rules.Suppressed, "A suppression was added to %s, and %s cannot run without it.", file, s.Check.Name)
 	}
 	return nil, Verdict{}
+}
+
+// tryAhead makes, with one call, the trials that the other gone findings are likely to need in a diff: those of their own files.
+func (s search) tryAhead(ctx context.Context) {
+	if s.triedAhead || !s.Check.PerFile() {
+		return
+	}
+	s.triedAhead = true
+	trial := source.Trial{Version: s.to, Replaced: map[string]string{}}
+	for _, file := range s.Files {
+		hasGone := func(gone Gone) bool { return gone.Path == file.Old }
+		if file.Old != file.New || !slices.ContainsFunc(s.Gone, hasGone) {
+			continue
+		}
+		added := func(line int) bool { return s.Adds(file.New, line) }
+		if text := s.unsuppressed(plainTextKey{s.diff, file.New, s.New(file.New), s.Old(file.Old)}, added); text.changed {
+			trial.Replaced[file.New] = text.content
+		}
+	}
+	if len(trial.Replaced) > 1 {
+		trial.Only = slices.Sorted(maps.Keys(trial.Replaced))
+		s.run(ctx, trial) // Its reports on the files are kept.
+	}
 }
 
 // documents are the kinds of file in which code is only an example.
@@ -244,7 +275,7 @@ func (s search) outOfSight(ctx context.Context) func(*sighting) bool {
 	return func(x *sighting) bool {
 		plain := &s.resultAt(ctx, s.to).Result
 		if !s.inResult(x.Path) && s.Reviewed(x.Path) {
-			plain = s.try(ctx, source.Trial{Version: s.to, Only: []string{x.Path}})
+			plain = s.try(ctx, s.to, x.Path)
 		}
 		same := func(y track.Sighting) bool { return y.Path == x.Path && y.Line == x.Line && y.Rule == x.Rule }
 		return !slices.ContainsFunc(plain.Sightings, same)
@@ -266,8 +297,10 @@ func (s *settler) tryAs(ctx context.Context, version revision.Version, file, as 
 	}))
 }
 
-func (s *settler) try(ctx context.Context, trial source.Trial) *check.Result {
-	return s.using(cached(s.trials, digestOf(trial), func() *check.Result { return new(s.run(ctx, trial)) }))
+// try runs the check on some files of a version.
+func (s *settler) try(ctx context.Context, version revision.Version, files ...string) *check.Result {
+	key := string(version) + "\x00" + strings.Join(files, "\x00")
+	return s.using(cached(s.trials, key, func() *check.Result { return new(s.run(ctx, source.Trial{Version: version, Only: files})) }))
 }
 
 func digestOf(values ...any) string { return marks.Hash(fmt.Sprintf("%q", values)) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rota/rota/internal/check"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/track"
 )
 
@@ -72,8 +71,8 @@ type pairingKey struct {
 func (s search) reports(ctx context.Context, d *diff, others []string) (before, now []*check.Result) {
 	before, now = []*check.Result{&s.resultAt(ctx, d.from).Result}, []*check.Result{&s.resultAt(ctx, d.to).Result}
 	if len(others) > 0 {
-		before = append(before, s.try(ctx, source.Trial{Version: d.from, Only: others}))
-		now = append(now, s.try(ctx, source.Trial{Version: d.to, Only: others}))
+		before = append(before, s.try(ctx, d.from, others...))
+		now = append(now, s.try(ctx, d.to, others...))
 	}
 	return before, now
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/similar"
-	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/rules"
 )
 
@@ -110,7 +109,7 @@ func (s *settler) traceAt(ctx context.Context, gone Gone, version revision.Versi
 		if s.inResult(file) {
 			return &s.resultAt(ctx, version).Result
 		}
-		return s.try(ctx, source.Trial{Version: version, Only: []string{file}})
+		return s.try(ctx, version, file)
 	}
 	uncovered := func() *check.Result {
 		text := s.past.Diff(ctx, version.Tree(), version.Tree(), nil).Old(file)

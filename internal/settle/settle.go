@@ -91,7 +91,6 @@ func notCommitted() Verdict {
 // Settle returns the verdict on each gone finding, by fingerprint. If ctx ends
 // first, the remaining findings stay open as not reproduced.
 func Settle(ctx context.Context, past *source.Past, r Request) map[string]Verdict {
-	defer past.DropShared(r.Check, r.Scope)
 	s := newSettler(past, r)
 	verdicts := make(map[string]Verdict, len(r.Gone))
 	for _, gone := range r.Gone {

@@ -32,6 +32,7 @@ type settler struct {
 	diffs       map[[2]revision.Version]*diff
 	pairings    map[pairingKey]*pairing
 	plainTexts  map[plainTextKey]*plainText
+	read        map[string]bool             // the cache of [settler.checkReads]
 	suppressing map[string]bool             // whether a line has a suppression
 	trees       map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
 }
@@ -40,7 +41,7 @@ func newSettler(past *source.Past, r Request) *settler {
 	s := &settler{
 		Request: r, past: past,
 		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
-		changed: map[[2]string]edits{}, ancestors: map[string]bool{},
+		changed: map[[2]string]edits{}, ancestors: map[string]bool{}, read: map[string]bool{},
 		diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
 		trees: map[string]revision.Version{}, plainTexts: map[plainTextKey]*plainText{}, suppressing: map[string]bool{},
 	}
@@ -119,7 +120,12 @@ func (s *settler) reads(path string) bool {
 	if s.Check.Preset() == "links" { // A link can point at any file, and this built-in check has no configuration file.
 		return true
 	}
-	return s.Check.Reads(path) && (s.isTests || s.inResult(path))
+	return s.checkReads(path) && (s.isTests || s.inResult(path))
+}
+
+// checkReads is [check.Check.Reads], which each finding asks of each file in a diff.
+func (s *settler) checkReads(path string) bool {
+	return cached(s.read, path, func() bool { return s.Check.Reads(path) })
 }
 
 // touches reports whether a commit changes a file that the check reads in the scope, or the one that is named.

@@ -100,6 +100,7 @@ type Piece struct {
 
 	above, below string   // the lines next to it in its block, without indentation
 	headers      []string // the lines that it is nested in, the innermost first
+	outermost    string   // see [Piece.findOutermost]
 	words        []string // of the line
 	weights      weights  // of its words, except the function's name
 	wholeWords   []string // of its statement; made when asked for
@@ -153,7 +154,7 @@ func (f *File) newPiece(line int) *Piece {
 	if p.Function != "" {
 		p.nameWeight, p.nameParts = p.weights.of(p.Function)+nameWeight, p.body().nameParts
 	}
-	p.weights = p.weights.finish(f, p.Function)
+	p.weights, p.outermost = p.weights.finish(f, p.Function), p.findOutermost()
 	return p
 }
 
@@ -216,13 +217,13 @@ func (p *Piece) RelatedTo(f *File, line int) bool {
 // or if that is not clear, between the same lines.
 func SameSetting(a, b *Piece) bool {
 	if a.Function != "" || b.Function != "" {
-		return a.Function == b.Function && a.outermost() == b.outermost()
+		return a.Function == b.Function && a.outermost == b.outermost
 	}
-	return a.outermost() == b.outermost() && (a.above == b.above || a.below == b.below)
+	return a.outermost == b.outermost && (a.above == b.above || a.below == b.below)
 }
 
-// outermost returns the first words of the line at the margin that the piece is or is nested in, such as its class.
-func (p *Piece) outermost() string {
+// findOutermost returns the first words of the line at the margin that the piece is or is nested in, such as its class.
+func (p *Piece) findOutermost() string {
 	words := p.words
 	if len(p.headers) > 0 {
 		words = Words(p.headers[len(p.headers)-1])

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rota/rota/internal/check"
 	"github.com/rota/rota/internal/git"
@@ -27,10 +28,14 @@ type Past struct {
 	clean     cleanCheckout
 
 	spares []*Past // with checkouts of their own, to check several versions at once
-	shares shares
 
-	entries map[string]git.Entry // of the commit given to [Past.Rewind]; nil before that
-	blames  map[string]blame     // by file
+	reports   *fileReports // of settling's calls; the spares share them
+	undivided *sync.Map    // has each [listingKey] at which a call for several scopes has failed
+	listings  map[listingKey]*listing
+
+	entries  map[string]git.Entry // of the commit given to [Past.Rewind]; nil before that
+	blames   map[string]blame     // by file
+	observed *fileReports         // by [Past.RunRewound]. Settling does not use them, so that its proof is a second opinion.
 }
 
 // A cleanCheckout says what the checkout is known to hold. Only a check that reads files one by one is trusted to
@@ -44,7 +49,10 @@ type cleanCheckout struct {
 // Past returns a Past for the folder. From then on, the folder keeps its git processes open.
 func (f *Folder) Past() *Past {
 	f.Git = f.Git.KeepOpen()
-	return &Past{Folder: f, setups: map[string]*setup{}, blames: map[string]blame{}}
+	return &Past{
+		Folder: f, setups: map[string]*setup{}, blames: map[string]blame{},
+		reports: newFileReports(), observed: newFileReports(), undivided: new(sync.Map), listings: map[listingKey]*listing{},
+	}
 }
 
 // Close ends the git processes, and removes the temporary checkouts.

@@ -2,9 +2,11 @@ package source
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rota/rota/internal/check"
@@ -15,19 +17,18 @@ import (
 // Rewind makes an old commit the folder's newest, with nothing changed on disk. The configuration stays today's.
 // From then on checks may run only in the temporary checkout, since the files on disk are not those of the commit.
 func (p *Past) Rewind(ctx context.Context, commit string) error {
-	entries, err := p.Git.Entries(ctx, commit)
+	entries, err := p.Git.RegularFiles(ctx, commit)
 	if err != nil {
 		return err
 	}
-	p.Head, p.All, p.Changed, p.entries = commit, nil, nil, entries
-	for file, entry := range entries {
-		if entry.Regular() && !p.InWorkspace(file) {
-			p.All = append(p.All, file)
-		}
-	}
-	slices.Sort(p.All)
-	clear(p.diffs) // They would pile up over the years.
+	p.Head, p.Changed, p.entries = commit, nil, entries
+	p.All = slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), p.InWorkspace)
+
+	// The caches would grow with each year.
+	clear(p.diffs)
 	clear(p.texts)
+	p.reports.age()
+	p.observed.age()
 	return nil
 }
 
@@ -40,25 +41,35 @@ func (p *Past) OnlyIgnored(file string) bool {
 // RunRewound runs a check on each of some scopes at the commit given to [Past.Rewind], as a
 // run would have if that commit had been on disk.
 func (p *Past) RunRewound(ctx context.Context, c *check.Check, scopes []Scope, now time.Time) []check.Result {
-	if len(scopes) == 0 {
-		return nil
-	}
-	tree, err := p.checkOut(ctx, revision.AtCommit(p.Head), c)
-	if err != nil {
-		return slices.Repeat([]check.Result{check.Skipped(c.Name, err.Error())}, len(scopes))
-	}
-	target := (&Copy{p.checkout.Dir, tree, p}).Target()
-	target.Cache, target.Now, target.MayBeEmpty = p.checkout.Cache(), now, true
-	target.Memory = new(check.Memory)
-	target.LineTimes = func(file string) []time.Time { return p.lineTimes(ctx, file) }
+	version := revision.AtCommit(p.Head)
+	p.checkTogether(ctx, p.observed, version, c, scopes, now)
 	// Today's config files are in the checkout too, but they are not code of this commit.
 	files := slices.DeleteFunc(slices.Clone(p.All), c.Configures)
+	checkedOut := sync.OnceValues(func() (check.Target, error) { return p.rewoundTarget(ctx, c, now) })
 	results := make([]check.Result, len(scopes))
 	for i, scope := range scopes {
-		target.Selector, target.Files, target.TakenOut = scope.Selector, scope.filter(files), scope.TakenOut
-		results[i] = c.ResultOf(target, c.Run(ctx, target))
+		own := scope.filter(files)
+		if result, ok := p.tryByFile(ctx, p.observed, Trial{Version: version, Only: own}, c, now); ok {
+			results[i] = result
+		} else if target, err := checkedOut(); err != nil {
+			results[i] = check.Skipped(c.Name, err.Error())
+		} else {
+			target.Selector, target.Files, target.TakenOut = scope.Selector, own, scope.TakenOut
+			results[i] = c.ResultOf(target, c.Run(ctx, target))
+		}
 	}
 	return results
+}
+
+func (p *Past) rewoundTarget(ctx context.Context, c *check.Check, now time.Time) (check.Target, error) {
+	tree, err := p.checkOut(ctx, revision.AtCommit(p.Head), c)
+	if err != nil {
+		return check.Target{}, err
+	}
+	target := (&Copy{p.checkout.Dir, tree, p}).Target()
+	target.Cache, target.Memory, target.Now, target.MayBeEmpty = p.checkout.Cache(), new(check.Memory), now, true
+	target.LineTimes = func(file string) []time.Time { return p.lineTimes(ctx, file) }
+	return target, nil
 }
 
 // A blame is when each line of one version of a file was written.

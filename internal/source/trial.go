@@ -28,11 +28,20 @@ type Trial struct {
 
 // Try is like [Past.RunAt], but runs the check on a trial.
 func (p *Past) Try(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
-	return p.try(ctx, trial, c, now, scope)
+	if l := p.list(ctx, trial.Version, c); l != nil && (trial.Only != nil || len(trial.Replaced) == 0) {
+		named := trial
+		if named.Only == nil {
+			named.Only = scope.filter(l.files)
+		}
+		if result, ok := p.tryByFile(ctx, p.reports, named, c, now); ok {
+			return result
+		}
+	}
+	return p.call(ctx, trial, c, scope, now)
 }
 
-// try runs a check on the files of a scope, and of any others too.
-func (p *Past) try(ctx context.Context, trial Trial, c *check.Check, now time.Time, scope Scope, others ...Scope) check.Result {
+// call runs a check on a trial in the checkout.
+func (p *Past) call(ctx context.Context, trial Trial, c *check.Check, scope Scope, now time.Time) check.Result {
 	tree, err := p.checkOut(ctx, trial.Version, c)
 	if err != nil {
 		return check.Skipped(c.Name, err.Error())
@@ -48,13 +57,12 @@ func (p *Past) try(ctx context.Context, trial Trial, c *check.Check, now time.Ti
 	target.Cache, target.Selector, target.Now = p.checkout.Cache(), scope.Selector, now
 	target.TakenOut = scope.TakenOut
 	if trial.Only == nil {
-		all := files.Files()
-		target.Files = scope.filter(all)
-		for _, other := range others {
-			target.Files = slices.Compact(slices.Sorted(slices.Values(append(target.Files, other.filter(all)...))))
-		}
+		target.Files = scope.filter(files.Files())
 	} else {
-		target.Files = slices.DeleteFunc(slices.Clone(trial.Only), func(file string) bool { return !slices.Contains(files.Tree, file) })
+		target.Files = slices.DeleteFunc(slices.Clone(trial.Only), func(file string) bool {
+			_, exists := slices.BinarySearch(files.Tree, file)
+			return !exists
+		})
 	}
 	if target.Files != nil && len(target.Files) == 0 { // An empty scope is an error today, but in the past it may not have existed yet.
 		return check.Result{Check: c.Name, Status: check.Complete}
