@@ -57,10 +57,12 @@ records, any violation fails the build, and a finding that is only gone is never
 called fixed.
 
 Start with rota init, which writes the workspace: a folder for settings and records.
-After that you need only run, show and build.
+Replay fills it from git's history. After that you need only run, show and build.
 
 Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not run.`,
 		Example: `  rota init
+  rota replay
+  rota serve
   rota run --all --settle
   rota show
   rota build`,

@@ -115,6 +115,9 @@ func (s search) outside() []string {
 // withEditsOnly runs the check on the edits of the code alone, if the diff has other changes too.
 // If it then reports the problem, those other changes are what hides it.
 func (s search) withEditsOnly(ctx context.Context) (*trace, Verdict) {
+	if s.Check.KnownInputs() { // Only its configuration could, and that is today's in every version.
+		return nil, Verdict{}
+	}
 	other := slices.IndexFunc(s.Files, func(f git.FileDiff) bool { return !s.isCode(&f) })
 	deleted := s.at.Path != "" && s.dest.Path == "" || s.dest.Hunk != nil && s.dest.Hunk.Added == nil
 	if other < 0 || deleted || !s.inResult(s.at.Path) {

@@ -15,7 +15,9 @@ import (
 	"strings"
 )
 
-var suites = map[string]func(*bench){"hugo": compareWithHugo, "scale": atScale, "steady": steadyState, "years": overYears}
+var suites = map[string]func(*bench){
+	"hugo": compareWithHugo, "replay": replayTwoYears, "scale": atScale, "steady": steadyState, "years": overYears,
+}
 
 func main() {
 	log.SetFlags(0)
@@ -24,6 +26,7 @@ func main() {
 	flag.StringVar(&b.rota, "rota", "rota", "the `program` to time")
 	flag.StringVar(&b.hugo, "hugo", "hugo", "the `program` to compare it with")
 	flag.StringVar(&b.dir, "dir", filepath.Join(".cache", "bench"), "keep the workspaces in this `folder`")
+	flag.StringVar(&b.repository, "repository", "", "for the suite replay, a `clone` of a project that uses ruff")
 	flag.IntVar(&b.rounds, "rounds", 5, "take the median of this many rounds")
 	flag.Parse()
 
@@ -33,9 +36,11 @@ func main() {
 		must(generate(args[1], args[2]))
 	case "copy":
 		must(readAndCopy(args[1], args[2], args[3]))
+	case "lint":
+		lintEachCommit(args[1], args[2])
 	default:
 		if len(args) == 0 {
-			args = slices.Sorted(maps.Keys(suites))
+			args = []string{"hugo", "scale", "steady", "years"}
 		}
 		for _, name := range args {
 			if suites[name] == nil {

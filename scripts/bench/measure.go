@@ -16,6 +16,7 @@ import (
 
 type bench struct {
 	rota, hugo, dir string
+	repository      string
 	rounds          int
 }
 
