@@ -142,8 +142,8 @@ func (p *Past) newListing(ctx context.Context, version revision.Version, c *chec
 }
 
 // keys returns those of the files that a check takes in a trial.
-func (l *listing) keys(c *check.Check, trial Trial, files []string) (keys []fileKey) {
-	for _, file := range files {
+func (l *listing) keys(c *check.Check, trial Trial) (keys []fileKey) {
+	for _, file := range trial.Only {
 		key := fileKey{c.Name, file, l.entries[file].ID, l.setting}
 		if text, replaced := trial.Replaced[file]; replaced {
 			key.content = marks.Hash(text)
@@ -162,7 +162,12 @@ func (p *Past) tryByFile(ctx context.Context, kept *fileReports, trial Trial, c 
 	if l == nil {
 		return check.Result{}, false
 	}
-	keys := l.keys(c, trial, trial.Only)
+	for file := range trial.Replaced {
+		if !slices.Contains(trial.Only, file) { // It is there to change the report on others.
+			return check.Result{}, false
+		}
+	}
+	keys := l.keys(c, trial)
 	missing := slices.DeleteFunc(slices.Clone(keys), func(key fileKey) bool { return kept.get(key) != nil })
 	if len(keys) == 0 {
 		return check.Result{}, false
