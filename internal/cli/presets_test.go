@@ -56,7 +56,7 @@ func TestSlowWhatARealToolIsToldToIgnoreIsNotFixed(t *testing.T) {
 			"cargo", "suppressed",
 			files{"Cargo.toml": "[package]\nname = 'a'\nedition = '2021'\n", "src/lib.rs": "pub mod a;\n", "src/a.rs": rust},
 			files{"src/lib.rs": "#![allow(clippy::needless_return)]\npub mod a;\n", "src/a.rs": "// One.\n" + rust},
-			files{"src/a.rs": "// One.\npub fn f() -> u8 {\n    1\n}\n"},
+			files{"src/a.rs": "// One.\n#[allow(dead_code)]\npub fn f() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {}\n"},
 		},
 		"gitleaks": {
 			"gitleaks", "suppressed", files{"src/a.txt": "token = " + madeUpToken + "\n"},

@@ -66,7 +66,7 @@ func (s *settler) disableSuppressions(lines, old []string, added func(line int) 
 		case !strings.ContainsAny(line, "#/@<-;%*[\"'"): // It has no comment or annotation. The patterns are slow.
 		case cached(s.suppressing, line, func() bool { return patterns().suppression.MatchString(line) }):
 			if !patterns().wholeFile.MatchString(line) || !slices.Contains(old, line) {
-				disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, scramble)
+				disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, disable)
 			}
 		case !added(i + 1):
 		case onlyComment.MatchString(line):
@@ -77,6 +77,16 @@ func (s *settler) disableSuppressions(lines, old []string, added func(line int) 
 		}
 	}
 	return disabled
+}
+
+// rustAllow matches an attribute that hides lints. With other letters it would not compile.
+var rustAllow = regexp.MustCompile(`^(#!?\[)(?:allow|expect)\($`)
+
+func disable(suppression string) string {
+	if m := rustAllow.FindStringSubmatch(suppression); m != nil {
+		return m[1] + "warn("
+	}
+	return scramble(suppression)
 }
 
 func scramble(text string) string {

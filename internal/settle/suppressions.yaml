@@ -25,7 +25,7 @@ suppression:
 # Markers that make a tool skip a whole file. Letter case does not matter.
 whole_file:
   - '//go:build\b|//\s*\+build\b|\bcode generated\b|\bdo not edit\b|@generated\b|\bauto-?generated\b'
-  - '#!?\[cfg\('
+  - '#!?\[cfg\((?:[^t]|t[^e])' # but not cfg(test), which is checked
 
 # The end of a suppressed block. Removing it makes the block longer. Letter case does not matter.
 end_of_suppression:
