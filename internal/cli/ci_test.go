@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +45,7 @@ func newForge(t *testing.T, service string) *forge {
 	testenv.Program(t, "git")
 	testenv.Program(t, "bash")
 	f := &forge{T: t, service: service, remote: t.TempDir(), dev: testenv.Dir(t, map[string]string{
-		"my app/src/a.txt": "# TODO: one\n", "my app/docs/a.md": "[gone](b.md)\n",
+		"my app/notes.txt": "", "my app/src/a.txt": "# TODO: one\n", "my app/docs/a.md": "[gone](b.md)\n",
 	})}
 	home := testenv.Dir(t, map[string]string{".gitconfig": "[user]\nname = dev\nemail = dev@example.org\n[init]\ndefaultBranch = main\n"})
 	if err := os.WriteFile(filepath.Join(home, "go"), []byte(fakeGo), 0o777); err != nil {
@@ -200,11 +201,12 @@ func TestSlowCIJob(t *testing.T) {
 					t.Fatal("a blocked job pushed")
 				}
 
-				// Both scopes are due, and nothing can check one of them.
+				// All three scopes are due, and nothing can check one of them.
 				catalog, schedule := filepath.Join(f.dev, ciWorkspace, "catalog.yaml"), filepath.Join(f.dev, ciWorkspace, "schedule.yaml")
 				valid := string(testenv.Read(t, catalog))
-				testenv.Write(t, catalog, strings.Replace(valid, "[todos, links]", "[by-hand]", 1))
-				testenv.Write(t, schedule, strings.Replace(string(testenv.Read(t, schedule)), "window: 1", "window: 2", 1))
+				top, rest, _ := strings.Cut(valid, "repo:docs")
+				testenv.Write(t, catalog, top+"repo:docs"+strings.Replace(rest, "[todos, links]", "[by-hand]", 1))
+				testenv.Write(t, schedule, regexp.MustCompile(`window: \d`).ReplaceAll(testenv.Read(t, schedule), []byte("window: 3")))
 				const approve = `rota -C "$W" approve --role person --expires 2030-01-01; ` + commit + `git -C "$W" push -q origin HEAD`
 				f.must(approve)
 
@@ -217,14 +219,14 @@ func TestSlowCIJob(t *testing.T) {
 				code := tip("main")
 				const pull = `git -C "$W" pull -q --ff-only origin "$B"; rota -C "$W" check --strict 2>/dev/null; ls "$W/runs"`
 				f.job(2, true, "repo:docs")
-				if runs := f.must(pull); runs != "RR-1.json" || branch != "main" && tip("main") != code {
+				if runs := f.must(pull); runs != "RR-1.json\nRR-2.json" || branch != "main" && tip("main") != code {
 					t.Fatalf("after exit 2 the runs are %q, or the code's branch moved", runs)
 				}
 
 				testenv.Write(t, catalog, valid)
 				f.must(approve)
 				f.job(0, true, "")
-				if runs := f.must(pull); runs != "RR-1.json\nRR-2.json" {
+				if runs := f.must(pull); runs != "RR-1.json\nRR-2.json\nRR-3.json" {
 					t.Fatalf("the rest of the pick was not pushed: %q", runs)
 				}
 				before = tip(branch)
