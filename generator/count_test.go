@@ -159,7 +159,7 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 	delete(lost.Runs, "RR-6")
 	sites := []*site{
 		build(t, lost), build(t, hostileStory()), build(t, proofsWithProblems()), buildWithProvenance(t, governanceWithProblems("Some words.")),
-		busySite(t, 0).rebuild(generator.Options{Public: true}), build(t, sample.Replayed(1, 8)),
+		busySite(t, 0).rebuild(generator.Options{Public: true}), build(t, sample.Replayed(1, 14)),
 	}
 	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SITES"), "2"))
 	for seed := range seeds {
