@@ -167,16 +167,19 @@ func TestSlowACountEqualsTheRowsThatPassTheFiltersOfItsLink(t *testing.T) {
 	}
 	followed := 0
 	for i, s := range sites {
-		tab := s.tab() // One for each, since a browser has a time limit.
-		for _, c := range slices.DeleteFunc(s.claims(), func(c claim) bool { return c.rows.RawQuery == "" }) {
-			tab.Visit(s.onDisk() + strings.TrimPrefix(c.rows.String(), "./"))
-			status := textOf(c.section() + " span[role=status]")
-			tab.Await(`/^\d+ of/.test(`+status+`)`, "true")
-			if got := browser.Evaluate[int](tab, "parseInt("+status+")"); got != c.n {
-				t.Errorf("site %d: %s counts %d, but %s has %d rows", i, c.page, c.n, c.rows, got)
+		t.Run(strconv.Itoa(i), func(t *testing.T) { // A browser has a time limit, so each site's closes before the next opens.
+			s.t = t
+			tab := s.tab()
+			for _, c := range slices.DeleteFunc(s.claims(), func(c claim) bool { return c.rows.RawQuery == "" }) {
+				tab.Visit(s.onDisk() + strings.TrimPrefix(c.rows.String(), "./"))
+				status := textOf(c.section() + " span[role=status]")
+				tab.Await(`/^\d+ of/.test(`+status+`)`, "true")
+				if got := browser.Evaluate[int](tab, "parseInt("+status+")"); got != c.n {
+					t.Errorf("site %d: %s counts %d, but %s has %d rows", i, c.page, c.n, c.rows, got)
+				}
+				followed++
 			}
-			followed++
-		}
+		})
 	}
 	if followed < 100 {
 		t.Errorf("there are only %d such counts", followed)
