@@ -247,10 +247,17 @@ func (col *collector) addFinding(f report.Finding) {
 	case col.check.brokenRule(f.Rule):
 		col.Fault = cmp.Or(col.Fault, CodeFault)
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
+	case col.wants(at) && col.lacksImport(f.Rule):
+		col.Fault = cmp.Or(col.Fault, CodeFault)
+		col.fail("this version imports what today's packages lack: " + at.path + ": " + f.Title)
 	case col.wants(at):
 		col.fail(at.doubt())
 		col.Findings = append(col.Findings, found)
 	}
+}
+
+func (col *collector) lacksImport(rule string) bool {
+	return col.check.borrows && col.locator.Redirect != nil && slices.Contains(PresetNamed(col.check.Preset()).ImportRules, rule)
 }
 
 // place locates a finding that is not a test.

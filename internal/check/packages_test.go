@@ -136,6 +136,18 @@ func TestACheckoutKeepsItsPackageFileUnlessThatConfiguresTheTool(t *testing.T) {
 	}
 }
 
+func TestAnImportThatTodaysPackagesLackIsNoFindingInOldCode(t *testing.T) {
+	t.Parallel()
+	tool := fake{Stdout: "a/a.ts(1,1): error TS2307: Cannot find module 'left'.\nCheck time: 1s\n", Code: 2}
+	c := resolve(t, config{Use: "tsc", Run: tool.argv(t), Version: []string{}})
+	files := map[string]string{"a/a.ts": "import 'left';\n", "b/b.ts": ""}
+	today := project(t, files)
+	past := checkoutOf(t, today, files)
+	wantComplete(t, c.Run(t.Context(), today), "a/a.ts:1 TS2307")
+	wantNotRun(t, c.Run(t.Context(), within(past, "a")), "today's packages lack: a/a.ts: Cannot find module 'left'")
+	wantComplete(t, c.Run(t.Context(), within(past, "b")))
+}
+
 // useNodeCaches keeps what the package managers download below .cache, and gives Yarn npm's registry.
 func useNodeCaches(t *testing.T) {
 	t.Helper()

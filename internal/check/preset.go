@@ -31,6 +31,9 @@ type Preset struct {
 	CountsFailures bool `json:"counts_failures"`
 	// UnreadRules are like broken_rules, but the tool failed only for the scope that holds the file.
 	UnreadRules []string `json:"unread_rules"`
+	// ImportRules report an import that leads nowhere. In a checkout with today's packages they are like
+	// UnreadRules: the import may have worked then, and removing it later fixed nothing.
+	ImportRules []string `json:"import_rules"`
 	// HarmlessOutput are regular expressions of lines that explain an exit code by something that is no failure.
 	HarmlessOutput []string `json:"harmless_output"`
 	// Cause is a regular expression. Its group is what says why the tool failed, among all that it printed.

@@ -31,6 +31,7 @@ eslint:
   suppression_mark: '(//|/\*|<!--|#)\s*eslint'
   secret_rules: ["no-secrets/*", "sonarjs/no-hardcoded-{passwords,secrets,credentials}"]
   unread_rules: [parse-error]
+  import_rules: [import/no-unresolved, import-x/no-unresolved, n/no-missing-import, n/no-missing-require]
   harmless_output: ["^There are suppressions left that do not occur anymore", "^ESLint found too many warnings"]
   cause: 'ESLint: \d\S+\s+(.+(?:\n\t.+)?)'
   # Of the other rules, a warning or one about layout is P3, and an error is P2.
@@ -61,6 +62,7 @@ tsc:
   config: ["**/tsconfig.json", "**/tsconfig.*.json"]
   includes: '"extends"\s*:[\s\[]*"(\.\.?/[^"]+)"'
   todays_packages: "tsconfig|typescript-config|config-typescript"
+  import_rules: [TS2307, TS2792, TS2882, TS7016]
   broken_rules: [TS6305] # A project that this one refers to is not built, so its types are unknown.
   default_severity:
     "TS{6133,6138,6192,6196,6198,6199,6205,2578,7027,7028}": P3 # unused or unreachable code
