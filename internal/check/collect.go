@@ -249,7 +249,7 @@ func (col *collector) addFinding(f report.Finding) {
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
 	case col.wants(at) && col.lacksImport(f.Rule):
 		col.Fault = cmp.Or(col.Fault, CodeFault)
-		col.fail("this version imports what today's packages lack: " + at.path + ": " + f.Title)
+		col.fail("an import does not resolve with today's packages and configuration: " + at.path + ": " + f.Title)
 	case col.wants(at):
 		col.fail(at.doubt())
 		col.Findings = append(col.Findings, found)

@@ -144,7 +144,7 @@ func TestAnImportThatTodaysPackagesLackIsNoFindingInOldCode(t *testing.T) {
 	today := project(t, files)
 	past := checkoutOf(t, today, files)
 	wantComplete(t, c.Run(t.Context(), today), "a/a.ts:1 TS2307")
-	wantNotRun(t, c.Run(t.Context(), within(past, "a")), "today's packages lack: a/a.ts: Cannot find module 'left'")
+	wantNotRun(t, c.Run(t.Context(), within(past, "a")), "today's packages and configuration: a/a.ts: Cannot find module 'left'")
 	wantComplete(t, c.Run(t.Context(), within(past, "b")))
 }
 
