@@ -22,8 +22,9 @@ type diff struct {
 	*track.Diff
 	from, to revision.Version
 
-	changedOutside []string // the cache of [search.outside]
-	triedAhead     bool     // see [search.tryAhead]
+	changedOutside []string        // the cache of [search.outside]
+	suppressionIn  map[string]bool // the cache of [settler.addsSuppression]
+	triedAhead     bool            // see [search.tryAhead]
 }
 
 func (s *settler) diffOf(ctx context.Context, from, to revision.Version) (*diff, error) {
@@ -34,7 +35,7 @@ func (s *settler) diffOf(ctx context.Context, from, to revision.Version) (*diff,
 			s.metFault = true
 			return nil, err
 		}
-		s.diffs[key] = &diff{Diff: s.past.Diff(ctx, from.Tree(), to.Tree(), files), from: from, to: to}
+		s.diffs[key] = &diff{Diff: s.past.Diff(ctx, from.Tree(), to.Tree(), files), from: from, to: to, suppressionIn: map[string]bool{}}
 	}
 	return s.diffs[key], nil
 }

@@ -24,17 +24,16 @@ type settler struct {
 	metFault  bool
 	isShallow *bool // nil until git is asked
 
-	results     map[revision.Version]*result
-	trials      map[string]*check.Result // by a digest of the trial
-	histories   map[string]*history      // by the commit that they follow
-	changed     map[[2]string]edits      // between two commits
-	ancestors   map[string]bool          // whether HEAD contains a commit
-	diffs       map[[2]revision.Version]*diff
-	pairings    map[pairingKey]*pairing
-	plainTexts  map[plainTextKey]*plainText
-	read        map[string]bool             // the cache of [settler.checkReads]
-	suppressing map[string]bool             // whether a line has a suppression
-	trees       map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
+	results    map[revision.Version]*result
+	trials     map[string]*check.Result // by a digest of the trial
+	histories  map[string]*history      // by the commit that they follow
+	changed    map[[2]string]edits      // between two commits
+	ancestors  map[string]bool          // whether HEAD contains a commit
+	diffs      map[[2]revision.Version]*diff
+	pairings   map[pairingKey]*pairing
+	plainTexts map[plainTextKey]*plainText
+	read       map[string]bool             // the cache of [settler.checkReads]
+	trees      map[string]revision.Version // the cache of [settler.withFilesOf] and [settler.withChangesLike]
 }
 
 func newSettler(past *source.Past, r Request) *settler {
@@ -43,7 +42,7 @@ func newSettler(past *source.Past, r Request) *settler {
 		results: map[revision.Version]*result{}, trials: map[string]*check.Result{}, histories: map[string]*history{},
 		changed: map[[2]string]edits{}, ancestors: map[string]bool{}, read: map[string]bool{},
 		diffs: map[[2]revision.Version]*diff{}, pairings: map[pairingKey]*pairing{},
-		trees: map[string]revision.Version{}, plainTexts: map[plainTextKey]*plainText{}, suppressing: map[string]bool{},
+		trees: map[string]revision.Version{}, plainTexts: map[plainTextKey]*plainText{},
 	}
 	if r.Peers != nil {
 		s.Peers = sync.OnceValue(r.Peers)

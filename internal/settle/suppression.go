@@ -32,6 +32,27 @@ var patterns = sync.OnceValue(func() (p struct{ suppression, wholeFile, end, pos
 	return p
 })
 
+// knownLines remembers which lines have a suppression. The pattern is slow, and most lines are the same from commit to commit.
+var knownLines = struct {
+	sync.Mutex
+	suppress map[string]bool
+}{suppress: map[string]bool{}}
+
+func hasSuppression(line string) bool {
+	const mostKnown = 100_000
+	knownLines.Lock()
+	defer knownLines.Unlock()
+	has, known := knownLines.suppress[line]
+	if !known {
+		if len(knownLines.suppress) == mostKnown {
+			clear(knownLines.suppress)
+		}
+		has = patterns().suppression.MatchString(line)
+		knownLines.suppress[strings.Clone(line)] = has // The line itself would keep its whole file in memory.
+	}
+	return has
+}
+
 var onlyComment = regexp.MustCompile(`^\s*(#|//|/\*|<!--|--\s|;|%|\(\*)`)
 
 // A plainText is a file with its suppressions disabled.
@@ -64,7 +85,7 @@ func (s *settler) disableSuppressions(lines, old []string, added func(line int) 
 	for i, line := range lines {
 		switch {
 		case !strings.ContainsAny(line, "#/@<-;%*[\"'"): // It has no comment or annotation. The patterns are slow.
-		case cached(s.suppressing, line, func() bool { return patterns().suppression.MatchString(line) }):
+		case hasSuppression(line):
 			if !patterns().wholeFile.MatchString(line) || !slices.Contains(old, line) {
 				disabled[i] = patterns().suppression.ReplaceAllStringFunc(line, disable)
 			}
@@ -100,15 +121,17 @@ func scramble(text string) string {
 
 // addsSuppression reports whether a diff adds a suppression to a file, or with no path, to any that the check reads.
 func (s *settler) addsSuppression(d *diff, path string) bool {
-	return slices.ContainsFunc(d.Files, func(file git.FileDiff) bool {
+	adds := func(file git.FileDiff) bool {
 		return (file.New == path && path != "" || path == "" && s.reads(file.New)) && slices.ContainsFunc(file.Hunks, suppresses)
-	})
+	}
+	return cached(d.suppressionIn, path, func() bool { return slices.ContainsFunc(d.Files, adds) })
 }
 
 // suppresses reports whether a hunk adds a suppression. One that stays on an edited
 // line does not count. Removing the end of a suppressed block does.
 func suppresses(hunk git.Hunk) bool {
-	return hasNew(patterns().suppression, hunk.Added, hunk.Removed) || hasNew(patterns().end, hunk.Removed, hunk.Added)
+	return slices.ContainsFunc(hunk.Added, hasSuppression) && hasNew(patterns().suppression, hunk.Added, hunk.Removed) ||
+		hasNew(patterns().end, hunk.Removed, hunk.Added)
 }
 
 // hasNew reports whether lines have a marker that is not also in others, with the same text after it.

@@ -12,15 +12,16 @@ type File struct {
 	blocks []int          // the number of each line's block
 
 	// These are made when they are asked for.
-	words  [][]string    // of each line, without its comment
-	pieces []*Piece      // of each line
-	bodies map[int]*body // by the line that defines the function
+	words  [][]string     // of each line, without its comment
+	pieces []*Piece       // of each line
+	bodies map[int]*body  // by the line that defines the function
+	names  map[int]string // of the functions that lines with others nested in them define
 	scored scores
 }
 
 // NewFile prepares a file's text.
 func NewFile(text string) *File {
-	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, bodies: map[int]*body{}}
+	f := &File{lines: strings.Split(text, "\n"), counts: map[string]int{}, bodies: map[int]*body{}, names: map[int]string{}}
 	f.words, f.pieces = make([][]string, len(f.lines)), make([]*Piece, len(f.lines))
 	block, last, gap := 0, "", false
 	for _, line := range f.lines {
@@ -98,17 +99,21 @@ type Piece struct {
 	// Function is the name of the function that it is in, or that it defines; "" if that is not clear.
 	Function string
 
-	above, below string   // the lines next to it in its block, without indentation
-	headers      []string // the lines that it is nested in, the innermost first
-	outermost    string   // see [Piece.findOutermost]
-	words        []string // of the line
-	weights      weights  // of its words, except the function's name
-	wholeWords   []string // of its statement; made when asked for
-	nameParts    []string // of its function's name
-	nameWeight   float64
-	file         *File
-	line         int
-	definedAt    int // the line that defines its function
+	file          *File
+	line          int
+	definedAt     int      // the line that defines its function
+	words         []string // of the line
+	above, below  string   // the lines next to it in its block, without indentation
+	headers       []string // the lines that it is nested in, the innermost first
+	outermost     string   // see [Piece.findOutermost]
+	aroundWeights []float64
+	wholeWords    []string // of its statement; made when asked for
+
+	// These are set by [Piece.weigh].
+	weighed    bool
+	weights    weights // of its words, except the function's name
+	nameWeight float64
+	nameParts  []string // of its function's name
 }
 
 // The weight of a word in the line itself, in a line that it is nested in, in its function's name, and by distance.
@@ -132,7 +137,6 @@ func (f *File) At(line int) *Piece {
 
 func (f *File) newPiece(line int) *Piece {
 	p := &Piece{Text: f.Line(line), words: f.wordsAt(line), file: f, line: line}
-	p.weights.add(p.words, lineWeight)
 	p.above, p.below = p.addNear(line, -1), p.addNear(line, +1)
 	indent, nesting := indentOf(p.Text), []int{line}
 	if closes(p.Text) {
@@ -146,16 +150,29 @@ func (f *File) newPiece(line int) *Piece {
 		}
 	}
 	for i, n := range nesting {
-		if name := functionOf(f.Line(n), i > 0); name != "" {
+		if name := f.functionAt(n, i > 0); name != "" {
 			p.Function, p.definedAt = name, n
 			break
 		}
 	}
+	p.outermost = p.findOutermost()
+	return p
+}
+
+// weigh prepares a piece for scoring. Most pieces are never scored.
+func (p *Piece) weigh() {
+	if p.weighed {
+		return
+	}
+	p.weighed = true
+	p.weights.add(p.words, lineWeight)
+	for i, line := range p.Around {
+		p.weights.add(p.file.wordsAt(line), p.aroundWeights[i])
+	}
 	if p.Function != "" {
 		p.nameWeight, p.nameParts = p.weights.of(p.Function)+nameWeight, p.body().nameParts
 	}
-	p.weights, p.outermost = p.weights.finish(f, p.Function), p.findOutermost()
-	return p
+	p.weights = p.weights.finish(p.file, p.Function)
 }
 
 // closes reports whether a line starts with the end of a list that began above, such as that of a function's parameters.
@@ -182,13 +199,13 @@ func (p *Piece) addNear(line, step int) (first string) {
 
 func (p *Piece) add(line int, weight float64) {
 	if !slices.Contains(p.Around, line) {
-		p.Around = append(p.Around, line)
-		p.weights.add(p.file.wordsAt(line), weight)
+		p.Around, p.aroundWeights = append(p.Around, line), append(p.aroundWeights, weight)
 	}
 }
 
 // Rarest returns up to n of the piece's words, those that are rarest in its file first.
 func (p *Piece) Rarest(n int) []string {
+	p.weigh()
 	words := make([]string, 0, len(p.weights))
 	for _, w := range p.weights {
 		words = append(words, w.word)

@@ -39,6 +39,18 @@ func functionOf(line string, hasNested bool) string {
 	return ""
 }
 
+func (f *File) functionAt(line int, hasNested bool) string {
+	name, known := f.names[line]
+	if known && hasNested {
+		return name
+	}
+	name = functionOf(f.Line(line), hasNested)
+	if hasNested {
+		f.names[line] = name
+	}
+	return name
+}
+
 // Defines reports whether a line defines a function.
 func Defines(line string) bool { return functionOf(line, true) != "" }
 

@@ -36,6 +36,8 @@ type scores struct {
 }
 
 func code(a, b *Piece) float64 {
+	a.weigh()
+	b.weigh()
 	near := nearby(a, b)
 	// Wrapping a signature, or adding a comment, changes all the nearby lines of a function that is still the same.
 	whole := Bodies(a, b)

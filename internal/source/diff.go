@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"github.com/rota/rota/internal/git"
+	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/internal/track"
@@ -41,11 +42,10 @@ func (f *Folder) Changes(ctx context.Context, from, to string, paths ...string) 
 		if files, ok := f.partOfChanges(ctx, from, to, paths); ok {
 			return files, nil
 		}
-		return f.Git.Diff(ctx, from, to, f.workspace, paths...)
 	}
-	key := [2]string{from, to}
+	key := [3]string{from, to, marks.Hash(paths...)}
 	if _, known := f.diffs[key]; !known {
-		files, err := f.Git.Diff(ctx, from, to, f.workspace)
+		files, err := f.Git.Diff(ctx, from, to, f.workspace, paths...)
 		if err != nil {
 			return nil, err
 		}
@@ -114,13 +114,16 @@ func (f *Folder) reader(ctx context.Context, tree string) func(path string) *sim
 	}
 }
 
-// parsed returns the same file for the same text while any diff holds it, so that what is learned about it serves them all.
+// parsed returns the same file for the same text while any diff holds it, or it is among the latest, so that
+// what is learned about it serves them all.
 func (f *Folder) parsed(text string) *similar.File {
 	key := sha256.Sum256([]byte(text))
 	file := f.texts[key].Value()
 	if file == nil {
 		file = similar.NewFile(text)
 		f.texts[key] = weak.Make(file)
+		f.lastTexts[f.parses%len(f.lastTexts)] = file
+		f.parses++
 	}
 	return file
 }

@@ -42,8 +42,10 @@ type Folder struct {
 	tree      []string // All, plus the workspace's files that are not records
 	versions  check.Versions
 	memory    check.Memory
-	diffs     map[[2]string][]git.FileDiff                     // the cache of [Folder.Changes]
+	diffs     map[[3]string][]git.FileDiff                     // the cache of [Folder.Changes]
 	texts     map[[sha256.Size]byte]weak.Pointer[similar.File] // the cache of [Folder.parsed]
+	lastTexts [128]*similar.File                               // a ring that keeps those alive
+	parses    int
 }
 
 // Open lists the files of the folder that holds the workspace dir.
@@ -53,7 +55,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		return nil, err
 	}
 	f := &Folder{Dir: filepath.Dir(dir), Git: git.Above(dir), workspace: filepath.Base(dir)}
-	f.diffs, f.texts = map[[2]string][]git.FileDiff{}, map[[sha256.Size]byte]weak.Pointer[similar.File]{}
+	f.diffs, f.texts = map[[3]string][]git.FileDiff{}, map[[sha256.Size]byte]weak.Pointer[similar.File]{}
 	w, err := f.Git.Worktree(ctx, f.workspace)
 	if errors.Is(err, git.ErrNoRepository) {
 		w.Files, err = f.walk(".", func(dir string) bool { return dir == f.workspace || path.Base(dir) == ".git" })

@@ -9,7 +9,7 @@ ruff:
   config: ["**/ruff.toml", "**/.ruff.toml", "**/pyproject.toml#tool.ruff", "**/pyproject.toml#project.requires-python"]
   includes: '(?m)^[^#\n]*\bextend["'']?\s*=\s*["'']([^"'']+)'
   ignore_suppressions: [--ignore-noqa]
-  suppression_mark: '(?i)noqa|ruff\s*:'
+  suppression_mark: '#.*(?i:noqa|ruff\s*:)'
   secret_rules: [S105, S106, S107]
   default_severity:
     # Code that fails when it runs, and holes in security
