@@ -46,11 +46,49 @@ func TestSettlingAndChecksSayWhy(t *testing.T) {
 	s.has("runs/RR-7.html", "#changed", "The vanished finding", why, "api/main.go gained a nolint. It disappeared in 1234567.", "take the comment out")
 	s.has(findingPage("vanished"), "#why", "Why it is not called fixed", why, "gained a nolint", "Next step If the comment is right")
 	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "RR-7", why)
+	s.has(findingPage("vanished"), ".lead", "Gone, unconfirmed Suppressed")
+	s.has(findingPage("vanished"), "#timeline tbody tr:first-child", "Gone, unconfirmed")
 	s.has(findingPage("patched"), "#why", "Why it is called fixed")
 	for _, page := range []string{"runs/RR-7.html", permalink.Scope("repo:api")} {
 		s.has(page, "#checks", "tests Partial", "Two packages did not build.")
 	}
 	s.has("index.html", "#pulse", "Broken checks tests")
+}
+
+func TestARulesCardShowsNoMarkdownLink(t *testing.T) {
+	t.Parallel()
+	const url = "https://example.org/L1"
+	for description, want := range map[string]string{
+		"Docs: <" + url + ">":                         "A summary",
+		"Avoid [eval](https://a.org): <" + url + ">.": "Avoid eval: " + url + ".",
+		"Call fns[0](x) on a <div>.":                  "Call fns[0](x) on a <div>.",
+	} {
+		w, seen := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint"))), sample.Lint("one")
+		w.RuleTexts = map[string]rules.RuleText{seen[0].Rule: {Summary: "A summary", Description: description, URL: url}}
+		w.Run("repo:api", sample.Report{Manual: true, Seen: seen})
+		w.SyncLog()
+		s := build(t, w)
+		s.equal(description, s.texts(findingPage("one"), "#rule p:not(.onward)"), want)
+	}
+}
+
+func TestSlowALongPathWrapsBeforeItsFileName(t *testing.T) {
+	w, seen := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint"))), sample.Lint("one")
+	seen[0].Path, seen[0].Line = "api/a/folder/far/down/publish.yaml", 30
+	w.Run("repo:api", sample.Report{Manual: true, Seen: seen})
+	w.SyncLog()
+	s := build(t, w)
+	tab := s.tab()
+	tab.Visit(s.onDisk() + findingPage("one"))
+	const linesOfName = `(() => {
+		const code = document.querySelector("#about code"), name = document.createRange();
+		code.style = "display: block; width: 36ch";
+		name.selectNode(code.lastChild);
+		return name.toString() + " " + name.getClientRects().length;
+	})()`
+	if got := browser.Evaluate[string](tab, linesOfName); got != "publish.yaml:30 1" {
+		t.Errorf("the name and its count of lines are %q", got)
+	}
 }
 
 func TestEachFindingSaysHowToCloseIt(t *testing.T) {
@@ -232,7 +270,7 @@ func TestAFindingsPageSaysHowFarItsVerifierGot(t *testing.T) {
 	w := sample.Story()
 	w.Record(rules.Line{Type: rules.Verification, Fingerprint: "kept", By: "a tester", Role: rules.Person, Fix: w.Fix("kept").ID, Level: rules.Reproduced})
 	w.Run("repo:web", sample.Report{Manual: true})
-	build(t, w).has(findingPage("kept"), "#timeline", "as a person, who reproduced it in the running product")
+	build(t, w).has(findingPage("kept"), "#timeline", "(a person) verified the fix FX-", ", and reproduced it in the running product")
 }
 
 func TestAFindingsPageExplainsIt(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rota/rota/generator"
+	"github.com/rota/rota/internal/notrun"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/status"
@@ -50,34 +51,91 @@ func TestTheHomePageOnTheDayOfAReplay(t *testing.T) {
 	t.Parallel()
 	w := sample.Replayed(1, 20)
 	s := build(t, w)
-	s.has(permalink.Home, "h1", "Reviews have begun, but the schedule is not approved yet")
+	s.has(permalink.Home, "h1", "Reviews are up to date")
 	s.count(permalink.Home, ".answers + #findings-over-time", 1)
-	s.count(permalink.Home, "#coverage-over-time, #coverage .k-pass", 0)
+	s.count(permalink.Home, "#coverage-over-time", 0)
 	fixed := len(status.In(s.history, status.Fixed))
 	s.has(permalink.Home, "#recent", "Since 2026-03-02: ", fmt.Sprintf(" reopened, %d fixed.", fixed))
 	s.count(permalink.Home, "#runs tbody tr", 8)
 	s.count(permalink.Home, "#runs tbody .k-replayed", 7) // The other review changed nothing.
 }
 
-func TestAScheduleThatAwaitsItsFirstApprovalCastsNoDoubtOnTheFindings(t *testing.T) {
+// justReplayed has one replayed run with the given report, and then a review that found nothing.
+func justReplayed(past sample.Report) *sample.Workspace {
+	w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "types", "tests")))
+	w.ReplayedAt = sample.Start.AddDate(0, 0, 7)
+	w.Run("repo:api", past)
+	w.EndReplay()
+	w.Run("repo:api", sample.Report{Manual: true})
+	w.SyncLog()
+	return w
+}
+
+func TestAScheduleThatWasNeverUsedIsOnlyAHint(t *testing.T) {
 	t.Parallel()
-	const doubt = "Serious findings cannot be ruled out. "
-	for want, edit := range map[string]func(*sample.Workspace){
-		"Nothing serious is open. Reviews have begun": func(*sample.Workspace) {},
-		doubt + "Reviews have stopped":                func(w *sample.Workspace) { w.Wait(15) },
-		doubt + "Reviews have begun": func(w *sample.Workspace) {
+	s := build(t, justReplayed(sample.Report{}))
+	s.has(permalink.Schedule, ".lead", "Not in use", "rota approve")
+	s.equal("the hint", s.attributes(permalink.Home, `#coverage a:contains("can be scheduled")`, "href"), permalink.Schedule)
+	for _, public := range []bool{false, true} {
+		s.rebuild(generator.Options{Public: public}).requireValid()
+		s.equal("the heading", s.texts(permalink.Home, "h1"), "Nothing serious is open. Reviews are up to date")
+		s.count(permalink.Home, ".k-fail, .k-warn, .k-declined, #attention li, #next-pick .notice", 0)
+		s.count(permalink.Picks, ".notice", 0)
+		if !strings.Contains(s.files["status.json"], `"blocked": "approval_needed"`) {
+			t.Errorf("status.json no longer says that a pick needs an approval: %s", s.files["status.json"])
+		}
+	}
+}
+
+func TestTheHomePageSaysWhySeriousFindingsCannotBeRuledOut(t *testing.T) {
+	t.Parallel()
+	unrated := sample.Lint("unrated")
+	unrated[0].Severity = ""
+	for _, c := range []struct {
+		reviews, because string
+		edit             func(*sample.Workspace)
+	}{
+		{"Reviews have stopped", "reviews have stopped", func(w *sample.Workspace) { w.Wait(15) }},
+		{"Reviews are up to date, but not complete", "types did not run in full", func(w *sample.Workspace) {
 			w.Run("repo:api", sample.Report{Manual: true, NotRun: map[string]string{"types": "It crashed."}})
-		},
-		doubt + "Reviews are on time, but the schedule will not run": func(w *sample.Workspace) { w.Approve(9).Decision = rules.Declined },
+		}},
+		{"Reviews are up to date", "1 open finding has no severity", func(w *sample.Workspace) {
+			w.Run("repo:api", sample.Report{Manual: true, Seen: unrated})
+		}},
+		{"Reviews are on time, but the schedule will not run", "reviews are on time, but the schedule", func(w *sample.Workspace) {
+			w.Approve(9).Decision = rules.Declined
+		}},
 	} {
-		w := sample.New(sample.Start, 1, sample.Catalog(sample.Folder("api", "lint", "types")))
-		w.ReplayedAt = sample.Start.AddDate(0, 0, 7)
-		w.Run("repo:api", sample.Report{})
-		w.EndReplay()
-		w.Run("repo:api", sample.Report{Manual: true})
-		edit(w)
+		w := justReplayed(sample.Report{})
+		c.edit(w)
 		w.SyncLog()
-		build(t, w).has(permalink.Home, "h1", want)
+		s := build(t, w)
+		s.has(permalink.Home, "h1", "Serious findings cannot be ruled out. "+c.reviews)
+		s.has(permalink.Home, "#worst", "That is because "+c.because)
+		s.count(permalink.Home, `#worst p:contains("That is because") a:not(.term)`, 1)
+	}
+}
+
+func TestTestsThatAReplayLeftOutDoNotMakeItsRunPartial(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		past    sample.Report
+		partial int
+	}{
+		{sample.Report{NotRun: map[string]string{"tests": notrun.TestsLeftOut}}, 0},
+		{sample.Report{NotRun: map[string]string{"tests": notrun.TestsLeftOut, "types": "It crashed."}}, 1},
+		{sample.Report{NotRun: map[string]string{"tests": notrun.TestsLeftOut}, Partial: []string{"types"}}, 1},
+	} {
+		s, run := build(t, justReplayed(c.past)), permalink.Run("RR-1")
+		for _, public := range []bool{false, true} {
+			s.rebuild(generator.Options{Public: public})
+			s.has(run, ".notice", "The tests did not run: rota replay leaves out tests unless it is given --tests.")
+			for _, selector := range []string{".lead .k-partial", `h1:contains("partial")`, `.notice:contains("partial: types did not")`} {
+				s.count(run, selector, c.partial)
+			}
+			s.count(permalink.Runs, "#runs tbody .k-partial", c.partial)
+			s.count(permalink.Home, "#runs tbody .k-partial", c.partial)
+		}
 	}
 }
 

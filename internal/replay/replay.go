@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/notrun"
 	"github.com/rota/rota/internal/review"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/store"
@@ -136,7 +137,7 @@ func (r *replayer) whyNot(ctx context.Context, c *check.Check, scope source.Scop
 	case !c.Runnable():
 		return "it has no command, and a report of today is not one of that commit"
 	case c.RunsTests() && !r.plan.tests:
-		return TestsLeftOut
+		return notrun.TestsLeftOut
 	}
 	key := [2]string{scope.ID, c.Name}
 	if _, asked := r.distrust[key]; !asked {
@@ -145,6 +146,3 @@ func (r *replayer) whyNot(ctx context.Context, c *check.Check, scope source.Scop
 	}
 	return r.distrust[key]
 }
-
-// TestsLeftOut is the reason on record for a test suite that a replay did not run.
-const TestsLeftOut = "tests are replayed only with --tests"

@@ -1,6 +1,9 @@
 package audit
 
-import "github.com/rota/rota/rules"
+import (
+	"github.com/rota/rota/internal/notrun"
+	"github.com/rota/rota/rules"
+)
 
 // Public returns the history with only what anyone may see: the scopes, the runs with
 // their counts, the picks, the schedule and its approvals, and whether a scope is signed
@@ -65,7 +68,11 @@ func publicRun(r *rules.Run) *rules.Run {
 		run.ChecksRun = append(run.ChecksRun, rules.CheckRun{Check: c.Check, Result: c.Result})
 	}
 	for _, c := range r.ChecksNotRun {
-		run.ChecksNotRun = append(run.ChecksNotRun, rules.CheckNotRun{Check: c.Check})
+		missed := rules.CheckNotRun{Check: c.Check}
+		if c.Reason == notrun.TestsLeftOut { // rota's own words, which quote nothing
+			missed.Reason = c.Reason
+		}
+		run.ChecksNotRun = append(run.ChecksNotRun, missed)
 	}
 	return run
 }

@@ -45,8 +45,8 @@ func (p *page) answers() answers {
 		return answers{headline: "Nothing has been reviewed yet", review: answer{Because: []sentence{because}}}
 	}
 	review, reviews := p.reviewAnswer()
-	complete := review.Key == good || p.awaitsFirstApproval()
-	worst, findings := p.worstAnswer(complete)
+	complete := review.Key == good
+	worst, findings := p.worstAnswer(review)
 	a := answers{headline: findings + ". " + reviews, worst: worst, review: review}
 	switch {
 	case worst.Key == bad:
@@ -116,23 +116,32 @@ func flow(added, reopened, fixed number) sentence {
 }
 
 // listOf joins sentences with commas.
-func listOf(items []sentence) (list sentence) {
+func listOf(items []sentence) sentence { return joined(items, ", ") }
+
+func joined(items []sentence, separator string) (list sentence) {
 	for i, item := range items {
 		if i > 0 {
-			list = say(list, ", ")
+			list = say(list, separator)
 		}
 		list = say(list, item)
 	}
 	return list
 }
 
-// worstAnswer also returns its gist, for the page's heading. Complete says that every scope is reviewed on time and in full.
-func (p *page) worstAnswer(complete bool) (a answer, gist string) {
+// worstAnswer also returns its gist, for the page's heading. It is good only if the answer about the reviews is.
+func (p *page) worstAnswer(review answer) (a answer, gist string) {
 	all := &p.survey.group
 	serious, late, unrated := p.countOf(all, isOpen, isSerious), p.countOf(all, isLate), p.countOf(all, isOpen, ofSeverity(""))
 	unproven := p.countOf(all, inState(status.FixedUnproven), isSerious)
 	incidents := count(p.input.History.Incidents(), (*audit.Incident).Open)
 	are := func(n int) string { return phrase.Either(n, " is", " are") }
+	doubts := p.doubtsOfReviews(review)
+	if unrated.N > 0 {
+		doubts = append(doubts, say(unrated.of("open finding"), phrase.Either(unrated.N, " has", " have")+" no severity"))
+	}
+	if unproven.N+status.Unlisted(p.input.History) > 0 {
+		doubts = append(doubts, say(p.link(permalink.Audit, "some records are missing")))
+	}
 	switch {
 	case serious.N > 0:
 		a.Key, a.Text = bad, say(serious.of("serious finding"), are(serious.N)+" open")
@@ -143,8 +152,9 @@ func (p *page) worstAnswer(complete bool) (a answer, gist string) {
 	case late.N > 0:
 		a.Key, a.Text = bad, say(late.of("finding"), are(late.N)+" past the deadline")
 		gist = phrase.Either(late.N, "A finding is late", "Findings are late")
-	case !complete || unrated.N+unproven.N+status.Unlisted(p.input.History) > 0:
+	case doubts != nil:
 		a.Key, a.Text, gist = unknown, say("Nothing serious is known, but it cannot be ruled out"), "Serious findings cannot be ruled out"
+		a.Because = []sentence{say("That is because ", joined(doubts, ", and "), ".")}
 	default:
 		a.Key, a.Text, gist = good, say("Nothing serious is open"), "Nothing serious is open"
 	}
@@ -174,6 +184,25 @@ func (p *page) worstAnswer(complete bool) (a answer, gist string) {
 	}
 	a.Because = slices.Concat(a.Because, p.seriousWaivers(), p.mostFindings())
 	return a, gist
+}
+
+// doubtsOfReviews says, in clauses, why the reviews may have missed something. It is nil if their answer is good.
+func (p *page) doubtsOfReviews(review answer) (doubts []sentence) {
+	if review.Key == good {
+		return nil
+	}
+	if broken := p.checksHealth().Links; len(broken.Shown) > 0 {
+		checks := listOf(mapped(broken.Shown, func(check link) sentence { return say(check) }))
+		more := onlyIf(broken.More > 0, fmt.Sprintf(" and %d more", broken.More))
+		doubts = append(doubts, say(checks, more+" did not run in full"))
+	}
+	if n := p.openParts(p.h.Open(), nil).Parts[2].number; n.N > 0 {
+		doubts = append(doubts, say(n.of("finding"), " could not be looked for"))
+	}
+	if doubts == nil || review.Key != doubted {
+		doubts = append(doubts, say(link{review.More.Href, lowerFirst(review.Text.String())}))
+	}
+	return doubts
 }
 
 // seriousWaivers counts the serious findings that are still in the code, and that a decision has closed or is about to.
@@ -211,7 +240,11 @@ func (p *page) reviewAnswer() (a answer, gist string) {
 	fresh, total := p.scopesInState(rules.Fresh), p.rowsOf(permalink.Scopes, query{"state": states}, coverage.Total)
 	a.Because = []sentence{say("Review coverage: ", fresh, " of ", total.of("scope"), phrase.Either(fresh.N, " is", " are")+" fresh.")}
 	capacity, advice := p.capacity()
-	a.Because = append(a.Because, say(strings.TrimSpace(capacity+" "+advice)))
+	if p.scheduleUnused() {
+		a.Because = append(a.Because, say("Reviews run on request, and ", p.link(permalink.Schedule, "can be scheduled"), "."))
+	} else {
+		a.Because = append(a.Because, say(strings.TrimSpace(capacity+" "+advice)))
+	}
 
 	if p.onlyReplayed() {
 		gist = "Nothing has been reviewed yet"
@@ -225,34 +258,33 @@ func (p *page) reviewAnswer() (a answer, gist string) {
 
 	anyScope := func(is func(*audit.Scope) bool) bool { return slices.ContainsFunc(h.CatalogScopes(), is) }
 	approval, _ := p.approvalStatus()
+	scheduled, allWell := p.scheduleInUse(), "Reviews are keeping up"
 	a.Key, gist = doubted, "Reviews are on time, but "
 	if p.h.Replay().Runs > 0 && len(p.h.Approvals()) == 0 { // Beside a year of history, "on time" would claim too much.
-		gist = "Reviews have begun, but "
+		gist, allWell = "Reviews are up to date, but ", "Reviews are up to date"
 	}
 	switch {
-	case p.awaitsFirstApproval():
-		gist += "the schedule is not approved yet"
 	case p.jobStopped():
 		a.Key, gist = bad, "Reviews have stopped"
 	case coverage.Fresh < coverage.Total:
 		a.Key, gist = bad, "Reviews are behind"
 	case anyScope(h.Quarantined):
 		a.Key, gist = bad, gist+"a scope is quarantined"
-	case h.Schedule() != nil && approval.Key == "declined":
+	case scheduled && approval.Key == "declined":
 		a.Key, gist = bad, gist+"the schedule will not run until a person approves"
-	case h.Schedule() != nil && h.Schedule().Stop != nil && !h.AsOf().Before(h.Schedule().Stop.UTC()):
+	case scheduled && h.Schedule().Stop != nil && !h.AsOf().Before(h.Schedule().Stop.UTC()):
 		a.Key, gist = bad, gist+"the schedule has ended"
 	case p.scheduleIdle():
 		a.Key, gist = bad, gist+"the schedule is not running"
 		a.Because = append(a.Because, say("It is approved, but has started no run for over two windows. Check its CI job."))
-	case advice != "", h.Schedule() != nil && approval.Key == partialTag.Key:
+	case scheduled && (advice != "" || approval.Key == partialTag.Key):
 		gist += "will fall behind"
 	case anyScope((*audit.Scope).Partial), h.Open().NotChecked > 0:
 		gist += "not complete"
 	case anyScope(func(s *audit.Scope) bool { return !s.Last().Proven() || s.Last().Run == nil }):
 		gist += "unproven"
 	default:
-		a.Key, gist = good, "Reviews are keeping up"
+		a.Key, gist = good, allWell
 	}
 	a.Text, a.More = say(gist), p.link(permalink.Scopes, "Scopes")
 	return a, gist

@@ -51,7 +51,7 @@ func (p *page) attention() []attentionItem {
 		p.findingItem(lateFindingTag, isLate, "past the deadline"),
 		p.findingItem(statusTag(status.Status{State: status.Overturned}), inState(status.Overturned),
 			"open again, because a person found a defect in the fix"),
-		items(concernIf(p.h.Schedule() != nil && approval != approvedTag, approval, approvalText,
+		items(concernIf(p.scheduleInUse() && approval != approvedTag, approval, approvalText,
 			seeAlso(p.link(permalink.Schedule, "See the schedule")))),
 		p.scopeItem(overdueTag, overdue, inScopeState(rules.Overdue, rules.Urgent)),
 		p.scopeItem(valueTag(rules.NeverReviewed), say(p.scopesInState(rules.NeverReviewed).of("scope"), noReview),

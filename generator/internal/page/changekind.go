@@ -156,7 +156,7 @@ func (c changeCounts) headline(r *audit.Review) string {
 	case parts == nil:
 		parts = append(parts, "No finding changed")
 	}
-	if r.Partial() {
+	if shownAsPartial(r) {
 		parts = append(parts, "in a partial review")
 	}
 	return strings.Join(parts, ", ")

@@ -3,6 +3,7 @@ package page
 import (
 	"html/template"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,6 +93,9 @@ func (p *page) findingStatus(f *audit.Finding) findingStatus {
 		Fixed: now.State == status.Fixed, Why: p.why(f, now), Since: p.ledgerNews(f, now),
 		Doubt: p.doubtOf(p.standingDoubt(f, now)), Quarantine: p.quarantineOf(f.Scope),
 	}
+	if t := besideDoubt(shown.Tags[0], shown.Doubt); t != shown.Tags[0] {
+		shown.Tags = []tag{t, shown.Doubt.Tag}
+	}
 	if now.State == status.Present && latestChange(f, transition.keepsState).Class == rules.Reopened {
 		shown.Tags = append(shown.Tags, classTag(rules.Reopened))
 	}
@@ -107,6 +111,14 @@ func (p *page) findingStatus(f *audit.Finding) findingStatus {
 	}
 	shown.Next, shown.Others = p.stepsFor(f, now)
 	return shown
+}
+
+// besideDoubt does not call a finding unexplained next to settling's explanation. It gives the wider term, which the totals use.
+func besideDoubt(state tag, d doubt) tag {
+	if d.Why != "" && state == classTag(rules.GoneUnexplained) {
+		return goneTag
+	}
+	return state
 }
 
 func textsOf(d *rules.Details) (texts []findingText) {
@@ -127,12 +139,16 @@ func (p *page) ruleCard(step *audit.Step) ruleCard {
 	if text == (rules.RuleText{}) {
 		return ruleCard{}
 	}
-	summary := firstParagraph(text.Description)
-	if summary == "" || len(summary) > longest && text.Summary != "" {
+	summary := markdownLink.ReplaceAllString(firstParagraph(text.Description), "$1$2")
+	label, isPointer := strings.CutSuffix(summary, ": "+text.URL) // such as "Docs: URL", and the card has that link
+	if summary == "" || isPointer && !strings.Contains(label, " ") || len(summary) > longest && text.Summary != "" {
 		summary = text.Summary
 	}
 	return ruleCard{step.Details.Rule, phrase.Clip(summary, longest), p.ruleLink(step).Href, text.URL}
 }
+
+// markdownLink matches <URL> and [text](URL). Its groups are what a reader would see of each.
+var markdownLink = regexp.MustCompile(`<(https?://[^\s<>]+)>|\[([^\[\]]+)\]\(https?://[^\s()]+\)`)
 
 // firstParagraph returns the first lines of prose of a text, which may be Markdown.
 func firstParagraph(text string) string {

@@ -90,6 +90,8 @@ func (p *page) approvalHealth() healthLine {
 	switch {
 	case a == nil && p.h.Schedule() == nil:
 		return healthLine{Key: "none", Text: "No schedule to approve"}
+	case p.scheduleUnused():
+		return healthLine{Key: "none", Text: "Only needed to schedule reviews"}
 	case a == nil:
 		return healthLine{Key: "fail", Text: "None yet"}
 	case a.Decision == rules.Declined:

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
@@ -154,6 +155,10 @@ type fact struct {
 	link
 	Code bool
 }
+
+// Folder and File divide the text after its last slash, so that a long path wraps there and not within its line number.
+func (f fact) Folder() string { return f.Text[:strings.LastIndex(f.Text, "/")+1] }
+func (f fact) File() string   { return f.Text[len(f.Folder()):] }
 
 func facts(all ...fact) []fact {
 	return slices.DeleteFunc(all, func(f fact) bool { return f.Text == "" })

@@ -85,7 +85,7 @@ type reason struct {
 
 func (p *page) nextSummary() nextSummary {
 	summary := p.summarise(p.withApproval(p.nextRanking, p.h.AsOf()))
-	if p.nextBlocked != "" {
+	if p.nextBlocked != "" && !p.scheduleUnused() {
 		why := "no approval is in force"
 		if p.nextBlocked == rules.ApprovalExpired {
 			why = "the approval has expired"

@@ -2,13 +2,12 @@ package page
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/rota/rota/generator/internal/chart"
 	"github.com/rota/rota/generator/internal/words"
+	"github.com/rota/rota/internal/notrun"
 	"github.com/rota/rota/internal/phrase"
-	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -24,15 +23,32 @@ func (s *site) ordinary() []*audit.Review { return audit.Ordinary(s.h.Reviews())
 // onlyReplayed reports whether the log has runs, and no review: the replay was interrupted, or the site is as of a date within it.
 func (s *site) onlyReplayed() bool { return len(s.h.Reviews()) > 0 && len(s.ordinary()) == 0 }
 
-// awaitsFirstApproval reports whether the site is as a replay leaves it: every scope was reviewed lately and in full, and
-// all that is missing is a person's first decision on the schedule. That says nothing against what the reviews found.
-func (s *site) awaitsFirstApproval() bool {
+// scheduleUnused reports whether the workspace began with a replay, and nobody has turned to the schedule that init wrote.
+// That is a choice and not a fault, so the pages only say that reviews can be scheduled.
+func (s *site) scheduleUnused() bool {
 	h := s.h
-	doubtful := func(scope *audit.Scope) bool {
-		return h.State(scope) != rules.Fresh || scope.Partial() || h.Quarantined(scope) || !scope.Last().Proven()
+	return h.Replay().Runs > 0 && h.Schedule() != nil && len(h.Approvals()) == 0 && len(h.Picks()) == 0
+}
+
+// scheduleInUse reports whether there is a schedule that the reviews are held to.
+func (s *site) scheduleInUse() bool { return s.h.Schedule() != nil && !s.scheduleUnused() }
+
+// testsLeftOut returns the test suites that a replay chose not to run.
+func testsLeftOut(r *audit.Review) (checks []string) {
+	if r.Run == nil || !r.Replayed() {
+		return nil
 	}
-	return h.Replay().Runs > 0 && h.Schedule() != nil && len(h.Approvals()) == 0 &&
-		!slices.ContainsFunc(h.CatalogScopes(), doubtful) && h.Open().NotChecked == 0 && !s.jobStopped()
+	for _, c := range r.Run.ChecksNotRun {
+		if c.Reason == notrun.TestsLeftOut {
+			checks = append(checks, c.Check)
+		}
+	}
+	return checks
+}
+
+// shownAsPartial reports whether a run missed more than the tests that a replay left out.
+func shownAsPartial(r *audit.Review) bool {
+	return r.Partial() && (testsLeftOut(r) == nil || len(brokenChecks(r)) > 0)
 }
 
 // orOnlyReplayed ends a sentence which says that a scope has no run.

@@ -129,7 +129,7 @@ func runTags(r *audit.Review) (tags []tag) {
 	if r.MovedIn > 0 {
 		tags = append(tags, takenOverTag)
 	}
-	if r.Partial() {
+	if shownAsPartial(r) {
 		tags = append(tags, partialTag)
 	}
 	return append(tags, auditTags(r.Problems)...)
@@ -226,14 +226,21 @@ func runNotices(r *audit.Review, uncommitted bool) (notices []string) {
 	if broken := brokenChecks(r); len(broken) > 0 {
 		notices = append(notices, "The review was partial: "+phrase.And(broken)+" did not run in full, and so closed no finding.")
 	}
+	if tests := testsLeftOut(r); tests != nil {
+		notices = append(notices, "The tests did not run: "+replayCommand+" leaves out "+phrase.And(tests)+" unless it is given --tests.")
+	}
 	if uncommitted {
 		notices = append(notices, "The scope had uncommitted changes, so line numbers may differ from the commit. Links have no line.")
 	}
 	return notices
 }
 
-// brokenChecks are those that did not run, or whose report was incomplete.
-func brokenChecks(r *audit.Review) []string { return append(checksNotRun(r.Run), r.PartialChecks...) }
+// brokenChecks are those that were meant to run and did not, or whose report was incomplete.
+func brokenChecks(r *audit.Review) []string {
+	leftOut := testsLeftOut(r)
+	failed := slices.DeleteFunc(checksNotRun(r.Run), func(check string) bool { return slices.Contains(leftOut, check) })
+	return append(failed, r.PartialChecks...)
+}
 
 func checksNotRun(run *rules.Run) []string {
 	if run == nil {

@@ -92,7 +92,7 @@ func (s *site) capacityAnswer(schedule *rules.Schedule, approval tag) string {
 		return "No. " + sentence + " " + advice
 	case schedule.Stop != nil && s.h.AsOf().After(schedule.Stop.UTC()):
 		return "Not now: it stopped on " + words.Date(schedule.Stop.UTC()) + ". " + sentence
-	case approval == approvalNeededTag:
+	case approval == approvalNeededTag, approval == notInUseTag:
 		return "Not until it is approved. " + sentence
 	default:
 		return "Yes. " + sentence
@@ -134,13 +134,16 @@ func (s *site) intervals(schedule *rules.Schedule) (rows []intervalRow) {
 var (
 	approvedTag       = valueTag(rules.Approved)
 	approvalNeededTag = tag{"declined", "Approval needed"}
+	notInUseTag       = tag{"retired", "Not in use"}
 )
 
 // approvalStatus says whether scheduled reviews may run, as a tag and as a sentence.
 func (s *site) approvalStatus() (tag, string) {
 	h := s.h
 	a := rules.InForce(h.Approvals(), h.AsOf())
-	if a == nil {
+	if s.scheduleUnused() {
+		return notInUseTag, "Reviews run only on request. To have them run on this schedule, a person approves it."
+	} else if a == nil {
 		return approvalNeededTag, "Nobody has approved a schedule, so no scheduled review runs."
 	}
 	expires := words.Date(a.Expires.End())

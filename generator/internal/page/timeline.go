@@ -131,6 +131,7 @@ func (p *page) eventRow(e event) eventRow {
 	case first.NewlyReported:
 		row.Note = "Newly reported: its check changed, and its code did not"
 	}
+	row.What = besideDoubt(row.What, row.Doubt)
 	if commit := first.BroughtBy(); commit != "" && !e.ongoing {
 		row.Commit = link{p.repo.Commit(commit), "See the commit that brought it"}
 	}
@@ -153,9 +154,9 @@ func lineNote(line *rules.Line) string {
 	case rules.Fix:
 		return line.Ref + ", by " + line.By
 	case rules.Verification:
-		note := "It verifies " + line.Fix + ", by " + line.By + " as a " + string(line.Role)
+		note := line.By + " (a " + string(line.Role) + ") verified the fix " + line.Fix
 		if how := line.Level.Words(); how != "" {
-			note += ", who " + how
+			note += ", and " + how
 		}
 		return note
 	case rules.Withdrawal:
