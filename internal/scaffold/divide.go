@@ -53,7 +53,8 @@ func divide(top *folder, byFile owners.ByFile) (scopes []*folder, crowded bool) 
 	d.search(top, top, false)
 	slices.SortStableFunc(d.candidates, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
 	for n := min(len(d.candidates), 4*maxScopes); ; n-- {
-		if scopes = d.withoutHollow(d.candidates[:n]); len(scopes) < maxScopes {
+		scopes = d.withoutHollow(d.candidates[:n])
+		if len(scopes) < maxScopes {
 			return scopes, n < len(d.candidates)
 		}
 	}
