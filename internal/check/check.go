@@ -38,6 +38,7 @@ type Check struct {
 	args           []string // those that rota.yaml adds to the command
 	borrows        bool     // a temporary checkout gets today's Node.js packages
 	harmless       []*regexp.Regexp
+	allExcluded    string // the pattern in broken that is no failure after exit code 0, or ""
 	rooting        Rooting
 	unsuppressed   bool // this is the call with the arguments of ignore_suppressions
 	ownCommand     bool // rota.yaml does not replace the preset's command
@@ -140,6 +141,9 @@ func (c *Check) resolve(given rules.CheckConfig) (err error) {
 	}
 	if err := c.resolvePlace(base, given); err != nil {
 		return err
+	}
+	if given.Run == nil && given.BrokenOutput == nil {
+		c.allExcluded = base.AllExcluded
 	}
 	c.cause, c.todaysPackages = optionalPattern(base.Cause), optionalPattern(base.TodaysPackages)
 	if c.harmless, err = compile("harmless_output", base.HarmlessOutput); err != nil {

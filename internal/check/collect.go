@@ -132,7 +132,11 @@ func (col *collector) addCommand(p process, content []byte, from origin) {
 	col.unseen = slices.DeleteFunc(col.unseen, func(re *regexp.Regexp) bool {
 		return matchingLine(re, p.stderr) != nil || matchingLine(re, p.stdout) != nil
 	})
-	broken := cmp.Or(c.brokenOutput(p.stderr), c.brokenOutput(p.stdout))
+	signs := c.broken
+	if p.code == 0 && c.allExcluded != "" {
+		signs = slices.DeleteFunc(slices.Clone(signs), func(re *regexp.Regexp) bool { return re.String() == c.allExcluded })
+	}
+	broken := cmp.Or(brokenOutput(signs, p.stderr), brokenOutput(signs, p.stdout))
 	if broken == "" && !slices.Contains(c.entry.ExitCodes, p.code) {
 		broken = p.describeExit()
 	}
@@ -177,8 +181,8 @@ func (c *Check) parse(content []byte) (report.Report, error) {
 }
 
 // brokenOutput quotes a line that says that the tool failed, or returns "".
-func (c *Check) brokenOutput(text []byte) string {
-	for _, re := range c.broken {
+func brokenOutput(signs []*regexp.Regexp, text []byte) string {
+	for _, re := range signs {
 		if line := matchingLine(re, text); line != nil {
 			if bytes.HasPrefix(line, []byte("# ")) { // a heading, so the error is on the next line
 				_, below, _ := bytes.Cut(text, line)

@@ -36,6 +36,9 @@ type Preset struct {
 	ImportRules []string `json:"import_rules"`
 	// HarmlessOutput are regular expressions of lines that explain an exit code by something that is no failure.
 	HarmlessOutput []string `json:"harmless_output"`
+	// AllExcluded is the item of broken_output with which the tool says that its configuration excludes every file
+	// that it was given. That is no failure if the preset's own command then exits 0.
+	AllExcluded string `json:"all_excluded"`
 	// Cause is a regular expression. Its group is what says why the tool failed, among all that it printed.
 	Cause string `json:"cause"`
 	// VersionPattern is a regular expression for the part of the tool's version that is the same on every machine.

@@ -208,7 +208,7 @@ func (c *Check) Read(t Target, r io.Reader) Outcome {
 		return col.notRun(err)
 	}
 	col.add(found)
-	col.fail(c.brokenOutput(content))
+	col.fail(brokenOutput(c.broken, content))
 	// There is no exit code, so only the text can show that the tool crashed.
 	if c.format == report.Lines && len(found.Findings) == 0 {
 		if crash := crashWords.Find(content); crash != nil {

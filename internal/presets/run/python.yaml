@@ -22,6 +22,7 @@ ruff:
     "*": P3
   broken_rules: [invalid-syntax, E902, E999]
   broken_output: ["^warning: No Python files found", "^warning: Failed to lint", "^ruff failed"]
+  all_excluded: "^warning: No Python files found"
 
 pytest:
   # --rootdir keeps a test's name the same whichever files are given.

@@ -29,4 +29,5 @@ markdownlint:
   includes: '\bextends["'']?\s*:\s*["'']?([^"''\s,}]+)'
   rule_url: "https://github.com/DavidAnson/markdownlint/blob/main/doc/{lowercase_rule}.md"
   broken_output: ["^Cannot read or parse config file", "^Usage: markdownlint"]
+  all_excluded: "^Usage: markdownlint"
   severity: {"*": P3}
