@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/site"
 )
@@ -35,34 +36,38 @@ problem and writes nothing.
 
 The output folder may hold other files. Build overwrites and removes only its own.
 
+If ./site is the project's own, a workspace that init wrote builds into ./rota-site.
+
 When build creates ./site or ./rota-site, it keeps that folder out of git status
-with a .gitignore, unless the site is --public or the variable CI is set.`,
+with a .gitignore, unless the site is --public. In CI, give --out to publish it.`,
 		Example: `  rota build
   rota build -C reviews --out docs --as-of log --strict
   rota build --public`,
 		Args: noArgs("build takes no argument; if %q is the workspace, write -C before it"),
 	}
 	f.addTo(cmd, dir)
-	cmd.Flags().StringVar(&f.options.Out, "out", "site", "write the site into `DIR`")
+	cmd.Flags().StringVar(&f.options.Out, "out", "", "write the site into `DIR` (default site)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		// A site that is public, built in CI or put in a folder of the user's choice may be on its way to a commit.
-		ownFolder := !cmd.Flags().Changed("out") || f.options.Out == "rota-site"
-		f.options.Hidden = ownFolder && !f.options.Public && os.Getenv("CI") == ""
-		audited, built, err := f.build(cmd)
+		if cmd.Flags().Changed("out") && f.options.Out == "" {
+			return errors.New("--out needs a folder")
+		}
+		f.options.CI = os.Getenv("CI") != ""
+		audited, report, err := f.build(cmd)
 		if err != nil {
 			return err
-		} else if built == nil {
-			return violation{fmt.Errorf("%s; %s was not changed", audited.Summary(), f.options.Out)}
+		} else if report.Built == nil {
+			return violation{fmt.Errorf("%s; %s was not changed", audited.Summary(), cmp.Or(f.options.Out, site.DefaultFolder))}
 		}
+		built := report.Built
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d files, %d written, %d removed.\n",
-			filepath.Join(f.options.Out, "index.html"), built.Files, built.Written, built.Removed)
+			filepath.Join(report.Out, "index.html"), built.Files, built.Written, built.Removed)
 		return err
 	}
 	return cmd
 }
 
 // build writes the site if the audit passes, and prints its problems if not.
-func (f *buildFlags) build(cmd *cobra.Command) (show.Audit, *generator.Result, error) {
+func (f *buildFlags) build(cmd *cobra.Command) (show.Audit, site.Report, error) {
 	f.options.Strict = f.strict
 	report, err := site.Build(cmd.Context(), f.query(cmd), f.options)
 	audited := show.Audit{Dir: *f.dir, Problems: report.Problems, Strict: f.strict, Building: true}
@@ -76,5 +81,5 @@ func (f *buildFlags) build(cmd *cobra.Command) (show.Audit, *generator.Result, e
 		warn(cmd, audited.Summary()+"; see audit.html, or run rota check")
 	}
 	warn(cmd, report.Warnings...)
-	return audited, report.Built, err
+	return audited, report, err
 }

@@ -3,6 +3,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type Report struct {
 	Problems []audit.Problem
 	Warnings []string          // about the input, not about the records
 	Built    *generator.Result // nil if nothing was built
+	Out      string            // the folder that it was built into
 }
 
 // auditWithProvenance also returns the name of the catalog's file, which a history does not have.
@@ -74,15 +76,17 @@ func CheckRunFiles(paths []string, options audit.Options) (report Report, err er
 
 // Options adjust a build.
 type Options struct {
-	Out            string
+	Out            string // "" for the default
 	ChurnFile      string // may be ""
 	Strict, Public bool
-	Hidden         bool // if Out is new, keep it out of git status and of the project's linters
+	CI             bool // it is built by a CI job
+
+	hidden bool // if Out is new, keep it out of git status and of the project's linters
 }
 
 // Build writes the site if the audit passes.
 func Build(ctx context.Context, q store.Query, o Options) (report Report, err error) {
-	if err := keepApart(q.Dir, o.Out); err != nil {
+	if err := keepApart(q.Dir, cmp.Or(o.Out, DefaultFolder)); err != nil {
 		return report, err
 	}
 	var churn map[string]float64
@@ -108,13 +112,20 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 	if h.Config().Snippets && !o.Public && options.Repository != nil {
 		report.Warnings = append(report.Warnings, warnIfShallow(ctx, q.Dir)...)
 	}
-	if o.Hidden {
+	notes := o.chooseFolder(h.Catalog().Nested)
+	if err := keepApart(q.Dir, o.Out); err != nil {
+		return report, err
+	}
+	if o.hidden {
 		if err := createHidden(o.Out); err != nil {
 			return report, fmt.Errorf("cannot write the site to %s: %w", o.Out, err)
 		}
 	}
 	built, err := generator.Build(h, o.Out, options)
-	report.Built = &built
+	report.Built, report.Out = &built, o.Out
+	if err == nil {
+		report.Warnings = append(report.Warnings, notes...)
+	}
 	return report, err
 }
 
@@ -130,9 +141,6 @@ func warnUnknownScopes[T any](h *audit.History, file string, byScope map[string]
 
 // keepApart refuses an output folder where the site would mix with the records.
 func keepApart(dir, out string) error {
-	if out == "" {
-		return errors.New("--out needs a folder")
-	}
 	records, site := disk.RealPath(dir), disk.RealPath(out)
 	if rel, err := filepath.Rel(site, records); err == nil && filepath.IsLocal(rel) {
 		return fmt.Errorf("the output folder %s is or contains the workspace; give --out a folder of its own", out)
