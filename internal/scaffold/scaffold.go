@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -221,11 +222,12 @@ func (in *initializer) readProject(ctx context.Context) error {
 	if in.project != nil {
 		return nil
 	}
-	worktree, err := git.In(in.root).Worktree(ctx)
+	repo := git.In(in.root)
+	worktree, err := repo.Worktree(ctx)
 	if err != nil {
 		return err
 	}
-	in.files = worktree.Files
+	in.files = slices.DeleteFunc(worktree.Files, repo.Installed(ctx, worktree.Changed).Holds)
 	in.project = detect.Read(os.DirFS(in.top), in.prefix, in.files)
 	return nil
 }

@@ -34,7 +34,7 @@ type Folder struct {
 	Dir     string // absolute
 	Git     git.Repo
 	Head    string   // "" if git has no commit of it
-	All     []string // its files outside the workspace
+	All     []string // its files outside the workspace, without the stray ones
 	Changed []string // the paths that may differ from Head
 
 	workspace string   // the name of the workspace folder
@@ -65,7 +65,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Head, f.All, f.Changed = w.Head, w.Files, w.Changed
+	stray := f.stray(ctx, w)
+	f.Head, f.All, f.Changed = w.Head, slices.DeleteFunc(w.Files, stray), slices.DeleteFunc(w.Changed, stray)
 
 	// A check's config or script may be kept in the workspace, tracked or not.
 	own, err := f.walk(f.workspace, func(dir string) bool {
@@ -75,6 +76,20 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	own = slices.DeleteFunc(own, func(file string) bool { return strings.HasPrefix(file, f.workspace+"/log.") })
 	f.tree = slices.Sorted(slices.Values(slices.Concat(f.All, own)))
 	return f, err
+}
+
+// stray returns a test of whether a file is no part of the project, although git does not ignore it:
+// git does not track it, and it is an installed package's, or rota build wrote it.
+func (f *Folder) stray(ctx context.Context, w git.Worktree) func(file string) bool {
+	installed, built := f.Git.Installed(ctx, w.Changed), builtIn(f.Dir, w.Files)
+	if !slices.ContainsFunc(w.Changed, built) {
+		return installed.Holds
+	}
+	tracked, err := f.Git.Tracked(ctx)
+	return func(file string) bool {
+		_, isTracked := slices.BinarySearch(tracked, file)
+		return installed.Holds(file) || built(file) && !isTracked && err == nil
+	}
 }
 
 // walk returns the regular files below a folder, sorted.

@@ -71,7 +71,7 @@ type Listing struct {
 	Prefix string // the folder, from the top of the repository
 
 	dir   string
-	paths []string // sorted; without the workspace, and without built sites
+	paths []string // sorted; without the workspace, installed packages and built sites
 }
 
 // List lists the folder that holds the workspace dir. It returns nil if git cannot, because
@@ -90,7 +90,7 @@ func List(ctx context.Context, dir string) *Listing {
 	if err != nil {
 		return nil
 	}
-	dir = filepath.Dir(dir)
+	dir, paths = filepath.Dir(dir), slices.DeleteFunc(paths, repo.Installed(ctx, paths).Holds)
 	return &Listing{prefix, dir, slices.DeleteFunc(paths, builtIn(dir, paths))}
 }
 
