@@ -212,6 +212,9 @@ var frame = regexp.MustCompile(`(?m)^[ \t]*([^\s:()][^:()\n]*\.\w+):(\d+)(?::[ \
 
 var pythonFrame = regexp.MustCompile(`File "([^"\n]+)", line (\d+)`)
 
+// fixtureError finds the cause in pytest's message about a fixture that it cannot supply, which first quotes the test.
+var fixtureError = regexp.MustCompile(`(?s)^failed on setup with "file [^\n]*, line \d+\b.*?\nE +([^\n]+)`)
+
 const maxFrames = 50
 
 // failed describes a failed test. Its places are the frames of its traceback,
@@ -219,6 +222,9 @@ const maxFrames = 50
 func failed(test Test, line int, failure junitFailure) Finding {
 	var places []Place
 	message := failure.Message
+	if m := fixtureError.FindStringSubmatch(message); m != nil {
+		message = m[1]
+	}
 	for _, m := range frame.FindAllStringSubmatch(failure.Text, maxFrames) {
 		path, line := m[1]+m[4], number(m[2]+m[5])
 		if strings.HasSuffix(path, ".go") && !strings.Contains(path, "/") { // Go names a file within its package
