@@ -15,6 +15,7 @@ import (
 	"github.com/rota/rota/internal/show"
 	"github.com/rota/rota/internal/source"
 	"github.com/rota/rota/internal/status"
+	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -77,9 +78,26 @@ A scope in Markdown is a brief for a person or a model who is to review it.`,
 			const text = "%s lists findings that were left open in a scope that the catalog no longer has."
 			return advise(cmd, nil, text, escape.Line(escape.Command("show", "--scope", id)))
 		}
-		return advise(cmd, nil, "rota show FINDING gives one finding's history, and how to close it.")
+		if namesFindings(view) {
+			return advise(cmd, nil, "rota show FINDING gives one finding's history, and how to close it.")
+		}
+		fixed := status.Filter{Classes: []rules.Class{rules.Fixed}}.Apply(h)
+		if len(fixed) > 0 && which.Empty() && len(args) == 0 {
+			return advise(cmd, nil, "rota show --class fixed lists %s.", show.Count(len(fixed), "fixed finding"))
+		}
+		return nil
 	}
 	return cmd
+}
+
+func namesFindings(view show.View) bool {
+	switch view := view.(type) {
+	case show.Findings:
+		return len(view.Findings) > 0
+	case show.Run:
+		return len(view.Findings) > 0
+	}
+	return false
 }
 
 // retiredWithFindings returns the id of a retired scope that has open findings, or "".
