@@ -122,8 +122,12 @@ func toolFor(program string, args []string) *presets.Tool {
 	if i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "+") }); i >= 0 { // as in "cargo +nightly"
 		subcommand = args[i]
 	}
+	matches := func(command string) bool {
+		name, word, _ := strings.Cut(command, " ")
+		return name == program && (word == "" || word == subcommand || strings.HasPrefix(word, "--") && slices.Contains(args, word))
+	}
 	for _, tool := range presets.Tools() {
-		if slices.Contains(tool.Detect.Commands, program) || slices.Contains(tool.Detect.Commands, program+" "+subcommand) {
+		if slices.ContainsFunc(tool.Detect.Commands, matches) {
 			return tool
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // A Project is what the files of a folder, and of the repository around it, say about its tools.
 type Project struct {
 	Checks   []Check
-	NoPreset []string // the linters that it uses, and rota has no preset for
+	NoPreset []string // the linters and test runners that it uses, and rota has no preset for
 	Notes    []string // what could not be read or taken over, as sentences
 
 	scanner

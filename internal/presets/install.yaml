@@ -225,11 +225,16 @@ osv-scanner:
 
 # Tools with no preset. Init only says that the project uses them.
 
+ava: {install: {npm: ava}}
 bandit: {install: {pip: bandit}}
 biome: {detect: {files: ["biome.{json,jsonc}"], hooks: [biome-check, biome-lint, biome-ci]}, install: {npm: "@biomejs/biome"}}
+"bun:test": {detect: {commands: [bun test]}}
+codespell: {detect: {files: [.codespellrc]}, install: {pip: codespell}}
 flake8: {detect: {files: [.flake8]}, install: {pip: flake8}}
 hadolint: {detect: {files: [".hadolint.{yml,yaml}"], actions: [hadolint/hadolint-action]}}
+jasmine: {install: {npm: jasmine}}
 markdownlint-cli2: {detect: {files: [.markdownlint-cli2.*], actions: [DavidAnson/markdownlint-cli2-action]}, install: {npm: markdownlint-cli2}}
+"node:test": {detect: {commands: [node --test, tsx --test]}}
 oxlint: {detect: {files: [.oxlintrc.json]}, install: {npm: oxlint}}
 prettier: {detect: {files: [.prettierrc*, prettier.config.*], quiet: true}, install: {npm: prettier}} # for hide.yaml
 pylint: {detect: {files: ["{pylintrc,.pylintrc}"]}, install: {pip: pylint}}
@@ -240,6 +245,8 @@ rubocop: {detect: {files: [.rubocop.yml]}}
 standard: {install: {npm: standard}}
 stylelint: {detect: {files: [.stylelintrc*, stylelint.config.*]}, install: {npm: stylelint}}
 svelte-check: {install: {npm: svelte-check}}
+tap: {install: {npm: tap}}
 ty: {install: {pip: ty}}
+unittest: {}
 vue-tsc: {install: {npm: vue-tsc}}
 xo: {install: {npm: xo}}
