@@ -33,6 +33,7 @@ type collector struct {
 	reportVersion string           // the tool's version, as its report gives it
 	failure       string
 	parsed        bool                      // a report was parsed
+	importFailed  bool                      // an import of the scope leads nowhere in a checkout
 	secret        bool                      // what the tool printed may hold a secret
 	fingerprints  map[string]int            // how many findings have each Marks.Tool
 	ruleTexts     map[string]rules.RuleText // as the reports give them
@@ -253,6 +254,7 @@ func (col *collector) addFinding(f report.Finding) {
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
 	case col.wants(at) && col.lacksImport(f.Rule):
 		col.Fault = cmp.Or(col.Fault, CodeFault)
+		col.importFailed = true
 		col.fail("an import does not resolve with today's packages and configuration: " + at.path + ": " + f.Title)
 	case col.wants(at):
 		col.fail(at.doubt())
@@ -331,6 +333,10 @@ func (col *collector) notRun(err error) Outcome {
 func (col *collector) outcome() Outcome {
 	if c := col.check; c.format.ListsTests() && col.parsed && !*c.entry.NoTestsOK {
 		col.fail(col.tally.untested())
+	}
+	if col.importFailed {
+		caused := PresetNamed(col.check.Preset()).AfterImportRules
+		col.Findings = slices.DeleteFunc(col.Findings, func(f Finding) bool { return slices.Contains(caused, f.Rule) })
 	}
 	o := col.Outcome
 	o.Status, o.Rules = Complete, col.textsOfRules(o.Findings)

@@ -34,6 +34,8 @@ type Preset struct {
 	// ImportRules report an import that leads nowhere. In a checkout with today's packages they are like
 	// UnreadRules: the import may have worked then, and removing it later fixed nothing.
 	ImportRules []string `json:"import_rules"`
+	// AfterImportRules report what such an import causes elsewhere. They are no findings in a scope that has one.
+	AfterImportRules []string `json:"after_import_rules"`
 	// HarmlessOutput are regular expressions of lines that explain an exit code by something that is no failure.
 	HarmlessOutput []string `json:"harmless_output"`
 	// AllExcluded is the item of broken_output with which the tool says that its configuration excludes every file

@@ -62,7 +62,9 @@ tsc:
   config: ["**/tsconfig.json", "**/tsconfig.*.json"]
   includes: '"extends"\s*:[\s\[]*"(\.\.?/[^"]+)"'
   todays_packages: "tsconfig|typescript-config|config-typescript"
-  import_rules: [TS2307, TS2792, TS2882, TS7016]
+  # A module is missing, or the types of a test runner, Node.js, jQuery or Bun.
+  import_rules: [TS2307, TS2792, TS2882, TS7016, TS2580, TS2581, TS2582, TS2591, TS2592, TS2593, TS2867, TS2868]
+  after_import_rules: [TS2304, TS2503, TS7006, TS7031] # an unknown name, or a parameter with no type
   broken_rules: [TS6305] # A project that this one refers to is not built, so its types are unknown.
   default_severity:
     "TS{6133,6138,6192,6196,6198,6199,6205,2578,7027,7028}": P3 # unused or unreachable code
