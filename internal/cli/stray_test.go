@@ -16,7 +16,7 @@ func TestInstalledPackagesAndBuiltSitesAreInNoScope(t *testing.T) {
 	own := []string{"src/a.py", "src/fixture/node_modules/a.py", "src/project/a.py"}
 	p := newProject(t, map[string]string{".review/catalog.yaml": catalogOf("todos", "src"), own[0]: note, own[1]: note, own[2]: note})
 	p.review()
-	for _, file := range strings.Fields(`src/.venv/pyvenv.cfg src/.venv/bin/a.py src/env/conda-meta/history src/env/share/a.py
+	for file := range strings.FieldsSeq(`src/.venv/pyvenv.cfg src/.venv/bin/a.py src/env/conda-meta/history src/env/share/a.py
 		src/py/lib/python3.13/site-packages/a.py src/web/node_modules/a/node_modules/b/a.py src/web/node_modules/c.py node_modules/a.py`) {
 		p.write(file, note)
 	}

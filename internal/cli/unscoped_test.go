@@ -17,10 +17,10 @@ import (
 )
 
 // unscopedFiles builds the site, and returns that key of status.json as it is written.
-func (p *project) unscopedFiles(flags ...string) string {
+func (p *project) unscopedFiles() string {
 	p.Helper()
 	out := p.TempDir()
-	p.rota(append([]string{"build", "--out", out}, flags...)...)
+	p.rota("build", "--out", out)
 	var status map[string]json.RawMessage
 	if err := json.Unmarshal(testenv.Read(p, out, "status.json"), &status); err != nil {
 		p.Fatal(err)

@@ -160,9 +160,6 @@ func (s Scope) mayBeEmpty(files []string) bool {
 	return s.Deleted || s.division != nil && (s.division.TakesRest(s.Scope) || slices.ContainsFunc(files, s.TakenOut))
 }
 
-// has is like [Scope.Holds], but includes [Scope.Also].
-func (s Scope) has(path string) bool { return s.Holds(path) || slices.Contains(s.Also, path) }
-
 // filter returns those of the files that are in the scope, or nil if it has no glob.
 func (s Scope) filter(files []string) []string {
 	if s.Glob == "" {
