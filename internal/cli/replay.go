@@ -75,7 +75,7 @@ func (f *replayFlags) replay(ctx context.Context, cmd *cobra.Command, r *review.
 		return err
 	}
 	warn(cmd, plan.Warnings(ctx, r)...)
-	progress := replayProgress{cmd: cmd, plan: plan, started: time.Now(), spinner: r.Progress}
+	progress := replayProgress{cmd: cmd, plan: plan, spinner: r.Progress}
 	r.Progress = progress.doing
 	err = plan.Run(ctx, r, progress.begin)
 	r.Progress = progress.spinner
@@ -104,13 +104,16 @@ func (f *replayFlags) replay(ctx context.Context, cmd *cobra.Command, r *review.
 type replayProgress struct {
 	cmd     *cobra.Command
 	plan    *replay.Plan
-	started time.Time
+	started time.Time    // when the first date was done
 	spinner func(string) // which does nothing if there is no terminal
 	heading string
 }
 
 func (p *replayProgress) begin(i int) {
 	plan := p.plan
+	if i == 1 {
+		p.started = time.Now()
+	}
 	p.heading = fmt.Sprintf("%s (%d of %d)", plan.Dates[i].At.Format(time.DateOnly), plan.Done+i+1, plan.Done+len(plan.Dates))
 	if left, known := plan.TimeLeft(i, time.Since(p.started)); known {
 		p.heading += ", " + roughly(left) + " left"

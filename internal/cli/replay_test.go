@@ -104,7 +104,7 @@ func TestReplayProvesOldFixesAndLeavesTheCheckoutAlone(t *testing.T) {
 	index, before := testenv.Read(p, p.dir, ".git/index"), p.sourceStatus()
 	code, stdout, stderr := p.try("replay", fromFebruary)
 	if code != exitDone || !strings.Contains(stdout, "Replayed 5 dates from 2027-02-01 to 2027-03-01 in 7 runs, followed by 2 runs at HEAD.") ||
-		!strings.Contains(stderr, "Replaying 2027-02-08 (2 of 5), about ") {
+		!strings.Contains(stderr, "Replaying 2027-02-22 (4 of 5), about ") {
 		t.Fatalf("exit %d\n%s%s", code, stdout, stderr)
 	}
 	if !bytes.Equal(index, testenv.Read(p, p.dir, ".git/index")) || before != p.sourceStatus() {
@@ -190,6 +190,20 @@ func TestReplayRunsTestsOnlyWhenAsked(t *testing.T) {
 		p.expectEqual(want, p.logged())
 		if n := len(testenv.Read(t, calls)); (n == 1) != (flag == "--tests=false") {
 			t.Errorf("with %s the tests ran %d times", flag, n)
+		}
+	}
+}
+
+func TestTestsThatFirstRunAtHeadDoNotMakeTheCodeWorse(t *testing.T) {
+	t.Parallel()
+	const failing = `echo '<testsuite><testcase classname="a" name="b"><failure message="no"/></testcase></testsuite>'; exit `
+	for _, code := range []string{"1", "3"} { // With 3 the report is partial.
+		p := newOldProject(t, catalogOf("script, todos", "src"), "format: junit", failing+code)
+		p.commitOn(17, "src/a.txt", "text\n")
+		p.write("src/a.txt", "other text\n")
+		p.rota("replay", fromFebruary)
+		if last := p.auditedHistory().Scope("repo:src").Last(); last.Counts.New != 1 || last.NewlyReported != 1 {
+			t.Errorf("with exit %s: %d new, of which %d newly reported", code, last.Counts.New, last.NewlyReported)
 		}
 	}
 }

@@ -27,15 +27,24 @@ func (p *Plan) Warnings(ctx context.Context, r *review.Reviewer) (warnings []str
 	return warnings
 }
 
-// TimeLeft estimates how long the dates from index next on will take, if those before it took elapsed.
+// TimeLeft estimates how long the dates from index next on will take. Elapsed is the time of those before it, without
+// the first, which fills every cache and so may take ten times as long.
 func (p *Plan) TimeLeft(next int, elapsed time.Duration) (_ time.Duration, known bool) {
-	// Settling runs a check on single commits, so a date costs about as much as a few of those do.
-	const commitsPerDate = 3
-	work := func(from, to int) int {
-		return (to-from)*commitsPerDate + p.indexOf(p.Dates[to-1].Commit) - p.indexOf(p.Dates[max(from-1, 0)].Commit)
-	}
-	if next == 0 {
+	const fewestMeasured = 2
+	if next <= fewestMeasured {
 		return 0, false
 	}
-	return elapsed / time.Duration(work(0, next)) * time.Duration(work(next, len(p.Dates))), true
+	return elapsed / time.Duration(p.work(1, next)) * time.Duration(p.work(next, len(p.Dates))), true
+}
+
+// work guesses the relative cost of some dates. Each is recorded, each with a new commit is checked, and settling looks at the commits between.
+func (p *Plan) work(from, to int) (cost int) {
+	const recording, checking, perCommit = 1, 10, 1
+	for i := from; i < to; i++ {
+		cost += recording
+		if commits := p.position[p.Dates[i].Commit] - p.position[p.Dates[i-1].Commit]; commits > 0 {
+			cost += checking + commits*perCommit
+		}
+	}
+	return cost
 }

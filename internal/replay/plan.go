@@ -37,10 +37,11 @@ type Plan struct {
 	Done   int      // how many dates came before them
 	AtHead []string // the scopes that then get an ordinary run
 
-	tests   bool
-	checks  []*check.Check
-	history []git.Commit // oldest first
-	after   string       // the scope after which the first date goes on, or ""
+	tests    bool
+	checks   []*check.Check
+	history  []git.Commit   // oldest first
+	position map[string]int // of each commit in history
+	after    string         // the scope after which the first date goes on, or ""
 }
 
 // NewPlan returns what a replay has to do. It refuses a log that has anything but the beginning of one.
@@ -57,12 +58,15 @@ func NewPlan(ctx context.Context, r *review.Reviewer, options Options) (*Plan, e
 	if !options.Since.Before(now) {
 		return nil, fmt.Errorf("--since is %s, which is not in the past", options.Since.Format(time.DateOnly))
 	}
-	p := &Plan{tests: options.Tests}
+	p := &Plan{tests: options.Tests, position: map[string]int{}}
 	if p.checks, err = review.Checks(names, h.Config()); err != nil {
 		return nil, err
 	}
 	if p.history, err = firstParents(ctx, r.Repo.Git, r.Repo.Head); err != nil {
 		return nil, err
+	}
+	for i, commit := range p.history {
+		p.position[commit.ID] = i
 	}
 	for _, scope := range h.CatalogScopes() {
 		if !slices.Contains(log.atHead, scope.ID) {
@@ -98,8 +102,8 @@ func firstParents(ctx context.Context, repo git.Repo, head string) ([]git.Commit
 func (p *Plan) resume(log begun, dir string) error {
 	last, first := log.last, log.since()
 	commit := revision.Version(last.TargetVersion).Commit()
-	index := p.indexOf(commit)
-	if index < 0 {
+	index, inBranch := p.position[commit]
+	if !inBranch {
 		const why = "the log has a replay up to commit %.12s, which is not in this branch; check out the branch that was replayed"
 		return refuse(dir, why, commit)
 	}
@@ -115,7 +119,7 @@ func (p *Plan) resume(log begun, dir string) error {
 	p.Done = slices.IndexFunc(p.Dates, func(d Date) bool { return d.At.Equal(last.ReviewedAt.UTC()) })
 	p.Dates, p.after = p.Dates[p.Done:], last.ScopeID
 	for i := range p.Dates { // Commits that were pulled since may have changed which dates are trusted.
-		if i == 0 || p.indexOf(p.Dates[i].Commit) < index {
+		if i == 0 || p.position[p.Dates[i].Commit] < index {
 			p.Dates[i].Commit = commit
 		}
 	}
@@ -123,10 +127,6 @@ func (p *Plan) resume(log begun, dir string) error {
 		p.Dates, p.Done = nil, p.Done+1
 	}
 	return nil
-}
-
-func (p *Plan) indexOf(commit string) int {
-	return slices.IndexFunc(p.history, func(c git.Commit) bool { return c.ID == commit })
 }
 
 // begun is what a log has of a replay.

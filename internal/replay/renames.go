@@ -71,7 +71,7 @@ func (l *layout) namesToday(ctx context.Context, commit string) (map[string]stri
 		}
 	}
 	last := map[string]string{} // from the top of the repository
-	for _, from := range slices.Backward(l.plan.history[l.plan.indexOf(commit):]) {
+	for _, from := range slices.Backward(l.plan.history[l.plan.position[commit]:]) {
 		for _, rename := range slices.Backward(l.renames[from.ID]) {
 			name, renamedAgain := last[rename[1]]
 			if !renamedAgain {
@@ -93,7 +93,7 @@ func (l *layout) namesToday(ctx context.Context, commit string) (map[string]stri
 func (l *layout) findRenames(ctx context.Context) (map[string][][2]string, error) {
 	renames, later := map[string][][2]string{}, l.plan.history
 	for _, date := range slices.Backward(l.plan.Dates) {
-		next := l.plan.indexOf(date.Commit) + 1
+		next := l.plan.position[date.Commit] + 1
 		if next == len(later) {
 			continue
 		}

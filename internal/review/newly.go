@@ -10,6 +10,7 @@ import (
 	"github.com/rota/rota/internal/revision"
 	"github.com/rota/rota/internal/track"
 	"github.com/rota/rota/rules"
+	"github.com/rota/rota/rules/audit"
 )
 
 // newlyReported returns the new findings that have come because their check changed, or is new to
@@ -19,12 +20,14 @@ func (id identifier) newlyReported(ctx context.Context, s seen, changed []string
 	if last == nil || last.Run == nil {
 		return nil
 	}
+	// A replay that left a check out says nothing about when its findings came.
+	unreplayed := func(name string) bool { return last.Replayed() && id.scope.CheckVersion(name) == "" && !ranIn(last, name) }
 	fresh := maps.Clone(s.fresh)
 	maps.DeleteFunc(fresh, func(_ string, x track.Sighting) bool {
-		ran := func(c rules.CheckRun) bool { return c.Check == x.Check }
 		was, now := id.scope.CheckVersion(x.Check), id.result(x.Check).Version
-		isNew := was == "" && !slices.ContainsFunc(last.Run.ChecksRun, ran)
-		return !isNew && (was == "" || was == now || !slices.Contains(changed, x.Check)) || !id.result(x.Check).Complete()
+		isNew := was == "" && !ranIn(last, x.Check)
+		return !isNew && (was == "" || was == now || !slices.Contains(changed, x.Check)) ||
+			!id.result(x.Check).Complete() && !unreplayed(x.Check)
 	})
 	if len(fresh) == 0 {
 		return nil
@@ -44,12 +47,16 @@ func (id identifier) newlyReported(ctx context.Context, s seen, changed []string
 			line = 0
 		}
 		anywhere := x.Path == "" || x.Marks.Test != "" // Any change can cause these.
-		if changed := diff.Adds(x.Path, line) || anywhere && id.changesInput(diff, x.Check); !changed {
+		if changed := diff.Adds(x.Path, line) || anywhere && id.changesInput(diff, x.Check); !changed || unreplayed(x.Check) {
 			fingerprints = append(fingerprints, fingerprint)
 		}
 	}
 	slices.Sort(fingerprints)
 	return fingerprints
+}
+
+func ranIn(run *audit.Review, name string) bool {
+	return slices.ContainsFunc(run.Run.ChecksRun, func(c rules.CheckRun) bool { return c.Check == name })
 }
 
 // changesInput reports whether a diff changes a file that a check reads, other than its configuration.

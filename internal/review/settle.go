@@ -144,10 +144,7 @@ func (r *Reviewer) settle(ctx context.Context, id identifier, seen seen, gone []
 		if err != nil {
 			return nil, err
 		}
-		req.Known = id.known(seenSinceFirstOf(byCheck[name], id.scope))
-		for i := range req.Known { // Settling looks at the past, when they were all there.
-			req.Known[i].Absent = false
-		}
+		req.Known = id.known(id.rivalsOf(byCheck[name]))
 		req.Present = map[string]rules.Details{}
 		for _, fingerprint := range seen.byCheck[name] {
 			req.Present[fingerprint] = seen.details[fingerprint]
@@ -221,13 +218,20 @@ func lastSeen(f *audit.Finding) *rules.Entry {
 	return new(rules.Entry)
 }
 
-// seenSinceFirstOf returns the scope's findings that may be in the same commits as these.
-func seenSinceFirstOf(gone []*audit.Finding, scope *audit.Scope) []*audit.Finding {
+// rivalsOf returns some gone findings, and those of the scope that may be in the same commits and be mistaken for them.
+func (id identifier) rivalsOf(gone []*audit.Finding) []*audit.Finding {
+	ofRule, anyRule := map[string]bool{}, false
+	for _, f := range gone {
+		ofRule[f.Last().Details.Rule] = true
+		anyRule = anyRule || id.checkChanged(f) // Its rule may have another name now.
+	}
 	byLastSeen := func(a, b *audit.Finding) int {
 		return lastSeen(a).ReviewedAt.UTC().Compare(lastSeen(b).ReviewedAt.UTC())
 	}
 	first := slices.MinFunc(gone, byLastSeen)
-	return slices.DeleteFunc(slices.Clone(scope.Findings()), func(f *audit.Finding) bool { return byLastSeen(f, first) < 0 })
+	return slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool {
+		return !anyRule && !ofRule[f.Last().Details.Rule] || byLastSeen(f, first) < 0
+	})
 }
 
 // applySampling turns a verdict of fixed into a doubt where a person has judged that

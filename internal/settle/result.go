@@ -91,13 +91,23 @@ func (s *settler) runAt(ctx context.Context, versions ...revision.Version) {
 		r := &result{Result: checked[i], version: version}
 		r.found = sync.OnceValue(func() map[string]*sighting {
 			found, all := map[string]*sighting{}, numbered(r.Sightings, false)
-			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.Known), r.Sightings, s.past.Differ(ctx, version)) {
+			for i, fingerprint := range track.Match(s.Scope.ID, r.NoteTests(s.knownAt(version)), r.Sightings, s.past.Differ(ctx, version)) {
 				found[fingerprint] = &all[i]
 			}
 			return found
 		})
 		s.results[version] = r
 	}
+}
+
+// knownAt returns the known findings for matching at a version. In the past they may all
+// have been there, but those that are on record as fixed are absent from the newest commit.
+func (s *settler) knownAt(version revision.Version) []track.Known {
+	known, newest := slices.Clone(s.Known), version.Commit() == s.past.Head
+	for i, k := range known {
+		known[i].Absent = k.Absent && k.Fixed && newest
+	}
+	return known
 }
 
 // peersAt returns the peers that are likely to need a version: all for that of

@@ -49,9 +49,30 @@ func (f *Folder) Changes(ctx context.Context, from, to string, paths ...string) 
 		if err != nil {
 			return nil, err
 		}
-		f.diffs[key] = files
+		f.keepDiff(key, files)
 	}
 	return slices.Clone(f.diffs[key]), nil
+}
+
+// mostLinesKept limits the memory for diffs. One from a version of years ago has most of the repository.
+const mostLinesKept = 200_000
+
+func (f *Folder) keepDiff(key [3]string, files []git.FileDiff) {
+	lines := 0
+	for _, file := range files {
+		for _, hunk := range file.Hunks {
+			lines += len(hunk.Removed) + len(hunk.Added)
+		}
+	}
+	if f.linesKept+lines > mostLinesKept {
+		f.forgetDiffs()
+	}
+	f.diffs[key], f.linesKept = files, f.linesKept+lines
+}
+
+func (f *Folder) forgetDiffs() {
+	clear(f.diffs)
+	f.linesKept = 0
 }
 
 // mostEdits is the size up to which a whole diff is quicker than a process for some of its files.

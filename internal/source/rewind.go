@@ -25,7 +25,7 @@ func (p *Past) Rewind(ctx context.Context, commit string) error {
 	p.All = slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), p.InWorkspace)
 
 	// The caches would grow with each year.
-	clear(p.diffs)
+	p.forgetDiffs()
 	clear(p.texts)
 	p.reports.age()
 	p.observed.age()

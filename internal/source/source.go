@@ -43,6 +43,7 @@ type Folder struct {
 	versions  check.Versions
 	memory    check.Memory
 	diffs     map[[3]string][]git.FileDiff                     // the cache of [Folder.Changes]
+	linesKept int                                              // in diffs
 	texts     map[[sha256.Size]byte]weak.Pointer[similar.File] // the cache of [Folder.parsed]
 	lastTexts [128]*similar.File                               // a ring that keeps those alive
 	parses    int

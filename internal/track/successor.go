@@ -69,8 +69,11 @@ func (d *Diff) AddedWith(word string) []Place {
 		for _, file := range d.Files {
 			for _, hunk := range file.Hunks {
 				for i, line := range hunk.Added {
-					for _, word := range slices.Compact(slices.Sorted(slices.Values(similar.Words(line)))) {
-						d.added[word] = append(d.added[word], Place{file.New, hunk.NewLine + i})
+					at := Place{file.New, hunk.NewLine + i}
+					for _, word := range similar.Words(line) {
+						if places := d.added[word]; len(places) == 0 || places[len(places)-1] != at {
+							d.added[word] = append(places, at)
+						}
 					}
 				}
 			}
