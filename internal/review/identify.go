@@ -43,8 +43,28 @@ type identifier struct {
 	scope   *audit.Scope
 }
 
-// identify matches what an observation saw with the scope's own findings, and the rest with those of other scopes.
+// identified is what an observation saw, for one state of a history.
+type identified struct {
+	history *audit.History
+	runs    int
+	seen    seen
+}
+
+// identify is [identifier.match]. Settling asks first, and the run gets the same answer unless something has changed since.
 func (id identifier) identify(ctx context.Context) seen {
+	runs := len(id.history.Reviews())
+	stale := id.identified.history != id.history || id.identified.runs != runs
+	for _, verdict := range id.Verdicts {
+		stale = stale || verdict.Now != nil
+	}
+	if stale {
+		id.identified = identified{id.history, runs, id.match(ctx)}
+	}
+	return id.identified.seen
+}
+
+// match matches what an observation saw with the scope's own findings, and the rest with those of other scopes.
+func (id identifier) match(ctx context.Context) seen {
 	ctx = context.WithoutCancel(ctx)
 	sightings, suppressed := id.sightings()
 	own := id.known(id.scope.Findings())

@@ -21,7 +21,9 @@ func (id identifier) newlyReported(ctx context.Context, s seen, changed []string
 		return nil
 	}
 	// A replay that left a check out says nothing about when its findings came.
-	unreplayed := func(name string) bool { return last.Replayed() && id.scope.CheckVersion(name) == "" && !ranIn(last, name) }
+	unreplayed := func(name string) bool {
+		return last.Replayed() && id.scope.CheckVersion(name) == "" && !ranIn(last, name)
+	}
 	fresh := maps.Clone(s.fresh)
 	maps.DeleteFunc(fresh, func(_ string, x track.Sighting) bool {
 		was, now := id.scope.CheckVersion(x.Check), id.result(x.Check).Version

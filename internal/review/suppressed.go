@@ -8,7 +8,6 @@ import (
 	"github.com/rota/rota/internal/settle"
 	"github.com/rota/rota/internal/status"
 	"github.com/rota/rota/internal/track"
-	"github.com/rota/rota/rules"
 	"github.com/rota/rota/rules/audit"
 )
 
@@ -18,13 +17,12 @@ func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []t
 	if len(suppressed) == 0 {
 		return nil
 	}
-	stillFixed := id.stillFixed(ctx, suppressed)
-	missed := slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool { return s.has(f.Fingerprint) || stillFixed(f) })
-	known, byFingerprint := id.known(missed), map[string]*audit.Finding{}
+	missed := slices.DeleteFunc(slices.Clone(id.scope.Findings()), func(f *audit.Finding) bool { return s.has(f.Fingerprint) })
+	byFingerprint := map[string]*audit.Finding{}
 	for _, f := range missed {
 		byFingerprint[f.Fingerprint] = f
 	}
-	for i, fingerprint := range track.Match(id.scope.ID, known, suppressed, id.Repo.Differ(ctx, id.Version)) {
+	for i, fingerprint := range id.pairSuppressed(ctx, missed, suppressed) {
 		if fingerprint == "" {
 			others = append(others, suppressed[i])
 			continue
@@ -39,36 +37,6 @@ func (id identifier) matchSuppressed(ctx context.Context, s seen, suppressed []t
 		}
 	}
 	return others
-}
-
-// stillFixed returns a test of whether a fixed finding cannot be among the suppressed sightings, because
-// the last run has looked for it among the same ones. Comparing each with its old code would cost more every week.
-func (id identifier) stillFixed(ctx context.Context, suppressed []track.Sighting) func(*audit.Finding) bool {
-	last := id.scope.Last()
-	var diff *track.Diff
-	if last != nil && len(last.SuppressionsKnown) > 0 {
-		diff = id.Repo.Differ(ctx, id.Version)(revision.Version(last.TargetVersion).Key(), nil)
-	}
-	if diff == nil {
-		return func(*audit.Finding) bool { return false }
-	}
-	type line struct{ rule, text string }
-	added, inEditedFile := map[string]bool{}, map[line]bool{}
-	for _, x := range suppressed {
-		if x.Path == "" || x.Marks.Text == "" || diff.Adds(x.Path, x.Line) {
-			added[x.Rule] = true
-		}
-		// An edit can bring a problem back on a line that it leaves alone.
-		if diff.Adds(x.Path, 0) {
-			inEditedFile[line{x.Rule, x.Marks.Text}] = true
-		}
-	}
-	return func(f *audit.Finding) bool {
-		step := f.Last()
-		asked := last.SuppressionsKnown[step.Check]
-		return step.Class == rules.Fixed && asked != "" && asked == id.Suppressions[step.Check].Digest && !id.checkChanged(f) &&
-			!added[step.Details.Rule] && !inEditedFile[line{step.Details.Rule, step.Details.Marks.Text}]
-	}
 }
 
 // reopenMoved finds the fixed findings, of any scope, that are back in another file under a new
