@@ -27,3 +27,11 @@ func TestShowAdvisesOnlyWhatCanBeDone(t *testing.T) {
 	advises("Next: rota show FINDING", "show", "--class", "fixed")
 	advises("", "show", "--severity", "P0")
 }
+
+func TestVersionIsAlsoAFlag(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{})
+	if got, want := p.rota("--version"), p.rota("version"); got != want || !strings.HasPrefix(got, "rota ") {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -35,3 +35,18 @@ func TestAScopeThatItsToolExcludesPassesAndFixesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestCodeThatMovesWhereRuffDoesNotLookAndStopsParsingIsNotFixed(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "ruff")
+	const rest = "\n\ndef price(cart):\n    total = 0\n    for item in cart:\n        total += item.price\n    return total\n"
+	p := newProject(t, map[string]string{
+		"src/a.py": "x = eval(text)" + rest, "src/b.py": "", "ruff.toml": "extend-exclude = ['src/old']\nlint.select = ['S307']\n",
+		".review/catalog.yaml": catalogOf("ruff", "src"),
+	})
+	id := p.review().Findings[0].ID
+	p.remove("src/a.py")
+	p.write("src/old/a.py", "y = eval(text, {})"+rest+"print 'done'\n")
+	p.commit()
+	p.expect(p.review("--settle"), outcomes{id: string(rules.Moved)})
+}

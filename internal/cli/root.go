@@ -66,9 +66,12 @@ Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not ru
   rota run --all --settle
   rota show
   rota build`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().Bool("version", false, "print rota's version")
 	dir := root.PersistentFlags().StringP("dir", "C", ".review", "the workspace is in `DIR`")
 	must(root.MarkPersistentFlagDirname("dir"))
 	group := func(title string, commands ...func(dir *string) *cobra.Command) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/show"
 )
 
@@ -41,5 +42,17 @@ func TestInstalledPackagesAndBuiltSitesAreInNoScope(t *testing.T) {
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(slices.Concat(own, added))), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestInstalledPackagesAreSharedWithCheckoutsAndAreNoChange(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"src/a.py": ""})
+	p.write(".venv/pyvenv.cfg", "")
+	if shared, err := git.In(p.dir).Unversioned(t.Context()); err != nil || !slices.Contains(shared, ".venv/") {
+		t.Errorf("it shares %v: %v", shared, err)
+	}
+	if tree, err := git.In(p.dir).OnDisk(t.Context(), func(string) bool { return false }); err != nil || tree != p.git("rev-parse", "HEAD") {
+		t.Errorf("the tree on disk is %s: %v", tree, err)
 	}
 }

@@ -21,16 +21,19 @@ func versionCommand() *cobra.Command {
 		Short: "Print rota's version, and what it was built with",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			version, charts := release, "without ECharts"
-			if info, ok := debug.ReadBuildInfo(); ok {
-				version = cmp.Or(version, info.Main.Version)
-			}
-			if echarts, err := static.FS.ReadFile("assets/echarts/VERSION"); err == nil {
-				charts = "ECharts " + strings.TrimSpace(string(echarts))
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "rota %s (%s/%s, %s, %s)\n",
-				cmp.Or(version, "(devel)"), runtime.GOOS, runtime.GOARCH, runtime.Version(), charts)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
 			return err
 		},
 	}
+}
+
+func versionLine() string {
+	version, charts := release, "without ECharts"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(version, info.Main.Version)
+	}
+	if echarts, err := static.FS.ReadFile("assets/echarts/VERSION"); err == nil {
+		charts = "ECharts " + strings.TrimSpace(string(echarts))
+	}
+	return fmt.Sprintf("rota %s (%s/%s, %s, %s)", cmp.Or(version, "(devel)"), runtime.GOOS, runtime.GOARCH, runtime.Version(), charts)
 }

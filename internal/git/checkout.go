@@ -122,7 +122,7 @@ func (c *Checkout) untracked(ctx context.Context) ([]string, error) {
 	return slices.Collect(records(out)), err
 }
 
-// Unversioned returns the paths in the folder that no checkout has: what git ignores, and other repositories.
+// Unversioned returns the paths in the folder that no checkout has: what git ignores, installed packages, and other repositories.
 func (r Repo) Unversioned(ctx context.Context) ([]string, error) {
 	ignored, err := r.output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
@@ -130,14 +130,17 @@ func (r Repo) Unversioned(ctx context.Context) ([]string, error) {
 	}
 	paths := slices.AppendSeq([]string{".git"}, records(ignored))
 	others, err := r.output(ctx, "ls-files", "-z", "--stage", "--others", "--exclude-standard")
+	var untracked []string
 	for record := range records(others) {
 		if about, path, staged := strings.Cut(record, "\t"); staged && strings.HasPrefix(about, submodule) {
 			paths = append(paths, path)
 		} else if strings.HasSuffix(record, "/") {
 			paths = append(paths, record)
+		} else if !staged {
+			untracked = append(untracked, record)
 		}
 	}
-	return paths, err
+	return append(paths, r.Installed(ctx, untracked)...), err
 }
 
 // Remove deletes the checkout, even where a tool has made its folders read-only.

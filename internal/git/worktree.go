@@ -155,7 +155,7 @@ func (r Repo) Generated(ctx context.Context, files []string) (map[string]bool, e
 }
 
 // OnDisk returns the id of a tree with the whole work tree as it is now: staged,
-// unstaged and untracked files, but not ignored ones. A path for which skip returns
+// unstaged and untracked files, but not ignored ones or installed packages. A path for which skip returns
 // true stays as it is in HEAD. The index is not changed.
 func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, error) {
 	out, err := r.line(ctx, "rev-parse", "--show-cdup", "--show-prefix")
@@ -184,7 +184,8 @@ func (r Repo) OnDisk(ctx context.Context, skip func(path string) bool) (string, 
 			w.Changed = append(w.Changed, fields[1])
 		}
 	}
-	changed := slices.DeleteFunc(w.Changed, func(path string) bool { return skip(fromFolder(prefix, path)) })
+	installed := top.Installed(ctx, w.Changed)
+	changed := slices.DeleteFunc(w.Changed, func(path string) bool { return installed.Holds(path) || skip(fromFolder(prefix, path)) })
 	tree, err := top.Snapshot(ctx, w.Head, changed)
 	return cmp.Or(tree, w.Head), err
 }

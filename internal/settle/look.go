@@ -209,7 +209,7 @@ func (s search) uncoveredIn(ctx context.Context, file string) (*trace, Verdict) 
 	}
 	s.tryAhead(ctx)
 	now := s.tryAs(ctx, s.to, file, home, text)
-	if !now.Complete() && file != s.at.home && s.Reviewed(file) && !s.lineIsIn(file) {
+	if !now.Complete() && !s.Check.PerFile() && file != s.at.home && s.Reviewed(file) && !s.lineIsIn(file) {
 		// Compiled code works only in its own package. It was edited, and a scope checks it where it is.
 		now = s.tryAs(ctx, s.to, file, file, text)
 	}
