@@ -73,6 +73,7 @@ type Target struct {
 	TakenOut func(path string) bool
 
 	MayBeEmpty     bool      // having no Files is then no mistake, and gives a complete report
+	Replayed       bool      // the findings are to be recorded for an old commit
 	SkipSuppressed bool      // the tool is not asked what is suppressed
 	Everywhere     bool      // a finding outside Files counts too
 	Transcript     io.Writer // if not nil, it gets all that the commands print

@@ -252,7 +252,8 @@ func (col *collector) addFinding(f report.Finding) {
 	case col.check.brokenRule(f.Rule):
 		col.Fault = cmp.Or(col.Fault, CodeFault)
 		col.fail("it reported a failure: " + strings.TrimPrefix(cmp.Or(at.path, at.name)+": ", ": ") + f.Rule + ": " + f.Title)
-	case col.wants(at) && col.lacksImport(f.Rule):
+	case col.lacksImport(f.Rule) && !col.importsMatter() && col.locator.Replayed:
+	case col.wants(at) && col.lacksImport(f.Rule) && col.importsMatter():
 		col.Fault = cmp.Or(col.Fault, CodeFault)
 		col.importFailed = true
 		col.fail("an import does not resolve with today's packages and configuration: " + at.path + ": " + f.Title)
@@ -264,6 +265,11 @@ func (col *collector) addFinding(f report.Finding) {
 
 func (col *collector) lacksImport(rule string) bool {
 	return col.check.borrows && col.locator.Redirect != nil && slices.Contains(PresetNamed(col.check.Preset()).ImportRules, rule)
+}
+
+// importsMatter reports whether an import that does not resolve changes what else the tool reports.
+func (col *collector) importsMatter() bool {
+	return len(PresetNamed(col.check.Preset()).AfterImportRules) > 0
 }
 
 // place locates a finding that is not a test.

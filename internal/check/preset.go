@@ -31,8 +31,8 @@ type Preset struct {
 	CountsFailures bool `json:"counts_failures"`
 	// UnreadRules are like broken_rules, but the tool failed only for the scope that holds the file.
 	UnreadRules []string `json:"unread_rules"`
-	// ImportRules report an import that leads nowhere. In a checkout with today's packages they are like
-	// UnreadRules: the import may have worked then, and removing it later fixed nothing.
+	// ImportRules report an import that leads nowhere. A replay does not record them, since the import may have
+	// worked then. With AfterImportRules they are like UnreadRules, in any checkout that has today's packages.
 	ImportRules []string `json:"import_rules"`
 	// AfterImportRules report what such an import causes elsewhere. They are no findings in a scope that has one.
 	AfterImportRules []string `json:"after_import_rules"`

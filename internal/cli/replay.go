@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/check"
+	"github.com/rota/rota/internal/escape"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/replay"
 	"github.com/rota/rota/internal/review"
@@ -75,9 +77,9 @@ func (f *replayFlags) replay(ctx context.Context, cmd *cobra.Command, r *review.
 		return err
 	}
 	warn(cmd, plan.Warnings(ctx, r)...)
-	progress := replayProgress{cmd: cmd, plan: plan, spinner: r.Progress}
+	progress := &replayProgress{cmd: cmd, plan: plan, spinner: r.Progress}
 	r.Progress = progress.doing
-	err = plan.Run(ctx, r, progress.begin)
+	err = plan.Run(ctx, r, progress)
 	r.Progress = progress.spinner
 	r.Progress("")
 	if err != nil {
@@ -109,7 +111,8 @@ type replayProgress struct {
 	heading string
 }
 
-func (p *replayProgress) begin(i int) {
+// Begin implements [replay.Observer].
+func (p *replayProgress) Begin(i int) {
 	plan := p.plan
 	if i == 1 {
 		p.started = time.Now()
@@ -122,6 +125,12 @@ func (p *replayProgress) begin(i int) {
 		p.cmd.PrintErrln("Replaying", p.heading)
 	}
 	p.doing("")
+}
+
+// Failed implements [replay.Observer].
+func (p *replayProgress) Failed(scopeID string, result check.Result) {
+	p.spinner("")
+	warn(p.cmd, escape.Line(fmt.Sprintf("%s gave no complete report on old code, first in %s: %s", result.Check, scopeID, result.Reason)))
 }
 
 func (p *replayProgress) doing(what string) {

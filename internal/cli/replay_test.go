@@ -166,7 +166,10 @@ func TestReplayTriesAFailedSetupAgainOnlyWhenTheManifestsChange(t *testing.T) {
 	p.commitOn(3, "src/b.txt", "text\n")
 	p.commitOn(10, "package.json", "also broken\n")
 	p.commitOn(17, "package.json", "works\n")
-	result := decoded[show.Replay](p.project, "replay", fromFebruary)
+	if _, _, stderr := p.try("replay", fromFebruary); strings.Count(stderr, "script gave no complete report on old code") != 1 {
+		t.Errorf("it should warn once, and printed:\n%s", stderr)
+	}
+	result := decoded[show.Replay](p.project, "replay")
 	p.expectEqual([]string{"Feb 1 src without script", "Feb 8 src without script", "Feb 15 src without script", "Feb 22 src", "Mar 1 src", "now src"}, p.logged())
 	if got := string(testenv.Read(t, calls)); got != "broken\nalso broken\nworks\n" {
 		t.Errorf("the setup ran on %q", got)

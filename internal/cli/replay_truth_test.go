@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -79,7 +80,7 @@ func (p oldProject) copy() oldProject {
 	p.Helper()
 	copied := *p.project
 	copied.dir, copied.temp = p.TempDir(), p.TempDir()
-	copied.env = append(copied.env[:len(copied.env):len(copied.env)], "TMPDIR="+copied.temp)
+	copied.env = append(slices.Clip(copied.env), "TMPDIR="+copied.temp)
 	if err := os.CopyFS(copied.dir, os.DirFS(p.dir)); err != nil {
 		p.Fatal(err)
 	}

@@ -18,13 +18,21 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-// Run replays the plan's dates, and calls begin before each with its index. It leaves the runs at HEAD
+// An Observer is told how a replay goes.
+type Observer interface {
+	// Begin is called before each of the plan's dates, with its index.
+	Begin(date int)
+	// Failed is called the first time that a check gives no complete report.
+	Failed(scopeID string, result check.Result)
+}
+
+// Run replays the plan's dates. It leaves the runs at HEAD
 // to the caller, and gives the reviewer a store that has all that was recorded.
-func (p *Plan) Run(ctx context.Context, today *review.Reviewer, begin func(i int)) (err error) {
+func (p *Plan) Run(ctx context.Context, today *review.Reviewer, observer Observer) (err error) {
 	if len(p.Dates) == 0 {
 		return nil
 	}
-	r := &replayer{plan: p, today: today, at: p.Dates[0].At, distrust: map[[2]string]string{}}
+	r := &replayer{plan: p, today: today, observer: observer, failed: map[string]bool{}, at: p.Dates[0].At, distrust: map[[2]string]string{}}
 	if r.then, err = review.Open(ctx, today.Store.Dir, r.openStore); err != nil {
 		return err
 	}
@@ -32,7 +40,7 @@ func (p *Plan) Run(ctx context.Context, today *review.Reviewer, begin func(i int
 	r.then.Progress, r.logged = today.Progress, len(today.Store.History.Reviews())
 	r.layout = newLayout(r.then.Repo.Git, p, today.Repo.All)
 	for i, date := range p.Dates {
-		begin(i)
+		observer.Begin(i)
 		if err := r.replay(ctx, date, i == 0); err != nil {
 			return err
 		}
@@ -43,12 +51,14 @@ func (p *Plan) Run(ctx context.Context, today *review.Reviewer, begin func(i int
 
 // A replayer holds the state of one call of [Plan.Run].
 type replayer struct {
-	plan   *Plan
-	today  *review.Reviewer
-	then   *review.Reviewer // whose clock says at, and whose HEAD is the commit of that date
-	layout *layout
-	at     time.Time
-	logged int // the number of runs that the log should have
+	plan     *Plan
+	today    *review.Reviewer
+	then     *review.Reviewer // whose clock says at, and whose HEAD is the commit of that date
+	layout   *layout
+	observer Observer
+	failed   map[string]bool // the checks that it has been told of
+	at       time.Time
+	logged   int // the number of runs that the log should have
 
 	results  map[string][]check.Result // at the date's commit, by scope
 	existing map[string]bool           // the scopes that have files there
@@ -115,6 +125,10 @@ func (r *replayer) runChecks(ctx context.Context, commit string) error {
 		r.then.Progress(c.Name)
 		for i, result := range past.RunRewound(ctx, c, wanted, r.at) {
 			results[wanted[i].ID] = append(results[wanted[i].ID], result)
+			if !result.Complete() && !r.failed[c.Name] && ctx.Err() == nil {
+				r.failed[c.Name] = true
+				r.observer.Failed(wanted[i].ID, result)
+			}
 		}
 	}
 	return context.Cause(ctx)

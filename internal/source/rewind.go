@@ -68,6 +68,7 @@ func (p *Past) rewoundTarget(ctx context.Context, c *check.Check, now time.Time)
 	}
 	target := (&Copy{p.checkout.Dir, tree, p}).Target()
 	target.Cache, target.Memory, target.Now, target.MayBeEmpty = p.checkout.Cache(), new(check.Memory), now, true
+	target.Replayed = true
 	target.LineTimes = func(file string) []time.Time { return p.lineTimes(ctx, file) }
 	return target, nil
 }

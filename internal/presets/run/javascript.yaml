@@ -22,7 +22,9 @@ eslint:
     - "**/.eslintignore"
     - "**/package.json#eslintConfig"
     - "**/package.json#eslintIgnore"
-  also_config: ["**/{eslint-config,eslint-config-*,config-eslint}/*.{js,mjs,cjs}"] # a workspace's shared configuration
+  also_config:
+    - "**/{eslint-config,eslint-config-*,config-eslint}/*.{js,mjs,cjs}" # a workspace's shared configuration
+    - "package.json#type" # It says whether eslint.config.js may use import or require.
   includes: '\b(?:from|import|require(?:\.resolve)?|extends["'']?\s*:)[\s(\[]*["''](\.\.?/(?:[^"'']+\.[cm]?[jt]s|[^"'']*eslint[^"'']*))["'']'
   todays_packages: "eslint|lint-config"
   # Its report marks what eslint-disable hides, but not a rule that a comment turns off.
@@ -33,7 +35,7 @@ eslint:
   unread_rules: [parse-error]
   import_rules: [import/no-unresolved, import-x/no-unresolved, n/no-missing-import, n/no-missing-require]
   harmless_output: ["^There are suppressions left that do not occur anymore", "^ESLint found too many warnings"]
-  cause: 'ESLint: \d\S+\s+(.+(?:\n\t.+)?)'
+  cause: 'ESLint: \d\S+\s+(?:\S+:\d+\n.*\n[ \t]*\^+\s+)?(.+(?:\n\t.+)?)'
   # Of the other rules, a warning or one about layout is P3, and an error is P2.
   default_severity:
     "{,*/}no-{eval,implied-eval,new-func,script-url}": P1
