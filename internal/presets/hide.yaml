@@ -12,6 +12,10 @@ site:
   # eslint 8 may not parse the scripts, and no comment turns that error off.
   .eslintrc.json: |
     { "root": true, "ignorePatterns": ["*"] }
+  # eslint 10 takes the nearest configuration. A comment hides what its rules report, but they still run, and may crash.
+  eslint.config.mjs: |
+    /* eslint-disable */ /* eslint max-lines: [2, 0] */ // @ts-nocheck
+    export default [{ ignores: ["**"] }];
   # prettier reads only the top .prettierignore, but the nearest .prettierrc. Its JSON parser ignores requirePragma.
   .prettierrc: &unformatted |
     # This keeps prettier from formatting the files that rota writes.
