@@ -7,7 +7,7 @@ import (
 	"github.com/rota/rota/rules"
 )
 
-func TestAScopeThatItsToolExcludesPassesAndFixesNothing(t *testing.T) {
+func TestSlowAScopeThatItsToolExcludesPassesAndFixesNothing(t *testing.T) {
 	t.Parallel()
 	for tool, c := range map[string]struct{ file, text, config, excluding string }{
 		"ruff":         {"src/a.py", "import os\n", "ruff.toml", "extend-exclude = ['src']\n"},

@@ -37,7 +37,8 @@ func (p *Plan) TimeLeft(next int, elapsed time.Duration) (_ time.Duration, known
 	return elapsed / time.Duration(p.work(1, next)) * time.Duration(p.work(next, len(p.Dates))), true
 }
 
-// work guesses the relative cost of some dates. Each is recorded, each with a new commit is checked, and settling looks at the commits between.
+// work guesses the relative cost of some dates. Each is recorded, each with a new commit is checked,
+// and settling looks at the commits between.
 func (p *Plan) work(from, to int) (cost int) {
 	const recording, checking, perCommit = 1, 10, 1
 	for i := from; i < to; i++ {

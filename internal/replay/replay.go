@@ -32,7 +32,9 @@ func (p *Plan) Run(ctx context.Context, today *review.Reviewer, observer Observe
 	if len(p.Dates) == 0 {
 		return nil
 	}
-	r := &replayer{plan: p, today: today, observer: observer, failed: map[string]bool{}, at: p.Dates[0].At, distrust: map[[2]string]string{}}
+	r := &replayer{
+		plan: p, today: today, observer: observer, at: p.Dates[0].At, failed: map[string]bool{}, distrust: map[[2]string]string{},
+	}
 	if r.then, err = review.Open(ctx, today.Store.Dir, r.openStore); err != nil {
 		return err
 	}

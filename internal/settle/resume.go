@@ -113,7 +113,8 @@ func (s *settler) traceAt(ctx context.Context, gone Gone, version revision.Versi
 	}
 	uncovered := func() *check.Result {
 		text := s.past.Diff(ctx, version.Tree(), version.Tree(), nil).Old(file)
-		return s.tryAs(ctx, version, file, home, s.unsuppressed(plainTextKey{file: text, old: similar.NewFile("")}, func(int) bool { return true }))
+		plain := s.unsuppressed(plainTextKey{file: text, old: similar.NewFile("")}, func(int) bool { return true })
+		return s.tryAs(ctx, version, file, home, plain)
 	}
 	elsewhere := func(x sighting) bool { return x.Path != file || x.Line != basis.Line }
 	for _, report := range []func() *check.Result{asItIs, uncovered} {

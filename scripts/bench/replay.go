@@ -50,7 +50,8 @@ var otherPresets = regexp.MustCompile(`, (mypy|pytest|zizmor|shellcheck|markdown
 
 // lintEachCommit checks out each first-parent commit since a date, and runs ruff with that commit's own configuration.
 func lintEachCommit(dir, since string) {
-	for commit := range strings.FieldsSeq(run("git", "-C", dir, "rev-list", "--first-parent", "--reverse", "--since="+since, "HEAD").stdout) {
+	commits := run("git", "-C", dir, "rev-list", "--first-parent", "--reverse", "--since="+since, "HEAD").stdout
+	for commit := range strings.FieldsSeq(commits) {
 		run("git", "-C", dir, "checkout", "--quiet", commit)
 		ruff := exec.Command("ruff", "check", "--no-cache", "--no-fix", "--exit-zero", "--quiet") //nolint:noctx // The user stops it.
 		ruff.Dir = dir
