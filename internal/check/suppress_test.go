@@ -87,6 +87,17 @@ func TestSlowRealToolsTellWhatIsSuppressed(t *testing.T) {
 			},
 			[]string{"a.js:1 eqeqeq", "b.js:2 eqeqeq"},
 		},
+		"clippy": {
+			map[string]string{
+				"Cargo.toml": "[package]\nname = 'shop'\nedition = '2021'\n",
+				"src/lib.rs": "#[allow(clippy::needless_return)]\npub fn f() -> u8 { return 1; }\npub fn g() -> u8 { return 2; }\n",
+			},
+			[]string{"src/lib.rs:2 clippy::needless_return"},
+		},
+		"gitleaks": {
+			map[string]string{"a.txt": "token = " + madeUpToken + " # gitleaks:allow\n", "b.txt": "token = " + madeUpToken + "\n"},
+			[]string{"a.txt:1 github-pat"},
+		},
 	}
 	useInstalledTools(t)
 	for _, name := range Presets() {
@@ -98,6 +109,9 @@ func TestSlowRealToolsTellWhatIsSuppressed(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, c.entry.Run[0])
 			got := c.Run(t.Context(), project(t, cases[name].files))
+			if name == "clippy" { // Asking it also turns on the lints that are off by default.
+				got.Suppressed = slices.DeleteFunc(got.Suppressed, func(f Finding) bool { return f.Rule != "clippy::needless_return" })
+			}
 			suppressed := places(Outcome{Findings: got.Suppressed})
 			slices.Sort(suppressed)
 			if got.Status != Complete || len(got.Findings) == 0 || !slices.Equal(suppressed, cases[name].want) {
