@@ -58,7 +58,7 @@ func (f *replayFlags) run(cmd *cobra.Command, _ []string) error {
 		return fmt.Errorf("--every is %d, but must be a number of days from 1 to %d", f.options.Every, longest)
 	}
 	f.options.Since = f.since.UTC().Truncate(time.Second)
-	collectGarbageAt(75) // A replay mostly waits for tools, and holds much while it settles a large commit.
+	collectGarbageAt(100) // A replay mostly waits for tools, and holds much while it settles a large commit.
 	stopped := false
 	err := f.runTools(cmd, func(ctx context.Context, r *review.Reviewer) error {
 		err := f.replay(ctx, cmd, r)
