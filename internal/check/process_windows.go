@@ -1,12 +1,12 @@
 package check
 
 import (
-	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
+
+	"github.com/rota/rota/internal/detach"
 )
 
 // maxArgBytes fits cmd.exe, which runs the launchers that npm installs.
@@ -21,8 +21,6 @@ func runGroup(cmd *exec.Cmd) error {
 			}
 		}
 	}
-	cmd.Cancel = func() error {
-		return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
-	}
+	detach.Command(cmd)
 	return cmd.Run()
 }

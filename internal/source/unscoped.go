@@ -126,7 +126,7 @@ func builtIn(dir string, files []string) func(file string) bool {
 		if name != manifest.Name && name != permalink.Status || built[site+manifest.Name] {
 			continue
 		}
-		text, err := os.ReadFile(filepath.Join(dir, site, manifest.Name))
+		text, err := readIn(dir, site+manifest.Name)
 		if err != nil {
 			continue
 		}
@@ -137,6 +137,16 @@ func builtIn(dir string, files []string) func(file string) bool {
 		}
 	}
 	return func(file string) bool { return built[strings.TrimSuffix(file, manifest.TempSuffix)] }
+}
+
+// readIn reads a file of a folder. No link leads it outside the folder.
+func readIn(dir, file string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.ReadFile(file)
 }
 
 // ScopeOfFiles returns a scope with only these files, of which there is at least one. A version may lack them all.

@@ -7,34 +7,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/rota/rota/generator/workspace"
+	"github.com/rota/rota/internal/disk"
 	"github.com/rota/rota/internal/pending"
-	"github.com/rota/rota/rules"
 )
-
-// lockOf returns the workspace's lock, which the system releases if we die. It
-// is on the folder itself, so there is no lock file for git to pick up.
-func lockOf(dir string) *flock.Flock {
-	if runtime.GOOS == "windows" { // It cannot lock a folder.
-		dir, _ = filepath.Abs(dir)
-		return flock.New(filepath.Join(os.TempDir(), "rota-"+rules.Digest(strings.ToLower(dir))[:16]+".lock"))
-	}
-	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
-}
 
 // exclusively calls do with no other writer, and no reader, in the workspace.
 func exclusively(ctx context.Context, dir string, do func(*os.Root) error) (err error) {
-	lock := lockOf(dir)
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", dir, err)
+	unlock, err := disk.Lock(ctx, dir)
+	if err != nil {
+		return err
 	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	defer func() { err = errors.Join(err, unlock()) }()
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -46,7 +31,7 @@ func exclusively(ctx context.Context, dir string, do func(*os.Root) error) (err 
 // RLock keeps writers out of a workspace until release is called, so that a
 // reader sees it before a write or after it. Readers do not block each other.
 func RLock(dir string) (release func()) {
-	l := lockOf(dir)
+	l := disk.LockOf(dir)
 	// A folder that cannot be locked has no writer, since a writer needs the lock.
 	if l.RLock() != nil {
 		return func() {}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rota/rota/internal/advisory"
 	"github.com/rota/rota/internal/similar"
 	"github.com/rota/rota/rules"
 )
@@ -243,7 +244,7 @@ func (m *matcher) ignoreRenamedRules() (anyLeft bool) {
 	}
 	for _, it := range slices.Concat(m.known, m.seen) {
 		it.kind = it.message().gist
-		if advisory.MatchString(it.Rule) { // Two advisories are two problems, however alike they read.
+		if advisory.In(it.Rule) != nil { // Two advisories are two problems, however alike they read.
 			it.kind = it.Rule
 		}
 		if it.known != nil {

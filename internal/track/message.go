@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rota/rota/internal/advisory"
 	"github.com/rota/rota/internal/marks"
 	"github.com/rota/rota/internal/phrase"
 	"github.com/rota/rota/internal/similar"
 )
-
-// advisoryID matches ids such as CVE-2024-3651, GHSA-jjg7-2v4v-x38h, RUSTSEC-2021-0078 and DSA-5678-1.
-const advisoryID = `\bGHSA(?:-[0-9a-z]{4}){3}\b|\bSNYK(?:-[A-Z0-9]+)+\b` +
-	`|\b(?:CVE|GO|PYSEC|RUSTSEC|OSV|GSD|MAL|DSA|DLA|USN|ADV|TEMP|ELSA|ALAS2?|RHSA)-\d+(?:[-:]\d+)*\b`
 
 // The parts of a message that change while its problem stays.
 const (
@@ -24,10 +21,9 @@ const (
 )
 
 var (
-	advisory = regexp.MustCompile(advisoryID)
 	// What the first group matches is kept, even if it holds something like a version: an
 	// advisory's id, a URL or a network address.
-	changing = regexp.MustCompile(`(` + advisoryID + `|https?://\S+|\b\d{1,3}(?:\.\d{1,3}){3}[:/]\d+)|` +
+	changing = regexp.MustCompile(`(` + advisory.Pattern + `|https?://\S+|\b\d{1,3}(?:\.\d{1,3}){3}[:/]\d+)|` +
 		strings.Join([]string{temporaryPath, memoryAddress, digest, version, measure}, "|"))
 	hasVersion = regexp.MustCompile(version)
 	number     = regexp.MustCompile(`\b\d+\b`)
@@ -58,7 +54,7 @@ func readMessage(title, rule string) *message {
 	if rule == "todo" {
 		title = todoAge.ReplaceAllString(title, "")
 	}
-	m := &message{subject: phrase.Clip(subjectOf(title), subjectLength), advisories: advisory.FindAllString(title, -1)}
+	m := &message{subject: phrase.Clip(subjectOf(title), subjectLength), advisories: advisory.In(title)}
 	if rule != "" {
 		title = strings.ReplaceAll(title, rule, "")
 	}
@@ -74,7 +70,7 @@ func otherAdvisory(a, b *message) bool {
 
 // NamesPackage reports whether a finding reads like a dependency scanner's: it names an advisory or a version.
 func NamesPackage(title, rule string) bool {
-	return advisory.MatchString(rule) || advisory.MatchString(title) || hasVersion.MatchString(title)
+	return advisory.In(rule) != nil || advisory.In(title) != nil || hasVersion.MatchString(title)
 }
 
 // namesOnlyIn returns the words of a title that another does not have, without numbers and short words.
