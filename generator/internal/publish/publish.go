@@ -52,11 +52,8 @@ func Write(dir string, files []File) (Result, error) {
 	}
 	defer root.Close()
 
-	wanted := make([]string, len(files))
-	for i, file := range files {
-		wanted[i] = file.Path
-	}
-	out, err := inspect(root, wanted)
+	wanted := pathsOf(files)
+	out, err := inspect(root, wanted, nil)
 	if err != nil {
 		return Result{}, err
 	}
@@ -74,10 +71,19 @@ func Write(dir string, files []File) (Result, error) {
 	if len(out.stale) == 0 {
 		return Result{Written: written}, nil
 	}
-	if err := out.removeStale(); err != nil {
+	removed := out.toRemove()
+	if err := remove(root, removed); err != nil {
 		return Result{}, err
 	}
-	return Result{written, len(out.stale)}, out.writeManifest(wanted)
+	return Result{written, len(removed)}, out.writeManifest(wanted)
+}
+
+func pathsOf(files []File) []string {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	return paths
 }
 
 func (o *output) writeAll(files []File) (int, error) {
@@ -163,7 +169,10 @@ func (w *worker) write(file string, content []byte) error {
 		return nil
 	}
 	w.written++
-	if exists {
+	switch {
+	case w.stage != nil:
+		return disk.Create(w.stagedFolders[dir], name, content)
+	case exists:
 		return replace(folder, name, content)
 	}
 	return disk.Create(folder, name, content)
@@ -195,15 +204,18 @@ func replace(folder *os.Root, name string, content []byte) error {
 	return disk.Do(func() error { return folder.Rename(temp, name) })
 }
 
-func (o *output) removeStale() error {
-	for _, file := range o.stale {
-		if err := disk.Do(func() error { return o.root.Remove(file) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// remove removes files in order, and then the folders that they leave empty.
+func remove(root *os.Root, files []string) error {
+	folders := map[string]bool{}
+	for _, file := range files {
+		if err := disk.Do(func() error { return root.Remove(file) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+		folders[path.Dir(file)] = true
 	}
-	for _, file := range o.stale {
+	for dir := range folders {
 		// Removing a folder fails unless it is empty, which is just what is wanted.
-		for dir := path.Dir(file); dir != "." && o.folders[dir] == nil && o.root.Remove(dir) == nil; {
+		for dir != "." && root.Remove(dir) == nil {
 			dir = path.Dir(dir)
 		}
 	}
