@@ -75,78 +75,81 @@ func tabTo(t *testing.T, tab browser.Tab, selector string) {
 	t.Fatal("Tab does not reach", selector)
 }
 
-func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
+// The light theme is checked wide, and then the dark one narrow.
+var screens = []struct {
+	scheme string
+	width  int64
+}{{"light", 1280}, {"dark", 390}}
+
+// requireAccessible expands the open page, and checks it on each screen.
+func requireAccessible(t *testing.T, tab browser.Tab, what string) {
+	t.Helper()
 	axe, err := os.ReadFile(testenv.Root(t, ".cache", "axe-core", "axe.min.js"))
 	if err != nil {
 		testenv.Missing(t, "axe-core, which make test fetches")
 	}
+	browser.Evaluate[bool](tab, string(axe)+`;document.querySelectorAll("details").forEach(d => d.open = true); true`)
+	for _, screen := range screens {
+		tab.Emulate("screen", screen.scheme)
+		tab.Do(chromedp.EmulateViewport(screen.width, 800))
+		// A failure prints the expression, so its comment names the page.
+		tab.Await(fmt.Sprintf("/* %s */ document.documentElement.scrollWidth <= %d", what, screen.width), "true")
+		for _, fault := range browser.Evaluate[[]string](tab, `axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations
+			.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`) {
+			t.Errorf("%s, %s: %s", what, screen.scheme, fault)
+		}
+	}
+	// Colour is never the only signal: a coloured element has text, or is part of a chart that has a table.
+	tab.Await(`[...document.querySelectorAll("[class*='k-']:not(figure:has(table) rect)")].filter(e => !e.textContent.trim()).length`, "0")
+}
+
+func TestSlowEachKindOfPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	s := build(t, storyWithProblems())
 	tab := s.tab()
-	// Each page is loaded once and fully expanded. The light theme is checked wide, and then the dark one narrow.
-	screens := []struct {
-		scheme string
-		width  int64
-	}{{"light", 1280}, {"dark", 390}}
-	checkPage := func(what string) {
-		t.Helper()
-		browser.Evaluate[bool](tab, string(axe)+`;document.querySelectorAll("details").forEach(d => d.open = true); true`)
-		for _, screen := range screens {
-			tab.Emulate("screen", screen.scheme)
-			tab.Do(chromedp.EmulateViewport(screen.width, 800))
-			// A failure prints the expression, so its comment names the page.
-			tab.Await(fmt.Sprintf("/* %s */ document.documentElement.scrollWidth <= %d", what, screen.width), "true")
-			for _, fault := range browser.Evaluate[[]string](tab, `axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations
-				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`) {
-				t.Errorf("%s, %s: %s", what, screen.scheme, fault)
-			}
-		}
-		// Colour is never the only signal: a coloured element has text, or is part of a chart that has a table.
-		tab.Await(`[...document.querySelectorAll("[class*='k-']:not(figure:has(table) rect)")].filter(e => !e.textContent.trim()).length`, "0")
-	}
 	for _, page := range append(s.kinds(), "runs/RR-7.html", findingPage("vanished")) {
 		tab.Visit(s.onDisk() + page)
-		checkPage(page)
+		requireAccessible(t, tab, page)
 	}
 
 	tab.SetClock(s.history.AsOf().AddDate(1, 0, 0))
 	tab.Visit(s.onDisk() + "findings.html?severity=P2&sort=scope")
 	tab.Await(count(".banner, [aria-sort]"), "2")
-	checkPage("a stale and filtered page")
+	requireAccessible(t, tab, "a stale and filtered page")
 	for _, screen := range screens { // A menu stays open when a phone is turned.
 		tab.Do(chromedp.EmulateViewport(screen.width, 800))
 		focus(tab, "[name=class]")
 		tab.Press(kb.Enter)
 		tab.Await(count(".menu > :not([hidden]) .choices input")+" > 1", "true")
-		checkPage(fmt.Sprintf("a filter's menu opened at %d px", screen.width))
+		requireAccessible(t, tab, fmt.Sprintf("a filter's menu opened at %d px", screen.width))
 		tab.Press(kb.Escape)
 	}
 	tab.Press("/finding")
 	tab.Await(count("dialog a")+" > 3", "true")
-	checkPage("the search")
+	requireAccessible(t, tab, "the search")
 
 	tab.Visit(build(t, sample.New(sample.Start, 1, sample.Story().Catalog)).onDisk() + "index.html")
-	checkPage("a site with no run")
+	requireAccessible(t, tab, "a site with no run")
 	tab.Visit(s.rebuild(generator.Options{Public: true}).onDisk() + "index.html")
-	checkPage("a public site")
+	requireAccessible(t, tab, "a public site")
 
 	long := newBacklog(60)
 	long.suppress(2)
 	long.nextDay()
 	tab.Visit(build(t, long.Workspace).onDisk() + "runs/RR-2.html#" + rules.FindingID("f0"))
 	tab.Await(count("tr:target"), "1")
-	checkPage("a run with too many rows to list")
+	requireAccessible(t, tab, "a run with too many rows to list")
 
 	proofs := build(t, proofsWithProblems())
 	tab.SetClock(proofs.history.AsOf())
 	for _, page := range []string{permalink.Standards, permalink.Features, permalink.Checks} {
 		tab.Visit(proofs.onDisk() + page)
-		checkPage(page + " with proofs")
+		requireAccessible(t, tab, page+" with proofs")
 	}
 	people := buildWithProvenance(t, governanceWithProblems("Some words."))
 	tab.SetClock(people.history.AsOf())
 	for _, page := range people.governancePages() {
 		tab.Visit(people.onDisk() + page)
-		checkPage(page + " with governance records")
+		requireAccessible(t, tab, page+" with governance records")
 	}
 }
 

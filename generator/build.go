@@ -14,7 +14,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rota/rota/generator/internal/badge"
 	"github.com/rota/rota/generator/internal/export"
 	"github.com/rota/rota/generator/internal/page"
 	"github.com/rota/rota/generator/internal/publish"
@@ -75,85 +74,97 @@ func RunPath(runID string) string { return permalink.Run(runID) }
 // what an earlier build wrote there, and fails if someone else's file is in the
 // way.
 func Build(h *audit.History, out string, options Options) (Result, error) {
-	if h == nil {
-		return Result{}, errors.New("there is no history to build a site from; fix the problems that the audit reported")
+	b, err := newBuild(h, options)
+	if err != nil {
+		return Result{}, err
 	}
-	for id, churn := range options.Churn {
-		if churn < 0 || math.IsNaN(churn) || math.IsInf(churn, 0) {
-			return Result{}, fmt.Errorf("the churn of %q is %v, but must be a number of at least 0", id, churn)
-		}
-	}
-	options.CatalogFile = cmp.Or(options.CatalogFile, path.Join(options.Folder, ".review/catalog.yaml"))
-	input := page.Input{
-		History: h, Unscoped: options.Unscoped, Owners: options.Owners, Public: options.Public, Workspace: path.Dir(options.CatalogFile),
-	}
-	if h.Config().Snippets && !options.Public {
-		// The code is read while the other pages are made.
-		var code map[*audit.Finding]snippet.Code
-		var reading sync.WaitGroup
-		reading.Go(func() { code = snippet.Read(input.History, options.Repository, options.Folder) })
-		defer reading.Wait()
-		input.Code = func(f *audit.Finding) snippet.Code {
-			reading.Wait()
-			return code[f]
-		}
-	}
+	defer b.readCode()()
 	files, err := assets()
 	if err != nil {
 		return Result{}, err
 	}
-	// The pick and the badges need the full history. They hold only counts, so they are safe to publish.
-	next := h.NextPick(options.Churn)
-	files = append(files, badges(h)...)
-
-	// A public site has two allow-lists: of what is read, and of what is written.
-	input.Next = next
-	tallies := export.TalliesOf(h, options.Owners)
-	if options.Public {
-		h, tallies = h.Public(), tallies.Public()
-	}
-	files = append(files, exports(h, next, tallies, options)...)
-	files, err = page.Append(files, input)
-	if err != nil {
+	if files, err = page.Append(append(files, b.otherFiles()...), b.input); err != nil {
 		return Result{}, err
 	}
-	if options.Public {
-		files = slices.DeleteFunc(files, func(f publish.File) bool { return !permalink.Public(f.Path) })
-	}
-
-	markScripts(files)
+	files = finish(files, options.Public)
 	result, err := publish.Write(out, files)
 	if err != nil {
-		return Result{}, fmt.Errorf("cannot write the site to %s: %w", out, err)
+		return Result{}, cannotWrite(out, err)
 	}
 	return Result{Files: len(files), Written: result.Written, Removed: result.Removed}, nil
 }
 
-func badges(h *audit.History) (files []publish.File) {
-	add := func(path string, b badge.Badge) {
-		files = append(files, publish.File{Path: path + ".svg", Render: b.SVG}, publish.File{Path: path + ".json", Render: b.JSON})
-	}
-	add(permalink.CoverageBadge, badge.Coverage(h))
-	add(permalink.FindingsBadge, badge.Findings(h))
-	if page.ShowsProofs(h) {
-		add(permalink.FeaturesBadge, badge.Features(h))
-	}
-	signs := page.HasSignoffs(h)
-	for _, scope := range h.Scopes() {
-		add(permalink.ScopeBadge(scope.ID), badge.Scope(h, scope))
-		if signs {
-			add(permalink.SignoffBadge(scope.ID), badge.Signoff(h, scope))
-		}
-	}
-	return files
+func cannotWrite(out string, err error) error {
+	return fmt.Errorf("cannot write the site to %s: %w", out, err)
 }
 
-func exports(h *audit.History, next audit.NextPick, tallies export.Tallies, o Options) []publish.File {
-	paths := export.Paths{Folder: o.Folder, Catalog: o.CatalogFile}
-	status := func(b *bytes.Buffer) error { return export.Status(b, h, next, unscoped.Count(o.Unscoped), tallies) }
-	return []publish.File{
-		{Path: permalink.Status, Render: status},
-		{Path: permalink.CSV, Render: func(b *bytes.Buffer) error { return export.CSV(b, h, o.Owners) }},
-		{Path: permalink.SARIF, Render: func(b *bytes.Buffer) error { return export.SARIF(b, h, paths) }},
+// A build is what the files of one site are made from.
+type build struct {
+	options Options
+	input   page.Input
+	tallies export.Tallies
+}
+
+func newBuild(h *audit.History, options Options) (*build, error) {
+	if h == nil {
+		return nil, errors.New("there is no history to build a site from; fix the problems that the audit reported")
 	}
+	for id, churn := range options.Churn {
+		if churn < 0 || math.IsNaN(churn) || math.IsInf(churn, 0) {
+			return nil, fmt.Errorf("the churn of %q is %v, but must be a number of at least 0", id, churn)
+		}
+	}
+	options.CatalogFile = cmp.Or(options.CatalogFile, path.Join(options.Folder, ".review/catalog.yaml"))
+	b := &build{options: options, tallies: export.TalliesOf(h, options.Owners)}
+	// The pick needs the full history. It holds only counts, so it is safe to publish.
+	b.input = page.Input{
+		History: h, Next: h.NextPick(options.Churn), Unscoped: options.Unscoped, Owners: options.Owners, Public: options.Public,
+		BaseURL: h.Config().BaseURL, Workspace: path.Dir(options.CatalogFile),
+	}
+	if options.Public {
+		b.tallies = b.tallies.Public()
+	}
+	return b, nil
+}
+
+// readCode starts to read the code of the findings, if the site shows any. That goes on while the other pages are made.
+func (b *build) readCode() (wait func()) {
+	var reading sync.WaitGroup
+	if h := b.input.History; h.Config().Snippets && !b.options.Public {
+		var code map[*audit.Finding]snippet.Code
+		reading.Go(func() { code = snippet.Read(h, b.options.Repository, b.options.Folder) })
+		b.input.Code = func(f *audit.Finding) snippet.Code {
+			reading.Wait()
+			return code[f]
+		}
+	}
+	return reading.Wait
+}
+
+// otherFiles returns the badges and the exports.
+func (b *build) otherFiles() []publish.File {
+	h, in := b.input.History, b.input
+	files := badges(h) // They need the full history, and hold only counts.
+	// A public site has two allow-lists: this one of what is read, and [finish]'s of what is written.
+	if in.Public {
+		h = h.Public()
+	}
+	paths := export.Paths{Folder: b.options.Folder, Catalog: b.options.CatalogFile, BaseURL: in.BaseURL}
+	status := func(out *bytes.Buffer) error {
+		return export.Status(out, h, in.Next, unscoped.Count(in.Unscoped), b.tallies)
+	}
+	return append(files,
+		publish.File{Path: permalink.Status, Render: status},
+		publish.File{Path: permalink.CSV, Render: func(out *bytes.Buffer) error { return export.CSV(out, h, in.Owners, in.BaseURL) }},
+		publish.File{Path: permalink.SARIF, Render: func(out *bytes.Buffer) error { return export.SARIF(out, h, paths) }},
+	)
+}
+
+// finish returns the files as they are to be written.
+func finish(files []publish.File, public bool) []publish.File {
+	if public {
+		files = slices.DeleteFunc(files, func(f publish.File) bool { return !permalink.Public(f.Path) })
+	}
+	markScripts(files)
+	return files
 }

@@ -24,6 +24,7 @@ func (byFile ByFile) Of(h *audit.History, f *audit.Finding) []string {
 }
 
 // Same reports whether a name that someone typed is an owner's. Neither its case nor the @ before it matters.
-func Same(owner, typed string) bool {
-	return strings.EqualFold(strings.TrimPrefix(owner, "@"), strings.TrimPrefix(typed, "@"))
-}
+func Same(owner, typed string) bool { return Key(owner) == Key(typed) }
+
+// Key is what all ways of writing an owner's name have in common.
+func Key(name string) string { return strings.ToLower(strings.TrimPrefix(name, "@")) }

@@ -157,6 +157,7 @@ var public = []string{
 	"scopes~scopes-*", "runs~runs-*", "picks~picks-*", "picks~ranking-*",
 	"scopes/*", "runs/*", "picks/*", "feeds/*",
 	"search/scopes-*", "search/runs-*",
+	"index~projects-*", "search/projects-*",
 	"badges/coverage.*", "badges/findings.*", "badges/scopes/*", "badges/signoffs/*",
 	"assets/*", "assets/echarts/*",
 }

@@ -12,6 +12,7 @@ const filters = (() => {
   const menus = new Map([
     ["state", "State"], ["severity", "Severity"], ["rule", "Rule"], ["owner", "Owner"], ["scope", "Scope"], ["check", "Check"],
     ["class", "Class"], ["mark", "Mark"], ["reviewer", "Reviewer"], ["verifier", "Verifier"], ["feature", "Feature"],
+    ["group", "Group"], ["project", "Project"], ["kind", "Kind"],
   ]);
   /** The keys that take a range of dates. */
   const dates = new Map([

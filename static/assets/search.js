@@ -35,7 +35,7 @@
     return [...all.filter((hit) => !isRun(hit)), ...all.filter(isRun).reverse()].map((hit) => {
       const [title, detail] = [hit.title.toLowerCase(), hit.detail.toLowerCase()];
       // A finding's title is a sentence. Its names, such as its rule, are in its detail.
-      const names = hit.path.startsWith("findings/") ? detail : title;
+      const names = hit.path.includes("findings/F-") ? detail : title;
       const shown = `${title} ${detail}`;
       return { hit, title, names: ` ${names}`, shown, text: `${shown} ${hit.also?.toLowerCase() ?? ""}` };
     });

@@ -18,7 +18,8 @@
 const SEPARATOR = "\x1f";
 
 var rota = (() => {
-  const top = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+  // The script's own address would not do, since the projects of a portfolio share it.
+  const top = /** @type {HTMLAnchorElement} */ (document.querySelector(".masthead .site")).href;
   /** @type {WeakMap<Element, unknown>} */
   const received = new WeakMap();
 

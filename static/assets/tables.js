@@ -21,7 +21,7 @@
   const builtRow = (element) => ({
     get: (key) => (key === "id" ? element.id : (element.dataset[key] ?? "")),
     has: (word) => [element.textContent, element.id, element.dataset.check].join(" ").toLowerCase().includes(word),
-    cell: (column) => textOf(element.cells[column]).replace(/^–$/, "0"),
+    cell: (column) => element.cells[column].dataset.order ?? textOf(element.cells[column]).replace(/^–$/, "0"),
     element: () => element,
   });
 
@@ -108,8 +108,8 @@
       if (rows.length > 1) this.heads.forEach((head, i) => this.addSorter(head, this.columns[i]));
       const active = this.query.active();
       const differing = this.element.dataset.keys?.split(" ") ?? menuKeys.filter((key) => rows.some((row) => row.get(key) !== rows[0].get(key)));
-      // A short table needs no filters.
-      if (rows.length <= (differing.length > 0 ? 5 : 20) && active.length === 0) {
+      // A short table needs no filters, unless someone has put its rows into groups.
+      if (rows.length <= (differing.length > 0 ? 5 : 20) && active.length === 0 && !differing.includes("group")) {
         this.status.className = "unseen";
         this.frame.before(this.status);
         return;

@@ -4,7 +4,6 @@ package badge
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rota/rota/internal/phrase"
@@ -30,72 +29,6 @@ const (
 	Red    Color = "red"
 	Grey   Color = "lightgrey"
 )
-
-// Coverage is green only when every scope is fresh and none is partial or quarantined.
-func Coverage(h *audit.History) Badge {
-	states := map[rules.State]int{}
-	var partial, unproven, quarantined int
-	for _, scope := range h.CatalogScopes() {
-		states[h.State(scope)]++
-		if scope.Partial() {
-			partial++
-		}
-		if isUnproven(scope) {
-			unproven++
-		}
-		if h.Quarantined(scope) {
-			quarantined++
-		}
-	}
-	total := len(h.Catalog().Scopes)
-	b := Badge{Label: "review coverage", Message: fmt.Sprintf("%d/%d fresh", states[rules.Fresh], total)}
-	if partial > 0 {
-		b.Message += fmt.Sprintf(", %d partial", partial)
-	}
-	if unproven > 0 {
-		b.Message += fmt.Sprintf(", %d unproven", unproven)
-	}
-	switch {
-	case quarantined > 0:
-		b.Message, b.Color = fmt.Sprintf("%s, %d quarantined", b.Message, quarantined), Red
-	case states[rules.NeverReviewed] == total:
-		b.Color = Grey
-	case states[rules.Urgent] > 0:
-		b.Color = Red
-	case states[rules.Fresh] < total:
-		b.Color = Orange
-	case partial > 0:
-		b.Color = Yellow
-	default:
-		b.Color = Green
-	}
-	return b
-}
-
-// Findings is green only when it is proven that nothing is open, and coverage is
-// green too: a scope that was never reviewed also has no findings.
-func Findings(h *audit.History) Badge {
-	open := h.Open()
-	b := Badge{Label: "open findings", Message: fmt.Sprint(open.Total()), Color: Yellow}
-	switch {
-	case open.Total() > 0:
-		b.Message += fmt.Sprintf(": %d present, %d gone unconfirmed, %d not checked", open.Present, open.GoneUnconfirmed, open.NotChecked)
-		if open.Present > 0 {
-			b.Color = Orange
-		}
-	case Coverage(h).Color != Green:
-		b.Message, b.Color = "0, review incomplete", Grey
-	case len(status.In(h, status.Lapsed)) > 0:
-		b.Message = "0, but a decision has lapsed"
-	case len(status.In(h, status.Overturned)) > 0:
-		b.Message = "0, but a fix is overturned"
-	case slices.ContainsFunc(h.CatalogScopes(), isUnproven):
-		b.Message, b.Color = "0, unproven", Grey
-	default:
-		b.Color = Green
-	}
-	return b
-}
 
 // Scope is green only when the scope is fresh, and neither partial nor quarantined.
 func Scope(h *audit.History, scope *audit.Scope) Badge {

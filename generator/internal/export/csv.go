@@ -22,19 +22,19 @@ func CSVColumns() []string {
 		fingerprint page owners mark late deadline replayed_at proof`)
 }
 
-// CSV writes every finding, in the order that runs first listed them.
-func CSV(out *bytes.Buffer, h *audit.History, byFile owners.ByFile) error {
+// CSV writes every finding, in the order that runs first listed them. Base is the site's address, or "".
+func CSV(out *bytes.Buffer, h *audit.History, byFile owners.ByFile, base string) error {
 	w := csv.NewWriter(out)
 	_ = w.Write(CSVColumns()) // w keeps its first error, for w.Error.
 	for _, f := range h.Findings() {
-		_ = w.Write(CSVRow(h, f, byFile))
+		_ = w.Write(CSVRow(h, f, byFile, base))
 	}
 	w.Flush()
 	return w.Error()
 }
 
 // CSVRow returns a finding's cells, none of which a spreadsheet reads as a formula.
-func CSVRow(h *audit.History, f *audit.Finding, byFile owners.ByFile) []string {
+func CSVRow(h *audit.History, f *audit.Finding, byFile owners.ByFile, base string) []string {
 	now, last := status.Of(h, f), f.Last()
 	var line, deadline, replayedAt string
 	if last.Details.Line > 0 {
@@ -50,7 +50,7 @@ func CSVRow(h *audit.History, f *audit.Finding, byFile owners.ByFile) []string {
 		f.ID, words.Status(now), strconv.FormatBool(now.Open()), string(last.Details.Severity), last.Details.Title,
 		last.Details.Rule, last.Details.Path, line, last.Check, f.Scope.ID, h.Config().Scopes[f.Scope.ID].Owner,
 		words.Date(f.First().Review.ReviewedAt.UTC()), words.Date(last.Review.ReviewedAt.UTC()), last.Review.RunID,
-		f.Fingerprint, permalink.Under(h.Config().BaseURL, permalink.Finding(f.ID)),
+		f.Fingerprint, permalink.Under(base, permalink.Finding(f.ID)),
 		strings.Join(byFile.Of(h, f), ", "), string(now.Mark()), strconv.FormatBool(now.Late()), deadline, replayedAt,
 		proofOf(now),
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/rules"
-	"github.com/rota/rota/rules/audit"
 )
 
 // FeedLength is the most entries that a feed has.
@@ -22,6 +21,13 @@ type Atom struct {
 	Title      string
 	Path, Page string // its own, and that of the page which it belongs to
 	Kind, Name string // what it is about, such as "scope" and its id; empty for the site's own feed
+}
+
+// A Site is what the feeds of one site share.
+type Site struct {
+	Names   []string // tell it from other sites, wherever it moves
+	BaseURL string   // may be ""
+	AsOf    time.Time
 }
 
 // An Entry is one item of a feed.
@@ -35,16 +41,15 @@ type Entry struct {
 }
 
 // Write writes the feed with the first [FeedLength] entries, which are newest first.
-func (a Atom) Write(out *bytes.Buffer, h *audit.History, entries []Entry) error {
+func (a Atom) Write(out *bytes.Buffer, s Site, entries []Entry) error {
 	// Without a base_url links are relative, and readers resolve them against the feed's own address.
-	base := cmp.Or(h.Config().BaseURL, strings.Repeat("../", strings.Count(a.Path, "/")))
-	// Ids come from the records, so that they stay the same if the site moves.
-	site := "urn:rota:" + rules.Digest([]string{h.Catalog().ID, h.Catalog().Target})[:16]
+	base := cmp.Or(s.BaseURL, strings.Repeat("../", strings.Count(a.Path, "/")))
+	site := "urn:rota:" + rules.Digest(s.Names)[:16]
 	feed := feeds.AtomFeed{
 		Xmlns:   "http://www.w3.org/2005/Atom",
 		Id:      site,
 		Title:   a.Title,
-		Updated: h.AsOf().Format(time.RFC3339),
+		Updated: s.AsOf.Format(time.RFC3339),
 		Link:    &feeds.AtomLink{Href: permalink.Under(base, a.Page), Rel: "alternate"},
 		Author:  &feeds.AtomAuthor{AtomPerson: feeds.AtomPerson{Name: "rota"}},
 	}

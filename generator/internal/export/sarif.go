@@ -93,10 +93,11 @@ const resultBytes = 1200
 
 var levels = map[rules.Severity]string{rules.P0: "error", rules.P1: "error", rules.P2: "warning", rules.P3: "note", "": "warning"}
 
-// Paths say where things are, from the top of the repository.
+// Paths say where things are. The first two are from the top of the repository.
 type Paths struct {
 	Folder  string // at which the paths of findings start
 	Catalog string // the file that stands in for a finding that has none
+	BaseURL string // where the site is published; may be ""
 }
 
 // SARIF writes the findings that nothing has closed. One that is gone stays in,
@@ -208,8 +209,8 @@ func resultOf(h *audit.History, f *audit.Finding, now status.Status, paths Paths
 	}
 	result.Fingerprints.ID = f.ID
 	result.Fingerprints.GitHub = strings.TrimPrefix(f.ID, "F-") + ":1"
-	if base := h.Config().BaseURL; base != "" {
-		result.Page = permalink.Under(base, permalink.Finding(f.ID))
+	if paths.BaseURL != "" {
+		result.Page = permalink.Under(paths.BaseURL, permalink.Finding(f.ID))
 	}
 	return result
 }

@@ -130,7 +130,7 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		Tally:    tallies.all,
 		Owners:   tallies.byOwner,
 	}
-	s.OpenFindings = s.Open.Total()
+	s.OpenFindings, s.RetiredOpen = s.Open.Total(), retiredOpen(h)
 	if r := h.Replay(); r.Runs > 0 {
 		s.Replay = &replay{r.Runs, rules.At(r.From), rules.At(r.To), rules.At(r.MadeAt)}
 	}
@@ -141,11 +141,7 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		c := schedule.Capacity(h.Catalog().Scopes)
 		s.Capacity = &capacity{c, c.KeepsUp()}
 	}
-	for _, scope := range h.Scopes() {
-		if scope.Retired {
-			s.RetiredOpen += scope.Open().Total()
-			continue
-		}
+	for _, scope := range h.CatalogScopes() {
 		row := scopeStatus{
 			ID: scope.ID, State: h.State(scope), Partial: scope.Partial(), OpenFindings: scope.Open().Total(),
 			Signoff: h.SignoffState(scope), Quarantined: h.Quarantined(scope),
@@ -157,6 +153,15 @@ func Status(out *bytes.Buffer, h *audit.History, next audit.NextPick, unscopedFi
 		s.Scopes = append(s.Scopes, row)
 	}
 	return writeJSON(out, s)
+}
+
+func retiredOpen(h *audit.History) (n int) {
+	for _, scope := range h.Scopes() {
+		if scope.Retired {
+			n += scope.Open().Total()
+		}
+	}
+	return n
 }
 
 func writeJSON(out *bytes.Buffer, value any) error {

@@ -17,6 +17,7 @@ type badgeRow struct {
 type badgeCard struct {
 	Badges    []badgeRow
 	NoAddress bool
+	Settings  string // the file that can give the address
 }
 
 var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E")
@@ -24,8 +25,11 @@ var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">"
 // addBadge adds the badge at a path, which leads to a page.
 func (p *page) addBadge(card *badgeCard, path, name, leadsTo string) {
 	row := badgeRow{Image: p.link(path+".svg", name)}
-	base := inMarkdownLink.Replace(p.h.Config().BaseURL)
-	card.NoAddress = base == ""
+	base := inMarkdownLink.Replace(p.input.BaseURL)
+	card.NoAddress, card.Settings = base == "", "rota.yaml"
+	if p.h == nil || p.input.Portfolio != "" {
+		card.Settings = "portfolio.yaml"
+	}
 	if base != "" {
 		row.Markdown = "[![" + name + "](" + permalink.Under(base, path+".svg") + ")](" + permalink.Under(base, leadsTo) + ")"
 	}

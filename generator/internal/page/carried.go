@@ -145,6 +145,11 @@ func (p *page) sameButForLine(a, b audit.Step) bool {
 	return a.Check == b.Check && a.Details.Line == b.Details.Line && p.carriedRow(&a) == p.carriedRow(&b)
 }
 
+type forwardPage struct {
+	link
+	Assets string
+}
+
 // addForwardingPages keeps the numbered pages on which earlier releases listed all of a run's
 // findings. Each leads to the run's page, and takes the finding of its address along.
 // Those releases cannot read a run that is stored as its changes, so it never had such pages.
@@ -153,7 +158,9 @@ func (s *site) addForwardingPages(o *outline) {
 		return
 	}
 	p := s.page(permalink.Run(o.RunID), permalink.Runs, "")
-	forward := render.Part(func(out *bytes.Buffer) error { return p.templates.Execute(out, "forward", p.runLink(o.Review)) })
+	forward := render.Part(func(out *bytes.Buffer) error {
+		return p.templates.Execute(out, "forward", forwardPage{p.runLink(o.Review), p.assets()})
+	})
 	arrived := o.counts[kindNew] + o.counts[kindNewlyReported] + o.counts[kindReopened]
 	add := func(table string, rows int) {
 		for n := range pagesFor(rows, fewRows) {

@@ -23,17 +23,29 @@ type moment struct {
 	latest  map[string]*audit.Review // by scope id
 }
 
-// sampled goes through some runs at even steps, of so many days, back from the history's time. An
-// earlier moment has the catalog that its runs pinned, so that adding a scope today does not rewrite the past.
+// stepFor returns the days between the points of a chart of so many days.
+func stepFor(span int) int {
+	if span <= 60 {
+		return 1
+	}
+	return 7 * (span/(7*chart.MaxPoints) + 1)
+}
+
+// sampled is [site.sampleEvery] with a step that suits a chart.
 func (s *site) sampled(reviews []*audit.Review, each func(moment)) (step int) {
 	if len(reviews) == 0 {
 		return 1
 	}
+	step = stepFor(rules.Days(reviews[0].ReviewedAt.UTC(), s.h.AsOf()))
+	s.sampleEvery(step, reviews, each)
+	return step
+}
+
+// sampleEvery goes through one or more runs at even steps, of so many days, back from the history's time. An
+// earlier moment has the catalog that its runs pinned, so that adding a scope today does not rewrite the past.
+func (s *site) sampleEvery(step int, reviews []*audit.Review, each func(moment)) {
 	h := s.h
-	span, step := rules.Days(reviews[0].ReviewedAt.UTC(), h.AsOf()), 1
-	if span > 60 {
-		step = 7 * (span/(7*chart.MaxPoints) + 1)
-	}
+	span := rules.Days(reviews[0].ReviewedAt.UTC(), h.AsOf())
 	m := moment{catalog: h.Catalog(), latest: map[string]*audit.Review{}}
 	for back := span / step * step; back >= 0; back -= step {
 		m.at = h.AsOf()
@@ -51,25 +63,41 @@ func (s *site) sampled(reviews []*audit.Review, each func(moment)) (step int) {
 		}
 		each(m)
 	}
-	return step
+}
+
+// What [scopeStates] and [openFindings] count.
+var (
+	scopeTags = []tag{valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed)}
+	openTags  = []tag{presentTag, goneTag, notCheckedTag}
+)
+
+func scopeStates(m moment) []int {
+	counts := make([]int, len(scopeTags))
+	for _, scope := range m.catalog.Scopes {
+		state := valueTag(rules.NeverReviewed)
+		if last := m.latest[scope.ID]; last != nil {
+			state = stateTag(scope.State(last.Entry, m.at), last.Partial())
+		}
+		counts[slices.Index(scopeTags, state)]++
+	}
+	return counts
+}
+
+func openFindings(m moment) []int {
+	var open rules.Open
+	for _, scope := range m.catalog.Scopes {
+		if last := m.latest[scope.ID]; last != nil {
+			open = open.Plus(last.OpenAt(m.at))
+		}
+	}
+	return []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
 }
 
 // coverageOverTime starts with the first review. A replayed run is none.
 func (s *site) coverageOverTime() *chart.Figure {
-	states := []tag{
-		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
-	}
-	series := chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(states...)}
+	series := chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(scopeTags...)}
 	step := s.sampled(s.ordinary(), func(m moment) {
-		counts := make([]int, len(states))
-		for _, scope := range m.catalog.Scopes {
-			state := valueTag(rules.NeverReviewed)
-			if last := m.latest[scope.ID]; last != nil {
-				state = stateTag(scope.State(last.Entry, m.at), last.Partial())
-			}
-			counts[slices.Index(states, state)]++
-		}
-		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: counts})
+		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: scopeStates(m)})
 	})
 	if s.h.Replay().Runs > 0 && len(series.Points) == 1 { // One day would only repeat the home page's answer.
 		return nil
@@ -79,18 +107,9 @@ func (s *site) coverageOverTime() *chart.Figure {
 }
 
 func (s *site) findingsOverTime() *chart.Figure {
-	series := chart.TimeSeries{
-		ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(presentTag, goneTag, notCheckedTag),
-	}
+	series := chart.TimeSeries{ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(openTags...)}
 	step := s.sampled(s.h.Reviews(), func(m moment) {
-		var open rules.Open
-		for _, scope := range m.catalog.Scopes {
-			if last := m.latest[scope.ID]; last != nil {
-				open = open.Plus(last.OpenAt(m.at))
-			}
-		}
-		parts := []int{open.Present, open.GoneUnconfirmed, open.NotChecked}
-		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: parts})
+		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: openFindings(m)})
 		if s.beforeReviews(m.at) {
 			series.Band = replayedBand(len(series.Points))
 		}

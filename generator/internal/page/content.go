@@ -43,42 +43,54 @@ func (p *page) contentPage(doc *markdown.Document, resolve func(path, fragment s
 
 // addContent plans the guide, the team's own pages and their index.
 func (p *page) addContent() {
-	guide := &rules.Page{Name: p.guide}
-	addToGuide := func(wanted bool, file string) {
-		if wanted {
-			text, err := content.FS.ReadFile(file)
-			guide.Markdown += string(text)
-			p.err = errors.Join(p.err, err)
-		}
+	files := []string{"how-to-read.md", "code.md", "scopes.md", "findings.md", "closing.md", "rotation.md"}
+	if ShowsProofs(p.h) {
+		files = append(files, "proving.md")
 	}
-	for _, file := range []string{"how-to-read.md", "scopes.md", "findings.md", "closing.md", "rotation.md"} {
-		addToGuide(true, file)
+	if usesGovernance(p.h) {
+		files = append(files, "people.md")
 	}
-	addToGuide(ShowsProofs(p.h), "proving.md")
-	addToGuide(usesGovernance(p.h), "people.md")
+	var entries []link
+	for _, one := range p.addDocuments(append([]*rules.Page{p.guideOf(files...)}, p.h.Pages()...)) {
+		entries = append(entries, p.link(one.path, one.title))
+	}
+	p.addFilled("pages", plainTable(p, "pages", "Pages", "", pageRows, entries))
+}
 
+// guideOf joins some of rota's own Markdown files.
+func (s *site) guideOf(files ...string) *rules.Page {
+	guide := &rules.Page{Name: s.guide}
+	for _, file := range files {
+		text, err := content.FS.ReadFile(file)
+		guide.Markdown += string(text)
+		s.err = errors.Join(s.err, err)
+	}
+	return guide
+}
+
+// addDocuments plans a page for each Markdown source. The first is the guide.
+func (s *site) addDocuments(sources []*rules.Page) (pages []*page) {
 	anchors := map[string][]string{} // by path
 	exists := sync.OnceValue(func() map[string]bool {
-		paths := make(map[string]bool, len(p.files))
-		for _, file := range p.files {
-			paths[file.Path] = p.shows(file.Path)
+		paths := make(map[string]bool, len(s.files))
+		for _, file := range s.files {
+			paths[file.Path] = s.shows(file.Path)
 		}
 		return paths
 	})
-	var entries []link
-	for _, source := range append([]*rules.Page{guide}, p.h.Pages()...) {
+	for i, source := range sources {
 		var renamed map[string]string
-		if source == guide {
+		if i == 0 {
 			renamed = stableAnchors
 		}
 		doc := markdown.Parse(source.Markdown, renamed)
-		one := p.page(permalink.Page(source.Name), permalink.Pages, cmp.Or(source.Title, doc.Heading, path.Base(source.Name)))
+		one := s.page(permalink.Page(source.Name), permalink.Pages, cmp.Or(source.Title, doc.Heading, path.Base(source.Name)))
 		anchors[one.path] = doc.Anchors
-		entries = append(entries, p.link(one.path, one.title))
+		pages = append(pages, one)
 		resolve := func(target, fragment string) string { return one.resolve(target, fragment, exists(), anchors) }
 		one.add("content", func() any { return one.contentPage(doc, resolve) })
 	}
-	p.addFilled("pages", plainTable(p, "pages", "Pages", "", pageRows, entries))
+	return pages
 }
 
 // resolve returns the address of what a Markdown page links to, or "" if the

@@ -9,13 +9,20 @@ import (
 
 // facets are what a row can be filtered by. A table offers a menu for each one in which its rows differ.
 // A row with several values of one has them joined by [several].
-type facets struct{ state, severity, rule, owner, scope, check, class, mark, reviewer, verifier, feature string }
+type facets struct {
+	state, severity, rule, owner, scope, check, class, mark, reviewer, verifier, feature string
+	group, project, kind                                                                 string // in a portfolio
+}
 
 // facetKeys are the facets' keys in a page's address, in the order of [facets.values]. filters.js has the same list.
-var facetKeys = [...]string{"state", "severity", "rule", "owner", "scope", "check", "class", "mark", "reviewer", "verifier", "feature"}
+var facetKeys = [...]string{
+	"state", "severity", "rule", "owner", "scope", "check", "class", "mark", "reviewer", "verifier", "feature", "group", "project", "kind",
+}
 
 func (f facets) values() [len(facetKeys)]string {
-	return [...]string{f.state, f.severity, f.rule, f.owner, f.scope, f.check, f.class, f.mark, f.reviewer, f.verifier, f.feature}
+	return [...]string{
+		f.state, f.severity, f.rule, f.owner, f.scope, f.check, f.class, f.mark, f.reviewer, f.verifier, f.feature, f.group, f.project, f.kind,
+	}
 }
 
 // several joins the values that are not empty. It uses ASCII's unit separator, since a name may have any other character.

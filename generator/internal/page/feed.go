@@ -11,7 +11,7 @@ import (
 
 // addFeed plans a feed. Its entries, newest first, are not made until it is written.
 func (s *site) addFeed(feed export.Atom, entries func() []export.Entry) {
-	s.addFile(feed.Path, func(out *bytes.Buffer) error { return feed.Write(out, s.h, entries()) })
+	s.addFile(feed.Path, func(out *bytes.Buffer) error { return feed.Write(out, s.feedSite, entries()) })
 }
 
 // addRunFeeds plans the feed of all runs, and one for each scope. A replayed run is no news, so no feed has it.

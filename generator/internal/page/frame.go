@@ -24,6 +24,8 @@ type frameKey struct {
 type frameData struct {
 	Root, Site, RepoURL string
 	Guide, Section      string
+	Assets              string // leads to the folder that holds assets/
+	Portfolio           link
 	Nav                 []navItem
 	Public, Charts      bool
 }
@@ -41,7 +43,7 @@ func (p *page) pageMeta() pageMeta {
 	if p.preview != nil {
 		meta.Preview = p.preview()
 	}
-	if base := p.h.Config().BaseURL; base != "" {
+	if base := p.input.BaseURL; base != "" {
 		meta.URL = permalink.Under(base, p.path)
 	}
 	if p.feed != "" {
@@ -53,6 +55,10 @@ func (p *page) pageMeta() pageMeta {
 func (p *page) newFrame() (*frame, error) {
 	data := frameData{Root: p.root, Site: p.siteTitle, RepoURL: p.repo.Home(), Guide: string(p.glossary), Public: p.public}
 	data.Charts, data.Nav, data.Section = p.charts && p.hasECharts, p.menu(), p.section
+	data.Assets = p.assets()
+	if p.input.Portfolio != "" {
+		data.Portfolio = link{data.Assets + permalink.Home, p.input.Portfolio}
+	}
 	f := new(frame)
 	return f, errors.Join(
 		p.templates.Execute(&f.head, "head", data),
@@ -60,6 +66,9 @@ func (p *page) newFrame() (*frame, error) {
 		p.templates.Execute(&f.bottom, "bottom", data),
 	)
 }
+
+// assets leads from the page to the folder that holds assets/. The projects of a portfolio share one.
+func (p *page) assets() string { return p.root + onlyIf(p.input.Portfolio != "", "../") }
 
 // A layout is the templates for the pages at one folder depth of the site. Each
 // depth needs its own, because every link is relative. Templates may call:
@@ -71,6 +80,13 @@ func (p *page) newFrame() (*frame, error) {
 type layout struct {
 	templates *render.Set
 	glossary
+}
+
+// layouts are by root and guide. Sites share them, since parsing the templates would be much of a small site's build.
+var layouts memo[[2]string, *layout]
+
+func layoutOf(root, guide string) (*layout, error) {
+	return layouts.get([2]string{root, guide}, func() (*layout, error) { return newLayout(root, guide) })
 }
 
 func newLayout(root, guide string) (l *layout, err error) {

@@ -67,7 +67,7 @@ var lastRunColumns = []int{slices.Index(export.CSVColumns(), "last_listed"), sli
 
 // lastingCSVRow leaves out the cells that name the scope's last run, so that the next run changes nothing.
 func (s *site) lastingCSVRow(f *audit.Finding) []string {
-	row := export.CSVRow(s.h, f, s.input.Owners)
+	row := export.CSVRow(s.h, f, s.input.Owners, s.input.BaseURL)
 	if f.Last().Review == f.Scope.Last() {
 		for _, i := range lastRunColumns {
 			row[i] = ""

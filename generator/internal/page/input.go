@@ -13,6 +13,10 @@ type Input struct {
 	Unscoped []string // the files that are in no scope
 	Owners   owners.ByFile
 	Public   bool
+	BaseURL  string // where the site is published; may be ""
+
+	// Portfolio is the title of the portfolio in a folder of which the site is, or "". The assets are then the portfolio's.
+	Portfolio string
 
 	// Workspace is the workspace's folder, from the top of the repository.
 	Workspace string

@@ -19,12 +19,12 @@ var (
 )
 
 // headData is what the template NAME-head gets.
-type headData struct{ ScopeColumn bool }
+type headData struct{ ScopeColumn, Public bool }
 
 // ColumnLabels writes a style sheet that gives each kind of table the headings of its columns, as --c1, --c2 and so on.
 // A phone has no room for a row of headings, so site.css repeats them in the cells. That way they cost a row no bytes.
 func ColumnLabels(css *bytes.Buffer) error {
-	l, err := newLayout("", permalink.Page(permalink.Guide))
+	l, err := layoutOf("", permalink.Page(permalink.Guide))
 	if err != nil {
 		return err
 	}

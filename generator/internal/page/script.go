@@ -63,10 +63,12 @@ func (s *site) addScriptData() {
 	s.addData(permalink.Built, func() (any, error) { return buildInfo{s.h.AsOf().UTC(), s.windowDays(), search, s.lastRuns()}, nil })
 }
 
-// windowDays is the length of a window, or a week if there is no schedule.
+// usualWindow is the days of a window where there is no schedule.
+const usualWindow = 7
+
 func (s *site) windowDays() int {
 	if schedule := s.h.Schedule(); schedule != nil {
 		return schedule.Cadence.Days()
 	}
-	return 7
+	return usualWindow
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rota/rota/generator/internal/export"
 	"github.com/rota/rota/generator/internal/forge"
 	"github.com/rota/rota/generator/internal/publish"
 	"github.com/rota/rota/generator/internal/words"
@@ -43,25 +44,35 @@ type site struct {
 	positions   map[*audit.Finding]int      // in the history's findings
 	outlines    map[*audit.Review]*outline
 	hasECharts  bool
-	hasSignoffs bool                   // people sign off its scopes
-	layouts     *memo[string, *layout] // by root
+	hasSignoffs bool // people sign off its scopes
+	feedSite    export.Site
 	frames      *memo[frameKey, *frame]
 }
 
 // Append adds every page of the site to its other files. The pages of a public
 // site link only to what [permalink.Public] allows.
 func Append(files []publish.File, in Input) ([]publish.File, error) {
+	s := plan(files, in)
+	return s.files, s.err
+}
+
+func hasECharts() bool {
+	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
+	return err == nil
+}
+
+func plan(files []publish.File, in Input) *site {
 	h := in.History
 	if in.Public {
 		h = h.Public()
 	}
-	_, err := fs.Stat(static.FS, "assets/echarts/echarts.common.min.js")
 	s := &site{
 		input: in, h: h, public: in.Public, files: files, nextRanking: rankedScopes(in.Next, h.Catalog()), nextBlocked: in.Next.Blocked,
-		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: err == nil,
+		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: hasECharts(),
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		layouts: new(memo[string, *layout]), frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
+		frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
 		positions: make(map[*audit.Finding]int, len(h.Findings())),
+		feedSite:  export.Site{Names: []string{h.Catalog().ID, h.Catalog().Target}, BaseURL: in.BaseURL, AsOf: h.AsOf()},
 	}
 	var preparing sync.WaitGroup
 	preparing.Go(func() { s.outlines = outlineShownRuns(h, in.History) })
@@ -69,7 +80,7 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 	s.layout("") // A broken template must stop the build before any page uses it.
 	preparing.Wait()
 	if s.err != nil {
-		return nil, s.err
+		return s
 	}
 	for _, scope := range h.Scopes() {
 		s.scopePaths[scope.ID] = permalink.Scope(scope.ID)
@@ -83,7 +94,7 @@ func Append(files []publish.File, in Input) ([]publish.File, error) {
 		section.plan(s.page(section.path, section.path, section.title))
 	}
 	s.addScriptData()
-	return s.files, s.err
+	return s
 }
 
 // shows reports whether the site may hold a file.
@@ -94,7 +105,7 @@ func (s *site) owner(scope *audit.Scope) string { return s.h.Config().Scopes[sco
 func (s *site) ownersOf(f *audit.Finding) []string { return s.input.Owners.Of(s.h, f) }
 
 func (s *site) layout(root string) *layout {
-	l, err := s.layouts.get(root, func() (*layout, error) { return newLayout(root, permalink.Page(s.guide)) })
+	l, err := layoutOf(root, permalink.Page(s.guide))
 	s.err = errors.Join(s.err, err)
 	return l
 }

@@ -181,7 +181,7 @@ func (l listing[T]) top() []T {
 func (l listing[T]) write(out *bytes.Buffer, p *page, items []T, data tableData) error {
 	data.Name, data.Title, data.OfScope, data.Rows = l.name, l.title, p.ofScope, l.rows(p, items)
 	data.Head = func(out *bytes.Buffer) error {
-		return p.templates.Execute(out, l.name+"-head", headData{ScopeColumn: !p.ofScope})
+		return p.templates.Execute(out, l.name+"-head", headData{ScopeColumn: !p.ofScope, Public: p.public})
 	}
 	return p.templates.Execute(out, "table", data)
 }

@@ -15,24 +15,29 @@ type worstRow struct {
 	Age     string
 }
 
-// worstFindings lists the few open findings to look at first. Within a severity the rules take turns, so that one cannot fill the list.
+// mostWorst is how many findings a home page puts first.
+const mostWorst = 5
+
 func (p *page) worstFindings() table {
 	if p.public {
 		return nil
 	}
-	const most = 5
+	return paginate(p, listing[*surveyed]{
+		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: p.worst(), ordered: true, fixed: true,
+		row: p.worstRow,
+	})
+}
+
+// worst returns the few open findings to look at first. Within a severity the rules take turns, so that one cannot fill the list.
+func (s *site) worst() []*surveyed {
 	var candidates []*surveyed
 	turn := map[*surveyed]int{}
-	for _, r := range p.survey.rules {
-		for i, f := range (listing[*surveyed]{items: r.open, size: most, compare: mostPressing(nil)}).top() {
+	for _, r := range s.survey.rules {
+		for i, f := range (listing[*surveyed]{items: r.open, size: mostWorst, compare: mostPressing(nil)}).top() {
 			candidates, turn[f] = append(candidates, f), i
 		}
 	}
-	worst := listing[*surveyed]{items: candidates, size: most, compare: mostPressing(turn)}.top()
-	return paginate(p, listing[*surveyed]{
-		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: worst, ordered: true, fixed: true,
-		row: p.worstRow,
-	})
+	return listing[*surveyed]{items: candidates, size: mostWorst, compare: mostPressing(turn)}.top()
 }
 
 // mostPressing puts last what a person has just waived. The rest go by severity and by their turn. Then come the reopened

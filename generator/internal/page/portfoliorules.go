@@ -1,0 +1,114 @@
+package page
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rota/rota/internal/advisory"
+	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/phrase"
+	"github.com/rota/rota/rules"
+)
+
+// A sharedRule is a rule or an advisory that some projects have open. It goes by its id alone, since each project names its own checks.
+type sharedRule struct {
+	name   string
+	shares []ruleShare
+	open   int
+	worst  rules.Severity
+}
+
+// rulesAcross returns those in the most projects first.
+func rulesAcross(projects []*Project) []*sharedRule {
+	byName := map[string]*sharedRule{}
+	for _, project := range projects {
+		for _, share := range project.rules {
+			r := cmp.Or(byName[share.name], &sharedRule{name: share.name})
+			r.shares, r.open = append(r.shares, share), r.open+share.open.N
+			if compareSeverities(share.worst, r.worst) < 0 {
+				r.worst = share.worst
+			}
+			byName[share.name] = r
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *sharedRule) int {
+		return cmp.Or(len(b.projects())-len(a.projects()), b.open-a.open, strings.Compare(a.name, b.name))
+	})
+}
+
+func (r *sharedRule) path() string { return permalink.SharedRule(r.name) }
+
+func (r *sharedRule) projects() []string {
+	return slices.Compact(mapped(r.shares, func(s ruleShare) string { return s.project.Name }))
+}
+
+func (r *sharedRule) kind() string {
+	if slices.Contains(advisory.In(r.name), r.name) {
+		return "Advisory"
+	}
+	return "Rule"
+}
+
+func (r *sharedRule) summary() string {
+	return cmp.Or(mapped(r.shares, func(s ruleShare) string { return s.summary })...)
+}
+
+// An acrossPage is a page of a portfolio that lists rules or owners.
+type acrossPage struct {
+	LeftOut sentence
+	Table   table
+}
+
+type sharedRuleRow struct {
+	Rule           link
+	Summary        string
+	Severity       rules.Severity
+	Projects, Open int
+	Names          links
+}
+
+func (o *portfolio) addRules(p *page) {
+	table := paginate(p, listing[*sharedRule]{
+		name: "all-rules", title: "Rules and advisories", empty: "No run lists an open finding.", items: o.rules, ordered: true, size: fewRows,
+		facets: func(r *sharedRule) facets {
+			return facets{severity: string(r.worst), kind: r.kind(), project: several(r.projects()...)}
+		},
+		row: func(r *sharedRule) any {
+			projects := slices.Compact(mapped(r.shares, func(s ruleShare) link { return s.project.link() }))
+			return sharedRuleRow{p.link(r.path(), r.name), r.summary(), r.worst, len(projects), r.open, firstLinks(3, projects, p.below)}
+		},
+	})
+	p.addFilled("all-rules", acrossPage{o.leftOut(p), table})
+	for _, r := range o.rules {
+		o.addRule(r)
+	}
+}
+
+type sharedRulePage struct {
+	Kind, Name, Summary, Lead string
+	acrossPage
+}
+
+type ruleShareRow struct {
+	Project, Rule link
+	Check         string
+	Severity      rules.Severity
+	Open          number
+}
+
+func (o *portfolio) addRule(r *sharedRule) {
+	p := o.page(r.path(), permalink.Rules, r.name)
+	lead := phrase.Count(r.open, "open finding") + " in " + phrase.Count(len(r.projects()), "project") + "."
+	p.preview = func() string { return lead }
+	slices.SortStableFunc(r.shares, func(a, b ruleShare) int { return strings.Compare(a.project.Name, b.project.Name) })
+	table := paginate(p, listing[ruleShare]{
+		name: "rule-shares", title: "Projects", items: r.shares, ordered: true,
+		facets: func(s ruleShare) facets { return facets{group: s.project.Group} },
+		row: func(s ruleShare) any {
+			return ruleShareRow{p.below(s.project.link()), p.below(s.rule), s.check, s.worst, p.countBelow(s.open)}
+		},
+	})
+	p.addFilled("shared-rule", sharedRulePage{r.kind(), r.name, r.summary(), lead, acrossPage{o.leftOut(p), table}})
+}
