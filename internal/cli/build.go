@@ -23,7 +23,22 @@ func (f *buildFlags) addTo(cmd *cobra.Command, dir *string) {
 	f.readerFlags.addTo(cmd, dir)
 	const churn = "take each scope's churn from `FILE`, which maps scope ids to numbers (default from git)"
 	cmd.Flags().StringVar(&f.options.ChurnFile, "churn", "", churn)
+	f.addPublic(cmd)
+}
+
+func (f *buildFlags) addPublic(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.options.Public, "public", false, "publish scopes, runs, picks and counts, but no individual findings")
+}
+
+func (f *buildFlags) addOut(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.Out, "out", "", "write the site into `DIR` (default site)")
+}
+
+func (f *buildFlags) checkOut(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("out") && f.options.Out == "" {
+		return errors.New("--out needs a folder")
+	}
+	return nil
 }
 
 func buildCommand(dir *string) *cobra.Command {
@@ -46,10 +61,10 @@ with a .gitignore, unless the site is --public. In CI, give --out to publish it.
 		Args: noArgs("build takes no argument; if %q is the workspace, write -C before it"),
 	}
 	f.addTo(cmd, dir)
-	cmd.Flags().StringVar(&f.options.Out, "out", "", "write the site into `DIR` (default site)")
+	f.addOut(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("out") && f.options.Out == "" {
-			return errors.New("--out needs a folder")
+		if err := f.checkOut(cmd); err != nil {
+			return err
 		}
 		f.options.CI = os.Getenv("CI") != ""
 		audited, report, err := f.build(cmd)

@@ -63,32 +63,31 @@ func (a *asOf) Set(text string) (err error) {
 // query asks for a workspace as of the flag's time. Without the flag, catchUp may advance the clock's time.
 func (a *asOf) query(cmd *cobra.Command, dir string, catchUp func(*rules.Records, time.Time) time.Time) store.Query {
 	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
-		t, err := a.resolve(records)
+		now := func() time.Time { return a.time.UTC() }
+		if a.time.IsZero() && (!a.ofLog || records.Log.Valid() == nil) { // Only then does the clock matter.
+			var err error
+			if now, err = clock(); err != nil {
+				return time.Time{}, err
+			}
+		}
+		t := a.choose(records, now())
 		if *a == (asOf{}) {
 			warnOfFuture(cmd, records)
 			t = catchUp(records, t)
 		}
-		return t, err
+		return t, nil
 	}}
 }
 
-// resolve returns the time to evaluate a workspace as of. With no log, "log" means now.
-func (a *asOf) resolve(records *rules.Records) (time.Time, error) {
-	log := records.Log.Valid()
-	switch {
+// choose returns the time to evaluate a workspace as of. With no log, "log" means now.
+func (a *asOf) choose(records *rules.Records, now time.Time) time.Time {
+	switch log := records.Log.Valid(); {
 	case !a.time.IsZero():
-		return a.time.UTC(), nil
-	case a.ofLog && log != nil:
-		return log.AsOf.UTC(), nil
+		return a.time.UTC()
+	case log != nil && (a.ofLog || os.Getenv(epochVariable) == "" && log.AsOf.UTC().After(now)):
+		return log.AsOf.UTC()
 	}
-	now, err := clock()
-	if err != nil {
-		return time.Time{}, err
-	}
-	if os.Getenv(epochVariable) == "" && log != nil && log.AsOf.UTC().After(now()) {
-		return log.AsOf.UTC(), nil
-	}
-	return now(), nil
+	return now
 }
 
 const epochVariable = "SOURCE_DATE_EPOCH"

@@ -73,7 +73,10 @@ Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not ru
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.Flags().Bool("version", false, "print rota's version")
-	dir := root.PersistentFlags().StringP("dir", "C", ".review", "the workspace is in `DIR`")
+	workspaceDir := &dirFlag{dir: ".review"}
+	dir := &workspaceDir.dir
+	root.PersistentFlags().VarP(workspaceDir, "dir", "C", "the workspace is in `DIR`")
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { warn(cmd, workspaceDir.warnings()...) }
 	must(root.MarkPersistentFlagDirname("dir"))
 	group := func(title string, commands ...func(dir *string) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -86,6 +89,7 @@ Exit codes: 0 done, 1 a rule is broken or refuses the command, 2 it could not ru
 	group("Every day:", initCommand, replayCommand, runCommand, showCommand, selfReviewCommand, buildCommand, serveCommand, checkCommand)
 	group("Closing findings:", settleCommand, fixCommand, verifyCommand, closeCommand, reopenCommand)
 	group("Reviewing on a schedule:", approveCommand, pickCommand, coverageCommand)
+	group("Several repositories:", portfolioCommand)
 	group("Optional, for stricter review:", proveCommand, changeCommand, signoffCommand, sampleCommand, incidentCommand)
 	root.AddCommand(repairCommand(dir), exportCommand(dir), schemaCommand(), versionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/signal"
@@ -11,12 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rota/rota/internal/portfolio"
 	"github.com/rota/rota/internal/serve"
 )
 
 type serveFlags struct {
 	buildFlags
-	addr string
+	addr      string
+	portfolio portfolioFlags
 }
 
 func serveCommand(dir *string) *cobra.Command {
@@ -28,18 +32,30 @@ func serveCommand(dir *string) *cobra.Command {
 When the workspace, CODEOWNERS or the repository changes it builds again, and
 open pages reload.
 
-If the audit fails, pages show its problems above the last good site.`,
+If the audit fails, pages show its problems above the last good site.
+
+With --portfolio it shows what rota portfolio builds. It then watches that file
+and its workspaces on this machine, and fetches the others every ten minutes.`,
 		Example: `  rota serve
-  rota serve --addr 127.0.0.1:9000 --public`,
+  rota serve --addr 127.0.0.1:9000 --public
+  rota serve --portfolio portfolio.yaml --keep-going`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
 	}
 	flags.addTo(cmd, dir)
 	cmd.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:7682", "listen on `HOST:PORT`; port 0 takes any that is free")
+	cmd.Flags().StringVar(&flags.portfolio.file, "portfolio", "", "show the portfolio that `FILE` lists")
+	flags.portfolio.addTo(cmd)
+	cmd.MarkFlagsMutuallyExclusive("portfolio", "churn")
 	return cmd
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
+	for _, name := range []string{"portfolio", "keep-going", "cache", "timeout"} {
+		if cmd.Flags().Changed(name) && f.portfolio.file == "" {
+			return fmt.Errorf("--%s needs a portfolio's file, as in --portfolio %s", name, portfolio.DefaultFile)
+		}
+	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", serve.Address(f.addr))
@@ -53,8 +69,8 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	defer os.RemoveAll(f.options.Out) //nolint:errcheck // A leftover temporary folder changes no result.
 
 	// The watch starts first, so that it sees an edit made during the first build.
-	watch := serve.NewWatch(ctx, *f.dir, f.options.ChurnFile, time.Now)
-	failure, err := f.rebuild(cmd)
+	watch := f.watch(ctx)
+	failure, err := f.rebuild(ctx, cmd)
 	if err != nil {
 		return err
 	}
@@ -67,7 +83,7 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	return server.Run(ctx, listener, watch, func() *serve.Failure {
-		failure, err := f.rebuild(cmd)
+		failure, err := f.rebuild(ctx, cmd)
 		if err != nil {
 			warn(cmd, err.Error())
 			return f.failure("it could not be built", err.Error())
@@ -78,8 +94,18 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	})
 }
 
+func (f *serveFlags) watch(ctx context.Context) *serve.Watch {
+	if f.portfolio.file == "" {
+		return serve.NewWatch(ctx, *f.dir, f.options.ChurnFile, time.Now)
+	}
+	return serve.NewPortfolioWatch(ctx, f.portfolio.file, time.Now)
+}
+
 // rebuild returns nil if the audit passed and the site was written.
-func (f *serveFlags) rebuild(cmd *cobra.Command) (*serve.Failure, error) {
+func (f *serveFlags) rebuild(ctx context.Context, cmd *cobra.Command) (*serve.Failure, error) {
+	if f.portfolio.file != "" {
+		return f.rebuildPortfolio(ctx, cmd)
+	}
 	report, _, err := f.build(cmd)
 	if err != nil || report.OK() {
 		return nil, err
@@ -88,6 +114,18 @@ func (f *serveFlags) rebuild(cmd *cobra.Command) (*serve.Failure, error) {
 	var problems strings.Builder
 	err = report.Text(&problems)
 	return f.failure(report.Summary(), problems.String()), err
+}
+
+// rebuildPortfolio returns nil if the site was written. That then shows which projects failed.
+func (f *serveFlags) rebuildPortfolio(ctx context.Context, cmd *cobra.Command) (*serve.Failure, error) {
+	var messages strings.Builder
+	report, err := f.portfolio.build(ctx, cmd, &f.buildFlags, io.MultiWriter(cmd.ErrOrStderr(), &messages))
+	if err != nil || report.Built != nil {
+		return nil, err
+	}
+	summary := failedProjects(report) + "; --keep-going shows the others"
+	warn(cmd, summary)
+	return f.failure(summary, messages.String()), nil
 }
 
 // failure keeps the details off a public site, since they can quote a finding.

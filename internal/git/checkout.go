@@ -43,11 +43,7 @@ func (r Repo) Checkout(ctx context.Context) (*Checkout, error) {
 	}
 
 	// Inside a hook, these variables would lead git back to the user's index.
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(local, name)
-	})
-	env = append(env, "GIT_LFS_SKIP_SMUDGE=1")
+	env := append(environWithout(local), "GIT_LFS_SKIP_SMUDGE=1")
 	c := &Checkout{Dir: filepath.Join(top, prefix), top: Repo{dir: top, env: env}, original: r, promisors: promisors}
 	if err := c.initialize(ctx, format, objects, shallow); err != nil {
 		return nil, errors.Join(err, c.Remove())

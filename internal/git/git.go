@@ -13,7 +13,10 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode/utf8"
+
+	"github.com/rota/rota/internal/detach"
 )
 
 // ErrNoRepository is wrapped by the error of a command outside any repository.
@@ -52,6 +55,10 @@ func (r Repo) command(ctx context.Context, input string, args ...string) *exec.C
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...) //nolint:gosec // No shell, and no option from a record.
 	cmd.Env = r.with("LC_ALL=C").env
 	cmd.Stdin = strings.NewReader(input)
+	if _, limited := ctx.Deadline(); limited { // It may not wait for a person, and the ssh that it starts must end with it.
+		cmd.Env, cmd.WaitDelay = append(cmd.Env, "GIT_TERMINAL_PROMPT=0"), 10*time.Second
+		detach.Command(cmd)
+	}
 	return cmd
 }
 

@@ -5,7 +5,6 @@ package serve
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	_ "embed"
@@ -98,7 +97,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Read the build id first, so that a page is never older than the id that it carries.
 	latest := s.latest.Load()
-	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	if strings.HasSuffix(r.URL.Path, "/") {
+		name += "index.html"
+	}
 	content, err := s.read(name, latest)
 	switch {
 	case err != nil && path.Ext(name) == ".html":
@@ -118,7 +120,7 @@ func (s *Server) read(name string, latest *buildResult) ([]byte, error) {
 		return []byte(latest.ID), nil
 	case name == ".rota/reload.js":
 		return reloadScript, nil
-	case strings.HasPrefix(name, "."):
+	case strings.Contains("/"+name, "/."):
 		return nil, fs.ErrNotExist
 	}
 	root, err := os.OpenRoot(s.dir)

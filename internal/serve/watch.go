@@ -16,6 +16,7 @@ import (
 	"github.com/rota/rota/generator/workspace"
 	"github.com/rota/rota/internal/git"
 	"github.com/rota/rota/internal/owners"
+	"github.com/rota/rota/internal/portfolio"
 	"github.com/rota/rota/internal/source"
 )
 
@@ -23,23 +24,63 @@ import (
 // folders that git replaces, do not reach into containers, and on macOS need a file
 // descriptor for each of many thousands of records.
 type Watch struct {
-	dir, top   string   // the workspace, and the top of its repository
-	others     []string // the files outside the workspace that a build reads
+	describe   func(ctx context.Context, sum io.Writer) // writes what tells one state of the inputs from another
 	now        func() time.Time
 	lastDigest string
 }
 
-// NewWatch starts to watch a workspace, the repository around it, and a churn file unless that is "".
-func NewWatch(ctx context.Context, dir, churn string, now func() time.Time) *Watch {
-	w := &Watch{dir: dir, now: now}
-	w.top, _ = source.Top(ctx, dir)
-	w.others, _ = git.Above(dir).FetchFiles(ctx) // A workspace needs no repository.
-	w.others = append(w.others, churn)
-	for _, file := range append(owners.Inputs(), ".mailmap") {
-		w.others = append(w.others, filepath.Join(w.top, file))
-	}
+func newWatch(ctx context.Context, now func() time.Time, describe func(context.Context, io.Writer)) *Watch {
+	w := &Watch{describe: describe, now: now}
 	w.lastDigest = w.digest(ctx)
 	return w
+}
+
+// NewWatch starts to watch a workspace, the repository around it, and a churn file unless that is "".
+func NewWatch(ctx context.Context, dir, churn string, now func() time.Time) *Watch {
+	in := inputsOf(ctx, dir)
+	in.others = append(in.others, churn)
+	return newWatch(ctx, now, in.describe)
+}
+
+// fetchEvery is how often a portfolio is built again for the sake of its remote projects, which cannot be watched.
+const fetchEvery = 10 * time.Minute
+
+// NewPortfolioWatch starts to watch a portfolio's file, and the workspaces on this machine that it lists at the time.
+func NewPortfolioWatch(ctx context.Context, file string, now func() time.Time) *Watch {
+	start, known := now(), map[string]*inputs{}
+	return newWatch(ctx, now, func(ctx context.Context, sum io.Writer) {
+		describe(sum, file)
+		listed, err := portfolio.Read(file)
+		if err != nil { // The build reports it.
+			return
+		}
+		local, fetches := listed.Workspaces()
+		if fetches {
+			fmt.Fprintln(sum, int(now().Sub(start)/fetchEvery))
+		}
+		for _, dir := range local {
+			if known[dir] == nil {
+				known[dir] = inputsOf(ctx, dir)
+			}
+			known[dir].describe(ctx, sum)
+		}
+	})
+}
+
+// inputs are what the build of one workspace reads.
+type inputs struct {
+	dir, top string   // the workspace, and the top of its repository
+	others   []string // the files outside the workspace
+}
+
+func inputsOf(ctx context.Context, dir string) *inputs {
+	in := &inputs{dir: dir}
+	in.top, _ = source.Top(ctx, dir)
+	in.others, _ = git.Above(dir).FetchFiles(ctx) // A workspace needs no repository.
+	for _, file := range append(owners.Inputs(), ".mailmap") {
+		in.others = append(in.others, filepath.Join(in.top, file))
+	}
+	return in
 }
 
 // wait returns true after a change, or false once ctx ends.
@@ -65,29 +106,33 @@ func (w *Watch) wait(ctx context.Context) bool {
 func (w *Watch) digest(ctx context.Context) string {
 	sum := sha256.New()
 	fmt.Fprintln(sum, w.now().UTC().Format(time.DateOnly))
-	for _, file := range w.others {
+	w.describe(ctx, sum)
+	return string(sum.Sum(nil))
+}
+
+func (in *inputs) describe(ctx context.Context, sum io.Writer) {
+	for _, file := range in.others {
 		describe(sum, file)
 	}
-	w.describeWorkspace(sum)
-	w.describeRepository(ctx, sum)
-	return string(sum.Sum(nil))
+	in.describeWorkspace(sum)
+	in.describeRepository(ctx, sum)
 }
 
 var extensions = []string{".json", ".jsonl", ".yaml", ".yml", ".md"}
 
-func (w *Watch) describeWorkspace(sum io.Writer) {
-	entries, _ := os.ReadDir(w.dir)
+func (in *inputs) describeWorkspace(sum io.Writer) {
+	entries, _ := os.ReadDir(in.dir)
 	for _, entry := range entries {
 		if !workspace.Reads(entry.Name()) {
 			if slices.Contains(extensions, strings.ToLower(path.Ext(entry.Name()))) {
-				describe(sum, filepath.Join(w.dir, entry.Name()))
+				describe(sum, filepath.Join(in.dir, entry.Name()))
 			}
 			continue
 		}
 		// Any file counts here, since a standard's fixture can be of any kind. The folder itself may be a link.
-		_ = fs.WalkDir(os.DirFS(w.dir), entry.Name(), func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(os.DirFS(in.dir), entry.Name(), func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				describe(sum, filepath.Join(w.dir, name))
+				describe(sum, filepath.Join(in.dir, name))
 			}
 			return nil
 		})
@@ -95,13 +140,13 @@ func (w *Watch) describeWorkspace(sum io.Writer) {
 }
 
 // describeRepository covers HEAD, which churn goes by, and the files that there are. Only sign-offs go by what is in them.
-func (w *Watch) describeRepository(ctx context.Context, sum io.Writer) {
-	dir, _ := filepath.Abs(w.dir) // Without a working folder nothing could be opened either.
+func (in *inputs) describeRepository(ctx context.Context, sum io.Writer) {
+	dir, _ := filepath.Abs(in.dir) // Without a working folder nothing could be opened either.
 	status, changed, _ := git.Above(dir).Status(ctx, filepath.Base(dir))
 	fmt.Fprintln(sum, status)
 	if _, err := os.Stat(filepath.Join(dir, "signoffs")); err == nil {
 		for _, file := range changed {
-			describe(sum, filepath.Join(w.top, file))
+			describe(sum, filepath.Join(in.top, file))
 		}
 	}
 }

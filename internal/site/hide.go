@@ -15,7 +15,11 @@ func createHidden(dir string) error {
 	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	err := os.MkdirAll(dir, 0o777)
+	return errors.Join(os.MkdirAll(dir, 0o777), Hide(dir))
+}
+
+// Hide makes git and the project's linters pass over a folder.
+func Hide(dir string) (err error) {
 	for name, text := range presets.Hide().Site {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}

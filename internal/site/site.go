@@ -80,19 +80,24 @@ type Options struct {
 	ChurnFile      string // may be ""
 	Strict, Public bool
 	CI             bool // it is built by a CI job
+	NoCode         bool // it will show no code, whatever its settings say
 
 	hidden bool // if Out is new, keep it out of git status and of the project's linters
 }
 
-// Build writes the site if the audit passes.
-func Build(ctx context.Context, q store.Query, o Options) (report Report, err error) {
-	if err := keepApart(q.Dir, cmp.Or(o.Out, DefaultFolder)); err != nil {
-		return report, err
-	}
+// Audited is a workspace after its audit.
+type Audited struct {
+	Report
+	History *audit.History    // nil if no site may be built from it
+	Options generator.Options // for building it, until the audit's context ends
+}
+
+// Audit audits a workspace, and asks git for what its site needs.
+func Audit(ctx context.Context, q store.Query, o Options) (a Audited, err error) {
 	var churn map[string]float64
 	if o.ChurnFile != "" {
 		if churn, err = workspace.ReadChurn(o.ChurnFile); err != nil {
-			return report, err
+			return a, err
 		}
 	}
 	var listing *source.Listing
@@ -100,20 +105,33 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 	lister.Go(func() { listing = source.List(ctx, q.Dir) }) // In a large repository this takes as long as the audit.
 	h, catalogFile, problems, err := auditWithProvenance(ctx, q, audit.Options{})
 	lister.Wait()
-	report.Problems = problems
+	a.Problems = problems
 	if err != nil || slices.ContainsFunc(problems, func(p audit.Problem) bool { return p.StopsBuild(o.Strict) }) {
+		return a, err
+	}
+	a.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
+	a.History, a.Options = h, placeIn(ctx, listing, h, q.Dir, catalogFile)
+	a.Options.Churn, a.Options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
+	codeowners := source.Codeowners(ctx, h, q.Dir, listing)
+	a.Options.Owners, a.Warnings = codeowners.ByFile, append(a.Warnings, codeowners.Warnings...)
+	if h.Config().Snippets && !o.Public && !o.NoCode && a.Options.Repository != nil {
+		a.Warnings = append(a.Warnings, warnIfShallow(ctx, q.Dir)...)
+	}
+	return a, nil
+}
+
+// Build writes the site if the audit passes.
+func Build(ctx context.Context, q store.Query, o Options) (Report, error) {
+	if err := KeepApart(q.Dir, cmp.Or(o.Out, DefaultFolder)); err != nil {
+		return Report{}, err
+	}
+	audited, err := Audit(ctx, q, o)
+	h, report := audited.History, audited.Report
+	if h == nil {
 		return report, err
 	}
-	report.Warnings = append(warnUnknownScopes(h, o.ChurnFile, churn), warnUnknownScopes(h, "rota.yaml", h.Config().Scopes)...)
-	options := placeIn(ctx, listing, h, q.Dir, catalogFile)
-	options.Churn, options.Public = source.Churn(ctx, h, q.Dir, churn), o.Public
-	codeowners := source.Codeowners(ctx, h, q.Dir, listing)
-	options.Owners, report.Warnings = codeowners.ByFile, append(report.Warnings, codeowners.Warnings...)
-	if h.Config().Snippets && !o.Public && options.Repository != nil {
-		report.Warnings = append(report.Warnings, warnIfShallow(ctx, q.Dir)...)
-	}
 	notes := o.chooseFolder(h.Catalog().Nested)
-	if err := keepApart(q.Dir, o.Out); err != nil {
+	if err := KeepApart(q.Dir, o.Out); err != nil {
 		return report, err
 	}
 	if o.hidden {
@@ -121,7 +139,7 @@ func Build(ctx context.Context, q store.Query, o Options) (report Report, err er
 			return report, fmt.Errorf("cannot write the site to %s: %w", o.Out, err)
 		}
 	}
-	built, err := generator.Build(h, o.Out, options)
+	built, err := generator.Build(h, o.Out, audited.Options)
 	report.Built, report.Out = &built, o.Out
 	if err == nil {
 		report.Warnings = append(report.Warnings, notes...)
@@ -139,8 +157,8 @@ func warnUnknownScopes[T any](h *audit.History, file string, byScope map[string]
 	return warnings
 }
 
-// keepApart refuses an output folder where the site would mix with the records.
-func keepApart(dir, out string) error {
+// KeepApart refuses an output folder where the site would mix with the records.
+func KeepApart(dir, out string) error {
 	records, site := disk.RealPath(dir), disk.RealPath(out)
 	if rel, err := filepath.Rel(site, records); err == nil && filepath.IsLocal(rel) {
 		return fmt.Errorf("the output folder %s is or contains the workspace; give --out a folder of its own", out)
