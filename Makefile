@@ -42,6 +42,7 @@ bench: echarts $(HUGO)
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" go run ./scripts/bench -rota .cache/bench/rota -rounds 21 steady
 	go run ./scripts/bench -rota .cache/bench/rota -hugo $(HUGO) -rounds 7 years hugo
 	go run ./scripts/bench -rota .cache/bench/rota -rounds 3 scale
+	go run ./scripts/bench -rota .cache/bench/rota -rounds 3 portfolio
 	go test -p 1 -run '^$$' -bench . -skip 'WithSnippets|GateBesideRuff' -benchtime 3x ./internal/...
 	go test -run '^$$' -bench GateBesideRuff -benchtime 21x ./internal/cli
 	go test -run '^$$' -bench WithSnippets -benchtime 41x ./internal/site

@@ -16,7 +16,8 @@ import (
 )
 
 var suites = map[string]func(*bench){
-	"hugo": compareWithHugo, "replay": replayTwoYears, "scale": atScale, "steady": steadyState, "years": overYears,
+	"hugo": compareWithHugo, "portfolio": manyProjects, "replay": replayTwoYears, "scale": atScale, "steady": steadyState,
+	"years": overYears,
 }
 
 func main() {
@@ -34,6 +35,10 @@ func main() {
 	switch args := flag.Args(); flag.Arg(0) {
 	case "generate":
 		must(generate(args[1], args[2]))
+	case "generate-portfolio":
+		generatePortfolio(args[1])
+	case "build-in-turn":
+		buildInTurn(args[1], args[2])
 	case "copy":
 		must(readAndCopy(args[1], args[2], args[3]))
 	case "lint":

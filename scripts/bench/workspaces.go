@@ -58,25 +58,29 @@ func epochOf(dir string) string {
 
 func generate(name, dir string) error {
 	w := shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })].generate()
-	var err error
+	err := writeWorkspace(dir, w)
+	if name == usualShape { // rota run needs a repository.
+		err = errors.Join(err, writeTodos(dir), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")))
+		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w))
+		git(dir, "init -q", "add -A", "commit -qm records")
+	}
+	return errors.Join(err, write(filepath.Join(dir, "epoch"), []byte(strconv.FormatInt(w.Now.Unix()+60, 10))))
+}
+
+func writeWorkspace(dir string, w *sample.Workspace) (err error) {
 	for path, content := range w.Files() {
 		err = errors.Join(err, write(filepath.Join(dir, ".review", path), content))
 	}
-	if name == usualShape {
-		// rota run needs a repository. Twelve TODOs are a typical number of findings.
-		source := filepath.Join(dir, strings.TrimPrefix(benchScope, "repo:"), "a.go")
-		var todos []byte
-		for i := range 12 {
-			todos = fmt.Appendf(todos, "// TODO: number %d\n", i)
-		}
-		err = errors.Join(err, write(source, todos), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")))
-		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w))
-		git := []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}
-		for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "The records"}} {
-			run(slices.Concat(git, args)...)
-		}
+	return err
+}
+
+// writeTodos gives [benchScope] a typical number of findings.
+func writeTodos(dir string) error {
+	var todos []byte
+	for i := range 12 {
+		todos = fmt.Appendf(todos, "// TODO: number %d\n", i)
 	}
-	return errors.Join(err, write(filepath.Join(dir, "epoch"), []byte(strconv.FormatInt(w.Now.Unix()+60, 10))))
+	return write(filepath.Join(dir, strings.TrimPrefix(benchScope, "repo:"), "a.go"), todos)
 }
 
 func write(path string, content []byte) error {
