@@ -8,10 +8,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"gopkg.in/yaml.v3"
 
 	"github.com/rota/rota/internal/testenv"
 )
@@ -196,13 +198,32 @@ func TestNoCredentialLeavesThePortfoliosFile(t *testing.T) {
 		}
 	}
 
-	// The user's own settings can supply it.
-	o.list(at("right", "", "api"))
-	o.git("config", "--global", "credential.helper", "!f() { echo username=ci; echo password=s3cret; }; f")
-	o.build(exitDone, "1 project")
-
 	o.list(at("slow", "", "slow"))
 	o.build(exitCannotRun, "it timed out after 300ms", "--timeout", "300ms")
+}
+
+func TestThePortfolioJobInTheManual(t *testing.T) {
+	t.Parallel()
+	_, section, _ := strings.Cut(string(testenv.Read(t, testenv.Root(t, "docs", "portfolio.md"))), "## Publishing it from CI")
+	_, example, _ := strings.Cut(section, "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
+	}
+	if err := yaml.Unmarshal([]byte(example), &workflow); err != nil {
+		t.Fatal(err)
+	}
+	steps := workflow.Jobs["build"].Steps
+	script := steps[slices.IndexFunc(steps, func(step struct{ Name, Run string }) bool { return step.Name == "Build the site" })].Run
+
+	server := "http://" + gitServer(t, reviewed(t), "s3cret")
+	o := newOrganisation(t, "{name: api, git: '"+server+"/api'}", "{name: lost, git: '"+server+"/api/lost'}")
+	o.env = append(o.env, "no_proxy=*", "CI=true", "TOKEN=s3cret", "GITHUB_SERVER_URL="+server, "XDG_CACHE_HOME="+o.cache, "HOME="+o.cache)
+	state, _, stderr := o.capture(o.command(testenv.Program(t, "bash"), "-e", "-c", script))
+	site := o.site()
+	if state.ExitCode() != exitCannotRun || site["api/runs/RR-1.html"] == "" || site["findings.csv"] != "" || !strings.Contains(site["index.html"], "1 project failed") {
+		t.Error(state, stderr, slices.Sorted(maps.Keys(site)))
+	}
 }
 
 func TestACloneThatWasInterruptedIsMadeAgain(t *testing.T) {

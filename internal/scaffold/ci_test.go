@@ -61,9 +61,13 @@ func variants(t *testing.T, service string) map[string][]byte {
 func lintWorkflows(t *testing.T, program string, args ...string) {
 	t.Helper()
 	files := variants(t, GitHub)
-	examples := regexp.MustCompile("(?s)```yaml\n((?:name|- \\w+):.*?)```").FindAllSubmatch(testenv.Read(t, testenv.Root(t, "docs", "ci.md")), -1)
-	if examples == nil {
-		t.Fatal("docs/ci.md has no workflow")
+	var examples [][][]byte
+	for _, page := range []string{"ci.md", "portfolio.md"} {
+		own := regexp.MustCompile("(?s)```yaml\n((?:name|- \\w+):.*?)```").FindAllSubmatch(testenv.Read(t, testenv.Root(t, "docs", page)), -1)
+		if own == nil {
+			t.Fatal(page, "has no workflow")
+		}
+		examples = append(examples, own...)
 	}
 	for i, example := range examples {
 		text := string(example[1])

@@ -28,6 +28,7 @@
   /** @returns {Promise<Entry[]>} in the order of the index, but with the newest run first */
   async function loadIndex() {
     const paths = (await rota.built).search;
+    if (paths.includes("search/projects-1.js")) input.placeholder = "A project, scope, rule, advisory, owner or open finding";
     const parts = /** @type {Hit[][]} */ (await Promise.all(paths.map((path) => rota.load(rota.address(path)))));
     const all = parts.flat();
     /** @param {Hit} hit */

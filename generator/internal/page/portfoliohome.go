@@ -25,6 +25,7 @@ type portfolioPage struct {
 	BySeverity    []tagCount
 	Differs       string // why the severities do not add up to the total
 	Fresh, Scopes int
+	Partial       int
 	CoverageShare string
 	Charts        []*chart.Figure
 	Worst, Rows   table
@@ -51,7 +52,8 @@ func (o *portfolio) addHome(p *page) {
 			}},
 			Serious: part(seriousTag, o.sum(func(project *Project) int { return project.serious.N })),
 			Late:    part(lateFindingTag, o.totals.Late), Differs: o.whyCountsDiffer(),
-			Fresh: coverage.Fresh, Scopes: coverage.Total, CoverageShare: percentFresh(coverage.Fresh, coverage.Total), Charts: o.charts(),
+			Fresh: coverage.Fresh, Scopes: coverage.Total, CoverageShare: percentFresh(coverage.Fresh, coverage.Total),
+			Partial: o.sum(func(project *Project) int { return project.partial }), Charts: o.charts(),
 		}
 		if !o.public {
 			for i, severity := range severities {
@@ -208,7 +210,7 @@ func (o *portfolio) projectRow(p *page, project *Project) projectRow {
 	}
 	const zero = 1 << 30
 	change := project.trend[len(project.trend)-1] - project.trend[0]
-	row.Figures.ChangeOrder = zero + change
+	row.Figures.Change, row.Figures.ChangeOrder = "0", zero+change
 	if change != 0 {
 		row.Figures.Change = fmt.Sprintf("%+d", change)
 	}

@@ -26,6 +26,7 @@ type Project struct {
 	lastRun    link
 	windowDays int
 	incidents  int
+	partial    int // of its fresh scopes
 
 	open, fresh, late, serious number
 	bySeverity                 []number // in the order of [severities]; nil on a public site
@@ -83,6 +84,7 @@ var (
 
 func (p *page) describeReviews(project *Project) {
 	project.fresh = p.scopesInState(rules.Fresh)
+	project.partial = count(p.h.CatalogScopes(), func(s *audit.Scope) bool { return s.Partial() && p.h.State(s) == rules.Fresh })
 	project.scopes = mapped(p.h.CatalogScopes(), func(scope *audit.Scope) searchHit {
 		hit := p.scopeHit(scope)
 		hit.Path, hit.Detail = p.root+hit.Path, joinDots(hit.Detail, project.Name)
@@ -108,17 +110,20 @@ func (p *page) describeReviews(project *Project) {
 	last := reviews[len(reviews)-1]
 	project.lastRun = link{p.runLink(last).Href, words.Date(last.ReviewedAt.UTC())}
 	project.Stopped = p.jobStopped() || p.scheduleIdle()
-	switch why := a.review.Text.String(); {
+	switch {
 	case p.jobStopped():
 		project.reviews = reviewState{stoppedTag, noRunLately}
 	case project.Stopped:
 		project.reviews = reviewState{stoppedTag, "No scheduled run for over two windows"}
 	case a.review.Key == bad:
-		project.reviews = reviewState{needsActionTag, why}
+		project.reviews = reviewState{needsActionTag, a.review.Text.String()}
 	case a.review.Key == good:
 		project.reviews = reviewState{tag: upToDateTag}
 	default:
-		project.reviews = reviewState{hasGapsTag, why}
+		project.reviews = reviewState{hasGapsTag, a.review.Text.String()}
+		if len(p.checksHealth().Links.Shown) > 0 { // The first doubt then names those checks.
+			project.reviews.why = p.doubtsOfReviews(a.review)[0].String()
+		}
 	}
 }
 
