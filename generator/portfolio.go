@@ -2,6 +2,7 @@ package generator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 
 // PortfolioOptions adjust a [Portfolio].
 type PortfolioOptions struct {
+	// Title is "Portfolio" by default.
 	Title string
 	// BaseURL is where the portfolio is published, or "". It takes the place of each project's own.
 	BaseURL string
@@ -53,6 +55,7 @@ type member struct {
 
 // NewPortfolio starts a portfolio in the folder out, once no other is being built there. The caller must Close it.
 func NewPortfolio(ctx context.Context, out string, options PortfolioOptions) (*Portfolio, error) {
+	options.Title = cmp.Or(strings.TrimSpace(options.Title), "Portfolio")
 	stage, err := publish.NewStage(ctx, out)
 	if err != nil {
 		return nil, cannotWrite(out, err)
@@ -143,9 +146,6 @@ func (p *Portfolio) reserve(name string) error {
 // Publish puts the projects' sites and the pages above them in place, and removes what only an earlier build had.
 // The pages are as of the latest of the projects' times, or as of now if every project failed.
 func (p *Portfolio) Publish(now time.Time) (Result, error) {
-	if p.options.Title == "" {
-		return Result{}, errors.New("a portfolio needs a title")
-	}
 	in := page.PortfolioInput{Title: p.options.Title, BaseURL: p.options.BaseURL, Public: p.options.Public}
 	var rows [][]byte
 	for _, name := range slices.Sorted(maps.Keys(p.members)) {

@@ -107,7 +107,7 @@ func TestThePortfolioSaysWhereToLookFirst(t *testing.T) {
 	s.has("index.html", "#projects tr[data-state=Stopped][data-group=tools]", "No run for over two windows 0% 0 of 1 2026-03-02 21 days ago", "2 1 1 – 1 – –")
 	s.has("index.html", "#projects tr[data-state='Needs action']", "story shop", "Reviews are behind 66% 2 of 3 2026-03-23 today")
 	s.has("index.html", "#states", "Stopped 1", "Needs action 1", "Not reviewed 1", "Up to date 2")
-	s.has("index.html", "#open, #severities, #coverage", "12", "Present 8", "Gone, unconfirmed 4", "P0 3", "P1 1", "P2 8", "Late 1", "4 of 7")
+	s.has("index.html", "#open, #severities, #coverage", "12", "Present 8", "Gone, unconfirmed 4", "P0 3", "P1 1", "P2 8", "Late 1", "57% Fresh 4 Fresh, but partial 0 Not fresh 3")
 	s.has("index.html", "#findings-over-time tbody tr:first-child", "2026-03-02 10 0 0")
 	s.has("index.html", "#findings-over-time tbody tr:last-child", "2026-03-23 8 4 0")
 	s.has("index.html", "#coverage-over-time tbody tr:last-child", "2026-03-23 4 0 2 0 0")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/cgi"
+	"net/http/cgi" //nolint:gosec // The flaw was in Go before 1.7.
 	"net/http/httptest"
 	"os"
 	"path/filepath"

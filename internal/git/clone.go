@@ -112,16 +112,18 @@ func (c *Clone) create(ctx context.Context) error {
 		return err
 	}
 	args := []string{
-		"clone", "--quiet", "--filter=blob:none", "--no-local", "--no-checkout", "--single-branch", "--no-tags", "--template=", "--origin=origin",
-		"--separate-git-dir", c.gitDir(),
+		"clone", "--quiet", "--filter=blob:none", "--no-local", "--no-checkout", "--single-branch", "--no-tags", "--template=",
+		"--origin=origin", "--separate-git-dir", c.gitDir(),
 		// Nothing may go on running once the clone is closed.
 		"--config=core.fsmonitor=false", "--config=gc.autoDetach=false", "--config=maintenance.autoDetach=false",
 	}
 	if _, err := (Repo{dir: c.dir, env: c.repo.env}).output(ctx, append(args, "--", c.remote.Address, c.Top)...); err != nil {
 		return err
 	}
+	pointer := filepath.Join(c.Top, ".git") // Git wrote an absolute path there, with which the clone could not be moved.
 	return errors.Join(
-		os.WriteFile(filepath.Join(c.Top, ".git"), []byte("gitdir: ../git\n"), 0o600), // It is relative, so that the folder can move.
+		os.Remove(pointer),
+		os.WriteFile(pointer, []byte("gitdir: ../git\n"), 0o600),
 		os.MkdirAll(filepath.Join(c.gitDir(), "info"), 0o700),
 		os.WriteFile(filepath.Join(c.gitDir(), "info", "attributes"), []byte(verbatim), 0o600),
 	)

@@ -51,7 +51,8 @@ func HideCredentials(message, address string) string {
 	for _, secret := range secrets {
 		decoded, _ := url.PathUnescape(secret) // If it is not escaped properly, git does not decode it either.
 		for _, form := range []string{secret, decoded} {
-			pieces = append(append(pieces, form), strings.FieldsFunc(form, func(r rune) bool { return strings.ContainsRune(":/@?#&=", r) })...)
+			parts := strings.FieldsFunc(form, func(r rune) bool { return strings.ContainsRune(":/@?#&=", r) })
+			pieces = append(append(pieces, form), parts...)
 		}
 	}
 	slices.SortFunc(pieces, func(a, b string) int { return cmp.Compare(len(b), len(a)) })

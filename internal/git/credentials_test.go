@@ -6,7 +6,7 @@ import (
 )
 
 func TestAnAddressLosesItsCredentials(t *testing.T) {
-	for address, want := range map[string]string{
+	for address, want := range map[string]string{ //nolint:gosec // The passwords are invented.
 		"https://user:s3cret@example.org/a.git":        "https://example.org/a.git",
 		"https://s3cret@example.org/a.git":             "https://example.org/a.git",
 		"HTTPS://user:s3cret/an@d?x@example.org/a.git": "HTTPS://example.org/a.git",

@@ -16,7 +16,8 @@ func SharedRule(id string) string { return "rules/" + shortSlug(id) + ".html" }
 const ProjectPattern = `^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9_-])?$`
 
 // ProjectRule says in words what [ProjectPattern] matches.
-const ProjectRule = "at most 100 letters, digits, dots, hyphens and underscores, starting with a letter or a digit, and not ending with a dot"
+const ProjectRule = "at most 100 letters, digits, dots, hyphens and underscores, " +
+	"starting with a letter or a digit, and not ending with a dot"
 
 var (
 	projectName = regexp.MustCompile(ProjectPattern)

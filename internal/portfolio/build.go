@@ -147,16 +147,14 @@ func (b *builder) publish(outcomes []Outcome) (*generator.Result, error) {
 			}
 		}
 	}
-	if b.Hidden {
-		if err := site.Hide(b.Out); err != nil {
-			return nil, err
-		}
-	}
 	built, err := b.site.Publish(b.Now)
 	if err != nil {
 		return nil, err
 	}
-	return &built, nil
+	if b.Hidden {
+		err = site.Hide(b.Out)
+	}
+	return &built, err
 }
 
 // add fetches a project if it is elsewhere, and builds it.

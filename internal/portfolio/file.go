@@ -26,7 +26,10 @@ import (
 // DefaultFile lists the projects, unless the user names another file.
 const DefaultFile = "portfolio.yaml"
 
-const usualWorkspace = ".review"
+const (
+	usualWorkspace = ".review"
+	mostProjects   = 5000
+)
 
 // A File is what portfolio.yaml says. [format.Portfolio] describes each field.
 type File struct {
@@ -67,12 +70,15 @@ func Read(name string) (*File, error) {
 	}
 	f := decoded.Record
 	if faults := f.check(); faults != nil {
-		for i := range faults {
-			faults[i].Line = format.Locate(text, format.YAML, []string{faults[i].Field})[0]
+		fields := make([]string, len(faults))
+		for i, fault := range faults {
+			fields[i] = fault.Field
+		}
+		for i, line := range format.Locate(text, format.YAML, fields) {
+			faults[i].Line = line
 		}
 		return nil, describe(name, faults)
 	}
-	f.Title = cmp.Or(strings.TrimSpace(f.Title), "Portfolio")
 	for i := range f.Projects {
 		f.Projects[i].resolve(filepath.Dir(name))
 	}
@@ -114,6 +120,10 @@ func describe(name string, faults []rules.Fault) error {
 func (f *File) check() (faults []rules.Fault) {
 	if git.WithoutCredentials(f.BaseURL) != f.BaseURL {
 		faults = append(faults, rules.Fault{Field: "base_url", Message: "is published, so it may have no user, password or query"})
+	}
+	if len(f.Projects) > mostProjects {
+		message := fmt.Sprintf("lists over %d; divide them among several portfolios", mostProjects)
+		return append(faults, rules.Fault{Field: "projects", Message: message})
 	}
 	var names []string
 	for i, p := range f.Projects {

@@ -28,7 +28,7 @@ func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {
 `
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		dir, got, err := read(t, saved)
-		want := &File{Title: "Portfolio", Projects: []Project{
+		want := &File{Projects: []Project{
 			{Name: "api", Path: filepath.Join(dir, "api", ".review")},
 			{Name: "2048", Git: "https://example.org/acme/web.git", Group: "1.10", Dir: "apps/web/.review"},
 			{Name: "jobs", Git: "git@example.org:acme/jobs.git", Branch: "rota-records", Dir: ".", CheckoutAt: ".review"},
@@ -65,6 +65,7 @@ func TestABadFileIsRefusedWithItsLineAndNoCredential(t *testing.T) {
 		start + "https://s3cret@example.org/b":                                ":3: projects[1] ",
 		start + "{name: b, 'https://s3cret@example.org/b'}":                   ":3: projects[1]",
 		start + "{name: b, path: b}\nbase_url: https://s3cret@example.org":    ":4: base_url is published",
+		start + strings.Repeat("{name: b}\n  - ", mostProjects) + "{name: c}": "lists over 5000",
 		strings.Repeat("#", format.MaxYAMLBytes+1):                            "portfolio.yaml: the file ",
 	} {
 		if _, _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {

@@ -22,6 +22,10 @@ const (
 
 func projectName(i int) string { return fmt.Sprintf("project-%03d", i) }
 
+func remoteOf(dir string, i int) string {
+	return "file://" + filepath.ToSlash(filepath.Join(dir, "remotes", projectName(i)))
+}
+
 func manyProjects(b *bench) {
 	dir := absolute(filepath.Join(b.dir, "portfolio"))
 	if _, err := os.Stat(filepath.Join(dir, "epoch")); err != nil {
@@ -42,16 +46,17 @@ func manyProjects(b *bench) {
 	portfolio := []string{b.rota, "portfolio", filepath.Join(dir, "portfolio.yaml"), "--strict", "--out", out, "--cache", cache}
 	b.table("200 projects of 500 runs", "÷ the first",
 		job{"`git clone` and `rota build`, one after another", without(out, clones), inTurn},
-		job{"The same with no git command, from those clones", without(out), inTurn},
+		job{"The same, with the clones already there", without(out), inTurn},
 		job{"`rota portfolio`, with an empty cache", without(out, cache), portfolio},
 		job{"`rota portfolio`, with its cache", without(out), portfolio},
 		job{"The same, with nothing to write", nil, portfolio},
 	)
 	top, err := os.Stat(filepath.Join(out, "index.html"))
 	must(err)
-	styles, err := filepath.Glob(filepath.Join(out, "*", "assets"))
+	copies, err := filepath.Glob(filepath.Join(out, "*", "assets"))
 	must(err)
-	fmt.Printf("The site: %s. Its top page: %.0f kB. Projects with assets of their own: %d.\n", sizeOf(out), float64(top.Size())/1e3, len(styles))
+	fmt.Printf("The site: %s. Its top page: %.0f kB. Projects with assets of their own: %d.\n",
+		sizeOf(out), float64(top.Size())/1e3, len(copies))
 
 	first := filepath.Join(clones, projectName(0))
 	run(b.rota, "-C", filepath.Join(first, ".review"), "run", benchScope)
@@ -89,7 +94,7 @@ func buildInTurn(rota, dir string) {
 	for i := range portfolioProjects {
 		clone := filepath.Join(dir, "clones", projectName(i))
 		if _, err := os.Stat(clone); err != nil {
-			run("git", "clone", "-q", "--filter=blob:none", "file://"+filepath.ToSlash(filepath.Join(dir, "remotes", projectName(i))), clone)
+			run("git", "clone", "-q", "--filter=blob:none", remoteOf(dir, i), clone)
 		}
 		run(rota, "build", "-C", filepath.Join(clone, ".review"), "--strict", "--out", filepath.Join(dir, "out", projectName(i)))
 	}
@@ -99,13 +104,13 @@ func buildInTurn(rota, dir string) {
 func generatePortfolio(dir string) {
 	list, latest := "title: Benchmark\nprojects:\n", time.Time{}
 	for i := range portfolioProjects {
-		w := sample.Large(uint64(i+1), 10, 4, runsOfAProject).Workspace //nolint:gosec // It is small and positive.
+		w := sample.Large(uint64(i+1), 10, 4, runsOfAProject).Workspace
 		work, remote := filepath.Join(dir, "work"), filepath.Join(dir, "remotes", projectName(i))
 		must(errors.Join(writeWorkspace(work, w), writeTodos(work)))
 		git(work, "init -q -b main", "add -A", "commit -qm records")
 		run("git", "clone", "-q", "--bare", "--no-local", "--config", "uploadpack.allowFilter=true", work, remote)
 		must(os.RemoveAll(work))
-		list += fmt.Sprintf("  - {name: %s, git: %q, group: team-%d}\n", projectName(i), "file://"+filepath.ToSlash(remote), i%12)
+		list += fmt.Sprintf("  - {name: %s, git: %q, group: team-%d}\n", projectName(i), remoteOf(dir, i), i%12)
 		if w.Now.After(latest) {
 			latest = w.Now
 		}

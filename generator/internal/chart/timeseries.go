@@ -181,11 +181,12 @@ func tickStep(most int) int {
 // options marshals the chart with encoding/json, which escapes "<". The
 // library's own renderers write "</script>" raw, and run some labels as code.
 func (t TimeSeries) options() template.JS {
+	left := max(40, 9*len(strconv.Itoa(t.tallest()))) // for the labels of the axis
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}), // The page's own legend wraps, and this one does not.
-		charts.WithGridOpts(opts.Grid{Left: "40", Right: "8", Top: strconv.Itoa(t.top(12)), Bottom: "58"}),
+		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(left), Right: "8", Top: strconv.Itoa(t.top(12)), Bottom: "58"}),
 		charts.WithDataZoomOpts(opts.DataZoom{Type: "slider"}),
 		charts.WithYAxisOpts(opts.YAxis{MinInterval: 1}),
 		charts.WithAnimation(false),

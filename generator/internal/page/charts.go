@@ -67,8 +67,10 @@ func (s *site) sampleEvery(step int, reviews []*audit.Review, each func(moment))
 
 // What [scopeStates] and [openFindings] count.
 var (
-	scopeTags = []tag{valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed)}
-	openTags  = []tag{presentTag, goneTag, notCheckedTag}
+	scopeTags = []tag{
+		valueTag(rules.Fresh), freshButPartialTag, valueTag(rules.Overdue), valueTag(rules.Urgent), valueTag(rules.NeverReviewed),
+	}
+	openTags = []tag{presentTag, goneTag, notCheckedTag}
 )
 
 func scopeStates(m moment) []int {

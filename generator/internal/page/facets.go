@@ -21,7 +21,8 @@ var facetKeys = [...]string{
 
 func (f facets) values() [len(facetKeys)]string {
 	return [...]string{
-		f.state, f.severity, f.rule, f.owner, f.scope, f.check, f.class, f.mark, f.reviewer, f.verifier, f.feature, f.group, f.project, f.kind,
+		f.state, f.severity, f.rule, f.owner, f.scope, f.check, f.class, f.mark, f.reviewer, f.verifier, f.feature,
+		f.group, f.project, f.kind,
 	}
 }
 

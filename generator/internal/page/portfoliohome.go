@@ -24,8 +24,7 @@ type portfolioPage struct {
 	Serious, Late tagCount
 	BySeverity    []tagCount
 	Differs       string // why the severities do not add up to the total
-	Fresh, Scopes int
-	Partial       int
+	Scopes        []tagCount
 	CoverageShare string
 	Charts        []*chart.Figure
 	Worst, Rows   table
@@ -43,6 +42,7 @@ func (o *portfolio) addHome(p *page) {
 	worst := o.worstFindings(p)
 	p.add("portfolio", func() any {
 		open, coverage := o.totals.Open, o.totals.Coverage
+		partial := o.sum(func(project *Project) int { return project.partial })
 		part := func(t tag, n int) tagCount { return tagCount{t, number{N: n}} }
 		home := portfolioPage{
 			Kicker: o.kicker(), Headline: o.headline(), LeftOut: o.leftOut(p), Public: o.public, Worst: worst, Rows: rows,
@@ -52,8 +52,11 @@ func (o *portfolio) addHome(p *page) {
 			}},
 			Serious: part(seriousTag, o.sum(func(project *Project) int { return project.serious.N })),
 			Late:    part(lateFindingTag, o.totals.Late), Differs: o.whyCountsDiffer(),
-			Fresh: coverage.Fresh, Scopes: coverage.Total, CoverageShare: percentFresh(coverage.Fresh, coverage.Total),
-			Partial: o.sum(func(project *Project) int { return project.partial }), Charts: o.charts(),
+			CoverageShare: percentFresh(coverage.Fresh, coverage.Total), Scopes: []tagCount{
+				part(valueTag(rules.Fresh), coverage.Fresh-partial), part(freshButPartialTag, partial),
+				part(tag{"overdue", "Not fresh"}, coverage.Total-coverage.Fresh),
+			},
+			Charts: o.charts(),
 		}
 		if !o.public {
 			for i, severity := range severities {

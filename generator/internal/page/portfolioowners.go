@@ -8,7 +8,6 @@ import (
 
 	"github.com/rota/rota/internal/owners"
 	"github.com/rota/rota/internal/permalink"
-	"github.com/rota/rota/internal/phrase"
 )
 
 // A sharedOwner has open findings in some projects.
@@ -70,7 +69,7 @@ type sharedOwnerPage struct {
 
 func (o *portfolio) addOwner(w *sharedOwner) {
 	p := o.page(w.path(), permalink.Owners, w.title())
-	page := sharedOwnerPage{Name: w.title(), Lead: phrase.Count(w.open, "open finding") + " in " + phrase.Count(w.projects(), "project") + "."}
+	page := sharedOwnerPage{Name: w.title(), Lead: openIn(w.open, w.projects())}
 	p.preview = func() string { return page.Lead }
 	shares := slices.SortedStableFunc(slices.Values(w.shares), func(a, b ownerShare) int { return b.open.N - a.open.N })
 	page.acrossPage = acrossPage{o.leftOut(p), paginate(p, listing[ownerShare]{

@@ -61,6 +61,10 @@ type acrossPage struct {
 	Table   table
 }
 
+func openIn(findings, projects int) string {
+	return phrase.Count(findings, "open finding") + " in " + phrase.Count(projects, "project")
+}
+
 type sharedRuleRow struct {
 	Rule           link
 	Summary        string
@@ -71,7 +75,8 @@ type sharedRuleRow struct {
 
 func (o *portfolio) addRules(p *page) {
 	table := paginate(p, listing[*sharedRule]{
-		name: "all-rules", title: "Rules and advisories", empty: "No run lists an open finding.", items: o.rules, ordered: true, size: fewRows,
+		name: "all-rules", title: "Rules and advisories", empty: "No run lists an open finding.", items: o.rules, ordered: true,
+		size: fewRows,
 		facets: func(r *sharedRule) facets {
 			return facets{severity: string(r.worst), kind: r.kind(), project: several(r.projects()...)}
 		},
@@ -100,7 +105,7 @@ type ruleShareRow struct {
 
 func (o *portfolio) addRule(r *sharedRule) {
 	p := o.page(r.path(), permalink.Rules, r.name)
-	lead := phrase.Count(r.open, "open finding") + " in " + phrase.Count(len(r.projects()), "project") + "."
+	lead := openIn(r.open, len(r.projects()))
 	p.preview = func() string { return lead }
 	slices.SortStableFunc(r.shares, func(a, b ruleShare) int { return strings.Compare(a.project.Name, b.project.Name) })
 	table := paginate(p, listing[ruleShare]{

@@ -23,8 +23,8 @@ func (p *page) worstFindings() table {
 		return nil
 	}
 	return paginate(p, listing[*surveyed]{
-		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: p.worst(), ordered: true, fixed: true,
-		row: p.worstRow,
+		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: p.worst(), ordered: true,
+		fixed: true, row: p.worstRow,
 	})
 }
 
