@@ -233,7 +233,7 @@ func TestSlowReferenceWorkspaces(t *testing.T) {
 // The tags of states that no test site shows must be defined too.
 func TestTheGuideDefinesEveryTag(t *testing.T) {
 	defined := build(t, sample.Story().WithProofs().WithGovernance()).texts(permalink.Page(permalink.Guide), "dt")
-	defined = append(defined, portfolioOf(t, acme, memberOf(t, "one", nil)).texts(permalink.Page(permalink.Guide), "dt")...)
+	defined = append(defined, portfolioOf(t, acme, memberOf(t, "one", sample.Story())).texts(permalink.Page(permalink.Guide), "dt")...)
 	terms := []string{"Urgent", "Approved with changes", "Declined", "Warn", "Decided, not seen", "Decision lapsed", "Untraced"}
 	for _, doubt := range rules.Doubts() {
 		terms = append(terms, words.Name(doubt))

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/rota/rota/generator/internal/badge"
 	"github.com/rota/rota/generator/internal/export"
@@ -144,8 +143,8 @@ func (p *Portfolio) reserve(name string) error {
 }
 
 // Publish puts the projects' sites and the pages above them in place, and removes what only an earlier build had.
-// The pages are as of the latest of the projects' times, or as of now if every project failed.
-func (p *Portfolio) Publish(now time.Time) (Result, error) {
+// The pages are as of the latest of the projects' times. It fails if no project was added.
+func (p *Portfolio) Publish() (Result, error) {
 	in := page.PortfolioInput{Title: p.options.Title, BaseURL: p.options.BaseURL, Public: p.options.Public}
 	var rows [][]byte
 	for _, name := range slices.Sorted(maps.Keys(p.members)) {
@@ -156,7 +155,7 @@ func (p *Portfolio) Publish(now time.Time) (Result, error) {
 		}
 	}
 	if in.AsOf.IsZero() {
-		in.AsOf = now
+		return Result{}, errors.New("a portfolio needs a project that did not fail")
 	}
 	files, err := assets()
 	if err != nil {

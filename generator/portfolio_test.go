@@ -64,7 +64,7 @@ func (s *site) republish(options generator.PortfolioOptions, members ...member) 
 			must(p.Add(m.Project, m.history, generator.Options{}))
 		}
 	}
-	result, err := p.Publish(sample.Start)
+	result, err := p.Publish()
 	must(err)
 	must(p.Close())
 	s.files = testenv.Files(s.t, s.dir)
@@ -113,6 +113,8 @@ func TestThePortfolioSaysWhereToLookFirst(t *testing.T) {
 	s.has("index.html", "#coverage-over-time tbody tr:last-child", "2026-03-23 4 0 2 0 0")
 	s.equal("the worst", s.texts("index.html", "#serious td.short"), "halted", "deps", "deps", "story", "halted")
 	s.count("index.html", "#left-out, #differs", 0)
+	s.has("index.html", "#first", "Look first at halted (stopped), deps (2 serious findings), story (1 serious finding).")
+	s.count("findings.html", "tbody tr", 12)
 
 	s.equal("the way back", s.attributes("story/runs/RR-4.html", ".masthead > div > a", "href"), "../../index.html", "../index.html")
 	for file := range s.files {
@@ -120,6 +122,26 @@ func TestThePortfolioSaysWhereToLookFirst(t *testing.T) {
 			t.Error(file, "is not shared")
 		}
 	}
+}
+
+func TestALateFindingComesBeforeAnotherProjectsTurn(t *testing.T) {
+	s := portfolioOf(t, acme,
+		memberOf(t, "fresh", oneRun(20, "", scanned("a", "One"), scanned("b", "Two"))),
+		memberOf(t, "late", oneRun(0, "", scanned("a", "One"), scanned("b", "Two"))),
+		memberOf(t, "young", oneRun(21, "", scanned("a", "One"))))
+	s.equal("the worst", s.texts("index.html", "#serious td.short"), "late", "late", "fresh", "young", "fresh")
+}
+
+func TestSlowACountOfAPortfolioLeadsOnlyToAllItsRows(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for i := range 10_001 {
+		names = append(names, strconv.Itoa(i))
+	}
+	first := memberOf(t, "one", oneRun(20, "", append(sample.Lint(names...), scanned("a", "One"))...))
+	s := portfolioOf(t, acme, first, member{generator.Project{Name: "two"}, first.history})
+	s.has("findings.html", ".notice", "the worst 20000 of 20004")
+	s.equal("the counts that lead on", s.texts("index.html", "#open a.count, #severities a.count"), "2")
 }
 
 func TestThePortfolioReassuresOnlyIfEveryProjectDoes(t *testing.T) {
@@ -140,7 +162,7 @@ func TestThePortfolioReassuresOnlyIfEveryProjectDoes(t *testing.T) {
 	s.has("index.html", "h1", "Serious findings cannot be ruled out. 1 project failed")
 	s.has("index.html", "#projects tbody tr:first-child", "halted Failed It could not be fetched")
 	s.count("index.html", "#projects tbody tr:first-child td", s.page("index.html").Find("#projects th").Length())
-	for _, page := range []string{"index.html", "rules.html", "owners.html"} {
+	for _, page := range []string{"index.html", "findings.html", "rules.html", "owners.html"} {
 		s.has(page, "#left-out", "leave out 1 project that failed: halted")
 	}
 	for _, badge := range []string{"badges/findings.json", "badges/coverage.json", "halted/badges/findings.json"} {
@@ -151,10 +173,6 @@ func TestThePortfolioReassuresOnlyIfEveryProjectDoes(t *testing.T) {
 	if s.files["halted/status.json"] != "" || s.files["halted/runs/RR-1.html"] != "" {
 		t.Error("the old site of the failed project is still there")
 	}
-
-	s.republish(acme, memberOf(t, "halted", nil))
-	s.requireValid()
-	s.has("index.html", "h1", "No project could be built")
 }
 
 func TestRulesOwnersAndTheFeedGoAcrossProjects(t *testing.T) {
@@ -359,6 +377,9 @@ func TestAPortfolioRefusesANameThatCannotHaveAFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close() //nolint:errcheck // The folder is temporary.
+	if _, err := p.Publish(); err == nil {
+		t.Error("a portfolio of no project is published")
+	}
 	for _, name := range []string{"story", "vue.js", "runs"} {
 		if err := p.Add(generator.Project{Name: name}, members[1].history, generator.Options{}); err != nil {
 			t.Error(err)

@@ -74,7 +74,7 @@ func TestSlowAPortfolioIsAccessibleAndFitsAPhone(t *testing.T) {
 			}
 		}
 	}
-	check("index.html", "rules.html", "owners.html", permalink.SharedRule("L1"), permalink.Owner("api team"), "broken/index.html", "story/runs.html")
+	check("index.html", "findings.html", "rules.html", "owners.html", permalink.SharedRule("L1"), permalink.Owner("api team"), "broken/index.html", "story/runs.html")
 	s.republish(generator.PortfolioOptions{Title: "Acme", Public: true}, members...)
 	check("index.html")
 }

@@ -36,7 +36,7 @@ type portfolioFlags struct {
 func (f *portfolioFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.keepGoing, "keep-going", false, "if a project of the portfolio fails, publish the others, and show it as failed")
 	cmd.Flags().StringVar(&f.cache, "cache", "", "keep the portfolio's clones in `DIR` (default rota/portfolio in the user's cache folder)")
-	cmd.Flags().DurationVar(&f.timeout, "timeout", 10*time.Minute, "fail a project if fetching it takes longer than `DURATION`")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", 10*time.Minute, "allow `DURATION` to fetch a project, and again to read its history")
 }
 
 func portfolioCommand(dir *string) *cobra.Command {
@@ -63,7 +63,13 @@ If a project fails its audit or cannot be fetched, the site stays as it was. Wit
 		Example: `  rota portfolio
   rota portfolio acme.yaml --out public --public --keep-going
   rota serve --portfolio portfolio.yaml`,
-		Args: cobra.MaximumNArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("portfolio takes one file, which lists the projects; see rota portfolio --help")
+			}
+			return nil
+		},
+		PersistentPreRun: func(*cobra.Command, []string) {}, // It refuses -C, and so needs no warning of a second one.
 	}
 	build.readerFlags.addTo(cmd, dir)
 	build.addPublic(cmd)
@@ -125,17 +131,15 @@ func (f *portfolioFlags) options(cmd *cobra.Command, b *buildFlags) (o portfolio
 	}
 	o = portfolio.Options{
 		Out: cmp.Or(b.options.Out, site.DefaultFolder), Hidden: b.options.Out == "" && !b.options.Public && os.Getenv("CI") == "",
-		Cache: f.cache, Timeout: f.timeout, Strict: b.strict, Public: b.options.Public, KeepGoing: f.keepGoing, Now: clock(),
+		Cache: f.cache, Timeout: f.timeout, Strict: b.strict, Public: b.options.Public, KeepGoing: f.keepGoing,
 	}
+	now := clock() // All projects share it, however long the build takes.
 	o.AsOf = func(records *rules.Records) (time.Time, []string) {
-		t := b.asOf.choose(records, o.Now)
+		t := b.asOf.choose(records, now)
 		if b.asOf != (asOf{}) {
 			return t, nil
 		}
-		return store.CatchUpSinceLastRun(records, t), store.FutureWarnings(records, o.Now)
-	}
-	if !b.asOf.time.IsZero() {
-		o.Now = b.asOf.time.UTC()
+		return store.CatchUpSinceLastRun(records, t), store.FutureWarnings(records, now)
 	}
 	if own, err := os.UserCacheDir(); err == nil {
 		o.Cache = cmp.Or(o.Cache, filepath.Join(own, "rota", "portfolio"))
@@ -157,7 +161,7 @@ func writeOutcome(w io.Writer, o portfolio.Outcome, options portfolio.Options) e
 	case len(o.Problems) > 0 && options.Public:
 		lines = append(lines, audited.Summary()+"; run rota check in its repository")
 	case len(o.Problems) > 0:
-		lines = append(lines, audited.Summary()+"; see "+o.Name+"/audit.html")
+		lines = append(lines, audited.Summary()+"; see "+o.Name+"/audit.html on the site")
 	}
 	for _, line := range lines {
 		fmt.Fprintf(w, "rota: %s: %s\n", o.Name, escape.Line(line))
@@ -171,7 +175,7 @@ func portfolioVerdict(report portfolio.Report, out string) error {
 	if len(failed) == 0 {
 		return nil
 	}
-	result := out + " was not changed; --keep-going publishes the others"
+	result := out + " was not changed" + adviceToKeepGoing(report)
 	if report.Built != nil {
 		result = "the site says so, and its totals leave " + phrase.Either(len(failed), "it", "them") + " out"
 	}
@@ -180,6 +184,13 @@ func portfolioVerdict(report portfolio.Report, out string) error {
 		return violation{err}
 	}
 	return err
+}
+
+func adviceToKeepGoing(report portfolio.Report) string {
+	if len(report.Failed()) == len(report.Outcomes) {
+		return ""
+	}
+	return "; --keep-going builds the others"
 }
 
 func failedProjects(report portfolio.Report) string {

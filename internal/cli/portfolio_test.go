@@ -143,14 +143,22 @@ func TestAFailedProjectFailsThePortfolio(t *testing.T) {
 		t.Error("the site changed")
 	}
 	o.build(exitCannotRun, "1 project,", "--keep-going")
+
+	good = o.site()
+	api.write(".git/HEAD", "no repository")
+	o.build(exitCannotRun, "site was not changed", "--keep-going")
+	if !maps.Equal(good, o.site()) {
+		t.Error("with no project left, the site changed")
+	}
 }
 
 func TestAPortfolioSaysWhatToChange(t *testing.T) {
 	t.Parallel()
 	api := reviewed(t)
-	o := newOrganisation(t, api.entry("a", "branch: none"), api.entry("b", "dir: elsewhere"), fmt.Sprintf("{name: c, path: %q}", api.dir), api.entry("d"), api.entry("e"))
-	printed := o.build(exitCannotRun, "3 of 5 projects failed")
-	for _, want := range []string{"it has no branch none", "b: its default branch has no folder elsewhere", "usually .review", "e: it has the same workspace as d"} {
+	o := newOrganisation(t, api.entry("a", "branch: none"), api.entry("b", "dir: elsewhere"), fmt.Sprintf("{name: c, path: %q}", t.TempDir()),
+		api.entry("d"), api.entry("e"), fmt.Sprintf("{name: f, path: %q}", api.dir))
+	printed := o.build(exitCannotRun, "3 of 6 projects failed")
+	for _, want := range []string{"it has no branch none", "b: its default branch has no folder elsewhere", "the folder that holds .review", "e: it has the same workspace as d"} {
 		if !strings.Contains(printed, want) {
 			t.Errorf("%q is not in\n%s", want, printed)
 		}
@@ -245,7 +253,7 @@ func TestServeShowsAPortfolioAndWatchesIt(t *testing.T) {
 			}
 		}
 	}
-	await("api/", "The story")
+	await("api", "The story")
 	if status, _ := request(t, http.MethodGet, address+"api/.rota-files", "localhost"); status != http.StatusNotFound {
 		t.Error("a project's manifest gives", status)
 	}

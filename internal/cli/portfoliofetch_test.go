@@ -44,7 +44,7 @@ func TestAFetchedProjectHasTheFiguresOfItsOwnBuild(t *testing.T) {
 	if status := o.site()["api/status.json"]; !strings.Contains(status, "@acme/team") {
 		t.Error(status)
 	}
-	clones, _ := filepath.Glob(filepath.Join(o.cache, "*", "files"))
+	clones, _ := filepath.Glob(filepath.Join(o.cache, "*", "*", "files"))
 	if lacking := o.git("-C", clones[0], "rev-list", "--objects", "--missing=print", "HEAD"); !strings.Contains(lacking, "\n?") {
 		t.Error("the clone has every file of the history")
 	}
@@ -231,17 +231,27 @@ func TestACloneThatWasInterruptedIsMadeAgain(t *testing.T) {
 	p := reviewed(t)
 	o := newOrganisation(t, p.entry("api"))
 	o.build(exitDone, "")
-	clones, _ := filepath.Glob(filepath.Join(o.cache, "*"))
-	testenv.Write(t, filepath.Join(clones[0], "git", "index.lock"), "")
+	inClone := func(cache, file string) string {
+		found, _ := filepath.Glob(filepath.Join(cache, "*", "*", "git"))
+		if len(found) != 1 {
+			t.Fatal("the clones are", found)
+		}
+		return filepath.Join(found[0], file)
+	}
+	lock := inClone(o.cache, "index.lock")
+	testenv.Write(t, lock, "")
 	o.build(exitCannotRun, "index.lock")
 	o.build(exitDone, "0 written")
+	if inClone(o.cache, "index.lock") == lock {
+		t.Error("the new clone is where a git that outlived its build would still write")
+	}
 
 	// CI restores a cache wherever it likes, and later builds only update it.
-	testenv.Write(t, filepath.Join(clones[0], "git", "mark"), "")
+	testenv.Write(t, inClone(o.cache, "mark"), "")
 	moved := filepath.Join(t.TempDir(), "moved")
 	if err := os.Rename(o.cache, moved); err != nil {
 		t.Fatal(err)
 	}
 	o.build(exitDone, "0 written", "--cache", moved)
-	testenv.Read(t, moved, filepath.Base(clones[0]), "git", "mark")
+	testenv.Read(t, inClone(moved, "mark"))
 }

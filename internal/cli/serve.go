@@ -39,7 +39,7 @@ and its workspaces on this machine, and fetches the others every ten minutes.`,
 		Example: `  rota serve
   rota serve --addr 127.0.0.1:9000 --public
   rota serve --portfolio portfolio.yaml --keep-going`,
-		Args: cobra.NoArgs,
+		Args: noArgs("serve takes no argument; write -C before %q if it is the workspace, or --portfolio if it is that file"),
 		RunE: flags.run,
 	}
 	flags.addTo(cmd, dir)
@@ -123,7 +123,7 @@ func (f *serveFlags) rebuildPortfolio(ctx context.Context, cmd *cobra.Command) (
 	if err != nil || report.Built != nil {
 		return nil, err
 	}
-	summary := failedProjects(report) + "; --keep-going shows the others"
+	summary := failedProjects(report) + adviceToKeepGoing(report)
 	warn(cmd, summary)
 	return f.failure(summary, messages.String()), nil
 }

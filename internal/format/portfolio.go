@@ -10,7 +10,7 @@ var Portfolio = &Format{Name: "portfolio", Doc: "portfolio.yaml: the projects of
 	field("projects", list(object(
 		field("name", matching(permalink.ProjectPattern, permalink.ProjectRule), "Its name on the site, and its folder there."),
 		optional("group", anyText.upTo(100).orNull(), "What the table of projects can be filtered by, such as a team."),
-		optional("path", nonEmptyText, "Its workspace on this machine, from the folder of this file. Give this or git."),
+		optional("path", nonEmptyText, "Its workspace or its repository on this machine, from the folder of this file. Give this or git."),
 		optional("git", nonEmptyText, "The address of its repository, as git clone takes it."),
 		optional("branch", nonEmptyText, "With git, the branch that has the records. By default, the repository's default branch."),
 		optional("dir", nonEmptyText, `With git, the workspace's folder in that branch: by default .review, and "." for a records branch.`),

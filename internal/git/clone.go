@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -26,12 +27,9 @@ type Remote struct {
 // A Clone is a blobless copy of someone's repository, with its whole history, in a folder that lasts from one
 // use to the next. Its files are untrusted: git runs no hook, filter or submodule for them.
 type Clone struct {
-	// Top is the folder with the files. Git's own folder is beside it, where no link among those files can reach.
-	Top string
-
 	remote Remote
 	dir    string
-	repo   Repo
+	repo   Repo // has no folder before [Clone.Update]
 	unlock func() error
 }
 
@@ -48,16 +46,15 @@ func OpenClone(ctx context.Context, dir string, remote Remote) (*Clone, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Clone{Top: filepath.Join(dir, "files"), remote: remote, dir: dir, unlock: unlock}
-	c.repo = Repo{dir: c.Top, env: environWithout(LocationVariables)}
-	return c, nil
+	return &Clone{remote: remote, dir: dir, repo: Repo{env: environWithout(LocationVariables)}, unlock: unlock}, nil
 }
 
-func (c *Clone) gitDir() string { return filepath.Join(c.dir, "git") }
+// gitDir is beside the folder with the files, where no link among those can reach it.
+func (c *Clone) gitDir() string { return filepath.Join(filepath.Dir(c.repo.dir), "git") }
 
 // Close takes any credential out of the clone's settings. It had to be there while git might fetch more files.
 func (c *Clone) Close(ctx context.Context) (err error) {
-	if plain := WithoutCredentials(c.remote.Address); plain != c.remote.Address {
+	if plain := WithoutCredentials(c.remote.Address); plain != c.remote.Address && c.repo.dir != "" {
 		if _, missing := os.Stat(c.gitDir()); missing == nil {
 			err = c.setAddress(context.WithoutCancel(ctx), plain)
 		}
@@ -80,11 +77,17 @@ func (c *Clone) Update(ctx context.Context) error {
 }
 
 func (c *Clone) update(ctx context.Context) error {
-	// This file is there only between updates. One that was killed may have left git's locks, or half of a checkout.
+	// This file names the folder of a whole clone, and is there only between updates. One that was
+	// killed may have left git's locks, half of a checkout, or a git that is still writing.
 	whole := filepath.Join(c.dir, "whole")
-	markWhole := func() error { return os.WriteFile(whole, nil, 0o600) }
-	var err error
-	if os.Remove(whole) != nil {
+	name, err := os.ReadFile(whole)
+	isWhole := err == nil && len(name) > 0 && os.Remove(whole) == nil
+	if !isWhole {
+		name = []byte(rand.Text()[:8])
+	}
+	markWhole := func() error { return os.WriteFile(whole, name, 0o600) } //nolint:gosec // The path is in our own folder.
+	c.repo.dir = filepath.Join(c.dir, string(name), "files")
+	if !isWhole {
 		err = c.create(ctx)
 	} else if WithoutCredentials(c.remote.Address) != c.remote.Address {
 		err = c.setAddress(ctx, c.remote.Address)
@@ -108,7 +111,11 @@ func (c *Clone) update(ctx context.Context) error {
 const verbatim = "* -filter -text -ident -working-tree-encoding\n"
 
 func (c *Clone) create(ctx context.Context) error {
-	if err := errors.Join(os.RemoveAll(c.Top), os.RemoveAll(c.gitDir())); err != nil {
+	earlier, _ := os.ReadDir(c.dir) // The next step reports a folder that cannot be used.
+	for _, entry := range earlier {
+		_ = os.RemoveAll(filepath.Join(c.dir, entry.Name())) // What is left of it is in nobody's way.
+	}
+	if err := os.Mkdir(filepath.Dir(c.repo.dir), 0o700); err != nil {
 		return err
 	}
 	args := []string{
@@ -117,10 +124,10 @@ func (c *Clone) create(ctx context.Context) error {
 		// Nothing may go on running once the clone is closed.
 		"--config=core.fsmonitor=false", "--config=gc.autoDetach=false", "--config=maintenance.autoDetach=false",
 	}
-	if _, err := (Repo{dir: c.dir, env: c.repo.env}).output(ctx, append(args, "--", c.remote.Address, c.Top)...); err != nil {
+	if _, err := (Repo{dir: c.dir, env: c.repo.env}).output(ctx, append(args, "--", c.remote.Address, c.repo.dir)...); err != nil {
 		return err
 	}
-	pointer := filepath.Join(c.Top, ".git") // Git wrote an absolute path there, with which the clone could not be moved.
+	pointer := filepath.Join(c.repo.dir, ".git") // Git wrote an absolute path there, with which the clone could not be moved.
 	return errors.Join(
 		os.Remove(pointer),
 		os.WriteFile(pointer, []byte("gitdir: ../git\n"), 0o600),
@@ -203,7 +210,7 @@ func (c *Clone) combine(ctx context.Context) (tree string, head []string, err er
 // Folder returns the place on disk of a slash-separated folder of the clone. It refuses one to which a link leads from
 // outside the clone. It also refuses one below files that look like a repository, since git would obey their settings.
 func (c *Clone) Folder(ctx context.Context, folder string) (string, error) {
-	root, err := os.OpenRoot(c.Top)
+	root, err := os.OpenRoot(c.repo.dir)
 	if err != nil {
 		return "", err
 	}
@@ -214,8 +221,8 @@ func (c *Clone) Folder(ctx context.Context, folder string) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("%s cannot be opened within the repository: %w", folder, errors.Unwrap(err))
 	}
-	dir := filepath.Join(c.Top, filepath.FromSlash(folder))
-	if filepath.Dir(dir) == c.Top {
+	dir := filepath.Join(c.repo.dir, filepath.FromSlash(folder))
+	if filepath.Dir(dir) == c.repo.dir {
 		return dir, nil
 	}
 	found, err := Repo{dir: filepath.Dir(dir), env: c.repo.env}.line(ctx, "rev-parse", "--absolute-git-dir")

@@ -42,7 +42,6 @@ type Options struct {
 	Strict, Public bool
 	KeepGoing      bool // publish even if a project fails
 
-	Now time.Time
 	// AsOf chooses the time to evaluate a project as of, and may warn of it.
 	AsOf func(*rules.Records) (time.Time, []string)
 }
@@ -87,7 +86,8 @@ type builder struct {
 	doomed atomic.Bool   // nothing will be published, so the other projects are only audited
 }
 
-// Build audits every project, and publishes the site if all pass, or if it is to keep going. An error is not about one project.
+// Build audits every project, and publishes the site if all pass, or if it is to keep going and one does.
+// An error is not about one project.
 func Build(ctx context.Context, f *File, o Options) (report Report, err error) {
 	if err := f.keepApart(o); err != nil {
 		return report, err
@@ -113,7 +113,7 @@ func Build(ctx context.Context, f *File, o Options) (report Report, err error) {
 		return report, fmt.Errorf("stopped, so %s was not changed", o.Out)
 	}
 	report.Outcomes = outcomes
-	if b.doomed.Load() {
+	if b.doomed.Load() || len(report.Failed()) == len(outcomes) { // An expired token must not empty the site.
 		return report, nil
 	}
 	report.Built, err = b.publish(outcomes)
@@ -147,7 +147,7 @@ func (b *builder) publish(outcomes []Outcome) (*generator.Result, error) {
 			}
 		}
 	}
-	built, err := b.site.Publish(b.Now)
+	built, err := b.site.Publish()
 	if err != nil {
 		return nil, err
 	}
@@ -226,9 +226,9 @@ func (b *builder) build(ctx context.Context, p Project, dir string, o *Outcome) 
 
 func (p Project) adviceOnNoCatalog() string {
 	if p.Path == "" {
-		return nameTheWorkspace
+		return p.adviceOnDir()
 	}
-	return "path must name the workspace, which is usually " + usualWorkspace + " in the repository"
+	return "path must name a workspace, or the folder that holds " + usualWorkspace
 }
 
 // warnIfTwice points out a project whose findings the totals would count twice.

@@ -44,12 +44,20 @@ func (b *builder) limit(ctx context.Context) (context.Context, context.CancelFun
 func (p Project) workspaceIn(ctx context.Context, clone *git.Clone) (string, error) {
 	dir, err := clone.Folder(ctx, cmp.Or(p.CheckoutAt, p.Dir))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s has no folder %s; %s", p.branchInWords(), p.Dir, nameTheWorkspace)
+		return "", fmt.Errorf("%s has no folder %s; %s", p.branchInWords(), p.Dir, p.adviceOnDir())
 	}
 	return dir, err
 }
 
-const nameTheWorkspace = `name the workspace's folder with dir, or for a records branch give branch and dir: "."`
+func (p Project) adviceOnDir() string {
+	switch {
+	case p.Branch == "":
+		return `name the workspace's folder with dir, or for a records branch give branch and dir: "."`
+	case p.Dir != ".":
+		return `name the workspace's folder with dir, which is "." for a records branch`
+	}
+	return "name the workspace's folder with dir, or another branch"
+}
 
 func (p Project) branchInWords() string {
 	if p.Branch == "" {

@@ -79,17 +79,23 @@ func Read(name string) (*File, error) {
 		}
 		return nil, describe(name, faults)
 	}
+	groups := map[string]string{} // each as it is first written
 	for i := range f.Projects {
-		f.Projects[i].resolve(filepath.Dir(name))
+		p := &f.Projects[i]
+		p.resolve(filepath.Dir(name))
+		key := strings.ToLower(p.Group)
+		p.Group = cmp.Or(groups[key], p.Group)
+		groups[key] = p.Group
 	}
 	return f, nil
 }
 
 func readLimited(name string) ([]byte, error) {
+	if info, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return nil, fmt.Errorf("there is no file %s; name the one that lists the projects, or see rota portfolio --help", name)
+	}
 	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file %s; list the projects in it, as rota portfolio --help shows", name)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
@@ -149,6 +155,8 @@ func (p Project) check(fault func(field, message string)) {
 		fault(".path", "is an address; write git in place of path")
 	case p.Path != "" && p.Branch+p.Dir+p.CheckoutAt != "":
 		fault("", "has path, which names the workspace itself; branch, dir and checkout_at go only with git")
+	case strings.HasPrefix(p.Path+p.Git, "~"):
+		fault("", "has a path that starts with ~, which only a shell expands; write it in full, or from this file's folder")
 	case strings.HasPrefix(p.Git, "-"):
 		fault(".git", "may not start with a hyphen")
 	case git.IsLocal(p.Git) && strings.Contains(p.Git, "@") && !strings.HasPrefix(p.Git, ".") && !filepath.IsAbs(p.Git):
@@ -184,6 +192,9 @@ func (p *Project) resolve(from string) {
 	p.Group = strings.TrimSpace(p.Group)
 	if p.Path != "" {
 		p.Path = onDisk(p.Path)
+		if info, err := os.Stat(filepath.Join(p.Path, usualWorkspace)); err == nil && info.IsDir() { // It names the repository.
+			p.Path = filepath.Join(p.Path, usualWorkspace)
+		}
 		return
 	}
 	p.Git = strings.TrimSpace(p.Git)

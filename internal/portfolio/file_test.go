@@ -23,16 +23,16 @@ func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {
 	const text = `projects:
   - {name: api, path: ..\api\.review\}
   - {name: 2048, git: "https://example.org/acme/web.git", group: 1.10, dir: ./apps/web/.review/}
-  - {name: jobs, git: "git@example.org:acme/jobs.git", branch: rota-records, dir: .}
-  - {name: near, git: ../near.git}
+  - {name: jobs, git: "git@example.org:acme/jobs.git", branch: rota-records, dir: ., group: Tools}
+  - {name: near, git: ../near.git, group: tools}
 `
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		dir, got, err := read(t, saved)
 		want := &File{Projects: []Project{
 			{Name: "api", Path: filepath.Join(dir, "api", ".review")},
 			{Name: "2048", Git: "https://example.org/acme/web.git", Group: "1.10", Dir: "apps/web/.review"},
-			{Name: "jobs", Git: "git@example.org:acme/jobs.git", Branch: "rota-records", Dir: ".", CheckoutAt: ".review"},
-			{Name: "near", Git: filepath.Join(dir, "near.git"), Dir: ".review"},
+			{Name: "jobs", Git: "git@example.org:acme/jobs.git", Branch: "rota-records", Dir: ".", CheckoutAt: ".review", Group: "Tools"},
+			{Name: "near", Git: filepath.Join(dir, "near.git"), Dir: ".review", Group: "Tools"},
 		}}
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Error(err, diff)
@@ -66,6 +66,7 @@ func TestABadFileIsRefusedWithItsLineAndNoCredential(t *testing.T) {
 		start + "{name: b, 'https://s3cret@example.org/b'}":                   ":3: projects[1]",
 		start + "{name: b, path: b}\nbase_url: https://s3cret@example.org":    ":4: base_url is published",
 		start + strings.Repeat("{name: b}\n  - ", mostProjects) + "{name: c}": "lists over 5000",
+		start + "{name: b, path: ~/b}":                                        "only a shell expands",
 		strings.Repeat("#", format.MaxYAMLBytes+1):                            "portfolio.yaml: the file ",
 	} {
 		if _, _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {

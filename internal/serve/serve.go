@@ -107,11 +107,20 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(http.StatusNotFound)
 		_ = templates.ExecuteTemplate(w, "missing", latest) // It fails only if the browser has disconnected.
+	case err != nil && s.hasSiteIn(name, latest):
+		w.Header().Set("Location", "./"+url.PathEscape(path.Base(name))+"/")
+		w.WriteHeader(http.StatusFound)
 	case err != nil:
 		http.NotFound(w, r)
 	default:
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 	}
+}
+
+// hasSiteIn reports whether a folder is that of a portfolio's project.
+func (s *Server) hasSiteIn(folder string, latest *buildResult) bool {
+	_, err := s.read(folder+"/index.html", latest)
+	return err == nil
 }
 
 func (s *Server) read(name string, latest *buildResult) ([]byte, error) {

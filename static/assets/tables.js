@@ -67,8 +67,9 @@
       this.limit = this.step;
 
       // A page's main table has keys without a prefix, as has any table of findings: findings.html?owner=web.
+      // In a portfolio, the name of such a table starts with "all-".
       const name = element.dataset.name ?? "";
-      const main = this.indexed || document.querySelector(`main[data-page="${name}.html"]`);
+      const main = this.indexed || document.querySelector(`main[data-page="${name.replace(/^all-/, "")}.html"]`);
       this.query = new Query(name, main ? "" : `${name}.`, () => this.show(this.step));
       this.heads = Array.from(element.querySelectorAll("thead th"));
       this.columns = this.heads.map((head) => head.getAttribute("data-sort") ?? textOf(head).toLowerCase().replace(/\W+/g, "-"));

@@ -93,7 +93,7 @@ func (p *page) progressAnswer(caveat string) answer {
 	text := ""
 	switch {
 	case len(runs) == 0:
-		a.Key, text = unknown, "Unknown: there has been no run"
+		a.Key, text = unknown, "Unknown: there has been no run lately"
 	case slices.ContainsFunc(runs, func(r *audit.Review) bool { return r.Run == nil }):
 		a.Key, text = unknown, "Unknown: some runs have no file"
 	case !slices.ContainsFunc(runs, func(r *audit.Review) bool { return !status.IsBaseline(r) }):

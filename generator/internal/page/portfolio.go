@@ -23,12 +23,13 @@ type PortfolioInput struct {
 // A portfolio is the plan of the pages above the projects. Its site has the frame and the tables, but no history.
 type portfolio struct {
 	*site
-	asOf   time.Time
-	all    []*Project
-	built  []*Project // those that did not fail
-	totals export.Portfolio
-	rules  []*sharedRule
-	owners []*sharedOwner
+	asOf     time.Time
+	all      []*Project
+	built    []*Project // those that did not fail
+	totals   export.Portfolio
+	findings []*openFinding // the worst first
+	rules    []*sharedRule
+	owners   []*sharedOwner
 }
 
 // AppendPortfolio adds the pages at the top of a portfolio to its other files, with the feed, status.json
@@ -48,12 +49,13 @@ func AppendPortfolio(files []publish.File, in PortfolioInput) ([]publish.File, e
 	}
 	o := &portfolio{site: s, asOf: in.AsOf, all: in.Projects, built: filter(in.Projects, func(p *Project) bool { return !p.Failed })}
 	o.totals = export.PortfolioOf(mapped(o.all, func(p *Project) export.Project { return p.Project }), in.AsOf, in.Public)
-	o.rules, o.owners = rulesAcross(o.built), ownersAcross(o.built)
+	o.findings, o.rules, o.owners = findingsAcross(o.built), rulesAcross(o.built), ownersAcross(o.built)
 
 	const always = true
 	s.sections = filter([]section{
 		{permalink.Home, "Projects", o.addHome, always, inMenu, ""},
-		{permalink.Rules, "Rules and advisories", o.addRules, !s.public, inMenu, ""},
+		{permalink.Findings, "Findings", o.addFindings, !s.public, inMenu, ""},
+		{permalink.Rules, "Rules", o.addRules, !s.public, inMenu, ""},
 		{permalink.Owners, "Owners", o.addOwners, !s.public, inMenu, ""},
 	}, func(s section) bool { return s.used })
 	for _, section := range s.sections {

@@ -2,11 +2,9 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/rota/rota/generator/internal/chart"
-	"github.com/rota/rota/generator/internal/render"
 	"github.com/rota/rota/generator/internal/words"
 	"github.com/rota/rota/internal/permalink"
 	"github.com/rota/rota/internal/phrase"
@@ -15,7 +13,7 @@ import (
 
 type portfolioPage struct {
 	Kicker, Headline string
-	LeftOut          sentence
+	First, LeftOut   sentence
 	Public           bool
 
 	All           number
@@ -41,33 +39,77 @@ func (o *portfolio) addHome(p *page) {
 	})
 	worst := o.worstFindings(p)
 	p.add("portfolio", func() any {
-		open, coverage := o.totals.Open, o.totals.Coverage
-		partial := o.sum(func(project *Project) int { return project.partial })
-		part := func(t tag, n int) tagCount { return tagCount{t, number{N: n}} }
+		coverage, partial := o.totals.Coverage, o.sum(func(project *Project) int { return project.partial })
 		home := portfolioPage{
-			Kicker: o.kicker(), Headline: o.headline(), LeftOut: o.leftOut(p), Public: o.public, Worst: worst, Rows: rows,
+			Kicker: o.kicker(), Headline: o.headline(), First: o.lookFirst(), LeftOut: o.leftOut(p), Public: o.public,
 			All: p.rowsIn(permalink.Home, "projects", "projects", nil, len(o.all)), States: o.states(p),
-			Open: openParts{number{N: open.Total()}, []tagCount{
-				part(presentTag, open.Present), part(goneTag, open.GoneUnconfirmed), part(notCheckedTag, open.NotChecked),
-			}},
-			Serious: part(seriousTag, o.sum(func(project *Project) int { return project.serious.N })),
-			Late:    part(lateFindingTag, o.totals.Late), Differs: o.whyCountsDiffer(),
 			CoverageShare: percentFresh(coverage.Fresh, coverage.Total), Scopes: []tagCount{
-				part(valueTag(rules.Fresh), coverage.Fresh-partial), part(freshButPartialTag, partial),
-				part(tag{"overdue", "Not fresh"}, coverage.Total-coverage.Fresh),
+				{valueTag(rules.Fresh), number{N: coverage.Fresh - partial}}, {freshButPartialTag, number{N: partial}},
+				{tag{"overdue", "Not fresh"}, number{N: coverage.Total - coverage.Fresh}},
 			},
-			Charts: o.charts(),
+			Charts: o.charts(), Worst: worst, Rows: rows, Differs: o.whyCountsDiffer(),
 		}
-		if !o.public {
-			for i, severity := range severities {
-				n := o.sum(func(project *Project) int { return project.bySeverity[i].N })
-				home.BySeverity = append(home.BySeverity, part(tag{string(severity), cmp.Or(string(severity), "No severity")}, n))
-			}
-		}
+		o.countFindings(p, &home)
 		p.addBadge(&home.Badges, permalink.CoverageBadge, "Review coverage", permalink.Home)
 		p.addBadge(&home.Badges, permalink.FindingsBadge, "Open findings", permalink.Home)
 		return home
 	})
+}
+
+func (o *portfolio) countFindings(p *page, home *portfolioPage) {
+	in := func(n int, tags ...tag) number {
+		states := mapped(tags, func(t tag) string { return t.Text })
+		return o.findingsWhere(p, query{"state": states}, n, func(f *openFinding) bool { return slices.Contains(states, f.state) })
+	}
+	part := func(t tag, n int) tagCount { return tagCount{t, in(n, t)} }
+	open := o.totals.Open
+	home.Open = openParts{
+		in(open.Total(), openTags...),
+		[]tagCount{part(presentTag, open.Present), part(goneTag, open.GoneUnconfirmed), part(notCheckedTag, open.NotChecked)},
+	}
+	late := o.findingsWhere(p, query{"mark": {"late"}}, o.totals.Late, func(f *openFinding) bool { return f.late })
+	home.Late = tagCount{lateFindingTag, late}
+	if o.public {
+		home.Serious = tagCount{seriousTag, number{N: o.sum(func(project *Project) int { return project.serious.N })}}
+		return
+	}
+	for i, severity := range severities {
+		name, n := string(severity), o.sum(func(project *Project) int { return project.bySeverity[i].N })
+		q := query{"severity": {cmp.Or(name, noValue)}}
+		rows := o.findingsWhere(p, q, n, func(f *openFinding) bool { return f.Severity == severity })
+		home.BySeverity = append(home.BySeverity, tagCount{tag{name, cmp.Or(name, "No severity")}, rows})
+	}
+}
+
+// lookFirst names the first few projects that have something wrong, since their table is further down.
+func (o *portfolio) lookFirst() sentence {
+	const most = 3
+	var named []sentence
+	for _, project := range slices.SortedStableFunc(slices.Values(o.built), needsMostAttention) {
+		if why := project.concern(); why != "" && len(named) < most {
+			named = append(named, say(project.link(), " ("+why+")"))
+		}
+	}
+	all := link{"#projects", "See all projects"}
+	if named == nil {
+		return say(all, ".")
+	}
+	return say("Look first at ", listOf(named), ". ", all, ".")
+}
+
+// concern says in a few words what is most wrong with a project, or returns "".
+func (project *Project) concern() string {
+	switch {
+	case project.Stopped:
+		return "stopped"
+	case project.serious.N > 0:
+		return phrase.Count(project.serious.N, "serious finding")
+	case project.incidents > 0:
+		return phrase.Count(project.incidents, "open incident")
+	case project.late.N > 0:
+		return phrase.Count(project.late.N, "late finding")
+	}
+	return onlyIf(project.reviews.tag == needsActionTag, "reviews need action")
 }
 
 func (o *portfolio) sum(of func(*Project) int) (n int) {
@@ -79,9 +121,6 @@ func (o *portfolio) sum(of func(*Project) int) (n int) {
 
 // headline never reassures while a project has failed, or while a project's own page would not.
 func (o *portfolio) headline() string {
-	if len(o.built) == 0 {
-		return "No project could be built"
-	}
 	in := func(n int) string { return " in " + phrase.Count(n, "project") }
 	inState := func(t tag) int { return count(o.all, func(p *Project) bool { return p.reviews.tag == t }) }
 	findings, reviews := "Nothing serious is open", "Reviews are up to date"
@@ -145,117 +184,4 @@ func (o *portfolio) charts() []*chart.Figure {
 		coverage.Points = nil
 	}
 	return filter([]*chart.Figure{open.Figure(), coverage.Figure()}, func(f *chart.Figure) bool { return f != nil })
-}
-
-// needsMostAttention puts first the projects whose figures cannot be trusted, and then those with the worst findings.
-func needsMostAttention(a, b *Project) int {
-	if a.Failed || b.Failed {
-		return trueFirst(a.Failed, b.Failed)
-	}
-	mostP0 := 0
-	if a.bySeverity != nil {
-		mostP0 = b.bySeverity[0].N - a.bySeverity[0].N
-	}
-	return cmp.Or(
-		trueFirst(a.Stopped, b.Stopped), mostP0, b.serious.N-a.serious.N, b.incidents-a.incidents, b.late.N-a.late.N,
-		slices.Index(projectStates, a.reviews.tag)-slices.Index(projectStates, b.reviews.tag), b.open.N-a.open.N,
-	)
-}
-
-type projectRow struct {
-	Project, Group link
-	States         []tag
-	Why            string
-	StateOrder     int
-	Figures        *projectFigures // nil if it failed
-	Blanks         []struct{}      // the cells in place of those
-}
-
-type projectFigures struct {
-	CoverageShare       string
-	Fresh               number
-	Scopes              int
-	LastRun             link
-	Ago                 string
-	Trend               render.Part
-	Change              string
-	ChangeOrder         int // Change, but never negative
-	Open, Late, Serious number
-	BySeverity          []number
-}
-
-func (o *portfolio) projectRow(p *page, project *Project) projectRow {
-	row := projectRow{
-		Project: project.link(), States: []tag{project.reviews.tag}, Why: project.reviews.why,
-		StateOrder: slices.Index(projectStates, project.reviews.tag),
-	}
-	if project.Group != "" {
-		row.Group = link{p.rowsIn(permalink.Home, "projects", "projects", query{"group": {project.Group}}, 1).Href, project.Group}
-	}
-	if project.incidents > 0 {
-		row.States = append(row.States, tag{"fail", "Incident"})
-	}
-	if project.Failed {
-		const alwaysThere = 5
-		row.Blanks = make([]struct{}, alwaysThere+len(severities))
-		if o.public {
-			row.Blanks = row.Blanks[:alwaysThere+1]
-		}
-		return row
-	}
-	row.Figures = &projectFigures{
-		CoverageShare: percentFresh(project.Coverage.Fresh, project.Coverage.Total), Fresh: project.fresh, Scopes: project.Coverage.Total,
-		LastRun: project.lastRun, Trend: chart.Sparkline(project.trend),
-		Open: project.open, Late: project.late, Serious: project.serious, BySeverity: project.bySeverity,
-	}
-	if project.LastRunAt != nil {
-		row.Figures.Ago = words.Ago(rules.Days(project.LastRunAt.UTC(), o.asOf))
-	}
-	const zero = 1 << 30
-	change := project.trend[len(project.trend)-1] - project.trend[0]
-	row.Figures.Change, row.Figures.ChangeOrder = "0", zero+change
-	if change != 0 {
-		row.Figures.Change = fmt.Sprintf("%+d", change)
-	}
-	return row
-}
-
-// percentFresh rounds down, so that 100% means all.
-func percentFresh(fresh, total int) string { return fmt.Sprintf("%d%%", 100*fresh/max(total, 1)) }
-
-type openFindingRow struct {
-	Finding summary
-	Project link
-	Tags    []tag
-	Age     string
-}
-
-func (o *portfolio) openFindingRow(p *page, f *openFinding) any {
-	row := openFindingRow{f.summary, p.below(f.project.link()), f.tags, phrase.Count(rules.Days(f.since, f.project.AsOf.UTC()), "day")}
-	row.Finding.link = p.below(f.link)
-	return row
-}
-
-// worstFindings lists the few open findings to look at first. Within a severity the projects take turns.
-func (o *portfolio) worstFindings(p *page) table {
-	var candidates []*openFinding
-	for _, project := range o.built {
-		candidates = append(candidates, project.worst...)
-	}
-	byTurn := func(a, b *openFinding) int {
-		return cmp.Or(worstSeverityFirst(a, b), a.turn-b.turn, lateAndOldFirst(a, b))
-	}
-	return paginate(p, listing[*openFinding]{
-		name: "all-findings", title: "The worst open findings", ordered: true, fixed: true, omitEmpty: true,
-		items: listing[*openFinding]{items: candidates, size: mostWorst, compare: byTurn}.top(),
-		row:   func(f *openFinding) any { return o.openFindingRow(p, f) },
-	})
-}
-
-func worstSeverityFirst(a, b *openFinding) int {
-	return cmp.Or(trueFirst(!a.waived, !b.waived), compareSeverities(a.Severity, b.Severity))
-}
-
-func lateAndOldFirst(a, b *openFinding) int {
-	return cmp.Or(trueFirst(a.late, b.late), a.since.Compare(b.since))
 }

@@ -79,13 +79,7 @@ func (o *portfolio) addOwner(w *sharedOwner) {
 		},
 	})}
 	if w.name != "" {
-		page.Findings = paginate(p, listing[*openFinding]{
-			name: "all-findings", title: "Open findings", items: w.findings(), ordered: true, size: fewRows,
-			row: func(f *openFinding) any { return o.openFindingRow(p, f) },
-			facets: func(f *openFinding) facets {
-				return facets{project: f.project.Name, severity: string(f.Severity), rule: f.Rule, mark: onlyIf(f.late, "late")}
-			},
-		})
+		page.Findings = o.findingsTable(p, w.findings())
 	}
 	p.addFilled("shared-owner", page)
 }
@@ -95,6 +89,6 @@ func (w *sharedOwner) findings() (all []*openFinding) {
 	for _, share := range w.shares {
 		all = append(all, share.findings...)
 	}
-	slices.SortStableFunc(all, func(a, b *openFinding) int { return cmp.Or(worstSeverityFirst(a, b), lateAndOldFirst(a, b)) })
+	slices.SortStableFunc(all, worstAndOldest)
 	return all
 }

@@ -42,7 +42,6 @@ type Project struct {
 
 	// A public site has none of these.
 	findings []*openFinding
-	worst    []*openFinding
 	rules    []ruleShare
 	owners   []ownerShare
 }
@@ -118,7 +117,7 @@ func (p *page) describeReviews(project *Project) {
 	case a.review.Key == bad:
 		project.reviews = reviewState{needsActionTag, a.review.Text.String()}
 	case a.review.Key == good:
-		project.reviews = reviewState{tag: upToDateTag}
+		project.reviews = reviewState{upToDateTag, onlyIf(!p.scheduleInUse(), "On request, with no schedule in use")}
 	default:
 		project.reviews = reviewState{hasGapsTag, a.review.Text.String()}
 		if len(p.checksHealth().Links.Shown) > 0 { // The first doubt then names those checks.
@@ -158,7 +157,7 @@ type openFinding struct {
 	tags         []tag
 	since        time.Time
 	waived, late bool
-	turn         int // its place among the worst of its project
+	state        string // for the filter
 }
 
 // A ruleShare is a project's open findings of one rule, or those among them that name one advisory.
@@ -184,15 +183,11 @@ func (p *page) listFindings(project *Project) {
 	project.findings = mapped(p.survey.open, func(f *surveyed) *openFinding {
 		rows[f] = &openFinding{
 			project: project, summary: p.summaryOf(f.Last()), tags: append([]tag{lastingTag(f.now)}, markTags(f.now)...),
-			since: f.now.OpenSince(), waived: f.now.Mark() == status.Waived, late: f.now.Late(),
+			since: f.now.OpenSince(), waived: f.now.Mark() == status.Waived, late: f.now.Late(), state: stateFilter(f.Finding, f.now),
 		}
 		return rows[f]
 	})
 	rowOf := func(f *surveyed) *openFinding { return rows[f] }
-	project.worst = mapped(p.worst(), rowOf)
-	for i, f := range project.worst {
-		f.turn = i
-	}
 	for _, r := range p.survey.rules {
 		project.rules = append(project.rules, p.sharesOf(r, project)...)
 	}

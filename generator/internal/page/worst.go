@@ -15,29 +15,24 @@ type worstRow struct {
 	Age     string
 }
 
-// mostWorst is how many findings a home page puts first.
-const mostWorst = 5
-
+// worstFindings lists the few open findings to look at first. Within a severity the rules take turns, so that one cannot fill the list.
 func (p *page) worstFindings() table {
 	if p.public {
 		return nil
 	}
-	return paginate(p, listing[*surveyed]{
-		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: p.worst(), ordered: true,
-		fixed: true, row: p.worstRow,
-	})
-}
-
-// worst returns the few open findings to look at first. Within a severity the rules take turns, so that one cannot fill the list.
-func (s *site) worst() []*surveyed {
+	const most = 5
 	var candidates []*surveyed
 	turn := map[*surveyed]int{}
-	for _, r := range s.survey.rules {
-		for i, f := range (listing[*surveyed]{items: r.open, size: mostWorst, compare: mostPressing(nil)}).top() {
+	for _, r := range p.survey.rules {
+		for i, f := range (listing[*surveyed]{items: r.open, size: most, compare: mostPressing(nil)}).top() {
 			candidates, turn[f] = append(candidates, f), i
 		}
 	}
-	return listing[*surveyed]{items: candidates, size: mostWorst, compare: mostPressing(turn)}.top()
+	worst := listing[*surveyed]{items: candidates, size: most, compare: mostPressing(turn)}.top()
+	return paginate(p, listing[*surveyed]{
+		name: "worst", title: "The worst open findings", empty: "No run lists an open finding.", items: worst, ordered: true, fixed: true,
+		row: p.worstRow,
+	})
 }
 
 // mostPressing puts last what a person has just waived. The rest go by severity and by their turn. Then come the reopened
