@@ -12,6 +12,7 @@ import (
 
 	"github.com/rota/rota/generator"
 	"github.com/rota/rota/internal/permalink"
+	"github.com/rota/rota/internal/sample"
 	"github.com/rota/rota/internal/testenv/browser"
 )
 
@@ -57,6 +58,17 @@ func TestSlowAPortfolioSortsFiltersAndSearches(t *testing.T) {
 			tab.Await(fmt.Sprintf("/* %s */ document.querySelector(`%s:not([aria-busy])`)?.tBodies[0].rows.length", href, table), fmt.Sprint(n))
 		}
 	}
+}
+
+func TestSlowAFilterKeepsTheOrderOfALongListOfFindings(t *testing.T) {
+	var worst []sample.Finding
+	for i := range 200 { // These fill the list's own page.
+		worst = append(worst, scanned("a", strconv.Itoa(i)))
+	}
+	s := portfolioOf(t, acme, memberOf(t, "bad", oneRun(20, "", worst...)), memberOf(t, "story", sample.Story()))
+	tab := s.tab()
+	tab.Visit(s.onDisk() + "findings.html?project=story")
+	tab.Await(`[...document.querySelectorAll("td.severity")].map(cell => cell.textContent).join(" ")`, "P1"+strings.Repeat(" P2", 7))
 }
 
 func TestSlowAPortfolioIsAccessibleAndFitsAPhone(t *testing.T) {

@@ -138,13 +138,14 @@
       this.sortMenu.append(make("option", { value: column }, `${text} ↑`), make("option", { value: `-${column}` }, `${text} ↓`));
     }
 
-    /** @returns {Promise<Row[]>} the page's own rows in their order, then the rest, newest first */
+    /** @returns {Promise<Row[]>} the page's own rows in their order, then the rest: newest first, unless the table has an order */
     async load() {
       if (this.indexed) return findingIndex.rows(this.element);
       if (this.unlisted) return (await carriedRows(this.element)).map(builtRow);
       if (!this.pager) return this.own.map(builtRow);
       const scripts = Array.from(this.pager.querySelectorAll("a"), (a) => a.href.replace(/\.html$/, ".js"));
       const rows = rota.parseRows(/** @type {string[]} */ (await Promise.all(scripts.map(rota.load))));
+      if ("ordered" in this.element.dataset) return rows.map(builtRow);
       /** @param {HTMLTableRowElement} row */
       const identity = (row) => row.textContent + (row.querySelector(".finding a")?.getAttribute("href") ?? "");
       const places = new Map(this.own.map((row, i) => [identity(row), i]));

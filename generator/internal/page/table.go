@@ -73,6 +73,7 @@ type tableData struct {
 	Note        string
 	Pages       []link // the numbered ones
 	Total       int    // of its rows, if it has such pages
+	Ordered     bool   // those pages are in its own order, and not oldest first
 	Keys        string // of the filters, unless the page's own rows tell
 	Index       *indexed
 	Addressed   bool // counts on other pages lead to its filters
@@ -137,7 +138,7 @@ func paginate[T any](p *page, l listing[T]) table {
 			own.size = indexedRows
 		}
 		if pages > 0 {
-			data.Total = len(l.items)
+			data.Total, data.Ordered = len(l.items), l.ordered
 			data.Note = fmt.Sprintf("Showing %d of %d rows. All rows, page by page:", own.size, len(l.items))
 		}
 		for n := 1; n <= pages; n++ {
