@@ -35,7 +35,7 @@ lint: $(LINT)
 generate:
 	UPDATE=1 go test -count=1 -run 'IsCurrent|Golden' ./...
 
-# Prints the figures of docs/performance.md. It takes about 20 minutes, and 5 GB in .cache/bench.
+# Prints the figures of docs/performance.md. It takes about 50 minutes, and 12 GB in .cache/bench.
 bench: echarts $(HUGO)
 	@sh scripts/install-test-programs.sh
 	go build -o .cache/bench/rota ./cmd/rota
