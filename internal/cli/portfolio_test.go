@@ -25,6 +25,7 @@ type organisation struct {
 func newOrganisation(t *testing.T, projects ...string) *organisation {
 	t.Helper()
 	o := &organisation{newProject(t, nil), t.TempDir()}
+	o.env = append(o.env, "CI=")
 	o.list(projects...)
 	return o
 }
@@ -77,7 +78,7 @@ func TestARunOfOneProjectRewritesNoFileOfAnother(t *testing.T) {
 	if status := o.git("status", "--short"); status != "?? portfolio.yaml" {
 		t.Error("git sees", status)
 	}
-	o.build(exitDone, "0 written, 0 removed")
+	o.build(exitDone, " 0 written, 0 removed")
 
 	long := time.Now().Add(-time.Hour).Truncate(time.Second)
 	for file := range o.site() {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cgi" //nolint:gosec // The flaw was in Go before 1.7.
@@ -57,6 +58,7 @@ func TestAFetchedProjectHasTheFiguresOfItsOwnBuild(t *testing.T) {
 	p.git("reset", "-q", "--hard", "HEAD^")
 	o.list(p.entry("api", "branch: records", "dir: ."))
 	o.build(exitDone, "", "--strict")
+	o.build(exitDone, " 0 written") // An update still finds the default branch.
 	p.git("switch", "-q", "both")
 	o.expectOwnFigures("api", p)
 
@@ -158,7 +160,7 @@ func TestFetchingRunsNothingOfAProjectsAndStaysInItsClone(t *testing.T) {
 func gitServer(t *testing.T, p *project, password string) (host string) {
 	t.Helper()
 	backend := &cgi.Handler{
-		Path: testenv.Program(t, "git"), Args: []string{"http-backend"}, Root: "/api",
+		Path: testenv.Program(t, "git"), Args: []string{"http-backend"}, Root: "/api", Stderr: io.Discard,
 		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Join(p.dir, ".git"), "GIT_HTTP_EXPORT_ALL=1"},
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -241,7 +243,7 @@ func TestACloneThatWasInterruptedIsMadeAgain(t *testing.T) {
 	lock := inClone(o.cache, "index.lock")
 	testenv.Write(t, lock, "")
 	o.build(exitCannotRun, "index.lock")
-	o.build(exitDone, "0 written")
+	o.build(exitDone, " 0 written")
 	if inClone(o.cache, "index.lock") == lock {
 		t.Error("the new clone is where a git that outlived its build would still write")
 	}
@@ -252,6 +254,6 @@ func TestACloneThatWasInterruptedIsMadeAgain(t *testing.T) {
 	if err := os.Rename(o.cache, moved); err != nil {
 		t.Fatal(err)
 	}
-	o.build(exitDone, "0 written", "--cache", moved)
+	o.build(exitDone, " 0 written", "--cache", moved)
 	testenv.Read(t, inClone(moved, "mark"))
 }
