@@ -60,18 +60,12 @@ func manyProjects(b *bench) {
 
 	first := filepath.Join(clones, projectName(0))
 	run(b.rota, "-C", filepath.Join(first, ".review"), "run", benchScope)
-	git(first, "add -A", "commit -qm run", "push -q")
+	commitAll(first)
+	git(first, "push", "-q")
 	start := time.Now()
 	fmt.Printf("After one more run of %s: %s", projectName(0), run(portfolio...).stdout)
 	fmt.Println("Projects with a file written since:", projectsWrittenSince(out, start))
-	git(first, "push -qf origin HEAD^:main")
-}
-
-func git(dir string, commands ...string) {
-	options := []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}
-	for _, command := range commands {
-		run(slices.Concat(options, strings.Fields(command))...)
-	}
+	git(first, "push", "-qf", "origin", "HEAD^:main")
 }
 
 func projectsWrittenSince(site string, t time.Time) (names []string) {
@@ -107,7 +101,8 @@ func generatePortfolio(dir string) {
 		w := sample.Large(uint64(i+1), 10, 4, runsOfAProject).Workspace
 		work, remote := filepath.Join(dir, "work"), filepath.Join(dir, "remotes", projectName(i))
 		must(errors.Join(writeWorkspace(work, w), writeTodos(work)))
-		git(work, "init -q -b main", "add -A", "commit -qm records")
+		git(work, "init", "-q", "-b", "main")
+		commitAll(work)
 		run("git", "clone", "-q", "--bare", "--no-local", "--config", "uploadpack.allowFilter=true", work, remote)
 		must(os.RemoveAll(work))
 		list += fmt.Sprintf("  - {name: %s, git: %q, group: team-%d}\n", projectName(i), remoteOf(dir, i), i%12)

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,10 +43,6 @@ type project struct {
 	now  time.Time
 }
 
-func (p *project) git(args ...string) {
-	run(slices.Concat([]string{"git", "-C", p.root, "-c", "user.name=bench", "-c", "user.email=bench@example.org"}, args)...)
-}
-
 func (p *project) command(args ...string) []string {
 	return append([]string{p.rota, "-C", filepath.Join(p.root, ".review")}, args...)
 }
@@ -59,8 +54,7 @@ func (p *project) nextDay() {
 	must(errors.Join(os.Setenv("GIT_AUTHOR_DATE", date), os.Setenv("GIT_COMMITTER_DATE", date)))
 	must(os.Setenv("SOURCE_DATE_EPOCH", strconv.FormatInt(p.now.Unix(), 10)))
 	must(write(filepath.Join(p.root, "NEWS"), []byte(date)))
-	p.git("add", "-A")
-	p.git("commit", "-qm", "Another day")
+	commitAll(p.root)
 	run(p.command("run", "repo:src", "--settle")...)
 }
 
@@ -103,7 +97,7 @@ func steadyState(b *bench) {
 	} {
 		must(write(filepath.Join(p.root, name), []byte(text)))
 	}
-	p.git("init", "-q")
+	git(p.root, "init", "-q")
 	for _, suppress := range []bool{false, true} {
 		p.writeSources(suppress)
 		p.nextDay()
@@ -124,9 +118,8 @@ func steadyState(b *bench) {
 		job{fmt.Sprintf("After %d runs", steadyRuns), nil, p.command("check", "--strict")},
 	)
 
-	p.git("add", "-A")
-	p.git("commit", "-qm", "The last records")
-	p.git("clone", "-q", ".", in("clone"))
+	commitAll(p.root)
+	git(p.root, "clone", "-q", ".", in("clone"))
 	p.root = in("clone")
 	before := calls()
 	p.nextDay()

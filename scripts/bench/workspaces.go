@@ -62,7 +62,8 @@ func generate(name, dir string) error {
 	if name == usualShape { // rota run needs a repository.
 		err = errors.Join(err, writeTodos(dir), write(filepath.Join(dir, ".gitignore"), []byte("/hugo\n/epoch\n")))
 		err = errors.Join(err, writeHugoSite(filepath.Join(dir, "hugo"), w))
-		git(dir, "init -q", "add -A", "commit -qm records")
+		git(dir, "init", "-q")
+		commitAll(dir)
 	}
 	return errors.Join(err, write(filepath.Join(dir, "epoch"), []byte(strconv.FormatInt(w.Now.Unix()+60, 10))))
 }
@@ -81,6 +82,16 @@ func writeTodos(dir string) error {
 		todos = fmt.Appendf(todos, "// TODO: number %d\n", i)
 	}
 	return write(filepath.Join(dir, strings.TrimPrefix(benchScope, "repo:"), "a.go"), todos)
+}
+
+func git(dir string, args ...string) {
+	options := []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"}
+	run(append(options, args...)...)
+}
+
+func commitAll(dir string) {
+	git(dir, "add", "-A")
+	git(dir, "commit", "-qm", "The records")
 }
 
 func write(path string, content []byte) error {
