@@ -49,7 +49,8 @@ type Portfolio struct {
 
 type member struct {
 	*page.Project
-	csv []byte
+	csv   []byte
+	files int
 }
 
 // NewPortfolio starts a portfolio in the folder out, once no other is being built there. The caller must Close it.
@@ -66,24 +67,29 @@ func NewPortfolio(ctx context.Context, out string, options PortfolioOptions) (*P
 func (p *Portfolio) Close() error { return p.stage.Close() }
 
 // Add builds a project's site. If that fails, the project is not in the portfolio.
-func (p *Portfolio) Add(project Project, h *audit.History, options Options) (err error) {
+func (p *Portfolio) Add(project Project, h *audit.History, options Options) error {
 	if err := p.reserve(project.Name); err != nil {
 		return err
 	}
-	var added member
-	defer func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.members[project.Name] = added
-		if err != nil {
-			delete(p.members, project.Name)
-		}
-	}()
+	built, err := p.build(project, h, options)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err != nil {
+		delete(p.members, project.Name)
+		return err
+	}
+	p.members[project.Name] = built
+	p.badges.Add(h)
+	p.files += built.files
+	return nil
+}
 
+// build stages a project's site.
+func (p *Portfolio) build(project Project, h *audit.History, options Options) (member, error) {
 	options.Public = p.options.Public
 	b, err := newBuild(h, options)
 	if err != nil {
-		return err
+		return member{}, err
 	}
 	b.input.Portfolio, b.input.BaseURL = p.options.Title, ""
 	if p.options.BaseURL != "" {
@@ -96,21 +102,17 @@ func (p *Portfolio) Add(project Project, h *audit.History, options Options) (err
 	entry.Figures = export.FiguresOf(h, b.tallies)
 	files, summary, err := page.AppendProject(b.otherFiles(), b.input, entry)
 	if err != nil {
-		return err
+		return member{}, err
 	}
 	files = finish(files, options.Public)
 	if err := p.stage.Add(project.Name, files); err != nil {
-		return cannotWrite(p.out+"/"+project.Name, err)
+		return member{}, cannotWrite(p.out+"/"+project.Name, err)
 	}
-	added.Project = summary
+	built := member{Project: summary, files: len(files)}
 	if !options.Public {
-		added.csv = export.ProjectCSV(project.Name, h, options.Owners, p.options.BaseURL)
+		built.csv = export.ProjectCSV(project.Name, h, options.Owners, p.options.BaseURL)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.badges.Add(h)
-	p.files += len(files)
-	return nil
+	return built, nil
 }
 
 // Fail shows a project as failed, and leaves it out of the totals. The reason is a few words, and is published.

@@ -34,7 +34,7 @@ func (f *buildFlags) addOut(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.Out, "out", "", "write the site into `DIR` (default site)")
 }
 
-func (f *buildFlags) checkOut(cmd *cobra.Command) error {
+func (f *buildFlags) validateOut(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("out") && f.options.Out == "" {
 		return errors.New("--out needs a folder")
 	}
@@ -63,7 +63,7 @@ with a .gitignore, unless the site is --public. In CI, give --out to publish it.
 	f.addTo(cmd, dir)
 	f.addOut(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := f.checkOut(cmd); err != nil {
+		if err := f.validateOut(cmd); err != nil {
 			return err
 		}
 		f.options.CI = os.Getenv("CI") != ""

@@ -40,7 +40,7 @@ func (f *portfolioFlags) addTo(cmd *cobra.Command) {
 }
 
 func portfolioCommand(dir *string) *cobra.Command {
-	var f portfolioFlags
+	f := portfolioFlags{file: portfolio.DefaultFile}
 	var build buildFlags
 	cmd := &cobra.Command{
 		Use:   "portfolio [FILE]",
@@ -76,10 +76,12 @@ If a project fails its audit or cannot be fetched, the site stays as it was. Wit
 	build.addOut(cmd)
 	f.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := build.checkOut(cmd); err != nil {
+		if err := build.validateOut(cmd); err != nil {
 			return err
 		}
-		f.file = append(args, portfolio.DefaultFile)[0]
+		if len(args) > 0 {
+			f.file = args[0]
+		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		report, err := f.build(ctx, cmd, &build, cmd.ErrOrStderr())
@@ -125,7 +127,7 @@ func (f *portfolioFlags) options(cmd *cobra.Command, b *buildFlags) (o portfolio
 	} else if f.timeout <= 0 {
 		return o, errors.New("--timeout must be longer than 0, such as 10m")
 	}
-	clock, err := clock()
+	now, err := readClock() // All projects share it, however long the build takes.
 	if err != nil {
 		return o, err
 	}
@@ -133,9 +135,8 @@ func (f *portfolioFlags) options(cmd *cobra.Command, b *buildFlags) (o portfolio
 		Out: cmp.Or(b.options.Out, site.DefaultFolder), Hidden: b.options.Out == "" && !b.options.Public && os.Getenv("CI") == "",
 		Cache: f.cache, Timeout: f.timeout, Strict: b.strict, Public: b.options.Public, KeepGoing: f.keepGoing,
 	}
-	now := clock() // All projects share it, however long the build takes.
 	o.AsOf = func(records *rules.Records) (time.Time, []string) {
-		t := b.asOf.choose(records, now)
+		t, _ := b.asOf.resolve(records, func() (time.Time, error) { return now, nil }) // This clock cannot fail.
 		if b.asOf != (asOf{}) {
 			return t, nil
 		}

@@ -63,31 +63,37 @@ func (a *asOf) Set(text string) (err error) {
 // query asks for a workspace as of the flag's time. Without the flag, catchUp may advance the clock's time.
 func (a *asOf) query(cmd *cobra.Command, dir string, catchUp func(*rules.Records, time.Time) time.Time) store.Query {
 	return store.Query{Dir: dir, AsOf: func(records *rules.Records) (time.Time, error) {
-		now := func() time.Time { return a.time.UTC() }
-		if a.time.IsZero() && (!a.ofLog || records.Log.Valid() == nil) { // Only then does the clock matter.
-			var err error
-			if now, err = clock(); err != nil {
-				return time.Time{}, err
-			}
-		}
-		t := a.choose(records, now())
+		t, err := a.resolve(records, readClock)
 		if *a == (asOf{}) {
 			warnOfFuture(cmd, records)
 			t = catchUp(records, t)
 		}
-		return t, nil
+		return t, err
 	}}
 }
 
-// choose returns the time to evaluate a workspace as of. With no log, "log" means now.
-func (a *asOf) choose(records *rules.Records, now time.Time) time.Time {
-	switch log := records.Log.Valid(); {
+// resolve returns the time to evaluate a workspace as of. With no log, "log" means now. Its only error is that of now.
+func (a *asOf) resolve(records *rules.Records, now func() (time.Time, error)) (time.Time, error) {
+	log := records.Log.Valid()
+	switch {
 	case !a.time.IsZero():
-		return a.time.UTC()
-	case log != nil && (a.ofLog || os.Getenv(epochVariable) == "" && log.AsOf.UTC().After(now)):
-		return log.AsOf.UTC()
+		return a.time.UTC(), nil
+	case a.ofLog && log != nil:
+		return log.AsOf.UTC(), nil
 	}
-	return now
+	t, err := now()
+	if err == nil && os.Getenv(epochVariable) == "" && log != nil && log.AsOf.UTC().After(t) {
+		return log.AsOf.UTC(), nil
+	}
+	return t, err
+}
+
+func readClock() (time.Time, error) {
+	now, err := clock()
+	if err != nil {
+		return time.Time{}, err
+	}
+	return now(), nil
 }
 
 const epochVariable = "SOURCE_DATE_EPOCH"

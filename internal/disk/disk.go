@@ -115,3 +115,9 @@ func RealPath(path string) string {
 	}
 	return path
 }
+
+// Contains reports whether a path is the folder dir, or is below it. Neither need exist.
+func Contains(dir, path string) bool {
+	rel, err := filepath.Rel(RealPath(dir), RealPath(path))
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -55,7 +55,7 @@ func (c *Clone) gitDir() string { return filepath.Join(filepath.Dir(c.repo.dir),
 // Close takes any credential out of the clone's settings. It had to be there while git might fetch more files.
 func (c *Clone) Close(ctx context.Context) (err error) {
 	if plain := WithoutCredentials(c.remote.Address); plain != c.remote.Address && c.repo.dir != "" {
-		if _, missing := os.Stat(c.gitDir()); missing == nil {
+		if _, statErr := os.Stat(c.gitDir()); statErr == nil {
 			err = c.setAddress(context.WithoutCancel(ctx), plain)
 		}
 	}
@@ -77,17 +77,17 @@ func (c *Clone) Update(ctx context.Context) error {
 }
 
 func (c *Clone) update(ctx context.Context) error {
-	// This file names the folder of a whole clone, and is there only between updates. One that was
+	// This file names the folder of a complete clone, and is there only between updates. One that was
 	// killed may have left git's locks, half of a checkout, or a git that is still writing.
-	whole := filepath.Join(c.dir, "whole")
-	name, err := os.ReadFile(whole)
-	isWhole := err == nil && len(name) > 0 && os.Remove(whole) == nil
-	if !isWhole {
+	marker := filepath.Join(c.dir, "complete")
+	name, err := os.ReadFile(marker)
+	isComplete := err == nil && len(name) > 0 && os.Remove(marker) == nil
+	if !isComplete {
 		name = []byte(rand.Text()[:8])
 	}
-	markWhole := func() error { return os.WriteFile(whole, name, 0o600) } //nolint:gosec // The path is in our own folder.
+	markComplete := func() error { return os.WriteFile(marker, name, 0o600) } //nolint:gosec // The path is in our own folder.
 	c.repo.dir = filepath.Join(c.dir, string(name), "files")
-	if !isWhole {
+	if !isComplete {
 		err = c.create(ctx)
 	} else if WithoutCredentials(c.remote.Address) != c.remote.Address {
 		err = c.setAddress(ctx, c.remote.Address)
@@ -97,14 +97,14 @@ func (c *Clone) update(ctx context.Context) error {
 	}
 	if err := c.fetch(ctx); err != nil {
 		if ctx.Err() == nil { // The remote is out of reach, which does the clone no harm.
-			err = errors.Join(err, markWhole())
+			err = errors.Join(err, markComplete())
 		}
 		return err
 	}
 	if err := c.checkOut(ctx); err != nil {
 		return err
 	}
-	return markWhole()
+	return markComplete()
 }
 
 // verbatim overrides .gitattributes, so that a file on disk is what was committed, and no filter program runs.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -80,10 +79,10 @@ func (r Report) Failed() []Outcome {
 
 type builder struct {
 	Options
-	file   *File
-	site   *generator.Portfolio
-	builds chan struct{} // has a value for each build that is going on
-	doomed atomic.Bool   // nothing will be published, so the other projects are only audited
+	file      *File
+	site      *generator.Portfolio
+	builds    chan struct{} // has a value for each build that is going on
+	auditOnly atomic.Bool   // a project has failed, so nothing will be published
 }
 
 // Build audits every project, and publishes the site if all pass, or if it is to keep going and one does.
@@ -113,7 +112,7 @@ func Build(ctx context.Context, f *File, o Options) (report Report, err error) {
 		return report, fmt.Errorf("stopped, so %s was not changed", o.Out)
 	}
 	report.Outcomes = outcomes
-	if b.doomed.Load() || len(report.Failed()) == len(outcomes) { // An expired token must not empty the site.
+	if b.auditOnly.Load() || len(report.Failed()) == len(outcomes) { // An expired token must not empty the site.
 		return report, nil
 	}
 	report.Built, err = b.publish(outcomes)
@@ -124,13 +123,19 @@ func (b *builder) addAll(ctx context.Context) []Outcome {
 	outcomes := make([]Outcome, len(b.file.Projects))
 	var workers errgroup.Group
 	workers.SetLimit(mostFetches)
+	firstNames := map[Project]string{} // by source
 	for i, p := range b.file.Projects {
+		o, source := &outcomes[i], p.source()
+		o.Name = p.Name
+		if first, listed := firstNames[source]; listed {
+			o.Warnings = []string{"it has the same workspace as " + first + ", so the totals count that twice"}
+		} else {
+			firstNames[source] = p.Name
+		}
 		workers.Go(func() error {
-			o := &outcomes[i]
-			o.Name, o.Warnings = p.Name, b.file.warnIfTwice(i)
 			o.Failure, o.Err = b.add(ctx, p, o)
 			if o.Failure != "" && !b.KeepGoing {
-				b.doomed.Store(true)
+				b.auditOnly.Store(true)
 			}
 			return nil
 		})
@@ -212,7 +217,7 @@ func (b *builder) build(ctx context.Context, p Project, dir string, o *Outcome) 
 		return NotRead, err
 	case audited.History == nil:
 		return FailedAudit, nil
-	case b.doomed.Load():
+	case b.auditOnly.Load():
 		return "", nil
 	}
 	if err := b.site.Add(generator.Project{Name: p.Name, Group: p.Group}, audited.History, audited.Options); err != nil {
@@ -231,16 +236,9 @@ func (p Project) adviceOnNoCatalog() string {
 	return "path must name a workspace, or the folder that holds " + usualWorkspace
 }
 
-// warnIfTwice points out a project whose findings the totals would count twice.
-func (f *File) warnIfTwice(i int) []string {
-	source := func(p Project) Project {
-		return Project{Path: p.Path, Git: git.WithoutCredentials(p.Git), Branch: p.Branch, Dir: p.Dir}
-	}
-	own := source(f.Projects[i])
-	if first := slices.IndexFunc(f.Projects[:i], func(p Project) bool { return source(p) == own }); first >= 0 {
-		return []string{"it has the same workspace as " + f.Projects[first].Name + ", so the totals count that twice"}
-	}
-	return nil
+// source returns only what tells the project's workspace from another.
+func (p Project) source() Project {
+	return Project{Path: p.Path, Git: git.WithoutCredentials(p.Git), Branch: p.Branch, Dir: p.Dir}
 }
 
 // keepApart refuses an output folder where the site would mix with records, or would publish the clones.
@@ -251,7 +249,7 @@ func (f *File) keepApart(o Options) error {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
 	}
-	if rel, err := filepath.Rel(disk.RealPath(o.Out), disk.RealPath(o.Cache)); fetches && err == nil && filepath.IsLocal(rel) {
+	if fetches && disk.Contains(o.Out, o.Cache) {
 		return fmt.Errorf("the output folder %s contains the cache, with the projects' code; give --out or --cache another folder", o.Out)
 	}
 	return nil

@@ -159,11 +159,10 @@ func warnUnknownScopes[T any](h *audit.History, file string, byScope map[string]
 
 // KeepApart refuses an output folder where the site would mix with the records.
 func KeepApart(dir, out string) error {
-	records, site := disk.RealPath(dir), disk.RealPath(out)
-	if rel, err := filepath.Rel(site, records); err == nil && filepath.IsLocal(rel) {
+	if disk.Contains(out, dir) {
 		return fmt.Errorf("the output folder %s is or contains the workspace; give --out a folder of its own", out)
 	}
-	if rel, err := filepath.Rel(records, site); err == nil && workspace.Reads(filepath.ToSlash(rel)) {
+	if rel, err := filepath.Rel(disk.RealPath(dir), disk.RealPath(out)); err == nil && workspace.Reads(filepath.ToSlash(rel)) {
 		return fmt.Errorf("the output folder %s is among the workspace's records; give --out a folder of its own", out)
 	}
 	return nil

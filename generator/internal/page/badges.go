@@ -26,10 +26,7 @@ var inMarkdownLink = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">"
 func (p *page) addBadge(card *badgeCard, path, name, leadsTo string) {
 	row := badgeRow{Image: p.link(path+".svg", name)}
 	base := inMarkdownLink.Replace(p.input.BaseURL)
-	card.NoAddress, card.Settings = base == "", "rota.yaml"
-	if p.h == nil || p.input.Portfolio != "" {
-		card.Settings = "portfolio.yaml"
-	}
+	card.NoAddress, card.Settings = base == "", p.settingsFile
 	if base != "" {
 		row.Markdown = "[![" + name + "](" + permalink.Under(base, path+".svg") + ")](" + permalink.Under(base, leadsTo) + ")"
 	}

@@ -73,6 +73,14 @@ var (
 	openTags = []tag{presentTag, goneTag, notCheckedTag}
 )
 
+func newCoverageSeries() chart.TimeSeries {
+	return chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(scopeTags...)}
+}
+
+func newFindingsSeries() chart.TimeSeries {
+	return chart.TimeSeries{ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(openTags...)}
+}
+
 func scopeStates(m moment) []int {
 	counts := make([]int, len(scopeTags))
 	for _, scope := range m.catalog.Scopes {
@@ -97,7 +105,7 @@ func openFindings(m moment) []int {
 
 // coverageOverTime starts with the first review. A replayed run is none.
 func (s *site) coverageOverTime() *chart.Figure {
-	series := chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(scopeTags...)}
+	series := newCoverageSeries()
 	step := s.sampled(s.ordinary(), func(m moment) {
 		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: scopeStates(m)})
 	})
@@ -109,7 +117,7 @@ func (s *site) coverageOverTime() *chart.Figure {
 }
 
 func (s *site) findingsOverTime() *chart.Figure {
-	series := chart.TimeSeries{ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(openTags...)}
+	series := newFindingsSeries()
 	step := s.sampled(s.h.Reviews(), func(m moment) {
 		series.Points = append(series.Points, chart.Point{Label: words.Date(m.at), Values: openFindings(m)})
 		if s.beforeReviews(m.at) {

@@ -19,11 +19,7 @@ func (s *site) addRunFeeds() {
 	add := func(feed export.Atom, reviews []*audit.Review) {
 		feed.Title += ": review runs"
 		reviews = audit.Ordinary(reviews)
-		s.addFeed(feed, func() []export.Entry {
-			entries := mapped(reviews[max(len(reviews)-export.FeedLength, 0):], s.runEntry)
-			slices.Reverse(entries)
-			return entries
-		})
+		s.addFeed(feed, func() []export.Entry { return s.runEntries(reviews) })
 	}
 	add(export.Atom{Title: s.siteTitle, Path: permalink.Feed, Page: permalink.Home}, s.h.Reviews())
 	for _, scope := range s.h.Scopes() {
@@ -32,6 +28,13 @@ func (s *site) addRunFeeds() {
 			Kind: "scope", Name: scope.ID,
 		}, scope.Reviews)
 	}
+}
+
+// runEntries returns as many of the latest runs as a feed has, newest first.
+func (s *site) runEntries(reviews []*audit.Review) []export.Entry {
+	entries := mapped(reviews[max(len(reviews)-export.FeedLength, 0):], s.runEntry)
+	slices.Reverse(entries)
+	return entries
 }
 
 func (s *site) runEntry(r *audit.Review) export.Entry {

@@ -15,7 +15,7 @@ type Input struct {
 	Public   bool
 	BaseURL  string // where the site is published; may be ""
 
-	// Portfolio is the title of the portfolio in a folder of which the site is, or "". The assets are then the portfolio's.
+	// Portfolio is the title of the portfolio that the site belongs to, or "". Such a site uses the portfolio's assets.
 	Portfolio string
 
 	// Workspace is the workspace's folder, from the top of the repository.

@@ -46,14 +46,22 @@ func (p *page) addOwners() {
 
 func (p *page) ownerRow(o *ownerGroup) any {
 	g, recent := &o.group, p.lastDays(recentDays)
-	row := ownerRow{
-		Owner: link{Text: "No owner"}, Open: p.countOf(g, isOpen), Serious: p.countOf(g, isOpen, isSerious), Late: p.countOf(g, isLate),
-		New: p.countOf(g, recent.isNew()), Fixed: p.countOf(g, recent.isFixed()),
-	}
+	row := ownerRow{Owner: link{Text: "No owner"}, New: p.countOf(g, recent.isNew()), Fixed: p.countOf(g, recent.isFixed())}
+	row.Open, row.Serious, row.Late = p.openOfOwner(o)
 	if o.name != "" {
-		row.Owner, row.Open = p.ownerLink(o.name), p.openRowsOf(g, p.survey.ownerPaths[o.name])
+		row.Owner = p.ownerLink(o.name)
 	}
 	return row
+}
+
+// openOfOwner counts an owner's open findings, and the serious and the late among them.
+func (p *page) openOfOwner(o *ownerGroup) (open, serious, late number) {
+	g := &o.group
+	serious, late = p.countOf(g, isOpen, isSerious), p.countOf(g, isLate)
+	if o.name == "" { // It has no page of its own.
+		return p.countOf(g, isOpen), serious, late
+	}
+	return p.openRowsOf(g, p.survey.ownerPaths[o.name]), serious, late
 }
 
 type ownerPage struct {

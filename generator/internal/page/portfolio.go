@@ -17,8 +17,10 @@ type PortfolioInput struct {
 	Title, BaseURL string
 	Public         bool
 	AsOf           time.Time
-	Projects       []*Project
+	Projects       []*Project // by name
 }
+
+const portfolioSettings = "portfolio.yaml"
 
 // A portfolio is the plan of the pages above the projects. Its site has the frame and the tables, but no history.
 type portfolio struct {
@@ -37,7 +39,7 @@ type portfolio struct {
 func AppendPortfolio(files []publish.File, in PortfolioInput) ([]publish.File, error) {
 	s := &site{
 		input: Input{BaseURL: in.BaseURL}, public: in.Public, files: files, siteTitle: in.Title, guide: permalink.Guide,
-		hasECharts: hasECharts(), frames: new(memo[frameKey, *frame]),
+		settingsFile: portfolioSettings, hasECharts: hasECharts(), frames: new(memo[frameKey, *frame]),
 		feedSite: export.Site{Names: []string{"portfolio", in.Title}, BaseURL: in.BaseURL, AsOf: in.AsOf},
 	}
 	s.layout("") // A broken template must stop the build before any page uses it.
@@ -45,7 +47,7 @@ func AppendPortfolio(files []publish.File, in PortfolioInput) ([]publish.File, e
 		return nil, s.err
 	}
 	for _, project := range in.Projects {
-		project.judgeAt(in.AsOf)
+		project.updateState(in.AsOf)
 	}
 	o := &portfolio{site: s, asOf: in.AsOf, all: in.Projects, built: filter(in.Projects, func(p *Project) bool { return !p.Failed })}
 	o.totals = export.PortfolioOf(mapped(o.all, func(p *Project) export.Project { return p.Project }), in.AsOf, in.Public)
@@ -90,18 +92,18 @@ func (o *portfolio) leftOut(p *page) sentence {
 	if failed == nil {
 		return nil
 	}
-	names := mapped(failed, func(project *Project) sentence { return say(p.below(project.link())) })
+	names := mapped(failed, func(project *Project) sentence { return say(p.fromTop(project.link())) })
 	return say("These figures leave out ", number{N: len(failed)}.of("project"), " that failed: ", listOf(names), ".")
 }
 
-// below turns a link from the top of the portfolio into one from this page.
-func (p *page) below(to link) link {
+// fromTop turns a link from the top of the portfolio into one from this page.
+func (p *page) fromTop(to link) link {
 	to.Href = onlyIf(to.Href != "", p.root+to.Href)
 	return to
 }
 
-// countBelow is [page.below] for a number.
-func (p *page) countBelow(n number) number { return number{n.N, p.below(link{Href: n.Href}).Href} }
+// countFromTop is [page.fromTop] for a number.
+func (p *page) countFromTop(n number) number { return number{n.N, p.fromTop(link{Href: n.Href}).Href} }
 
 func (o *portfolio) latestRuns() (entries []export.Entry) {
 	for _, project := range o.built {
@@ -123,7 +125,7 @@ func (o *portfolio) addSearchIndex() []string {
 			return searchHit{Path: p.Page, Title: p.Name, Detail: joinDots("Project", p.Group, p.reviews.Text)}
 		}),
 		index(o.site, "rules", o.rules, func(r *sharedRule) searchHit {
-			return searchHit{Path: r.path(), Title: r.name, Detail: joinDots(r.kind(), r.summary(), strings.Join(r.projects(), ", "))}
+			return searchHit{Path: r.path(), Title: r.name, Detail: joinDots(r.kind(), r.summary(), strings.Join(r.projectNames(), ", "))}
 		}),
 		index(o.site, "owners", filter(o.owners, func(w *sharedOwner) bool { return w.name != "" }), func(w *sharedOwner) searchHit {
 			return searchHit{Path: w.path(), Title: w.name, Detail: "Owner"}

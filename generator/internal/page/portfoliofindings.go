@@ -12,8 +12,8 @@ import (
 // mostListed is how many findings a portfolio's list has. To filter it, a browser loads all its rows.
 const mostListed = 20_000
 
-// mostWorst is how many of them the top page puts first.
-const mostWorst = 5
+// worstShown is how many of them the top page puts first.
+const worstShown = 5
 
 // findingsAcross returns the open findings of some projects, the worst first.
 func findingsAcross(projects []*Project) (all []*openFinding) {
@@ -35,7 +35,7 @@ func worstAndOldest(a, b *openFinding) int {
 
 func (o *portfolio) listed() []*openFinding { return o.findings[:min(len(o.findings), mostListed)] }
 
-// findingsWhere leads to the n findings that pass a query, which match is the test of. It leads nowhere if the list lacks some.
+// findingsWhere leads to the n findings that pass a query, unless the list lacks some. Match is the same test in Go.
 func (o *portfolio) findingsWhere(p *page, q query, n int, match func(*openFinding) bool) number {
 	if count(o.listed(), match) != n {
 		return number{N: n}
@@ -45,11 +45,11 @@ func (o *portfolio) findingsWhere(p *page, q query, n int, match func(*openFindi
 
 type allFindingsPage struct {
 	Cut string // says what the list lacks, if it is not whole
-	acrossPage
+	tablePage
 }
 
 func (o *portfolio) addFindings(p *page) {
-	page := allFindingsPage{acrossPage: acrossPage{o.leftOut(p), o.findingsTable(p, o.listed())}}
+	page := allFindingsPage{tablePage: tablePage{o.leftOut(p), o.findingsTable(p, o.listed())}}
 	if len(o.findings) > mostListed {
 		const text = "This lists the worst %d of %d. The CSV and each project's own list have them all."
 		page.Cut = fmt.Sprintf(text, mostListed, len(o.findings))
@@ -75,7 +75,7 @@ func (o *portfolio) worstFindings(p *page) table {
 	var candidates []*openFinding
 	turn, taken := map[*openFinding]int{}, map[*Project]int{}
 	for _, f := range o.findings {
-		if taken[f.project] < mostWorst {
+		if taken[f.project] < worstShown {
 			candidates, turn[f] = append(candidates, f), taken[f.project]
 			taken[f.project]++
 		}
@@ -83,7 +83,7 @@ func (o *portfolio) worstFindings(p *page) table {
 	byTurn := func(a, b *openFinding) int { return cmp.Or(bySeverityAndDeadline(a, b), turn[a]-turn[b]) }
 	return paginate(p, listing[*openFinding]{
 		name: "all-findings", title: "The worst open findings", ordered: true, fixed: true, omitEmpty: true, row: p.openFindingRow,
-		items: listing[*openFinding]{items: candidates, size: mostWorst, compare: byTurn}.top(),
+		items: listing[*openFinding]{items: candidates, size: worstShown, compare: byTurn}.top(),
 	})
 }
 
@@ -95,7 +95,7 @@ type openFindingRow struct {
 }
 
 func (p *page) openFindingRow(f *openFinding) any {
-	row := openFindingRow{f.summary, p.below(f.project.link()), f.tags, phrase.Count(rules.Days(f.since, f.project.AsOf.UTC()), "day")}
-	row.Finding.link = p.below(f.link)
+	row := openFindingRow{f.summary, p.fromTop(f.project.link()), f.tags, phrase.Count(rules.Days(f.since, f.project.AsOf.UTC()), "day")}
+	row.Finding.link = p.fromTop(f.link)
 	return row
 }

@@ -32,16 +32,17 @@ type portfolioPage struct {
 func (o *portfolio) addHome(p *page) {
 	p.charts = true
 	p.preview = o.headline
+	ranked := slices.SortedStableFunc(slices.Values(o.all), needsMostAttention)
 	rows := paginate(p, listing[*Project]{
-		name: "projects", title: "Projects", items: slices.SortedStableFunc(slices.Values(o.all), needsMostAttention), ordered: true,
-		size: fewRows, row: func(project *Project) any { return o.projectRow(p, project) },
+		name: "projects", title: "Projects", items: ranked, ordered: true, size: fewRows,
+		row:    func(project *Project) any { return o.projectRow(p, project) },
 		facets: func(project *Project) facets { return facets{state: project.reviews.Text, group: project.Group} },
 	})
 	worst := o.worstFindings(p)
 	p.add("portfolio", func() any {
 		coverage, partial := o.totals.Coverage, o.sum(func(project *Project) int { return project.partial })
 		home := portfolioPage{
-			Kicker: o.kicker(), Headline: o.headline(), First: o.lookFirst(), LeftOut: o.leftOut(p), Public: o.public,
+			Kicker: o.kicker(), Headline: o.headline(), First: lookFirst(ranked), LeftOut: o.leftOut(p), Public: o.public,
 			All: p.rowsIn(permalink.Home, "projects", "projects", nil, len(o.all)), States: o.states(p),
 			CoverageShare: percentFresh(coverage.Fresh, coverage.Total), Scopes: []tagCount{
 				{valueTag(rules.Fresh), number{N: coverage.Fresh - partial}}, {freshButPartialTag, number{N: partial}},
@@ -82,10 +83,10 @@ func (o *portfolio) countFindings(p *page, home *portfolioPage) {
 }
 
 // lookFirst names the first few projects that have something wrong, since their table is further down.
-func (o *portfolio) lookFirst() sentence {
+func lookFirst(ranked []*Project) sentence {
 	const most = 3
 	var named []sentence
-	for _, project := range slices.SortedStableFunc(slices.Values(o.built), needsMostAttention) {
+	for _, project := range ranked {
 		if why := project.concern(); why != "" && len(named) < most {
 			named = append(named, say(project.link(), " ("+why+")"))
 		}
@@ -100,6 +101,8 @@ func (o *portfolio) lookFirst() sentence {
 // concern says in a few words what is most wrong with a project, or returns "".
 func (project *Project) concern() string {
 	switch {
+	case project.Failed: // A notice names it.
+		return ""
 	case project.Stopped:
 		return "stopped"
 	case project.serious.N > 0:
@@ -171,10 +174,10 @@ func (o *portfolio) whyCountsDiffer() (text string) {
 }
 
 func (o *portfolio) charts() []*chart.Figure {
-	open := chart.TimeSeries{ID: "findings-over-time", Title: "Open findings over time", Axis: "Date", Keys: chartKeys(openTags...)}
+	open := newFindingsSeries()
 	step := sumOver(&open, mapped(o.built, func(p *Project) daily { return p.openOver }), o.asOf)
 	open.Note = "The sum of all projects, each from its first run, sampled " + words.Every(step) + "."
-	coverage := chart.TimeSeries{ID: "coverage-over-time", Title: "Review coverage over time", Axis: "Date", Keys: chartKeys(scopeTags...)}
+	coverage := newCoverageSeries()
 	step = sumOver(&coverage, mapped(o.built, func(p *Project) daily { return p.coverageOver }), o.asOf)
 	coverage.Note = "The scopes of all projects by state, each from its first review, sampled " + words.Every(step) + "."
 	if slices.ContainsFunc(o.built, func(p *Project) bool { return p.replayed }) {

@@ -55,7 +55,7 @@ func (o *portfolio) addOwners(p *page) {
 			return ownerCountsRow{p.link(w.path(), w.title()), w.projects(), number{N: w.open}, number{N: w.serious}, number{N: w.late}}
 		},
 	})
-	p.addFilled("all-owners", acrossPage{o.leftOut(p), table})
+	p.addFilled("all-owners", tablePage{o.leftOut(p), table})
 	for _, w := range o.owners {
 		o.addOwner(w)
 	}
@@ -63,7 +63,7 @@ func (o *portfolio) addOwners(p *page) {
 
 type sharedOwnerPage struct {
 	Name, Lead string
-	acrossPage
+	tablePage
 	Findings table // nil for the findings with no owner, which may be nearly all
 }
 
@@ -72,10 +72,10 @@ func (o *portfolio) addOwner(w *sharedOwner) {
 	page := sharedOwnerPage{Name: w.title(), Lead: openIn(w.open, w.projects())}
 	p.preview = func() string { return page.Lead }
 	shares := slices.SortedStableFunc(slices.Values(w.shares), func(a, b ownerShare) int { return b.open.N - a.open.N })
-	page.acrossPage = acrossPage{o.leftOut(p), paginate(p, listing[ownerShare]{
+	page.tablePage = tablePage{o.leftOut(p), paginate(p, listing[ownerShare]{
 		name: "owner-shares", title: "Projects", items: shares, ordered: true, size: fewRows,
 		row: func(s ownerShare) any {
-			return ownerCountsRow{p.below(s.project.link()), 1, p.countBelow(s.open), p.countBelow(s.serious), p.countBelow(s.late)}
+			return ownerCountsRow{p.fromTop(s.project.link()), 1, p.countFromTop(s.open), p.countFromTop(s.serious), p.countFromTop(s.late)}
 		},
 	})}
 	if w.name != "" {

@@ -14,10 +14,11 @@ import (
 
 // A sharedRule is a rule or an advisory that some projects have open. It goes by its id alone, since each project names its own checks.
 type sharedRule struct {
-	name   string
-	shares []ruleShare
-	open   int
-	worst  rules.Severity
+	name     string
+	shares   []ruleShare
+	projects []*Project
+	open     int
+	worst    rules.Severity
 }
 
 // rulesAcross returns those in the most projects first.
@@ -27,6 +28,9 @@ func rulesAcross(projects []*Project) []*sharedRule {
 		for _, share := range project.rules {
 			r := cmp.Or(byName[share.name], &sharedRule{name: share.name})
 			r.shares, r.open = append(r.shares, share), r.open+share.open.N
+			if !slices.Contains(r.projects, project) {
+				r.projects = append(r.projects, project)
+			}
 			if compareSeverities(share.worst, r.worst) < 0 {
 				r.worst = share.worst
 			}
@@ -34,14 +38,14 @@ func rulesAcross(projects []*Project) []*sharedRule {
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *sharedRule) int {
-		return cmp.Or(len(b.projects())-len(a.projects()), b.open-a.open, strings.Compare(a.name, b.name))
+		return cmp.Or(len(b.projects)-len(a.projects), b.open-a.open, strings.Compare(a.name, b.name))
 	})
 }
 
 func (r *sharedRule) path() string { return permalink.SharedRule(r.name) }
 
-func (r *sharedRule) projects() []string {
-	return slices.Compact(mapped(r.shares, func(s ruleShare) string { return s.project.Name }))
+func (r *sharedRule) projectNames() []string {
+	return mapped(r.projects, func(p *Project) string { return p.Name })
 }
 
 func (r *sharedRule) kind() string {
@@ -55,8 +59,8 @@ func (r *sharedRule) summary() string {
 	return cmp.Or(mapped(r.shares, func(s ruleShare) string { return s.summary })...)
 }
 
-// An acrossPage is a page of a portfolio that lists rules or owners.
-type acrossPage struct {
+// A tablePage is a page of a portfolio with one main table.
+type tablePage struct {
 	LeftOut sentence
 	Table   table
 }
@@ -78,14 +82,14 @@ func (o *portfolio) addRules(p *page) {
 		name: "all-rules", title: "Rules and advisories", empty: "No run lists an open finding.", items: o.rules, ordered: true,
 		size: fewRows,
 		facets: func(r *sharedRule) facets {
-			return facets{severity: string(r.worst), kind: r.kind(), project: several(r.projects()...)}
+			return facets{severity: string(r.worst), kind: r.kind(), project: several(r.projectNames()...)}
 		},
 		row: func(r *sharedRule) any {
-			projects := slices.Compact(mapped(r.shares, func(s ruleShare) link { return s.project.link() }))
-			return sharedRuleRow{p.link(r.path(), r.name), r.summary(), r.worst, len(projects), r.open, firstLinks(3, projects, p.below)}
+			names := firstLinks(3, r.projects, (*Project).link)
+			return sharedRuleRow{p.link(r.path(), r.name), r.summary(), r.worst, len(r.projects), r.open, names}
 		},
 	})
-	p.addFilled("all-rules", acrossPage{o.leftOut(p), table})
+	p.addFilled("all-rules", tablePage{o.leftOut(p), table})
 	for _, r := range o.rules {
 		o.addRule(r)
 	}
@@ -93,7 +97,7 @@ func (o *portfolio) addRules(p *page) {
 
 type sharedRulePage struct {
 	Kind, Name, Summary, Lead string
-	acrossPage
+	tablePage
 }
 
 type ruleShareRow struct {
@@ -105,15 +109,14 @@ type ruleShareRow struct {
 
 func (o *portfolio) addRule(r *sharedRule) {
 	p := o.page(r.path(), permalink.Rules, r.name)
-	lead := openIn(r.open, len(r.projects()))
+	lead := openIn(r.open, len(r.projects))
 	p.preview = func() string { return lead }
-	slices.SortStableFunc(r.shares, func(a, b ruleShare) int { return strings.Compare(a.project.Name, b.project.Name) })
 	table := paginate(p, listing[ruleShare]{
 		name: "rule-shares", title: "Projects", items: r.shares, ordered: true,
 		facets: func(s ruleShare) facets { return facets{group: s.project.Group} },
 		row: func(s ruleShare) any {
-			return ruleShareRow{p.below(s.project.link()), p.below(s.rule), s.check, s.worst, p.countBelow(s.open)}
+			return ruleShareRow{p.fromTop(s.project.link()), p.fromTop(s.rule), s.check, s.worst, p.countFromTop(s.open)}
 		},
 	})
-	p.addFilled("shared-rule", sharedRulePage{r.kind(), r.name, r.summary(), lead, acrossPage{o.leftOut(p), table}})
+	p.addFilled("shared-rule", sharedRulePage{r.kind(), r.name, r.summary(), lead, tablePage{o.leftOut(p), table}})
 }

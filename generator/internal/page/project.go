@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rota/rota/generator/internal/export"
@@ -91,11 +90,10 @@ func (p *page) describeReviews(project *Project) {
 	})
 	reviews := p.ordinary()
 	project.coverageOver = p.daily(reviews, scopeStates)
-	for _, r := range slices.Backward(reviews[max(len(reviews)-export.FeedLength, 0):]) {
-		entry := p.runEntry(r)
+	project.entries = mapped(p.runEntries(reviews), func(entry export.Entry) export.Entry {
 		entry.ID, entry.Title, entry.Page = project.Name+":"+entry.ID, project.Name+", "+entry.Title, p.root+entry.Page
-		project.entries = append(project.entries, entry)
-	}
+		return entry
+	})
 
 	project.reviews, project.worstKey = reviewState{tag: notReviewedTag}, unknown
 	if len(p.h.Reviews()) == 0 {
@@ -108,12 +106,9 @@ func (p *page) describeReviews(project *Project) {
 	}
 	last := reviews[len(reviews)-1]
 	project.lastRun = link{p.runLink(last).Href, words.Date(last.ReviewedAt.UTC())}
-	project.Stopped = p.jobStopped() || p.scheduleIdle()
-	switch {
-	case p.jobStopped():
-		project.reviews = reviewState{stoppedTag, noRunLately}
-	case project.Stopped:
-		project.reviews = reviewState{stoppedTag, "No scheduled run for over two windows"}
+	switch { // Whether its last run is too old depends on the portfolio's time, and is left to [Project.updateState].
+	case p.scheduleIdle():
+		project.reviews, project.Stopped = reviewState{stoppedTag, "No scheduled run for over two windows"}, true
 	case a.review.Key == bad:
 		project.reviews = reviewState{needsActionTag, a.review.Text.String()}
 	case a.review.Key == good:
@@ -126,15 +121,13 @@ func (p *page) describeReviews(project *Project) {
 	}
 }
 
-const noRunLately = "No run for over two windows"
-
-// judgeAt calls a project stopped if it is so at the portfolio's time, which may be later than its own.
-func (project *Project) judgeAt(t time.Time) {
+// updateState marks a project that failed, or whose last run is too old at the portfolio's time. That may be later than its own.
+func (project *Project) updateState(t time.Time) {
 	switch {
 	case project.Failed:
 		project.reviews = reviewState{failedTag, words.Name(project.Failure)}
 	case project.LastRunAt != nil && rules.Days(project.LastRunAt.UTC(), t) > 2*project.windowDays:
-		project.reviews, project.Stopped = reviewState{stoppedTag, noRunLately}, true
+		project.reviews, project.Stopped = reviewState{stoppedTag, "No run for over two windows"}, true
 	}
 }
 
@@ -193,8 +186,8 @@ func (p *page) listFindings(project *Project) {
 	}
 	for _, o := range append(slices.Clip(p.survey.owners), &ownerGroup{group: p.survey.unowned}) {
 		if len(o.open) > 0 {
-			row := p.ownerRow(o).(ownerRow)
-			project.owners = append(project.owners, ownerShare{project, o.name, row.Open, row.Serious, row.Late, mapped(o.open, rowOf)})
+			open, serious, late := p.openOfOwner(o)
+			project.owners = append(project.owners, ownerShare{project, o.name, open, serious, late, mapped(o.open, rowOf)})
 		}
 	}
 }
@@ -226,7 +219,6 @@ func (p *page) sharesOf(r *ruleGroup, project *Project) (shares []ruleShare) {
 		}
 		shares = append(shares, share)
 	}
-	slices.SortFunc(shares, func(a, b ruleShare) int { return strings.Compare(a.name, b.name) })
 	return shares
 }
 

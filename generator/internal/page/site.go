@@ -33,20 +33,21 @@ type site struct {
 	nextBlocked rules.Refusal
 	proof       *rules.Proof // the current standards and features, as last proven
 
-	unscoped    []string // the files that are in no scope
-	sections    []section
-	siteTitle   string
-	repo        forge.Repo
-	guide       string                      // the name of the page on how to read the site
-	scopePaths  map[string]string           // by scope id
-	findings    map[string][]*audit.Finding // by id
-	survey      *survey                     // of the full history, so a public page may take only counts from it
-	positions   map[*audit.Finding]int      // in the history's findings
-	outlines    map[*audit.Review]*outline
-	hasECharts  bool
-	hasSignoffs bool // people sign off its scopes
-	feedSite    export.Site
-	frames      *memo[frameKey, *frame]
+	unscoped     []string // the files that are in no scope
+	sections     []section
+	siteTitle    string
+	settingsFile string // the one that has its base_url
+	repo         forge.Repo
+	guide        string                      // the name of the page on how to read the site
+	scopePaths   map[string]string           // by scope id
+	findings     map[string][]*audit.Finding // by id
+	survey       *survey                     // of the full history, so a public page may take only counts from it
+	positions    map[*audit.Finding]int      // in the history's findings
+	outlines     map[*audit.Review]*outline
+	hasECharts   bool
+	hasSignoffs  bool // people sign off its scopes
+	feedSite     export.Site
+	frames       *memo[frameKey, *frame]
 }
 
 // Append adds every page of the site to its other files. The pages of a public
@@ -70,9 +71,12 @@ func plan(files []publish.File, in Input) *site {
 		input: in, h: h, public: in.Public, files: files, nextRanking: rankedScopes(in.Next, h.Catalog()), nextBlocked: in.Next.Blocked,
 		siteTitle: words.SiteTitle(h), repo: forge.Parse(h.Config().RepoURL), guide: guideName(h), hasECharts: hasECharts(),
 		proof: h.CurrentProof(), hasSignoffs: HasSignoffs(h), scopePaths: map[string]string{}, findings: map[string][]*audit.Finding{},
-		frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped,
+		frames: new(memo[frameKey, *frame]), unscoped: in.Unscoped, settingsFile: "rota.yaml",
 		positions: make(map[*audit.Finding]int, len(h.Findings())),
 		feedSite:  export.Site{Names: []string{h.Catalog().ID, h.Catalog().Target}, BaseURL: in.BaseURL, AsOf: h.AsOf()},
+	}
+	if in.Portfolio != "" {
+		s.settingsFile = portfolioSettings
 	}
 	var preparing sync.WaitGroup
 	preparing.Go(func() { s.outlines = outlineShownRuns(h, in.History) })

@@ -17,9 +17,9 @@ import (
 
 // The places of what is staged, within the output folder. No site's folder may start with a dot.
 const (
-	stageFolder = ".rota-stage"
-	stagedTop   = stageFolder + "/.top"
-	nextList    = manifest.Name + manifest.TempSuffix // the manifest for while files are being moved
+	stageFolder     = ".rota-stage"
+	stagedTop       = stageFolder + "/.top"
+	interimManifest = manifest.Name + manifest.TempSuffix // lists both the old files and the new, while they are moved
 )
 
 // A Stage gathers sites for the folders of a directory, and changes none of those until all are ready.
@@ -35,7 +35,7 @@ type Stage struct {
 // A staged site waits to be moved into place.
 type staged struct {
 	from, to string
-	whole    bool // its folder is new
+	isNew    bool // its folder does not exist yet
 	stale    []string
 	written  int
 }
@@ -73,7 +73,8 @@ func (s *Stage) Add(folder string, files []File) error {
 	return err
 }
 
-// stage writes into from what the folder to lacks. The nested manifests are those of the sites below it.
+// stage writes the files that differ from those in the folder "to" into the folder "from".
+// The nested manifests are those of the sites below it.
 func (s *Stage) stage(from, to string, files []File, nested []string) (site staged, err error) {
 	site = staged{from: from, to: to}
 	if err := errors.Join(s.root.RemoveAll(from), s.root.MkdirAll(from, 0o777)); err != nil {
@@ -82,7 +83,7 @@ func (s *Stage) stage(from, to string, files []File, nested []string) (site stag
 	switch info, err := s.root.Lstat(to); {
 	case errors.Is(err, fs.ErrNotExist):
 		result, err := Write(filepath.Join(s.root.Name(), from), files)
-		site.whole, site.written = true, result.Written
+		site.isNew, site.written = true, result.Written
 		return site, err
 	case err != nil:
 		return site, err
@@ -115,7 +116,7 @@ func (s *Stage) stage(from, to string, files []File, nested []string) (site stag
 func (o *output) stageManifests(wanted []string) error {
 	during := manifest.Format(slices.Concat(wanted, o.stale))
 	if !slices.Equal(during, o.manifest) {
-		if err := disk.Create(o.stage, nextList, during); err != nil {
+		if err := disk.Create(o.stage, interimManifest, during); err != nil {
 			return err
 		}
 	}
@@ -138,7 +139,7 @@ func (s *Stage) Publish(files []File) (Result, error) {
 		return Result{}, err
 	}
 	// The top's manifest lists each site from before it is there.
-	if err := s.moveIfStaged(top, nextList, manifest.Name); err != nil {
+	if err := s.moveIfStaged(top, interimManifest, manifest.Name); err != nil {
 		return Result{}, err
 	}
 	s.sites["."] = top
@@ -155,10 +156,10 @@ func (s *Stage) Publish(files []File) (Result, error) {
 }
 
 func (s *Stage) publish(site staged) error {
-	if site.whole {
+	if site.isNew {
 		return s.move(site.from, site.to)
 	}
-	if err := s.moveIfStaged(site, nextList, manifest.Name); err != nil {
+	if err := s.moveIfStaged(site, interimManifest, manifest.Name); err != nil {
 		return err
 	}
 	if site.written > 0 {
